@@ -1,0 +1,1 @@
+"""Motion editing on numpy arrays. Nothing here imports Blender."""

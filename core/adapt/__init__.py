@@ -1,0 +1,1 @@
+"""Fitting motion to another body: recognition, pose matching and retargeting."""

@@ -1,0 +1,96 @@
+"""Builds a `Body` from a skeleton and its anatomy: the matched pose, the soles and the floor."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import HUMAN_LEG, Anatomy, Body, Foot, Limb
+from ..clip import Clip
+from ..kinematics import Pose
+from ..skeleton import Skeleton
+from ..skin import Skin
+from ..vectors import FORWARD, UP, dot, length
+from .matched_pose import match_pose, stands_at_rest
+from .recognition import recognise
+from .roles import anatomy_of
+
+# A person's foot, in metres, for rigs that have no mesh to measure.
+ANKLE_HEIGHT, BALL_HEIGHT, HEEL_BEHIND, BALL_AHEAD, TOE_LENGTH = 0.08, 0.02, 0.05, 0.13, 0.05
+
+
+def find_anatomy(skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[str, str] | None = None) -> Anatomy:
+    return anatomy_of(skeleton, recognise(skeleton, clip, chosen).bones)
+
+
+def body_of(clip: Clip, skin: Skin | None = None, anatomy: Anatomy | None = None) -> Body:
+    """The body that performs an upright take."""
+    anatomy = anatomy or find_anatomy(clip.skeleton, clip)
+    # A mesh was modelled in the rest pose, which then says more than the take can.
+    trusts_rest = skin is not None and stands_at_rest(clip.skeleton, anatomy)
+    return build_body(clip.skeleton, anatomy, skin, None if trusts_rest else clip)
+
+
+def build_body(skeleton: Skeleton, anatomy: Anatomy, skin: Skin | None = None, clip: Clip | None = None) -> Body:
+    match = match_pose(skeleton, anatomy, clip)
+    if match.is_quadruped:
+        anatomy = replace(anatomy, limbs=tuple(_with_toe(skeleton, limb) for limb in anatomy.limbs))
+    limbs = anatomy.limbs if match.is_quadruped else anatomy.legs
+    feet = tuple(_foot(skeleton, match.pose, limb, skin, match.has_paws) for limb in limbs)
+    body = Body(skeleton, anatomy, match.pose, feet, float(skeleton.rest.positions[0, 2]), skin)
+    soles = min(float(foot.sole.points[:, 2].min()) for foot in feet)
+    # A capture skeleton rests with its hips at the origin and its feet far below the floor.
+    if match.rests_upright and (skin is not None or soles > body.floor - 0.2 * body.size or anatomy.hips == 0):
+        return replace(body, floor=soles)
+    return body
+
+
+def _with_toe(skeleton: Skeleton, limb: Limb) -> Limb:
+    if limb.is_leg:
+        return limb
+    children = [child for child in skeleton.tree.children(limb.end) if skeleton.offsets[child].any()]
+    return replace(limb, toe=max(children, key=lambda child: length(skeleton.offsets[child]), default=None), fingers={})
+
+
+def _foot(skeleton: Skeleton, matched: Pose, limb: Limb, skin: Skin | None, is_paw: bool) -> Foot:
+    """Measured in the matched pose, where the sole is level and the foot points forward."""
+    top, knee, ankle = matched.positions[limb.joints]
+    size = float(length(knee - top) + length(ankle - knee)) / HUMAN_LEG
+    toe = None if limb.toe is None else matched.positions[limb.toe]
+    sole = _skinned_sole(skin, limb) or _assumed_sole(skeleton, matched, limb, size, is_paw)
+    used = sole.used_bones
+    points = sole.posed(Pose(matched.rotations[None, used], matched.positions[None, used]), np.ones((1, len(used), 3)))[0]
+    bottom = points[:, 2].min()
+    ahead = dot(points[points[:, 2] < bottom + 0.015 * size] - ankle, FORWARD)
+    below_ankle = np.r_[ankle[:2], bottom]
+    ball = toe if toe is not None else below_ankle + FORWARD * (ahead.mean() if is_paw else max(ahead.max(), 0.02 * size))
+    heel = ball if is_paw else below_ankle + FORWARD * min(ahead.min(), dot(ball - ankle, FORWARD) - 0.1 * size)
+    heel, ball, ball_height = matched.local(limb.end, heel), matched.local(limb.end, ball), float(ball[2] - bottom)
+    return Foot(limb, heel, ball, ball_height, float(ankle[2] - bottom), sole)
+
+
+def _skinned_sole(skin: Skin | None, limb: Limb) -> Skin | None:
+    if skin is None:
+        return None
+    below = skin.skeleton.tree.below
+    mine = below[limb.end][skin.owners]
+    if mine.sum() < 4:
+        return None
+    # Some rigs give the back of the heel to the shin.
+    low = skin.points[:, 2] < np.percentile(skin.points[mine, 2], 50)
+    return skin.part(mine | (low & below[limb.middle][skin.owners])).outline(400)
+
+
+def _assumed_sole(skeleton: Skeleton, matched: Pose, limb: Limb, size: float, is_paw: bool) -> Skin:
+    ankle = matched.positions[limb.end]
+    if limb.toe is None:
+        ball, front = ankle + size * (BALL_AHEAD * (not is_paw) * FORWARD - ANKLE_HEIGHT * UP), limb.end
+    else:
+        ball, front = matched.positions[limb.toe] - size * BALL_HEIGHT * UP, limb.toe
+    heel = np.r_[(ankle - size * HEEL_BEHIND * FORWARD)[:2], ball[2]]
+    points = [(front, ball), (front, ball + size * TOE_LENGTH * (front != limb.end) * FORWARD), (limb.end, heel)]
+    bones = np.array([bone for bone, _ in points[: 3 - is_paw]])
+    local = np.array([matched.local(bone, point) for bone, point in points[: 3 - is_paw]])
+    rest = skeleton.rest
+    return Skin.rigid(skeleton, rest.positions[bones] + rot.rotate(rest.rotations[bones], local), bones)

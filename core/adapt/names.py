@@ -1,0 +1,72 @@
+"""What a bone's name suggests. Names only add weight: structure and shape decide with them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+
+FINGERS = ("thumb", "index", "middle", "ring", "little")
+
+# The first pattern that fits wins. "Leg" is a thigh on one rig and a shin on another, so it gets some weight as both.
+_MEANINGS: list[tuple[str, dict[str, float]]] = [
+    (r"footsteps|slot|weapon|armou?r|skirt|hair|cape|cloth|wing(?!er)|breast|dummy|pole|target|ctrl|control|"
+     r"スカート|髪|ダミー|キャンセル", {"helper": 1}),
+    (r"twist|roll|捩", {"twist": 1}),
+    (r"toe|ball|つま先|足先", {"toe": 1}),
+    (r"thumb|finger0|親指", {"thumb": 1}),
+    (r"index|pointer|finger1(?!\D)|人差?指", {"index": 1}),
+    (r"middle(?!.*(brow|lip))|mid\d|finger2(?!\D)|中指", {"middle": 1}),
+    (r"ring|finger3(?!\D)|薬指", {"ring": 1}),
+    (r"little|pinky|pinkie|finger4(?!\D)|小指", {"little": 1}),
+    (r"finger", {"finger": 1}),
+    (r"foot|ankle|足首", {"foot": 1}),
+    (r"thigh|up(per)?leg|legup|femur", {"thigh": 1}),
+    (r"shin|calf|knee|low(er)?leg|leglow|tibia|ひざ|膝", {"shin": 1}),
+    (r"leg|足", {"thigh": 0.6, "shin": 0.6, "foot": 0.1}),
+    (r"hand|wrist|手首", {"hand": 1}),
+    (r"forearm|low(er)?arm|armlow|elbow|radius|ひじ|肘", {"forearm": 1}),
+    (r"up(per)?arm|armup|humerus|shldr", {"upper_arm": 1}),
+    (r"clav|collar|scapula|肩", {"shoulder": 1}),
+    (r"shoulder", {"shoulder": 0.6, "upper_arm": 0.6}),
+    (r"arm(?!ature)|腕", {"upper_arm": 0.6, "forearm": 0.2, "hand": 0.1}),
+    (r"tail|尻尾|しっぽ", {"tail": 1}),
+    (r"head|skull|頭", {"head": 1}),
+    (r"neck|首", {"neck": 1}),
+    (r"spine|chest|torso|back|abdomen|上半身", {"spine": 1}),
+    (r"hip|pelvis|下半身|腰", {"hips": 1, "thigh": 0.6}),
+]  # fmt: skip
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
+_LEAVES = {"end", "nub", "leaf", "tip", "site", "top", "null"}
+
+
+@dataclass(frozen=True)
+class Hint:
+    side: str | None
+    meanings: dict[str, float]
+    is_leaf: bool
+    is_palm: bool
+
+    def __getitem__(self, meaning: str) -> float:
+        return self.meanings.get(meaning, 0.0)
+
+
+def read_names(names: Sequence[str]) -> list[Hint]:
+    bare = [unicodedata.normalize("NFKC", re.split(r"[:|]", name)[-1]) for name in names]
+    # A character's name in front of every bone ("Legolas_Head") must not read as a body part.
+    shared = re.sub(r"[^\W_]*$", "", commonprefix(bare[1:]))
+    return [_read(name.removeprefix(shared)) for name in bare]
+
+
+def _read(name: str) -> Hint:
+    words = [word.lower() for word in _WORDS.findall(name)]
+    text = "".join(word for word in words if word not in ("l", "r"))
+    side = None
+    for letter, pattern in (("L", "left|左"), ("R", "right|右")):
+        if re.search(pattern, text) or letter.lower() in words:
+            side, text = letter, re.sub(pattern, "", text)
+    meanings = next((found for pattern, found in _MEANINGS if re.search(pattern, text)), {})
+    if "ik" in words or "mch" in words:
+        meanings = {"helper": 1}
+    is_leaf = bool(_LEAVES.intersection(words)) or text.endswith(("先", "end"))
+    return Hint(side, meanings, is_leaf, bool(re.search("inhand|metacarp|palm|carpal", text)))

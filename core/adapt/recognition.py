@@ -1,0 +1,187 @@
+"""Works out the bone map of a rig from its names, structure and shape together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .. import rotations as rot
+from ..clip import Clip
+from ..skeleton import Skeleton
+from ..vectors import FORWARD, across, cross, dot, length, unit
+from .limb_search import ARM, LEG, Chain, LimbSearch, Pair
+from .names import FINGERS, read_names
+from .roles import SIDES, chain_from
+
+
+@dataclass
+class BoneMap:
+    """The bone for each role that was found. A role is doubtful when the bone's name does not bear it out."""
+
+    bones: dict[str, int] = field(default_factory=dict)
+    doubtful: set[str] = field(default_factory=set)
+
+
+def recognise(skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[str, str] | None = None) -> BoneMap:
+    """A take helps where the rest pose is not a body. `chosen` names the artist's bone for a role, or "" for none."""
+    guess = _Guess(skeleton, clip, chosen or {})
+    guess.limbs()
+    guess.trunk()
+    for side in SIDES:
+        guess.toe(side)
+        guess.shoulder(side)
+        guess.fingers(side)
+    guess.tail()
+    return guess.found
+
+
+class _Guess:
+    def __init__(self, skeleton: Skeleton, clip: Clip | None, chosen: Mapping[str, str]) -> None:
+        self.skeleton, self.tree, self.hints = skeleton, skeleton.tree, read_names(skeleton.names)
+        self.rest = skeleton.rest.positions
+        self.places = np.concatenate([self.rest[None], clip.sample(16).pose.positions]) if clip else self.rest[None]
+        self.usable = np.array([not hint["helper"] for hint in self.hints])
+        self.chosen = chosen
+        self.found = BoneMap({role: skeleton.index(name) for role, name in chosen.items() if name})
+        self.bones = self.found.bones
+
+    def assign(self, role: str, bone: int, sure: bool = False) -> None:
+        if role not in self.chosen:
+            self.bones[role] = int(bone)
+            if not (sure or self.hints[bone][role.partition(".")[0]] > 0.5):
+                self.found.doubtful.add(role)
+
+    def each(self, part: str) -> list[int]:
+        return [self.bones[role] for side in SIDES if (role := f"{part}.{side}") in self.bones]
+
+    def limbs(self) -> None:
+        legs, arms = LimbSearch(self.tree, self.places, self.hints, self.usable).best()
+        left = self._leftward(legs, arms)
+        for pair, parts in ((legs, LEG), (arms, ARM)):
+            for side, chain in zip(SIDES, self._left_first(pair, left) if pair else (), strict=False):
+                for part, bone in zip(parts, chain.joints, strict=True):
+                    self.assign(f"{part}.{side}", bone)
+
+    def _left_first(self, pair: Pair, left: np.ndarray) -> tuple[Chain, ...]:
+        a, b = pair.chains
+        side = self.hints[a.joints[2]].side
+        apart = self.places[:, a.joints[0]] - self.places[:, b.joints[0]]
+        return (a, b) if (side == "L" if side else dot(apart, left).sum() > 0) else (b, a)
+
+    def _leftward(self, legs: Pair | None, arms: Pair | None) -> np.ndarray:
+        """The body's left in each pose. Without names, toes and knees point forward."""
+        for pair in (legs, arms):
+            if pair and (side := self.hints[pair.chains[0].joints[2]].side):
+                a, b = (self.places[:, chain.joints[0]] for chain in pair.chains)
+                return a - b if side == "L" else b - a
+        left = np.zeros((len(self.places), 3))
+        for chain in legs.chains if legs else ():
+            hip, knee, ankle = (self.places[:, joint] for joint in chain.joints)
+            up, reach = unit(hip - ankle), chain.reach
+            toe = self._furthest_child(chain.joints[2])
+            if toe is None:
+                tail = rot.rotate(self.skeleton.rest.rotations[chain.joints[2]], self.skeleton.tails[chain.joints[2]])
+                toes = np.vstack([0.1 * reach * unit(tail), np.zeros((len(up) - 1, 3))])
+            else:
+                toes = self.places[:, toe] - ankle
+            left += cross(up, across(toes + knee - ankle, up) + 0.005 * reach * FORWARD)
+        return left
+
+    def _furthest_child(self, bone: int) -> int | None:
+        children = [child for child in self.tree.children(bone) if self.usable[child] and not self.hints[child]["twist"]]
+        return max(children, key=lambda child: length(self.rest[child] - self.rest[bone]), default=None)
+
+    def trunk(self) -> None:
+        thighs, arms, tree = self.each("thigh"), self.each("upper_arm"), self.tree
+        if len(thighs) < 2:
+            return
+        hips = tree.common_ancestor(thighs + arms)
+        # Some rigs hang the thighs from the first spine bone, and the collar bones from the neck.
+        if hips and self.hints[hips]["spine"] and self.hints[tree.parents[hips]]["hips"]:
+            hips = int(tree.parents[hips])
+        self.assign("hips", hips, sure=hips == tree.parents[thighs[0]] and not self.found.doubtful)
+        hips = self.bones.get("hips", hips)
+        chest = tree.common_ancestor(arms) if len(arms) == 2 else hips
+        if self.hints[chest]["neck"] and tree.parents[chest] != hips:
+            chest = int(tree.parents[chest])
+        if chest != hips:
+            self.assign("chest", chest, sure=not self.found.doubtful)
+        self._head(self.bones.get("chest", hips), thighs + arms)
+
+    def _head(self, chest: int, limbs: list[int]) -> None:
+        tree = self.tree
+        free = tree.below[chest] & ~tree.below[limbs].any(axis=0) & ~tree.below[:, limbs].any(axis=1) & self.usable
+        options = np.flatnonzero(free).tolist()
+        named = [bone for bone in options if self.hints[bone]["head"] and not self.hints[bone].is_leaf]
+        if named:
+            return self.assign("head", min(named, key=lambda bone: tree.depths[bone]))
+        starts = [bone for bone in options if not free[tree.parents[bone]] and not self.hints[bone]["tail"]]
+        if not starts:
+            return None
+        # The neck leads furthest from the hips along the line of the back; a head has a face or a long last bone.
+        back = unit(self.places[-1, chest] - self.places[-1, limbs[:2]].mean(axis=0))
+        neck = max(starts, key=lambda start: dot(self.places[-1, tree.below[start]], back).max())
+        chain = chain_from(self.skeleton, self.hints, neck)[:4]
+        forks = [bone for bone in chain if len(tree.children(bone)) > 1]
+        steps = length(np.diff(self.rest[list(chain)], axis=0))
+        ends_in_marker = len(steps) > 1 and steps[-1] > 1.3 * steps[:-1].max()
+        return self.assign("head", forks[0] if forks else chain[-1 - ends_in_marker])
+
+    def toe(self, side: str) -> None:
+        if (foot := self.bones.get(f"foot.{side}")) is None or (toe := self._furthest_child(foot)) is None:
+            return
+        named = [child for child in self.tree.children(foot) if self.hints[child]["toe"]]
+        toe = max(named, key=lambda child: self.tree.below[child].sum(), default=toe)
+        shin = length(self.rest[foot] - self.rest[self.tree.parents[foot]])
+        if length(self.rest[toe] - self.rest[foot]) > 0.05 * shin and not self.hints[toe]["helper"]:
+            self.assign(f"toe.{side}", toe)
+
+    def shoulder(self, side: str) -> None:
+        arms = self.each("upper_arm")
+        if len(arms) == 2 and (path := self.tree.path(self.tree.common_ancestor(arms), arms[SIDES.index(side)])[:-1]):
+            self.assign(f"shoulder.{side}", max(path, key=lambda bone: self.hints[bone]["shoulder"]))
+
+    def fingers(self, side: str) -> None:
+        if (hand := self.bones.get(f"hand.{side}")) is None:
+            return
+        members = np.flatnonzero(self.tree.below[hand] & self.usable).tolist()[1:]
+        members = [bone for bone in members if not self.hints[bone].is_leaf]
+        named = {
+            finger: next((bone for bone in members if self.hints[bone][finger] and not self.hints[bone].is_palm), None)
+            for finger in FINGERS
+        }
+        bases = {finger: bone for finger, bone in named.items() if bone is not None}
+        if len(set(bases.values())) < 3 or any(self.tree.below[a, b] for a in bases.values() for b in bases.values() if a != b):
+            bases = self._fingers_by_shape(hand, members) or bases
+        for finger, bone in bases.items():
+            chain = chain_from(self.skeleton, self.hints, bone)
+            # A fourth bone that starts at the wrist is the palm's.
+            reach = length(self.rest[list(chain[:2])] - self.rest[hand])
+            in_palm = len(chain) > 3 and finger != "thumb" and reach[0] < 0.55 * reach[1]
+            self.assign(f"{finger}.{side}", chain[int(in_palm)], sure=self.hints[bone][finger] > 0)
+
+    def _fingers_by_shape(self, hand: int, members: list[int]) -> dict[str, int]:
+        """The thumb's tip lies apart from the others, and the rest follow in order from it."""
+        palm = next((bone for bone in [hand, *members] if len(self.tree.children(bone)) >= 3), None)
+        bases = [bone for bone in members if self.tree.parents[bone] == palm and self.tree.children(bone)]
+        if not 3 <= len(bases) <= 5:
+            return {}
+        knuckles = self.rest[[self.tree.children(base)[0] for base in bases]]
+        tips = self.rest[[chain_from(self.skeleton, self.hints, base)[-1] for base in bases]]
+        thumb = int(length(tips - np.median(tips, axis=0)).argmax())
+        fingers = np.delete(knuckles, thumb, axis=0)
+        row = np.linalg.svd(fingers - fingers.mean(axis=0))[2][0]
+        row *= np.sign(dot(fingers.mean(axis=0) - knuckles[thumb], row))
+        order = sorted(range(len(bases)), key=lambda index: (index != thumb, dot(knuckles[index], row)))
+        return {finger: bases[index] for finger, index in zip(FINGERS, order, strict=False)}
+
+    def tail(self) -> None:
+        if "hips" not in self.bones:
+            return
+        tree, mapped = self.tree, [bone for role, bone in self.bones.items() if role != "hips"]
+        spare = ~tree.below[:, mapped].any(axis=1) & ~tree.below[mapped].any(axis=0) & tree.below[self.bones["hips"]]
+        starts = [bone for bone in np.flatnonzero(spare & self.usable).tolist() if not spare[tree.parents[bone]]]
+        named = [bone for bone in starts if self.hints[bone]["tail"] and not self.hints[bone].side]
+        nameless = [bone for bone in starts if not self.hints[bone].meanings and tree.below[bone].sum() >= 3]
+        if options := named or (nameless if len(nameless) == 1 else []):
+            self.assign("tail", options[0])

@@ -1,0 +1,168 @@
+"""What the bones of a skeleton are: hips, spine, limbs and soles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from . import rotations as rot
+from .kinematics import Pose
+from .skeleton import Skeleton
+from .skin import Skin
+from .vectors import FORWARD, LEFT, cross, length
+
+# Thresholds and reported lengths are for a person whose thigh and shin add up to this, in metres.
+HUMAN_LEG = 0.9
+
+
+@dataclass(frozen=True)
+class Limb:
+    """`upper`, `middle` and `end` are thigh, shin and foot, or upper arm, forearm and hand."""
+
+    is_leg: bool
+    side: str
+    upper: int
+    middle: int
+    end: int
+    toe: int | None = None
+    shoulder: int | None = None
+    fingers: Mapping[str, tuple[int, ...]] = field(default_factory=dict, compare=False)
+
+    @property
+    def name(self) -> str:
+        return f"{'leg' if self.is_leg else 'arm'}.{self.side}"
+
+    @property
+    def joints(self) -> list[int]:
+        return [self.upper, self.middle, self.end]
+
+    @property
+    def outward(self) -> np.ndarray:
+        return LEFT if self.side == "L" else -LEFT
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """`hips` carries the whole body and `pelvis` the legs; on most rigs they are one bone.
+
+    `spine` runs from above the hips to the chest, and `neck` from above the chest to the head, both ends included.
+    """
+
+    hips: int
+    pelvis: int
+    spine: tuple[int, ...]
+    neck: tuple[int, ...]
+    tail: tuple[int, ...]
+    limbs: tuple[Limb, ...]
+
+    @property
+    def legs(self) -> list[Limb]:
+        return [limb for limb in self.limbs if limb.is_leg]
+
+    @property
+    def arms(self) -> list[Limb]:
+        return [limb for limb in self.limbs if not limb.is_leg]
+
+    @property
+    def chest(self) -> int:
+        return self.spine[-1] if self.spine else self.hips
+
+    @property
+    def head(self) -> int:
+        return self.neck[-1] if self.neck else self.chest
+
+    @property
+    def main_bones(self) -> list[int]:
+        toes = [limb.toe for limb in self.limbs if limb.toe is not None]
+        return sorted({self.hips, self.chest, self.head, *toes, *(bone for limb in self.limbs for bone in limb.joints)})
+
+    def limb(self, name: str) -> Limb | None:
+        return next((limb for limb in self.limbs if limb.name == name), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Foot:
+    """`heel` and `ball` are the points that the foot rolls about, in the space of the limb's end bone.
+
+    The heel lies on the sole. The ball is the toe joint, `ball_height` above it. A paw has its heel at its ball.
+    """
+
+    limb: Limb
+    heel: np.ndarray
+    ball: np.ndarray
+    ball_height: float
+    ankle_height: float
+    sole: Skin
+
+    @property
+    def is_paw(self) -> bool:
+        return bool((self.heel == self.ball).all())
+
+    @property
+    def heel_part(self) -> str:
+        return f"heel.{self.limb.side}" if self.limb.is_leg else f"wrist.{self.limb.side}"
+
+    @property
+    def ball_part(self) -> str:
+        return f"ball.{self.limb.side}" if self.limb.is_leg else f"hand.{self.limb.side}"
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """`matched` is the pose in which any two bodies agree: upright, facing -Y, with flat feet.
+
+    A biped stands in a T, palms down. A quadruped stands as it does at ease, and has four `feet`.
+    `floor` is the height that the body stands on when at rest.
+    """
+
+    skeleton: Skeleton
+    anatomy: Anatomy
+    matched: Pose
+    feet: tuple[Foot, ...]
+    floor: float
+    skin: Skin | None = None
+
+    @property
+    def is_quadruped(self) -> bool:
+        return any(not foot.limb.is_leg for foot in self.feet)
+
+    @property
+    def carrier(self) -> int:
+        """The bone whose offset moves the whole body: the hips, unless they are welded to their parent."""
+        bone = self.anatomy.hips
+        while bone in self.skeleton.welded:
+            bone = int(self.skeleton.parents[bone])
+        return bone
+
+    @property
+    def free_arms(self) -> list[Limb]:
+        return [] if self.is_quadruped else self.anatomy.arms
+
+    @cached_property
+    def size(self) -> float:
+        """How many times longer its legs are than a person's."""
+        places = self.matched.positions
+        spans = [
+            length(places[foot.limb.upper] - self.matched.point(foot.limb.end, foot.ball * foot.is_paw))
+            for foot in self.feet
+            if foot.limb.is_leg
+        ]
+        return float(np.mean(spans)) / HUMAN_LEG
+
+    @property
+    def parts(self) -> list[str]:
+        """The names that this body's contacts can have."""
+        soles = [part for foot in self.feet for part in (foot.heel_part, foot.ball_part)[foot.is_paw :]]
+        knees = [] if self.is_quadruped else [f"knee.{leg.side}" for leg in self.anatomy.legs]
+        return soles + [f"hand.{arm.side}" for arm in self.free_arms] + knees
+
+    def direction(self, bone: int, matched_direction: np.ndarray) -> np.ndarray:
+        """A direction of the matched pose, in a bone's space."""
+        return rot.unrotate(self.matched.rotations[bone], matched_direction)
+
+    def hinge(self, limb: Limb) -> np.ndarray:
+        """The axis about which a knee or elbow folds, in the matched pose."""
+        if limb.is_leg:
+            return LEFT
+        return -LEFT if self.is_quadruped else cross(limb.outward, FORWARD)

@@ -1,0 +1,131 @@
+"""A take: a skeleton's motion, with everything that must follow it through an edit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from . import rotations as rot
+from .contacts import Contact, cut_contacts
+from .kinematics import Pose
+from .skeleton import Skeleton
+
+
+class Marker(NamedTuple):
+    frame: int
+    name: str
+
+
+class Channel(NamedTuple):
+    """A value per frame that is not a bone's transform. A stepped one, such as a switch, is never interpolated."""
+
+    values: np.ndarray
+    stepped: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """`rotations` (frames, bones, 4) and `offsets` (frames, bones, 3) are in the parent's space, in metres.
+
+    Kinematics are rigid: an offset already holds whatever a parent's scale does to it. `scales` (frames, bones, 3)
+    give each bone's size along its own axes over its size at rest, and move only its skin.
+    `start` is the number of the first frame on the timeline. Contacts and markers count from that frame.
+    """
+
+    skeleton: Skeleton
+    fps: float
+    rotations: np.ndarray
+    offsets: np.ndarray
+    scales: np.ndarray
+    start: int = 1
+    contacts: tuple[Contact, ...] = ()
+    markers: tuple[Marker, ...] = ()
+    channels: Mapping[tuple[str, int], Channel] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        shape = (len(self.rotations), len(self.skeleton))
+        if (self.rotations.shape, self.offsets.shape, self.scales.shape) != ((*shape, 4), (*shape, 3), (*shape, 3)):
+            raise ValueError(f"arrays do not fit {shape[0]} frames of {shape[1]} bones")
+        if not (len(self) > 0 and self.fps > 0):
+            raise ValueError("a clip has at least one frame and a positive rate")
+        if any(contact.start < 0 or contact.stop > len(self) for contact in self.contacts):
+            raise ValueError("a contact lies outside the clip")
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    @classmethod
+    def at_rest(cls, skeleton: Skeleton, frames: int, fps: float, start: int = 1) -> "Clip":
+        turns, offsets = (np.tile(values, (frames, 1, 1)) for values in (skeleton.rotations, skeleton.offsets))
+        return cls(skeleton, fps, turns, offsets, np.broadcast_to(1.0, offsets.shape), start)
+
+    @cached_property
+    def pose(self) -> Pose:
+        """Every bone in the world."""
+        return self.skeleton.tree.to_world(self.rotations, self.offsets)
+
+    def pose_of(self, bones: Sequence[int]) -> Pose:
+        """Just these bones in the world, in the order given; cheaper than `pose` for a few of many."""
+        kept, tree = self.skeleton.tree.pruned(bones)
+        pose = tree.to_world(self.rotations[:, kept], self.offsets[:, kept])
+        picked = np.searchsorted(kept, bones)
+        return Pose(pose.rotations[:, picked], pose.positions[:, picked])
+
+    def parent_rotation(self, bone: int) -> np.ndarray:
+        return self.pose_of([self.skeleton.parents[bone]]).rotations[:, 0] if bone else rot.identity(len(self))
+
+    def cut(self, start: int, stop: int) -> "Clip":
+        span = slice(start, stop)
+        return replace(
+            self,
+            rotations=self.rotations[span],
+            offsets=self.offsets[span],
+            scales=self.scales[span],
+            start=self.start + start,
+            contacts=cut_contacts(self.contacts, start, stop),
+            markers=tuple(Marker(frame - start, name) for frame, name in self.markers if start <= frame < stop),
+            channels={key: Channel(values[span], stepped) for key, (values, stepped) in self.channels.items()},
+        )
+
+    def poses(self, frames: np.ndarray | slice) -> "Clip":
+        """The bones alone on some frames, as a sample to measure."""
+        return Clip(self.skeleton, self.fps, self.rotations[frames], self.offsets[frames], self.scales[frames])
+
+    def sample(self, most: int) -> "Clip":
+        return self.poses(slice(None, None, -(-len(self) // most)))
+
+    def patched(self, parts: Sequence["Clip"]) -> "Clip":
+        """With the bones of each part, a cut of this clip, put back in their place."""
+        turns, offsets = self.rotations.copy(), self.offsets.copy()
+        for part in parts:
+            span = slice(part.start - self.start, part.start - self.start + len(part))
+            turns[span], offsets[span] = part.rotations, part.offsets
+        return replace(self, rotations=turns, offsets=offsets)
+
+    def moved(self, bone: int, shift: np.ndarray, turn: np.ndarray | None = None) -> "Clip":
+        """With a bone, and all that it carries, turned about the world's origin and then shifted."""
+        above, turns, offsets = self.parent_rotation(bone), self.rotations, self.offsets.copy()
+        if turn is not None:
+            world = self.pose_of([bone])
+            shift = shift + rot.rotate(turn, world.positions[:, 0]) - world.positions[:, 0]
+            turns = turns.copy()
+            turns[:, bone] = rot.relative(above, rot.multiply(turn, world.rotations[:, 0]))
+        offsets[:, bone] += rot.unrotate(above, shift)
+        return replace(self, rotations=turns, offsets=offsets)
+
+    def oriented(self, world_rotations: Mapping[int, np.ndarray]) -> "Clip":
+        """With some bones given a rotation in the world. The others keep theirs in their parent's space."""
+        if not world_rotations:
+            return self
+        kept, _ = self.skeleton.tree.pruned(list(world_rotations))
+        turns, world = self.rotations.copy(), {-1: rot.IDENTITY}
+        for bone in kept.tolist():
+            above = world[int(self.skeleton.parents[bone])]
+            if bone in world_rotations:
+                world[bone] = world_rotations[bone]
+                turns[:, bone] = rot.relative(above, world[bone])
+            else:
+                world[bone] = rot.multiply(above, turns[:, bone])
+        return replace(self, rotations=turns)

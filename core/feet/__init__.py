@@ -1,0 +1,1 @@
+"""Finding contacts in a take, and making them hold."""

@@ -1,0 +1,82 @@
+"""Measures what is wrong with a take. Lengths are at human size, so that any two bodies compare."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..body import Body
+from ..clip import Clip
+from ..spans import runs
+from ..vectors import length
+from .detection import unbroken
+from .footprints import Footing, sole_heights
+from .ground import Ground, survey
+from .planting import skate_velocity
+from .tracks import rolling
+
+POP = 60.0  # m/s² beyond three times the joint's usual acceleration at that moment
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The worst case of one kind. `frame` is a number on the timeline."""
+
+    amount: float = 0.0
+    frame: int = 0
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class Slide:
+    steps: int
+    mean: float
+    worst: Fault
+
+
+def measure_slide(clip: Clip, body: Body) -> Slide:
+    """In each stance, how far the point that the foot stands on travels over the floor."""
+    found = []
+    footings = [Footing.of(clip, foot) for foot in body.feet]
+    moving = any(footing.carried.any() for footing in footings)
+    floor = skate_velocity(clip, body)[1:] / clip.fps if moving else 0.0
+    breaks = np.ones(len(clip) - 1, bool)
+    clip, spans = unbroken(clip, body)
+    for start, stop in spans:
+        breaks[start : stop - 1] = False
+    for foot, footing in zip(body.feet, footings, strict=True):
+        heel, ball = (length(np.diff(point[:, :2], axis=0) - floor) for point in rolling(clip, body, foot)[:2])
+        slips = np.where(breaks, 0, np.minimum(heel, ball)) / body.size
+        for start, stop in runs(footing.fixed):
+            if stop - start > 1:
+                stance = slips[start : stop - 1]
+                found.append(Fault(float(stance.sum()), clip.start + start + int(stance.argmax()), foot.ball_part))
+    amounts = [fault.amount for fault in found]
+    return Slide(len(found), float(np.mean(amounts or [0])), max(found, key=lambda fault: fault.amount, default=Fault()))
+
+
+def measure_sinking(clip: Clip, body: Body, ground: Ground | None = None) -> Fault:
+    """How far a sole gets below what it walks on."""
+    ground, worst = ground or survey(clip, body), Fault()
+    for foot in body.feet:
+        depths = (ground.under(foot.ball_part) - sole_heights(clip, foot)) / body.size
+        for start, stop in unbroken(clip, body)[1]:
+            if (depth := float(depths[start:stop].max())) > worst.amount:
+                worst = Fault(depth, clip.start + start + int(depths[start:stop].argmax()), foot.ball_part)
+    return worst
+
+
+def find_pops(clip: Clip, body: Body) -> list[Fault]:
+    """Moments at which a joint accelerates far harder than it does just before and after, worst first."""
+    bones, gap = body.anatomy.main_bones, max(1, round(clip.fps / 30))
+    if len(clip) <= 2 * gap:
+        return []
+    places = clip.pose_of(bones).positions / body.size
+    force = length(places[2 * gap :] - 2 * places[gap:-gap] + places[: -2 * gap]) * (clip.fps / gap) ** 2
+    usual = np.column_stack([ndimage.median_filter(joint, int(0.4 * clip.fps) | 1, mode="mirror") for joint in force.T])
+    excess, found = force - 3 * usual, []
+    for start, stop in runs(ndimage.maximum_filter1d(excess.max(axis=1), 2 * gap + 1) > POP):
+        frame, joint = np.unravel_index(excess[start:stop].argmax(), (stop - start, len(bones)))
+        name = clip.skeleton.names[bones[joint]]
+        found.append(Fault(float(excess[start + frame, joint]), clip.start + start + int(frame) + gap, name))
+    return sorted(found, key=lambda fault: -fault.amount)

@@ -1,0 +1,155 @@
+"""Finds when heels, balls, hands and knees are on the ground. Lengths and speeds here are at human size."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from ..body import Body, Foot
+from ..clip import Clip
+from ..contacts import Contact, Kind
+from ..cuts import split_at_jumps
+from ..smoothing import blurred, velocity
+from ..spans import closed, holding, interpolated, runs, without_short
+from ..vectors import length
+from .flatness import flat_frames
+from .tracks import floor_velocity, hips_track, joint_parts, part_tracks, rolling
+
+STILL, MOVING = 0.2, 0.36  # m/s: a contact needs a frame under the first, and lasts while under the second
+TILT = 0.025  # one end of a foot that is this much higher than the other is off the ground
+ON_FLOOR = 0.06
+SHORTEST = 0.04  # seconds
+
+
+def unbroken(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
+    """The clip without glitches in its legs, and the spans that are long enough to hold a step."""
+    bones = [bone for foot in body.feet for bone in foot.limb.joints]
+    clip, spans = split_at_jumps(clip, bones, body.size)
+    return clip, [(start, stop) for start, stop in spans if stop - start >= max(4, 0.08 * clip.fps)]
+
+
+def with_contacts(clip: Clip, body: Body) -> Clip:
+    """The clip with its contacts found, unless it has some already."""
+    return clip if clip.contacts else replace(clip, contacts=detect_contacts(clip, body))
+
+
+def detect_contacts(clip: Clip, body: Body) -> tuple[Contact, ...]:
+    clip, spans = unbroken(clip, body)
+    found = [c.shifted(start) for start, stop in spans for c in _Detector(clip.cut(start, stop), body).contacts()]
+    return tuple(sorted(found, key=lambda contact: (contact.start, contact.part)))
+
+
+def _smoothing(tracks: np.ndarray, fps: float) -> float:
+    """The blur, in frames, that brings the speed of the take's jitter well under the threshold."""
+    jitter = float(np.median(np.abs(np.diff(tracks, 3, axis=0)))) / (0.6745 * np.sqrt(20))
+    return float(np.clip((jitter * fps * 0.376 / 0.03) ** (2 / 3), 0.012 * fps, 0.07 * fps))
+
+
+class _Detector:
+    def __init__(self, clip: Clip, body: Body) -> None:
+        self.clip, self.body, self.fps = clip, body, clip.fps
+        tracks = {part: track / body.size for part, track in part_tracks(clip, body).items()}
+        self.sole_parts = [part for part in tracks if part not in joint_parts(body)]
+        sigma = _smoothing(np.stack([tracks[part] for part in self.sole_parts], axis=1), self.fps)
+        self.tracks = {part: blurred(track, sigma) for part, track in tracks.items()}
+        for foot in body.feet:
+            self._level_heel(foot)
+        self.soles = np.stack([self.tracks[part] for part in self.sole_parts], axis=1)
+        hips = hips_track(clip, body) / body.size
+        self.drift = floor_velocity(self.soles, hips, self.fps)
+        travel = length(blurred(velocity(hips, self.fps)[:, :2], 0.3 * self.fps))
+        self.pace = length(blurred(velocity(hips, self.fps)[:, :2], 0.1 * self.fps) - self.drift)
+        drifting = length(self.drift)
+        self.in_place = bool(np.median(drifting) > 0.15 and np.mean(travel) < 0.35 * np.mean(drifting))
+        # The lowest that any foot gets within a stride; it follows drift and stairs.
+        self.floor = ndimage.minimum_filter1d(self.soles[..., 2].min(axis=1), int(1.2 * self.fps) | 1, mode="nearest")
+
+    def _level_heel(self, foot: Foot) -> None:
+        """Takes out a tilt that the foot has even when it stands flat."""
+        if not foot.is_paw:
+            pose = self.clip.pose_of([foot.limb.end])
+            flat = flat_frames(pose.rotations[:, 0], pose.positions[:, 0, 2] / self.body.size)
+            tilt = np.median((self.tracks[foot.heel_part] - self.tracks[foot.ball_part])[flat, 2])
+            self.tracks[foot.heel_part] = self.tracks[foot.heel_part] - [0, 0, tilt * (abs(tilt) < 0.05)]
+
+    def contacts(self) -> list[Contact]:
+        found, standing = [], np.zeros(len(self.clip), bool)
+        for foot in self.body.feet:
+            contacts, down = self._foot(foot)
+            found, standing = found + contacts, standing | down
+        ground = interpolated(self.floor, standing) if standing.any() else self.floor
+        for part in joint_parts(self.body):
+            low = self.tracks[part][:, 2] < ground + (0.11 if part.startswith("hand") else 0.05)
+            down = without_short(self._still(part, 1.3) & low, 0.12 * self.fps)
+            found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down)})
+        return found
+
+    def _speed(self, part: str) -> np.ndarray:
+        """Against the floor, which may be moving."""
+        speeds = velocity(self.tracks[part], self.fps)
+        carried = length(speeds - np.pad(self.drift, ((0, 0), (0, 1))))
+        return carried if self.in_place else np.minimum(carried, length(speeds))
+
+    def _still(self, part: str, leniency: float = 1.0) -> np.ndarray:
+        # A runner's or a skater's foot never quite stops.
+        slack = 0.09 * np.maximum(self.pace - 1.2, 0) + 0.15 * length(self.drift)
+        speed = self._speed(part) / leniency - slack
+        return closed(holding(speed < MOVING, speed < STILL), SHORTEST * self.fps)
+
+    def _foot(self, foot: Foot) -> tuple[list[Contact], np.ndarray]:
+        ball_track = self.tracks[foot.ball_part]
+        ball, heel = self._still(foot.ball_part, 1.5 if foot.is_paw else 1), np.zeros(len(self.clip), bool)
+        heights = ball_track[:, 2]
+        if not foot.is_paw:
+            lift = self.tracks[foot.heel_part][:, 2] - heights
+            heel = self._still(foot.heel_part) & closed(lift < TILT, 0.1 * self.fps)
+            ball &= closed(lift > -1.5 * TILT, 0.1 * self.fps)
+            heights = heights + np.minimum(lift, 0)
+        shortest = max(2, SHORTEST * self.fps)
+        ball, heel = without_short(ball, shortest), without_short(heel, shortest)
+        down = self._supported(ball | heel, ball_track, heights)
+        ball, heel = ball & down, heel & down
+
+        # A foot that stays on the floor for longer than any swing is being slid along it.
+        gliding = without_short(~down & (heights < self.floor + 0.015), 0.6 * self.fps)
+        creeping = self._creeping(foot.ball_part, ball) & (self._creeping(foot.heel_part, heel) | ~heel if heel.any() else True)
+        found = self._spans(foot.ball_part, ball | gliding, {Kind.SLIDING: gliding | creeping})
+        if not foot.is_paw:
+            flat = closed(heel, 0.5 * self.fps) & (heel | (ball & (np.abs(lift) < TILT)))
+            turned = rolling(self.clip, self.body, foot).heading[:, None]
+            pivoting = (flat & ~heel) | self._moving(turned, flat, np.radians(15), np.radians(12))
+            found += self._spans(foot.heel_part, flat, {Kind.PIVOTING: pivoting, Kind.SLIDING: creeping})
+        return found, down
+
+    def _supported(self, still: np.ndarray, track: np.ndarray, heights: np.ndarray) -> np.ndarray:
+        """Drops the spans in which a foot only pauses in the air."""
+        result, lowest = still.copy(), self.soles[..., 2].min(axis=1)
+        for start, stop in runs(still):
+            span, seconds = slice(start, stop), (stop - start) / self.fps
+            if (heights[span] - self.floor[span]).min() > ON_FLOOR:
+                middle = track[start + (stop - start) // 4 : stop - (stop - start) // 4]
+                carries = (heights[span] < lowest[span] + 0.02).any()
+                rests = np.ptp(middle, axis=0).max() < 0.015
+                result[span] = (carries and seconds > 0.25 and np.ptp(middle[:, 2]) < 0.03) or (rests and seconds > 0.4)
+        return result
+
+    def _creeping(self, part: str, down: np.ndarray) -> np.ndarray:
+        track = self.tracks[part][:, :2]
+        carried = track - np.cumsum(self.drift, axis=0) / self.fps
+        return self._moving(track, down, 0.08, 0.15) & self._moving(carried, down, 0.08, 0.15)
+
+    def _moving(self, track: np.ndarray, within: np.ndarray, speed: float, distance: float) -> np.ndarray:
+        """The parts of each span in which a track keeps moving, and gets far enough that it must be meant."""
+        result = np.zeros(len(track), bool)
+        for first, last in runs(within):
+            if length(np.ptp(track[first:last], axis=0)) > distance:
+                moving = length(velocity(blurred(track[first:last], 0.06 * self.fps), self.fps)) > speed
+                for start, stop in runs(moving):
+                    result[first + start : first + stop] = length(track[first + stop - 1] - track[first + start]) > distance
+        return result
+
+    def _spans(self, part: str, down: np.ndarray, special: dict[Kind, np.ndarray]) -> list[Contact]:
+        kinds = np.full(len(down), Kind.MOVING_FLOOR if self.in_place else Kind.PLANTED)
+        for kind, mask in special.items():
+            kinds[mask] = kind
+        return [Contact(start, stop, part, kind) for kind in Kind for start, stop in runs(down & (kinds == kind))]

@@ -1,0 +1,109 @@
+"""Plans each foot as a rigid body: flat when it stands, rolling on heel or ball, and never through the ground.
+
+The plan is the foot's own path plus a correction that is exact in contact and fades smoothly in the air.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body, Foot
+from ..clip import Clip
+from ..contacts import Kind, contact_mask
+from ..smoothing import faded, faded_above
+from ..spans import runs
+from ..vectors import UP, length
+from .tracks import heading
+
+TURN_FADE, SHIFT_FADE, LIFT_FADE, TOE_FADE = 0.05, 0.1, 0.06, 0.04  # seconds
+TOE_BEND = np.radians(55)
+FIXED = (Kind.PLANTED, Kind.MOVING_FLOOR)
+
+
+@dataclass(frozen=True, eq=False)
+class Footing:
+    """One foot's contacts as masks over frames. A `fixed` part may not slide; one that is `down` touches."""
+
+    heel_down: np.ndarray
+    ball_down: np.ndarray
+    heel_fixed: np.ndarray
+    ball_fixed: np.ndarray
+    carried: np.ndarray
+
+    @classmethod
+    def of(cls, clip: Clip, foot: Foot) -> "Footing":
+        def mask(part: str, *kinds: Kind) -> np.ndarray:
+            return contact_mask(clip.contacts, len(clip), part, *kinds)
+
+        heel, ball = foot.heel_part, foot.ball_part
+        ball_fixed = mask(ball, *FIXED, Kind.PIVOTING)
+        # A pivoting heel swings about the ball; with no ball to hold, it is the pivot itself.
+        heel_fixed = mask(heel, *FIXED) | (mask(heel, Kind.PIVOTING) & ~mask(ball))
+        carried = mask(heel, Kind.MOVING_FLOOR) | mask(ball, Kind.MOVING_FLOOR)
+        return cls(mask(heel), mask(ball), heel_fixed, ball_fixed, carried)
+
+    @property
+    def down(self) -> np.ndarray:
+        return self.heel_down | self.ball_down
+
+    @property
+    def fixed(self) -> np.ndarray:
+        return self.heel_fixed | self.ball_fixed
+
+
+def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict[int, np.ndarray]:
+    """World rotations for the foot and its toe."""
+    end, toe = foot.limb.end, foot.limb.toe
+    pose = clip.pose_of([end, end if toe is None else toe])
+    turns, flat = pose.rotations[:, 0], footing.heel_down & footing.ball_down
+
+    headings = heading(body, end, turns)
+    still = footing.heel_fixed & footing.ball_fixed
+    steps = np.diff(headings, prepend=headings[0]) * ~(still & np.roll(still, 1))
+    wanted = headings.copy()
+    for start, stop in runs(flat):
+        path = np.cumsum(steps[start:stop])
+        wanted[start:stop] = path + np.mean(headings[start:stop] - path)
+    level = rot.multiply(rot.about(UP, wanted), body.matched.rotations[end])
+    planned = _corrected(turns, level, flat, TURN_FADE * clip.fps)
+    if toe is None:
+        return {end: planned}
+
+    # On its ball, a foot leaves the toes lying on the floor for as long as they can bend.
+    straight = rot.multiply(planned, rot.relative(body.matched.rotations[end], body.matched.rotations[toe]))
+    lying = rot.multiply(rot.about(UP, heading(body, end, planned)), body.matched.rotations[toe])
+    bend = rot.log(rot.change(straight, lying))
+    angles = np.maximum(length(bend), 1e-9)[:, None]
+    limit = np.pi if foot.is_paw else TOE_BEND
+    lying = rot.multiply(rot.exp(bend / (1 + (angles / limit) ** 8) ** 0.125), straight)
+    own = rot.multiply(planned, rot.relative(turns, pose.rotations[:, 1]))
+    return {end: planned, toe: _corrected(own, lying, footing.ball_down, TOE_FADE * clip.fps)}
+
+
+def _corrected(turns: np.ndarray, wanted: np.ndarray, known: np.ndarray, fade: float) -> np.ndarray:
+    return rot.multiply(turns, rot.exp(faded(rot.log(rot.relative(turns, wanted)), known, fade)))
+
+
+def sole_heights(clip: Clip, foot: Foot) -> np.ndarray:
+    bones = foot.sole.used_bones
+    return foot.sole.lowest(clip.pose_of(bones), clip.scales[:, bones])
+
+
+def lift(gaps: np.ndarray, footing: Footing, fps: float, size: float) -> np.ndarray:
+    """How far to raise a foot whose sole is `gaps` above the ground."""
+    return faded_above(-gaps, footing.down, -gaps, LIFT_FADE * fps, slack=0.0005 * size)
+
+
+def shift(clip: Clip, foot: Foot, footing: Footing, floor_velocity: np.ndarray) -> np.ndarray:
+    """How far to move a foot along the ground, (frames, 2), so that its pivot is still in each stance."""
+    pose, scales = clip.pose_of([foot.limb.end]), clip.scales[:, foot.limb.end]
+    heel, ball = (np.diff(pose.point(0, local * scales)[:, :2], axis=0) for local in (foot.heel, foot.ball))
+    on_ball = footing.ball_fixed[1:] & (footing.ball_fixed[:-1] | ~footing.heel_fixed[1:])
+    slips = np.where(on_ball[:, None], ball, heel)
+    shifts = np.zeros((len(clip), 2))
+    for start, stop in runs(footing.fixed):
+        carried = floor_velocity[start + 1 : stop] / clip.fps * footing.carried[start:stop].any()
+        shifts[start + 1 : stop] = -np.cumsum(slips[start : stop - 1] - carried, axis=0)
+        shifts[start:stop] -= shifts[start:stop].mean(axis=0)
+    return faded(shifts, footing.fixed, SHIFT_FADE * clip.fps)

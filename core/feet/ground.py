@@ -1,0 +1,142 @@
+"""The height of what each contact rests on. Capture drift is levelled; steps and slopes stay."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..body import Body
+from ..clip import Clip
+from ..contacts import contact_mask
+from ..spans import runs
+from .tracks import joint_parts, part_tracks
+
+DRIFT = 0.05  # metres on a person
+TIPTOE = 0.04  # a foot that never gets its heel down may read this much higher still
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """`heights` has a value a frame for each foot (under its ball's name), hand and knee.
+
+    Between two contacts it is the lower of them. `level` is the height of the floor itself.
+    """
+
+    heights: Mapping[str, np.ndarray]
+    level: float
+
+    def cut(self, start: int, stop: int) -> "Ground":
+        return Ground({part: heights[start:stop] for part, heights in self.heights.items()}, self.level)
+
+    def mapped(self, level: float, scale: np.ndarray | float) -> "Ground":
+        return Ground({part: level + scale * (heights - self.level) for part, heights in self.heights.items()}, level)
+
+    def under(self, part: str) -> np.ndarray:
+        return self.heights[part] if part in self.heights else self.lowest
+
+    @property
+    def lowest(self) -> np.ndarray:
+        return np.min(list(self.heights.values()), axis=0)
+
+
+class _Stance(NamedTuple):
+    start: int
+    stop: int
+    part: str
+    place: np.ndarray
+    on_toes: bool
+
+
+def survey(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Ground:
+    """A floor that slopes by less than `gentlest_slope` radians is taken for a badly levelled capture."""
+    tracks, drift = part_tracks(clip, body), DRIFT * body.size
+    stances = _stances(clip, body, tracks)
+    heights, levels = np.zeros(len(stances)), []
+    for members in _platforms(stances, body.size):
+        places = np.array([stances[index].place for index in members])
+        seconds = np.array([stances[index].stop - stances[index].start for index in members]) / clip.fps
+        heights[members] = _surface(places, drift, gentlest_slope)
+        levels.append((float(heights[members].min()), np.minimum(seconds, 1).sum()))
+    total = sum(weight for _, weight in levels)
+    feet = [foot.ball_part for foot in body.feet]
+    fallback = float(np.percentile(np.min([track[:, 2] for track in tracks.values()], axis=0), 5))
+    level = min((height for height, weight in levels if weight >= min(0.08 * total, 0.999 * total / len(levels))), default=fallback)
+    if not stances and abs(level - body.floor) > drift:
+        level = min(level, body.floor)
+    if body.skin is not None and abs(level - body.floor) < drift:
+        heights[np.abs(heights - level) < 1e-9], level = body.floor, body.floor
+
+    def track(part: str) -> np.ndarray:
+        mine = [(s.start, s.stop, height) for s, height in zip(stances, heights, strict=True) if s.part == part]
+        return _held(mine, len(clip), level)
+
+    result = {part: track(part) for part in feet}
+    floor = np.minimum(np.min(list(result.values()), axis=0), max(level, heights.max(initial=level)))
+    for part in joint_parts(body):
+        result[part] = np.minimum(floor, level)
+        for start, stop in runs(contact_mask(clip.contacts, len(clip), part)):
+            own, below = np.median(tracks[part][start:stop, 2]), np.median(floor[start:stop])
+            result[part][start:stop] = below if own - below < 2.5 * drift else own
+    return Ground(result, level)
+
+
+def _stances(clip: Clip, body: Body, tracks: Mapping[str, np.ndarray]) -> list[_Stance]:
+    found = []
+    for foot in body.feet:
+        heel, ball = (contact_mask(clip.contacts, len(clip), part) for part in (foot.heel_part, foot.ball_part))
+        balls = tracks[foot.ball_part]
+        heels = tracks.get(foot.heel_part, balls)
+        for start, stop in runs(heel | ball):
+            span = slice(start, stop)
+            flat = (heel & ball)[span]
+            places = np.where(ball[span, None], balls[span], heels[span])
+            place = np.median(((balls + heels)[span] / 2)[flat] if flat.any() else places, axis=0)
+            found.append(_Stance(start, stop, foot.ball_part, place, not (foot.is_paw or heel[span].any())))
+    return sorted(found, key=lambda stance: stance.start)
+
+
+def _platforms(stances: list[_Stance], size: float) -> list[list[int]]:
+    """Groups stances by what they stand on. A platform's height is followed through time, since drift adds up."""
+    groups: list[list[int]] = []
+    latest: list[float] = []
+    for index in sorted(range(len(stances)), key=lambda index: stances[index].on_toes):
+        height, on_toes = stances[index].place[2], stances[index].on_toes
+        usual = [np.median([stances[member].place[2] for member in group[-8:]]) for group in groups]
+        gaps = (height - np.array([latest, usual])) / size
+        misfit = np.abs(gaps - np.clip(gaps, 0, TIPTOE * on_toes)).min(axis=0, initial=np.inf)
+        if groups and misfit.min() < DRIFT:
+            nearest = int(misfit.argmin())
+            groups[nearest].append(index)
+            latest[nearest] += (height - latest[nearest]) * (0.2 if on_toes else 0.7)
+        else:
+            groups, latest = [*groups, [index]], [*latest, height]
+    merged: list[list[int]] = []
+    below = -np.inf
+    for height, group in sorted((np.median([stances[i].place[2] for i in group]), group) for group in groups):
+        if height - below < DRIFT * size:
+            merged[-1] += group
+        else:
+            merged, below = [*merged, group], height
+    return merged
+
+
+def _surface(places: np.ndarray, drift: float, gentlest_slope: float) -> np.ndarray:
+    """The heights of one platform's stances: level, unless a slope plainly explains them."""
+    if len(places) >= 4:
+        centred = places - places.mean(axis=0)
+        slope = np.linalg.lstsq(centred[:, :2], centred[:, 2], rcond=0.15)[0]
+        fitted = centred[:, :2] @ slope
+        explains = np.ptp(fitted) > 1.2 * drift and np.std(centred[:, 2] - fitted) < 0.3 * np.std(fitted)
+        if explains and np.hypot(*slope) > np.tan(gentlest_slope):
+            return places[:, 2].mean() + fitted
+    return np.full(len(places), np.median(places[:, 2]))
+
+
+def _held(stances: list[tuple[int, int, float]], frames: int, level: float) -> np.ndarray:
+    heights, before, end = np.empty(frames), level, 0
+    for start, stop, height in stances:
+        heights[end:start], heights[start:stop] = min(before, height), height
+        before, end = height, stop
+    heights[end:] = min(before, level)
+    return heights

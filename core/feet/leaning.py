@@ -1,0 +1,115 @@
+"""The rest of the body on the ground: hands and knees that bear weight, and a trunk or head that lies on it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body, Limb
+from ..clip import Clip
+from ..contacts import Kind, contact_mask
+from ..skin import Skin
+from ..smoothing import blurred, faded
+from ..solve.constraint import Constraint
+from ..solve.constraints.points import PointClears, PointStays
+from ..spans import runs
+from ..surfaces import Plane
+from ..vectors import UP, across, length
+from .ground import Ground
+from .tracks import JOINT_CLEARANCE, joint_parts
+
+HOLD, TOUCH, KEEP_OUT = 1e4, 1500.0, 1500.0  # weights per metre on a person
+KNEE_SHARE = 0.1  # a knee gives way to the foot of the same leg
+
+
+@dataclass
+class Leaning:
+    """Constraints, the arms that they need freed, and the world rotations that those arms' hands must keep."""
+
+    constraints: list[Constraint] = field(default_factory=list)
+    arms: list[Limb] = field(default_factory=list)
+    hands: dict[int, np.ndarray] = field(default_factory=dict)
+
+
+def lean(clip: Clip, body: Body, ground: Ground) -> Leaning:
+    result, frames = Leaning(), np.arange(len(clip))
+    for arm in body.free_arms:
+        if (down := contact_mask(clip.contacts, len(clip), f"hand.{arm.side}")).any():
+            result.hands[arm.end] = _palm_on_floor(clip, body, arm, down)
+    clip = clip.oriented(result.hands)
+
+    touching = {}
+    for part, bone in joint_parts(body).items():
+        touching[bone] = down = contact_mask(clip.contacts, len(clip), part)
+        if down.any():
+            share = (KNEE_SHARE if part.startswith("knee") else 1.0) / body.size
+            fixed = contact_mask(clip.contacts, len(clip), part, Kind.PLANTED, Kind.PIVOTING)
+            clearance = _clearance(clip, body, bone)[down]
+            result.constraints += [
+                PointStays(bone, frames[:-1][fixed[:-1] & fixed[1:]], HOLD * share),
+                PointClears(bone, frames[down], TOUCH * share, Plane(ground.under(part)), clearance, touches=True),
+            ]
+    if body.skin is not None:
+        floor = np.minimum(ground.lowest, ground.level)
+        bones = _padded_joints(body)
+        heights = clip.pose_of(bones).positions[..., 2] - floor[:, None]
+        for bone, height in zip(bones, heights.T, strict=True):
+            near = (height < _thickness(body, bone) + 0.05 * body.size) & ~touching.get(bone, np.False_)
+            if near.any() and (height - (clearance := _clearance(clip, body, bone)))[near].min() < 0.02 * body.size:
+                result.constraints.append(PointClears(bone, frames[near], KEEP_OUT / body.size, Plane(floor), clearance[near]))
+    held = {bone for constraint in result.constraints for bone in constraint.bones}
+    result.arms = [arm for arm in body.free_arms if held & {arm.middle, arm.end}]
+    return result
+
+
+def _padded_joints(body: Body) -> list[int]:
+    """The joints whose flesh can reach the floor before a foot does."""
+    anatomy = body.anatomy
+    limbs = [limb.middle for limb in anatomy.limbs] + [arm.end for arm in body.free_arms]
+    return sorted({anatomy.pelvis, anatomy.chest, anatomy.head, *limbs})
+
+
+def _flesh(body: Body, bone: int) -> Skin | None:
+    """The skin that a joint pushes into the floor: all of a hand or head, and what is close around any other."""
+    if body.skin is None:
+        return None
+    skin, tree, anatomy = body.skin, body.skeleton.tree, body.anatomy
+    if bone == anatomy.head or any(bone == arm.end for arm in body.free_arms):
+        mine = tree.below[bone][skin.owners]
+    elif any(bone == limb.middle for limb in anatomy.limbs):
+        limb = next(limb for limb in anatomy.limbs if bone == limb.middle)
+        rest = body.skeleton.rest.positions
+        close = length(skin.points - rest[bone]) < 0.35 * length(rest[limb.end] - rest[bone])
+        mine = close & (tree.below[limb.upper] & ~tree.below[limb.end])[skin.owners]
+    else:
+        mine = skin.owners == bone
+    return skin.part(mine) if mine.any() else None
+
+
+def _thickness(body: Body, bone: int) -> float:
+    flesh = _flesh(body, bone)
+    return float(length(flesh.points - body.skeleton.rest.positions[bone]).max()) if flesh else 0.0
+
+
+def _clearance(clip: Clip, body: Body, bone: int) -> np.ndarray:
+    """How far a joint is above the lowest point of its flesh."""
+    if not (flesh := _flesh(body, bone)):
+        return np.full(len(clip), JOINT_CLEARANCE * body.size)
+    flesh = flesh.outline(60)
+    lowest = flesh.lowest(clip.pose_of(flesh.used_bones), clip.scales[:, flesh.used_bones])
+    return blurred(clip.pose_of([bone]).positions[:, 0, 2] - lowest, 0.03 * clip.fps)
+
+
+def _palm_on_floor(clip: Clip, body: Body, arm: Limb, down: np.ndarray) -> np.ndarray:
+    """Few captures bend the wrist of a hand that bears weight, which would leave a character on its fingertips."""
+    turns = clip.pose_of([arm.end]).rotations[:, 0]
+    if body.skin is None:
+        return turns
+    fingers, back = (rot.rotate(turns, body.direction(arm.end, axis)) for axis in (arm.outward, UP))
+    wanted = turns.copy()
+    for start, stop in runs(down):
+        middle = (start + stop) // 2
+        if fingers[middle, 2] < 0:
+            level = rot.between(fingers[middle], across(fingers[middle] - fingers[middle, 2] * back[middle], UP))
+            wanted[start:stop] = rot.multiply(level, turns[middle])
+    return rot.multiply(turns, rot.exp(faded(rot.log(rot.relative(turns, wanted)), down, 0.06 * clip.fps)))

@@ -1,0 +1,36 @@
+"""How a body's joints may give, for any solve that moves it."""
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body, Limb
+from ..clip import Clip
+from ..solve.constraints.angles import HingeRange
+from ..solve.figure import Freedom
+from ..vectors import signed_angle
+
+STRAIGHTEST, MOST_BENT = np.radians(4), np.radians(155)
+
+
+def hips_freedom(body: Body) -> Freedom:
+    """Hips drop more readily than a knee near straight would snap, and hold their path more firmly than that."""
+    return Freedom(body.carrier, np.array([6.0, 6.0, 4.0]) / body.size, slides=True, easing=0.1)
+
+
+def hinge_axis(body: Body, limb: Limb) -> np.ndarray:
+    """The axis of a knee or elbow, in the space of its parent."""
+    return body.direction(int(body.skeleton.parents[limb.middle]), body.hinge(limb))
+
+
+def limb_freedoms(body: Body, limb: Limb, easing: float = 0.06) -> list[Freedom]:
+    """A ball joint and a hinge, so that the limb cannot flip or twist at its middle."""
+    return [Freedom(limb.upper, easing=easing), Freedom(limb.middle, 1.0, hinge_axis(body, limb)[None], easing=easing)]
+
+
+def hinge_range(clip: Clip, body: Body, limb: Limb) -> HingeRange:
+    """Keeps a knee or elbow from locking or folding flat, any further than the take already has it."""
+    pose = clip.pose_of([*limb.joints, int(body.skeleton.parents[limb.middle])])
+    top, middle, end, _ = pose.positions.transpose(1, 0, 2)
+    bend = signed_angle(middle - top, end - middle, rot.rotate(pose.rotations[:, 3], hinge_axis(body, limb)))
+    least, most = np.minimum(STRAIGHTEST - bend, 0), np.maximum(MOST_BENT - bend, 0)
+    return HingeRange(limb.middle, np.arange(len(clip)), 2000.0, least, most)

@@ -1,0 +1,83 @@
+"""Where the points that can touch the ground are, frame by frame."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from .. import rotations as rot
+from ..body import Body, Foot
+from ..clip import Clip
+from ..kinematics import Pose
+from ..smoothing import blurred, velocity
+from ..spans import interpolated
+from ..vectors import LEFT, length
+
+# How far a wrist or knee joint is above a floor that it rests on, for a person, in metres.
+JOINT_CLEARANCE = 0.05
+
+
+class Rolling(NamedTuple):
+    """A foot's two pivots in the world, lowered to the sole, and the way it points."""
+
+    heel: np.ndarray
+    ball: np.ndarray
+    heading: np.ndarray
+
+
+def heading(body: Body, bone: int, rotations: np.ndarray) -> np.ndarray:
+    """Radians left of forward. It is read from the side-to-side axis, which stays level as a foot rolls."""
+    left = rot.rotate(rotations, body.direction(bone, LEFT))
+    return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))
+
+
+def rolling(clip: Clip, body: Body, foot: Foot) -> Rolling:
+    end = foot.limb.end
+    pose, scales = clip.pose_of([end]), clip.scales[:, end]
+    ball = pose.point(0, foot.ball * scales)
+    ball[:, 2] -= foot.ball_height * scales.mean(axis=1)
+    return Rolling(ball if foot.is_paw else pose.point(0, foot.heel * scales), ball, heading(body, end, pose.rotations[:, 0]))
+
+
+def joint_parts(body: Body) -> dict[str, int]:
+    """The contact parts that are a plain joint, with its bone."""
+    bones = {f"hand.{arm.side}": arm.end for arm in body.free_arms}
+    return bones | {f"knee.{leg.side}": leg.middle for leg in body.anatomy.legs if not body.is_quadruped}
+
+
+def part_tracks(clip: Clip, body: Body) -> dict[str, np.ndarray]:
+    """For every contact part, (frames, 3) in the world, at the height of what it would rest on."""
+    tracks = {}
+    for foot in body.feet:
+        heel, ball, _ = rolling(clip, body, foot)
+        tracks |= {foot.ball_part: ball} if foot.is_paw else {foot.heel_part: heel, foot.ball_part: ball}
+    if joints := joint_parts(body):
+        places = clip.pose_of(list(joints.values())).positions - [0, 0, JOINT_CLEARANCE * body.size]
+        tracks |= dict(zip(joints, places.transpose(1, 0, 2), strict=True))
+    return tracks
+
+
+def hips_track(clip: Clip, body: Body) -> np.ndarray:
+    """Midway between the hip joints, which every rig places alike."""
+    pose: Pose = clip.pose_of([leg.upper for leg in body.anatomy.legs])
+    return pose.positions.mean(axis=1)
+
+
+def floor_velocity(soles: np.ndarray, hips: np.ndarray, fps: float) -> np.ndarray:
+    """How the floor would have to move for the feet to stand on it: (frames, 2), from (frames, points, 3).
+
+    It is zero for a clean take, small for one that skates, and walking speed for a walk in place. All is at human size.
+    """
+    frames, lowest = np.arange(len(soles)), soles[..., 2].argmin(axis=1)
+    heights, speeds = soles[frames, lowest, 2], velocity(soles, fps)[frames, lowest]
+    near_floor = heights < ndimage.minimum_filter1d(heights, int(0.8 * fps) + 1, mode="nearest") + 0.025
+    bearing = near_floor & (np.abs(speeds[:, 2]) < 0.3)
+    if not bearing.any():
+        return np.zeros((len(soles), 2))
+    drift = np.zeros((len(soles), 2))
+    for axis in range(2):
+        drift[bearing, axis] = ndimage.median_filter(speeds[bearing, axis], int(0.7 * fps) | 1, mode="reflect")
+    drift = ndimage.gaussian_filter1d(interpolated(drift, bearing), 0.15 * fps, axis=0, mode="nearest")
+    # Feet that go along with the hips are sliding on purpose, and say nothing of the floor.
+    stride = length(drift - blurred(velocity(hips, fps)[:, :2], 0.15 * fps))
+    return drift * np.clip(3 - 1.25 * length(drift) / np.maximum(stride, 1e-6), 0, 1)[:, None]

@@ -1,0 +1,59 @@
+"""The bones of a rig and their rest pose."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .errors import MotionError
+from .kinematics import Pose, Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Bone 0 is the only root, and each parent comes before its children.
+
+    `rotations` (bones, 4) and `offsets` (bones, 3) place each bone in its parent's space, and the root in the world.
+    `tails` (bones, 3) are in each bone's own space. Importers guess them, so they serve only where no child does.
+    A `welded` bone can turn but cannot leave its place on its parent.
+    """
+
+    names: tuple[str, ...]
+    parents: np.ndarray
+    rotations: np.ndarray
+    offsets: np.ndarray
+    tails: np.ndarray
+    welded: frozenset[int] = frozenset()
+
+    def __post_init__(self) -> None:
+        count = len(self.names)
+        shapes = (self.parents.shape, self.rotations.shape, self.offsets.shape, self.tails.shape)
+        if shapes != ((count,), (count, 4), (count, 3), (count, 3)):
+            raise ValueError(f"arrays of shapes {shapes} do not fit {count} bones")
+        if self.parents[0] != -1 or (self.parents[1:] < 0).any() or (self.parents >= np.arange(count)).any():
+            raise ValueError("a skeleton has one root, and parents come before their children")
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.parents)
+
+    @cached_property
+    def rest(self) -> Pose:
+        """The rest pose in the world, without a frame axis."""
+        return self.tree.to_world(self.rotations, self.offsets)
+
+    @cached_property
+    def indices(self) -> dict[str, int]:
+        return {name: bone for bone, name in enumerate(self.names)}
+
+    def index(self, name: str) -> int:
+        if name not in self.indices:
+            raise MotionError(f'The rig has no bone named "{name}"')
+        return self.indices[name]
+
+    def mask(self, names: Iterable[str]) -> np.ndarray:
+        return np.isin(np.arange(len(self)), [self.index(name) for name in names])

@@ -1,0 +1,67 @@
+"""The curves that a displacement is made of."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+
+class Basis:
+    """Uniform cubic B-splines over a window of frames, with knots about `spacing` frames apart.
+
+    A knot on every frame can make any sequence, so each frame is then its own unknown, and the band is narrower.
+    A frozen edge keeps the displacement and its slope at zero. A periodic window runs on from its last frame to its
+    first; its knots are numbered alternately from both ends, which keeps neighbours close and the system banded.
+    """
+
+    def __init__(self, frames: int, spacing: float, frozen: tuple[bool, bool] = (False, False), periodic: bool = False):
+        self.frames, self.periodic = frames, periodic
+        if spacing < 1.5 or frames < 8:
+            columns, weights, count, edge = np.arange(frames)[:, None], np.ones((frames, 1)), frames, 2
+        else:
+            extent = frames if periodic else frames - 1
+            spans = max(round(extent / spacing), 4)
+            place = np.arange(frames) * spans / extent
+            first = np.minimum(place.astype(int), spans - 1)
+            t = (place - first)[:, None]
+            weights = np.hstack([(1 - t) ** 3, 4 - 3 * t**2 * (2 - t), 1 + 3 * t * (1 + t - t**2), t**3]) / 6
+            columns, count, edge = first[:, None] + np.arange(4), spans + 3 * (not periodic), 3
+        if periodic:
+            columns = np.minimum(2 * (columns % count), 2 * (count - columns % count) - 1)
+        rows = np.broadcast_to(np.arange(frames)[:, None], columns.shape)
+        matrix = sparse.csr_array((weights.ravel(), (rows.ravel(), columns.ravel())), shape=(frames, count))
+        self.matrix = matrix[:, edge * frozen[0] : max(count - edge * frozen[1], edge * frozen[0])]
+        self.knots: int = self.matrix.shape[1]
+        self._columns, self._weights = columns - edge * frozen[0], weights
+        self._gathers: dict[tuple[int, int], sparse.csr_array] = {}
+
+    def _starts(self, reach: int) -> np.ndarray:
+        """The frames that have `reach` more after them."""
+        return np.arange(self.frames if self.periodic else max(self.frames - reach, 0))
+
+    def differences(self, order: int) -> sparse.csr_array:
+        """The matrix that takes first or second differences over frames."""
+        stencil, starts = [(1.0,), (-1.0, 1.0), (1.0, -2.0, 1.0)][order], self._starts(order)
+        columns = (starts[:, None] + np.arange(order + 1)) % self.frames
+        entries = (np.tile(stencil, len(starts)), (np.repeat(starts, order + 1), columns.ravel()))
+        return sparse.csr_array(entries, shape=(len(starts), self.frames))
+
+    @cached_property
+    def width(self) -> int:
+        """How many knots, its own included, each knot is coupled to by terms that reach two frames on."""
+        starts = self._starts(2)
+        touched = np.hstack([self._columns[(starts + lag) % self.frames] for lag in range(3)])
+        return int(np.ptp(touched, axis=1).max(initial=2)) + 1
+
+    def gather(self, first: int, second: int) -> sparse.csr_array:
+        """Takes blocks that couple frames f + first and f + second to the upper band of blocks between knots."""
+        if (first, second) not in self._gathers:
+            starts = self._starts(max(first, second))
+            a, b = (starts + first) % self.frames, (starts + second) % self.frames
+            row, column = np.broadcast_arrays(self._columns[a][:, :, None], self._columns[b][:, None, :])
+            weight = self._weights[a][:, :, None] * self._weights[b][:, None, :]
+            kept = (row >= 0) & (row <= column) & (column < self.knots)
+            frame = np.broadcast_to(starts[:, None, None], kept.shape)
+            entries = (weight[kept], ((row * self.width + column - row)[kept], frame[kept]))
+            self._gathers[first, second] = sparse.csr_array(entries, shape=(self.knots * self.width, self.frames))
+        return self._gathers[first, second]

@@ -1,0 +1,39 @@
+"""What the solver needs to know of a constraint."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from .figure import Posed
+
+
+class Rows(NamedTuple):
+    """Weighted residuals (n, rows) on n distinct frames.
+
+    `rates[k]` (n, rows, unknowns) is their derivative by the displacement k frames later; k is at most 2.
+    An inequality gives rows only where it is broken.
+    """
+
+    frames: np.ndarray
+    residuals: np.ndarray
+    rates: tuple[np.ndarray, ...]
+
+    def weighted(self, weights: np.ndarray | float) -> "Rows":
+        """With one weight for all, or one for each frame."""
+        column = np.reshape(weights, (-1, 1))
+        return Rows(self.frames, self.residuals * column, tuple(rate * column[..., None] for rate in self.rates))
+
+
+class Constraint(Protocol):
+    @property
+    def bones(self) -> Sequence[int]:
+        """The bones whose place it reads."""
+        ...
+
+    def rows(self, posed: Posed) -> Rows: ...
+
+
+def per_frame(values: np.ndarray | float, chosen: np.ndarray) -> np.ndarray:
+    """The chosen entries of a number that is given once, or once for each of a constraint's frames."""
+    return np.broadcast_to(values, chosen.shape)[chosen]

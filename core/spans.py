@@ -1,0 +1,51 @@
+"""Runs of frames, as half-open (start, stop) pairs and as masks."""
+
+import numpy as np
+
+
+def runs(mask: np.ndarray) -> list[tuple[int, int]]:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def without_short(mask: np.ndarray, shortest: float) -> np.ndarray:
+    result = mask.copy()
+    for start, stop in runs(mask):
+        result[start:stop] = stop - start >= shortest
+    return result
+
+
+def closed(mask: np.ndarray, longest_gap: float) -> np.ndarray:
+    """Fill the short gaps between runs."""
+    result = mask.copy()
+    for start, stop in runs(~mask):
+        result[start:stop] = stop - start <= longest_gap and start > 0 and stop < len(mask)
+    return result
+
+
+def holding(mask: np.ndarray, core: np.ndarray) -> np.ndarray:
+    """The runs of `mask` that hold a frame of `core`: a threshold with hysteresis."""
+    result = mask.copy()
+    for start, stop in runs(mask):
+        result[start:stop] = core[start:stop].any()
+    return result
+
+
+def distance_to(mask: np.ndarray) -> np.ndarray:
+    """Frames to the nearest set frame; infinite when there is none."""
+    frames = np.arange(len(mask))
+    before = frames - np.maximum.accumulate(np.where(mask, frames, -np.inf))
+    after = np.minimum.accumulate(np.where(mask, frames, np.inf)[::-1])[::-1] - frames
+    return np.minimum(before, after)
+
+
+def interpolated(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Join the known frames with straight lines, and hold the first and last."""
+    frames, columns = np.arange(len(values)), values.reshape(len(values), -1).T
+    return np.column_stack([np.interp(frames, frames[known], column[known]) for column in columns]).reshape(values.shape)
+
+
+def ease(share: np.ndarray) -> np.ndarray:
+    """From 0 to 1 with no jump in speed or acceleration at either end."""
+    x = np.clip(share, 0, 1)
+    return x**3 * (10 + x * (6 * x - 15))

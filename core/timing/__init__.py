@@ -1,0 +1,1 @@
+"""Changes of time: maps, resampling and frame rates."""

@@ -1,0 +1,48 @@
+"""Batched 3-vectors, on the last axis."""
+
+import numpy as np
+
+X, Y, Z = np.eye(3)
+# Every body is described standing like this, as Blender's own characters do.
+LEFT, FORWARD, UP = X, -Y, Z
+
+
+def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def length(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scale to length one; zero stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-30)[..., None]
+
+
+def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """As `np.cross`, without its copies, which dominate on short windows."""
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    first = ay * bz - az * by
+    result = np.empty((*first.shape, 3))
+    result[..., 0], result[..., 1], result[..., 2] = first, az * bx - ax * bz, ax * by - ay * bx
+    return result
+
+
+def across(vectors: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    """The part of each vector at right angles to a unit axis."""
+    return vectors - dot(vectors, axis)[..., None] * axis
+
+
+def angle_between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.arctan2(length(cross(a, b)), dot(a, b))
+
+
+def signed_angle(a: np.ndarray, b: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    """The turn about a unit axis that takes `a` nearest to `b`."""
+    return np.arctan2(dot(cross(a, b), axis), dot(across(a, axis), b))
+
+
+def nearest_axis(direction: np.ndarray) -> np.ndarray:
+    index = np.abs(direction).argmax()
+    return np.eye(3)[index] * np.sign(direction[index])

@@ -1,0 +1,31 @@
+"""Picks the adapter for an object."""
+
+from typing import Any
+
+import numpy as np
+
+from . import actions, channels, records
+from .channels import OBJECT, Node
+from .matrices import compose
+from .rigs import PlainRig
+
+
+def rig_for(obj: Any) -> PlainRig:
+    armature = obj.data if obj.type == "ARMATURE" else None
+    return PlainRig(armature, _home(obj), obj)
+
+
+def _home(obj: Any) -> np.ndarray:
+    """Where the object stands at rest. If its action moves it: where it stood before, or else on the first frame."""
+    node = Node(OBJECT, obj.rotation_mode, obj)
+    curves = [curve for curve in actions.curves_of(obj) if curve.data_path in node.properties]
+    parent = np.array(obj.parent.matrix_world @ obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+    if not (span := actions.key_range(curves)):
+        # The world matrix is stale while an object is hidden, but holds what a bone parent or constraint adds.
+        is_led = len(obj.constraints) or (obj.parent and obj.parent_type != "OBJECT")
+        return np.array(obj.matrix_world) if is_led else parent @ np.array(obj.matrix_basis)
+    record = records.record_of(obj)
+    if record and record.armature == obj.data and any(record.home):
+        return np.array(record.home).reshape(4, 4)
+    first = channels.read([node], curves, np.array([float(span.start)]))
+    return parent @ compose(*(np.nan_to_num(part[0, 0], nan=1.0) for part in first))

@@ -1,0 +1,83 @@
+"""A rig that is to be given a new take."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.adapt.bodies import build_body
+from ...core.adapt.matched_pose import stands_at_rest
+from ...core.adapt.recognition import BoneMap
+from ...core.body import Body
+from ...core.clip import Clip
+from ...core.errors import UnknownBodyError
+from ...core.work import Work
+from . import actions, bone_maps, channels, keys, originals
+from .adapters import rig_for
+from .channels import AT_REST, Basis
+from .rigs import PlainRig, Reading
+from .skins import read_skin
+from .takes import open_take, store_take
+
+
+@dataclass
+class Character:
+    rig: PlainRig
+    body: Body
+    bone_map: BoneMap
+
+
+def open_character(obj: Any) -> Work[Character]:
+    rig = rig_for(obj)
+    found = bone_maps.find_map(rig, None)
+    try:
+        anatomy = bone_maps.anatomy_from(rig, found)
+        if stands_at_rest(rig.skeleton, anatomy):
+            return Character(rig, build_body(rig.skeleton, anatomy, read_skin(rig)), found)
+        reason = UnknownBodyError("its rest pose is not a standing body, and it has no take to learn one from")
+        error = bone_maps.unknown_body(rig, reason)
+    except UnknownBodyError as unknown:
+        error = unknown
+    if not actions.curves_of(obj):
+        raise error
+    take = yield from open_take(obj)
+    assert take.bone_map
+    return Character(take.rig, take.known_body, take.bone_map)
+
+
+def at_rest(rig: PlainRig, like: Clip) -> Reading:
+    """The rig at rest over the frames of a clip. It grows and shrinks as its present action has it."""
+    rig.check_size(range(len(like)))
+    return rig.resting(len(like), like.start, like.fps, actions.curves_of(rig.obj))
+
+
+def give_take(rig: PlainRig, rest: Reading, clip: Clip, name: str, limbs: str = "IK") -> Work[None]:
+    """Key a clip into a new action. Curves of the earlier action that move no bone, such as a face's, come along."""
+    obj, switches = rig.obj, rig.switches(limbs)
+    basis = yield from rig.basis_for(rest, clip, switches)
+    earlier = actions.curves_of(obj)
+    keyed = list(channels.keyed(rig.nodes, (), clip.start, basis, _worth_keying(rig, basis)))
+    transforms = {node.path(prop) for node in rig.nodes for prop in AT_REST}
+
+    originals.start_new(obj, name)
+    originals.remember_unkeyed(obj, [*switches, *(item.node.path(item.prop) for item in keyed)])
+    store = actions.curve_store(obj)
+    for curve in earlier:
+        if curve.data_path not in transforms and curve.data_path not in switches:
+            keys.copy_curve(curve, store)
+    channels.write(obj, rest.frames, keyed)
+    channels.write_switches(obj, clip.start, switches)
+    store_take(rig, clip)
+
+
+def _worth_keying(rig: PlainRig, basis: Basis) -> list[np.ndarray]:
+    """Every bone's rotation, so that the take stands alone, and what else differs from the rig as it is now."""
+    now = channels.read(rig.nodes, (), np.zeros(1))
+    changed = channels.differences(now, basis, rig.key_sizes)
+    changed[1][:, rig.driven] = True
+    for part, mask in enumerate(changed):
+        under_strips = bool(actions.live_strips(rig.obj)) and part != 2
+        mask[:, rig.keyable[1:]] |= under_strips
+        mask[:, np.setdiff1d(np.arange(len(rig.nodes)), rig.keyable)] = False
+    changed[0][:, rig.hierarchy.connected] = False
+    return changed

@@ -1,0 +1,16 @@
+"""Figures as the artist reads them."""
+
+
+def millimetres(metres: float) -> str:
+    value = 1000 * metres
+    return f"{value:.0f} mm" if value >= 9.95 else f"{value:.1f} mm"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def part_name(part: str) -> str:
+    """ "ball.L" reads "left foot"."""
+    kind, _, side = part.partition(".")
+    return f"{'left' if side == 'L' else 'right'} {'foot' if kind in ('heel', 'ball') else kind}"
