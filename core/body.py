@@ -99,6 +99,14 @@ class Foot:
     def is_paw(self) -> bool:
         return bool((self.heel == self.ball).all())
 
+    @cached_property
+    def is_rigid(self) -> bool:
+        """Whether the foot and its toes alone carry the underside of the sole."""
+        sole = self.sole
+        under = sole.points[:, 2] < sole.points[:, 2].min() + 0.3 * self.ankle_height
+        foreign = sole.weights * ~sole.skeleton.tree.below[self.limb.end][sole.bones]
+        return bool(foreign[under].sum(axis=1).max(initial=0) < 0.05)
+
     @property
     def heel_part(self) -> str:
         return f"heel.{self.limb.side}" if self.limb.is_leg else f"wrist.{self.limb.side}"

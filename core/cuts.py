@@ -40,10 +40,10 @@ def split_at_jumps(clip: Clip, bones: Sequence[int], size: float) -> tuple[Clip,
         else:
             cuts.append(start)
     if glitches:
-        moved, turns, offsets = clip.skeleton.tree.pruned(bones)[0], clip.rotations.copy(), clip.offsets.copy()
+        turns, offsets = clip.rotations.copy(), clip.offsets.copy()
         for start, stop in glitches:
             share = (np.arange(1, stop - start + 1) / (stop - start + 1))[:, None]
-            turns[start:stop, moved] = rot.slerp(turns[start - 1, moved], turns[stop, moved], share)
-            offsets[start:stop, moved] = offsets[start - 1, moved] + share[..., None] * (offsets[stop] - offsets[start - 1])[moved]
+            turns[start:stop] = rot.slerp(turns[start - 1], turns[stop], share)
+            offsets[start:stop] = offsets[start - 1] + share[..., None] * (offsets[stop] - offsets[start - 1])
         clip = replace(clip, rotations=turns, offsets=offsets)
     return clip, list(zip([0, *cuts], [*cuts, len(clip)], strict=True))

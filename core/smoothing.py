@@ -3,7 +3,9 @@
 import numpy as np
 from scipy import linalg, ndimage
 
-from .spans import runs
+from . import rotations as rot
+from .spans import ease, runs
+from .vectors import length, unit
 
 
 def blurred(values: np.ndarray, sigma: float) -> np.ndarray:
@@ -13,6 +15,14 @@ def blurred(values: np.ndarray, sigma: float) -> np.ndarray:
     margin = int(4 * sigma + 1)
     padded = np.pad(values, [(margin, margin)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
     return ndimage.gaussian_filter1d(padded, sigma, axis=0)[margin:-margin]
+
+
+def blurred_above(values: np.ndarray, least: np.ndarray, sigma: float) -> np.ndarray:
+    """A blur that gives back, smoothly, nearly all that it would take below `least`."""
+    result = blurred(values, sigma)
+    for _ in range(3):
+        result = result + 1.3 * blurred(np.maximum(least - result, 0), sigma)
+    return result
 
 
 def velocity(track: np.ndarray, fps: float) -> np.ndarray:
@@ -48,3 +58,26 @@ def faded_above(values: np.ndarray, known: np.ndarray, least: np.ndarray, frames
         values[worst], known[worst] = least[worst], True
         result = faded(values, known, frames)
     return result
+
+
+def blurred_rotations(turns: np.ndarray, sigma: float) -> np.ndarray:
+    """For blurs of a few frames, within which a rotation is as good as straight."""
+    return unit(blurred(rot.continuous(turns), sigma))
+
+
+def despiked(values: np.ndarray, reach: int, least: float) -> np.ndarray:
+    """Takes out spikes that last up to `reach` frames and stand out by more than `least`. Other frames stay exact."""
+    if reach < 1 or len(values) <= 2 * reach:
+        return values
+    flat = values.reshape(len(values), -1)
+    # A median flattens every peak, unless the motion's own trend is taken out first.
+    trend = blurred(running_median(flat, reach), 1.5 * reach)
+    spikes = (flat - trend - running_median(flat - trend, reach)).reshape(values.shape)
+    return values - spikes * ease(length(spikes) / least - 0.5)[..., None]
+
+
+def running_median(values: np.ndarray, reach: int) -> np.ndarray:
+    """Over `reach` frames either way. The columns go end to end, since scipy is only quick in one dimension."""
+    columns = np.pad(values.reshape(len(values), -1).T, ((0, 0), (reach, reach)), "reflect", reflect_type="odd")
+    medians = ndimage.median_filter(columns.ravel(), 2 * reach + 1).reshape(columns.shape)
+    return medians[:, reach : reach + len(values)].T.reshape(values.shape)

@@ -42,7 +42,9 @@ def distance_to(mask: np.ndarray) -> np.ndarray:
 def interpolated(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Join the known frames with straight lines, and hold the first and last."""
     frames, columns = np.arange(len(values)), values.reshape(len(values), -1).T
-    return np.column_stack([np.interp(frames, frames[known], column[known]) for column in columns]).reshape(values.shape)
+    return np.column_stack([np.interp(frames, frames[known], column[known]) for column in columns]).reshape(
+        values.shape
+    )
 
 
 def ease(share: np.ndarray) -> np.ndarray:

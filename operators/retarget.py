@@ -25,7 +25,9 @@ def find_source(context: Any, name: str = "") -> Any:
     else:
         rigs = [obj for obj in context.view_layer.objects if obj.type == "ARMATURE" and obj != target]
         selected, animated = [rig for rig in rigs if rig.select_get()], [rig for rig in rigs if rig.animation_data]
-        source = context.scene.motionwright.source or next((only[0] for only in (selected, animated) if len(only) == 1), None)
+        source = context.scene.motionwright.source or next(
+            (only[0] for only in (selected, animated) if len(only) == 1), None
+        )
         if source is None:
             raise MotionError("Choose the Source: the rig that has the take")
     if source == target:
@@ -54,7 +56,9 @@ class MOTIONWRIGHT_OT_retarget(MotionOperator):
 
         source, target = find_source(context, self.source), context.active_object
         action = actions.action_of(source)
-        marked = range(round(action.frame_start), round(action.frame_end) + 1) if action and action.use_frame_range else None
+        marked = (
+            range(round(action.frame_start), round(action.frame_end) + 1) if action and action.use_frame_range else None
+        )
         take = yield from stage(takes.open_take(source, marked, with_skin=False), 0, 0.1)
         character = yield from stage(characters.open_character(target), 0.1, 0.15)
         rest = characters.at_rest(character.rig, take.clip)

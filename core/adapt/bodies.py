@@ -60,11 +60,15 @@ def _foot(skeleton: Skeleton, matched: Pose, limb: Limb, skin: Skin | None, is_p
     toe = None if limb.toe is None else matched.positions[limb.toe]
     sole = _skinned_sole(skin, limb) or _assumed_sole(skeleton, matched, limb, size, is_paw)
     used = sole.used_bones
-    points = sole.posed(Pose(matched.rotations[None, used], matched.positions[None, used]), np.ones((1, len(used), 3)))[0]
+    points = sole.posed(Pose(matched.rotations[None, used], matched.positions[None, used]), np.ones((1, len(used), 3)))[
+        0
+    ]
     bottom = points[:, 2].min()
     ahead = dot(points[points[:, 2] < bottom + 0.015 * size] - ankle, FORWARD)
     below_ankle = np.r_[ankle[:2], bottom]
-    ball = toe if toe is not None else below_ankle + FORWARD * (ahead.mean() if is_paw else max(ahead.max(), 0.02 * size))
+    ball = (
+        toe if toe is not None else below_ankle + FORWARD * (ahead.mean() if is_paw else max(ahead.max(), 0.02 * size))
+    )
     heel = ball if is_paw else below_ankle + FORWARD * min(ahead.min(), dot(ball - ankle, FORWARD) - 0.1 * size)
     heel, ball, ball_height = matched.local(limb.end, heel), matched.local(limb.end, ball), float(ball[2] - bottom)
     return Foot(limb, heel, ball, ball_height, float(ankle[2] - bottom), sole)

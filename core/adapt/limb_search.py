@@ -26,10 +26,16 @@ class Pair(NamedTuple):
 
 
 class LimbSearch:
-    """`places` (poses, bones, 3) holds the rest pose and any poses of a take. `usable` bones may be part of a limb."""
+    """`places` (poses, bones, 3) holds the rest pose and any poses of a take.
 
-    def __init__(self, tree: Tree, places: np.ndarray, hints: list[Hint], usable: np.ndarray) -> None:
+    `usable` bones may be part of a limb, and `fleshed` ones, which move the skin, are preferred.
+    """
+
+    def __init__(
+        self, tree: Tree, places: np.ndarray, hints: list[Hint], usable: np.ndarray, fleshed: np.ndarray
+    ) -> None:
         self.tree, self.places, self.hints, self.usable = tree, places, hints, usable
+        self.fleshed = fleshed
 
     def best(self) -> tuple[Pair | None, Pair | None]:
         """The legs and the arms."""
@@ -48,11 +54,17 @@ class LimbSearch:
     def _chains(self) -> list[Chain]:
         """Every three joints in a line of descent, scored by shape alone."""
         links = self._links()
+        beyond = {
+            end: float(length(self.places[-1, self.tree.below[end]] - self.places[-1, end]).max()) for end in links
+        }
         found = []
         for end, ups in links.items():
             for middle, lower, lower_cost in ups:
                 for top, upper, upper_cost in links.get(middle, []):
-                    found.append(((top, middle, end), upper + lower, min(upper, lower), lower_cost + upper_cost))
+                    # A hand or foot is shorter than the bone above it.
+                    cost = lower_cost + upper_cost + float(np.clip(beyond[end] / lower - 0.9, 0, 0.5))
+                    cost += 0.8 * (not self.fleshed[top])
+                    found.append(((top, middle, end), upper + lower, min(upper, lower), cost))
         longest = max((shorter for _, _, shorter, cost in found if cost < 0.25), default=0.0) or 1.0
         return [Chain(joints, reach, min(shorter / longest, 1.2) - cost) for joints, reach, shorter, cost in found]
 
@@ -89,6 +101,8 @@ class LimbSearch:
                 sides = {self.hints[chain.joints[2]].side for chain in (a, b)}
                 uneven = self.tree.depths[list(a.joints)] - self.tree.depths[list(b.joints)]
                 doubt = 3 * mismatch + 0.3 * uneven.any() + 2 * (sides not in ({None}, {"L", "R"}))
+                # Collar bones start together; limbs do not.
+                doubt += 1.0 * (length(self.places[0, a.joints[0]] - self.places[0, b.joints[0]]) < 0.09 * a.reach)
                 pairs.append(Pair((a, b), a.score + b.score - doubt))
         distinct: list[Pair] = []
         for pair in sorted(pairs, key=lambda pair: -pair.score):

@@ -138,7 +138,10 @@ class _Poser:
         # A forearm's twist is real motion, unless there is no rest pose to say where it starts from.
         for bone in (limb.upper, limb.middle) if limb.is_leg or not self.standing else (limb.upper,):
             if (seen := self._seen_hinge(limb, bone)) is not None:
-                roll, child = rot.about(direction, signed_angle(seen, hinge, direction)), limb.joints[1:][bone != limb.upper]
+                roll, child = (
+                    rot.about(direction, signed_angle(seen, hinge, direction)),
+                    limb.joints[1:][bone != limb.upper],
+                )
                 self.turn(bone, roll)
                 if self.standing or bone == limb.upper:
                     self.turn(child, rot.inverse(roll))

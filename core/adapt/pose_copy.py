@@ -23,7 +23,9 @@ def copy_rotations(clip: Clip, source: Body, target: Body, base: Clip) -> Clip:
         copier.tail()
     for limb in ours.limbs:
         if other := theirs.limb(limb.name):
-            for a, b in zip([other.shoulder, *other.joints, other.toe], [limb.shoulder, *limb.joints, limb.toe], strict=True):
+            for a, b in zip(
+                [other.shoulder, *other.joints, other.toe], [limb.shoulder, *limb.joints, limb.toe], strict=True
+            ):
                 copier.pair(a, b)
             # Some captures fill in one finger and a thumb that nobody recorded.
             for name in limb.fingers.keys() & other.fingers.keys() if len(other.fingers) > 2 else ():
@@ -44,7 +46,9 @@ class _Copier:
         if theirs is not None and ours is not None:
             self.turns[ours] = self.moved[:, theirs]
 
-    def sample(self, theirs: Sequence[int], their_places: np.ndarray, ours: Sequence[int], our_places: np.ndarray) -> None:
+    def sample(
+        self, theirs: Sequence[int], their_places: np.ndarray, ours: Sequence[int], our_places: np.ndarray
+    ) -> None:
         """Each of our bones turns as their chain does at the same share of its length."""
         for bone, place in zip(ours, np.interp(our_places, their_places, np.arange(len(theirs))), strict=True):
             below, above = theirs[int(place)], theirs[min(int(place) + 1, len(theirs) - 1)]
@@ -66,7 +70,10 @@ class _Copier:
     def steady_limb_roots(self) -> None:
         """Where thighs hang from the spine, or arms from the neck, those bones must not swing them about."""
         anatomy, below = self.target.anatomy, self.target.skeleton.tree.below
-        for chain, limbs, trunk in ((anatomy.spine[:-1], anatomy.legs, anatomy.hips), (anatomy.neck[:-1], anatomy.arms, anatomy.chest)):
+        for chain, limbs, trunk in (
+            (anatomy.spine[:-1], anatomy.legs, anatomy.hips),
+            (anatomy.neck[:-1], anatomy.arms, anatomy.chest),
+        ):
             for bone in chain:
                 if any(below[bone, limb.upper] for limb in limbs):
                     self.turns[bone] = self.turns[trunk]

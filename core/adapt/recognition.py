@@ -8,7 +8,8 @@ import numpy as np
 from .. import rotations as rot
 from ..clip import Clip
 from ..skeleton import Skeleton
-from ..vectors import FORWARD, across, cross, dot, length, unit
+from ..skin import Skin
+from ..vectors import FORWARD, cross, dot, length, unit
 from .limb_search import ARM, LEG, Chain, LimbSearch, Pair
 from .names import FINGERS, read_names
 from .roles import SIDES, chain_from
@@ -22,9 +23,14 @@ class BoneMap:
     doubtful: set[str] = field(default_factory=set)
 
 
-def recognise(skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[str, str] | None = None) -> BoneMap:
-    """A take helps where the rest pose is not a body. `chosen` names the artist's bone for a role, or "" for none."""
-    guess = _Guess(skeleton, clip, chosen or {})
+def recognise(
+    skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[str, str] | None = None, skin: Skin | None = None
+) -> BoneMap:
+    """A take helps where the rest pose is not a body, and a skin tells the body's bones from helpers.
+
+    `chosen` names the artist's bone for a role, or "" for none.
+    """
+    guess = _Guess(skeleton, clip, chosen or {}, skin)
     guess.limbs()
     guess.trunk()
     for side in SIDES:
@@ -36,11 +42,12 @@ def recognise(skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[str,
 
 
 class _Guess:
-    def __init__(self, skeleton: Skeleton, clip: Clip | None, chosen: Mapping[str, str]) -> None:
+    def __init__(self, skeleton: Skeleton, clip: Clip | None, chosen: Mapping[str, str], skin: Skin | None) -> None:
         self.skeleton, self.tree, self.hints = skeleton, skeleton.tree, read_names(skeleton.names)
         self.rest = skeleton.rest.positions
         self.places = np.concatenate([self.rest[None], clip.sample(16).pose.positions]) if clip else self.rest[None]
         self.usable = np.array([not hint["helper"] for hint in self.hints])
+        self.fleshed = self.tree.below[:, skin.used_bones].any(axis=1) if skin else np.ones(len(skeleton), bool)
         self.chosen = chosen
         self.found = BoneMap({role: skeleton.index(name) for role, name in chosen.items() if name})
         self.bones = self.found.bones
@@ -55,7 +62,7 @@ class _Guess:
         return [self.bones[role] for side in SIDES if (role := f"{part}.{side}") in self.bones]
 
     def limbs(self) -> None:
-        legs, arms = LimbSearch(self.tree, self.places, self.hints, self.usable).best()
+        legs, arms = LimbSearch(self.tree, self.places, self.hints, self.usable, self.fleshed).best()
         left = self._leftward(legs, arms)
         for pair, parts in ((legs, LEG), (arms, ARM)):
             for side, chain in zip(SIDES, self._left_first(pair, left) if pair else (), strict=False):
@@ -84,11 +91,16 @@ class _Guess:
                 toes = np.vstack([0.1 * reach * unit(tail), np.zeros((len(up) - 1, 3))])
             else:
                 toes = self.places[:, toe] - ankle
-            left += cross(up, across(toes + knee - ankle, up) + 0.005 * reach * FORWARD)
+            ahead = toes + knee - ankle + 0.005 * reach * FORWARD
+            if arms:  # on four legs, the shoulders are far in front
+                ahead = ahead + 0.3 * (self.places[:, [arm.joints[0] for arm in arms.chains]].mean(axis=1) - hip)
+            left += cross(up, ahead)
         return left
 
     def _furthest_child(self, bone: int) -> int | None:
-        children = [child for child in self.tree.children(bone) if self.usable[child] and not self.hints[child]["twist"]]
+        children = [
+            child for child in self.tree.children(bone) if self.usable[child] and not self.hints[child]["twist"]
+        ]
         return max(children, key=lambda child: length(self.rest[child] - self.rest[bone]), default=None)
 
     def trunk(self) -> None:
@@ -122,6 +134,7 @@ class _Guess:
         back = unit(self.places[-1, chest] - self.places[-1, limbs[:2]].mean(axis=0))
         neck = max(starts, key=lambda start: dot(self.places[-1, tree.below[start]], back).max())
         chain = chain_from(self.skeleton, self.hints, neck)[:4]
+        chain = tuple(bone for bone in chain if self.fleshed[bone]) or chain
         forks = [bone for bone in chain if len(tree.children(bone)) > 1]
         steps = length(np.diff(self.rest[list(chain)], axis=0))
         ends_in_marker = len(steps) > 1 and steps[-1] > 1.3 * steps[:-1].max()
@@ -151,7 +164,7 @@ class _Guess:
             for finger in FINGERS
         }
         bases = {finger: bone for finger, bone in named.items() if bone is not None}
-        if len(set(bases.values())) < 3 or any(self.tree.below[a, b] for a in bases.values() for b in bases.values() if a != b):
+        if not bases or self.tree.below[np.ix_(*[list(bases.values())] * 2)].sum() > len(bases):
             bases = self._fingers_by_shape(hand, members) or bases
         for finger, bone in bases.items():
             chain = chain_from(self.skeleton, self.hints, bone)

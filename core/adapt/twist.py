@@ -33,12 +33,16 @@ def share_twist(clip: Clip, body: Body) -> Clip:
                 continue
             other = int(body.skeleton.parents[bone]) if bone == limb.upper else child
             pose = clip.pose_of([bone, other, child])
-            moved, neighbour = (rot.change(matched.rotations[b], pose.rotations[:, k]) for k, b in enumerate((bone, other)))
+            moved, neighbour = (
+                rot.change(matched.rotations[b], pose.rotations[:, k]) for k, b in enumerate((bone, other))
+            )
             axis = unit(matched.positions[child] - matched.positions[bone])
             twist = np.unwrap(rot.twist_angle(rot.relative(moved, neighbour), axis))
             twist = np.clip(twist - 2 * np.pi * np.round(np.median(twist) / (2 * np.pi)), -np.pi, np.pi)
             for helper, along in helpers.items():
                 share = 1 - along if bone == limb.upper else along
-                world[helper] = rot.multiply(rot.multiply(moved, rot.about(axis, share * twist)), matched.rotations[helper])
+                world[helper] = rot.multiply(
+                    rot.multiply(moved, rot.about(axis, share * twist)), matched.rotations[helper]
+                )
             world[child] = pose.rotations[:, 2]
     return clip.oriented(world)

@@ -58,7 +58,10 @@ def find_up(clip: Clip, anatomy: Anatomy) -> np.ndarray:
     lying = np.percentile(hips - places[:, anatomy.main_bones, 2].min(axis=1), 90) < 0.3 * reach
     on_floor = np.ptp(hips) < 0.2 * reach
     at_rest = bearing(anatomy, clip.skeleton.rest.positions)
-    return UP if lying and on_floor and dot(at_rest.back, axis) < 0.7 else axis
+    # Floors are usually at zero, which tells lying from standing still.
+    joints = places[:, anatomy.main_bones]
+    stands_on_zero = abs(np.median(dot(joints, axis).min(axis=1))) < min(0.1 * reach, abs(joints[..., 2].min()))
+    return UP if lying and on_floor and dot(at_rest.back, axis) < 0.7 and not stands_on_zero else axis
 
 
 def turned_upright(clip: Clip, up: np.ndarray, back: bool = False) -> Clip:

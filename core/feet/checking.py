@@ -52,7 +52,9 @@ def measure_slide(clip: Clip, body: Body) -> Slide:
                 stance = slips[start : stop - 1]
                 found.append(Fault(float(stance.sum()), clip.start + start + int(stance.argmax()), foot.ball_part))
     amounts = [fault.amount for fault in found]
-    return Slide(len(found), float(np.mean(amounts or [0])), max(found, key=lambda fault: fault.amount, default=Fault()))
+    return Slide(
+        len(found), float(np.mean(amounts or [0])), max(found, key=lambda fault: fault.amount, default=Fault())
+    )
 
 
 def measure_sinking(clip: Clip, body: Body, ground: Ground | None = None) -> Fault:

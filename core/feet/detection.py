@@ -62,7 +62,8 @@ class _Detector:
         drifting = length(self.drift)
         self.in_place = bool(np.median(drifting) > 0.15 and np.mean(travel) < 0.35 * np.mean(drifting))
         # The lowest that any foot gets within a stride; it follows drift and stairs.
-        self.floor = ndimage.minimum_filter1d(self.soles[..., 2].min(axis=1), int(1.2 * self.fps) | 1, mode="nearest")
+        lowest = ndimage.median_filter(self.soles[..., 2].min(axis=1), int(0.1 * self.fps) | 1, mode="mirror")
+        self.floor = ndimage.minimum_filter1d(lowest, int(1.2 * self.fps) | 1, mode="nearest")
 
     def _level_heel(self, foot: Foot) -> None:
         """Takes out a tilt that the foot has even when it stands flat."""
@@ -112,7 +113,9 @@ class _Detector:
 
         # A foot that stays on the floor for longer than any swing is being slid along it.
         gliding = without_short(~down & (heights < self.floor + 0.015), 0.6 * self.fps)
-        creeping = self._creeping(foot.ball_part, ball) & (self._creeping(foot.heel_part, heel) | ~heel if heel.any() else True)
+        creeping = self._creeping(foot.ball_part, ball) & (
+            self._creeping(foot.heel_part, heel) | ~heel if heel.any() else True
+        )
         found = self._spans(foot.ball_part, ball | gliding, {Kind.SLIDING: gliding | creeping})
         if not foot.is_paw:
             flat = closed(heel, 0.5 * self.fps) & (heel | (ball & (np.abs(lift) < TILT)))
@@ -145,7 +148,9 @@ class _Detector:
             if length(np.ptp(track[first:last], axis=0)) > distance:
                 moving = length(velocity(blurred(track[first:last], 0.06 * self.fps), self.fps)) > speed
                 for start, stop in runs(moving):
-                    result[first + start : first + stop] = length(track[first + stop - 1] - track[first + start]) > distance
+                    result[first + start : first + stop] = (
+                        length(track[first + stop - 1] - track[first + start]) > distance
+                    )
         return result
 
     def _spans(self, part: str, down: np.ndarray, special: dict[Kind, np.ndarray]) -> list[Contact]:

@@ -11,12 +11,14 @@ from .. import rotations as rot
 from ..body import Body, Foot
 from ..clip import Clip
 from ..contacts import Kind, contact_mask
-from ..smoothing import faded, faded_above
-from ..spans import runs
-from ..vectors import UP, length
+from ..smoothing import blurred_rotations, faded, faded_above
+from ..spans import distance_to, ease, runs
+from ..vectors import LEFT, UP, length
 from .tracks import heading
 
 TURN_FADE, SHIFT_FADE, LIFT_FADE, TOE_FADE = 0.05, 0.1, 0.06, 0.04  # seconds
+CALM, CALM_REACH = 0.025, 0.08  # seconds
+STEEPEST = np.radians(35)  # a foot that is tipped further than this lies on its side or back, and is left so
 TOE_BEND = np.radians(55)
 FIXED = (Kind.PLANTED, Kind.MOVING_FLOOR)
 
@@ -56,7 +58,12 @@ def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict
     """World rotations for the foot and its toe."""
     end, toe = foot.limb.end, foot.limb.toe
     pose = clip.pose_of([end, end if toe is None else toe])
-    turns, flat = pose.rotations[:, 0], footing.heel_down & footing.ball_down
+    # On the ground the ankle swings about a fixed point, so any jitter in the foot would shake the whole leg.
+    near = 1 - ease(distance_to(footing.down) / (CALM_REACH * clip.fps) - 1)
+    calm = rot.slerp(pose.rotations, blurred_rotations(pose.rotations, CALM * clip.fps), near[:, None])
+    turns, flat = calm[:, 0], footing.heel_down & footing.ball_down
+    up, left = (rot.rotate(turns, body.direction(end, axis))[:, 2] for axis in (UP, LEFT))
+    flat &= up > np.cos(STEEPEST)
 
     headings = heading(body, end, turns)
     still = footing.heel_fixed & footing.ball_fixed
@@ -77,8 +84,9 @@ def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict
     angles = np.maximum(length(bend), 1e-9)[:, None]
     limit = np.pi if foot.is_paw else TOE_BEND
     lying = rot.multiply(rot.exp(bend / (1 + (angles / limit) ** 8) ** 0.125), straight)
-    own = rot.multiply(planned, rot.relative(turns, pose.rotations[:, 1]))
-    return {end: planned, toe: _corrected(own, lying, footing.ball_down, TOE_FADE * clip.fps)}
+    on_ball = footing.ball_down & (np.abs(left) < np.sin(STEEPEST)) & (up > -0.5)
+    own = rot.multiply(planned, rot.relative(turns, calm[:, 1]))
+    return {end: planned, toe: _corrected(own, lying, on_ball, TOE_FADE * clip.fps)}
 
 
 def _corrected(turns: np.ndarray, wanted: np.ndarray, known: np.ndarray, fade: float) -> np.ndarray:

@@ -61,7 +61,10 @@ def survey(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Ground:
     total = sum(weight for _, weight in levels)
     feet = [foot.ball_part for foot in body.feet]
     fallback = float(np.percentile(np.min([track[:, 2] for track in tracks.values()], axis=0), 5))
-    level = min((height for height, weight in levels if weight >= min(0.08 * total, 0.999 * total / len(levels))), default=fallback)
+    level = min(
+        (height for height, weight in levels if weight >= min(0.08 * total, 0.999 * total / len(levels))),
+        default=fallback,
+    )
     if not stances and abs(level - body.floor) > drift:
         level = min(level, body.floor)
     if body.skin is not None and abs(level - body.floor) < drift:

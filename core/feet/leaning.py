@@ -18,7 +18,7 @@ from ..vectors import UP, across, length
 from .ground import Ground
 from .tracks import JOINT_CLEARANCE, joint_parts
 
-HOLD, TOUCH, KEEP_OUT = 1e4, 1500.0, 1500.0  # weights per metre on a person
+HOLD, TOUCH, KEEP_OUT = 200.0, 60.0, 60.0  # weights per metre on a person
 KNEE_SHARE = 0.1  # a knee gives way to the foot of the same leg
 
 
@@ -56,7 +56,9 @@ def lean(clip: Clip, body: Body, ground: Ground) -> Leaning:
         for bone, height in zip(bones, heights.T, strict=True):
             near = (height < _thickness(body, bone) + 0.05 * body.size) & ~touching.get(bone, np.False_)
             if near.any() and (height - (clearance := _clearance(clip, body, bone)))[near].min() < 0.02 * body.size:
-                result.constraints.append(PointClears(bone, frames[near], KEEP_OUT / body.size, Plane(floor), clearance[near]))
+                result.constraints.append(
+                    PointClears(bone, frames[near], KEEP_OUT / body.size, Plane(floor), clearance[near])
+                )
     held = {bone for constraint in result.constraints for bone in constraint.bones}
     result.arms = [arm for arm in body.free_arms if held & {arm.middle, arm.end}]
     return result

@@ -27,10 +27,15 @@ def limb_freedoms(body: Body, limb: Limb, easing: float = 0.06) -> list[Freedom]
     return [Freedom(limb.upper, easing=easing), Freedom(limb.middle, 1.0, hinge_axis(body, limb)[None], easing=easing)]
 
 
-def hinge_range(clip: Clip, body: Body, limb: Limb) -> HingeRange:
-    """Keeps a knee or elbow from locking or folding flat, any further than the take already has it."""
+def hinge_range(clip: Clip, body: Body, limb: Limb, bearing: np.ndarray | None = None) -> HingeRange:
+    """Keeps a knee or elbow from locking or folding flat, any further than the take already has it.
+
+    On the frames where it is `bearing` weight it is unlocked, since a straight limb cannot tell which way to give.
+    """
     pose = clip.pose_of([*limb.joints, int(body.skeleton.parents[limb.middle])])
     top, middle, end, _ = pose.positions.transpose(1, 0, 2)
     bend = signed_angle(middle - top, end - middle, rot.rotate(pose.rotations[:, 3], hinge_axis(body, limb)))
     least, most = np.minimum(STRAIGHTEST - bend, 0), np.maximum(MOST_BENT - bend, 0)
-    return HingeRange(limb.middle, np.arange(len(clip)), 2000.0, least, most)
+    if bearing is not None:
+        least = np.where(bearing, np.maximum(least, STRAIGHTEST - bend), least)
+    return HingeRange(limb.middle, np.arange(len(clip)), 60.0, least, most)

@@ -4,8 +4,7 @@ import numpy as np
 
 from ..body import Body
 from ..clip import Clip
-from ..smoothing import blurred
-from ..solve.constraint import Constraint
+from ..smoothing import blurred, blurred_above
 from ..solve.constraints.points import PointAt, PointClears
 from ..solve.figure import Freedom
 from ..solve.solver import solve
@@ -16,18 +15,33 @@ from . import footprints
 from .detection import unbroken
 from .footprints import Footing
 from .ground import Ground, survey
-from .leaning import lean
+from .jolts import without_jolts
+from .leaning import Leaning, lean
 from .limbs import hinge_range, hips_freedom, limb_freedoms
 from .tracks import floor_velocity, hips_track, rolling
 
 # Weights per metre on a person. A foot is let go over RELEASE seconds, and then only guided.
-HOLD, GUIDE, KEEP_OUT, RELEASE = 2e4, 150.0, 5e3, 0.08
+HOLD, GUIDE, KEEP_OUT, RELEASE = 1000.0, 7.5, 250.0, 0.08
+LANDING = 0.022  # seconds
+ATTEMPTS, SUNK = 3, 0.004
 
 
 def plant(clip: Clip, body: Body, ground: Ground | None = None, keep_path: bool = True) -> Work[Clip]:
     """Without `keep_path`, the body's travel changes to fit its steps, rather than the steps to fit the travel."""
+    clip, spans = steadied(clip, body)
+    return (yield from plant_spans(clip, body, ground or survey(clip, body), spans, keep_path))
+
+
+def steadied(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
+    """The clip without glitches and jolts, and its spans of unbroken motion."""
     clip, spans = unbroken(clip, body)
-    ground = ground or survey(clip, body)
+    return clip.patched([without_jolts(clip.cut(*span), body) for span in spans]), spans
+
+
+def plant_spans(
+    clip: Clip, body: Body, ground: Ground, spans: list[tuple[int, int]], keep_path: bool = True
+) -> Work[Clip]:
+    """Each span is planted on its own, and the frames between them stay as they are."""
     parts = []
     for start, stop in spans:
         work = _plant_span(clip.cut(start, stop), body, ground.cut(start, stop), keep_path)
@@ -42,37 +56,57 @@ def skate_velocity(clip: Clip, body: Body) -> np.ndarray:
 
 
 def _plant_span(clip: Clip, body: Body, ground: Ground, keep_path: bool) -> Work[Clip]:
-    footings = [Footing.of(clip, foot) for foot in body.feet]
-    turns = {}
+    footings, turns = [Footing.of(clip, foot) for foot in body.feet], {}
     for foot, footing in zip(body.feet, footings, strict=True):
         turns |= footprints.foot_rotations(clip, body, foot, footing)
     clip = clip.oriented(turns)
 
     in_place = any(footing.carried.any() for footing in footings)
     carried = skate_velocity(clip, body) if in_place or not keep_path else np.zeros((len(clip), 2))
-    gaps = np.array([footprints.sole_heights(clip, foot) - ground.under(foot.ball_part) for foot in body.feet])
-    settle = np.column_stack([-np.cumsum(carried, axis=0) / clip.fps * (not in_place), _settling(gaps, footings, clip.fps)])
-    clip, gaps = clip.moved(body.carrier, settle), gaps + settle[:, 2]
-
-    frames, constraints = np.arange(len(clip)), list[Constraint]()
-    for foot, footing, gap in zip(body.feet, footings, gaps, strict=True):
-        ankle, lift = clip.pose_of([foot.limb.end]).positions[:, 0], footprints.lift(gap, footing, clip.fps, body.size)
-        places = ankle + np.column_stack([footprints.shift(clip, foot, footing, carried), lift])
-        away = np.minimum(distance_to(footing.down) / (RELEASE * clip.fps), 1)
-        airborne = frames[~footing.down]
-        constraints += [
-            PointAt(foot.limb.end, frames, HOLD * (GUIDE / HOLD) ** np.sqrt(away) / body.size, places),
-            PointClears(foot.limb.end, airborne, KEEP_OUT / body.size, Plane(np.minimum(ankle[:, 2] - gap, places[:, 2]))),
-        ]
-
+    gaps, travel = _gaps(clip, body, ground), -np.cumsum(carried, axis=0) / clip.fps * (not in_place)
+    settle = _settling(gaps, footings, clip.fps)
+    clip, gaps = clip.moved(body.carrier, np.column_stack([travel, settle])), gaps + settle
     leaning = lean(clip, body, ground)
+    # Where the shin carries part of the sole, bending the knee moves it, and the heights must be planned again.
+    for attempt in range(ATTEMPTS):
+        work = _hold(clip, body, footings, gaps, carried, leaning)
+        clip = (yield from stage(work, attempt / ATTEMPTS, (attempt + 1) / ATTEMPTS)).oriented(turns | leaning.hands)
+        if all(foot.is_rigid for foot in body.feet) or (gaps := _gaps(clip, body, ground)).min() > -SUNK * body.size:
+            break
+    return clip
+
+
+def _gaps(clip: Clip, body: Body, ground: Ground) -> np.ndarray:
+    """(feet, frames): how far each sole is above its ground."""
+    return np.array([footprints.sole_heights(clip, foot) - ground.under(foot.ball_part) for foot in body.feet])
+
+
+def _hold(
+    clip: Clip, body: Body, footings: list[Footing], gaps: np.ndarray, carried: np.ndarray, leaning: Leaning
+) -> Work[Clip]:
+    """Bends the limbs and moves the hips so that each ankle follows its foot's plan."""
+    frames, constraints = np.arange(len(clip)), list(leaning.constraints)
+    for foot, footing, gap in zip(body.feet, footings, gaps, strict=True):
+        end = foot.limb.end
+        ankle, lift = clip.pose_of([end]).positions[:, 0], footprints.lift(gap, footing, clip.fps, body.size)
+        places, lowest = (
+            ankle + np.column_stack([footprints.shift(clip, foot, footing, carried), lift]),
+            ankle[:, 2] - gap,
+        )
+        # A rigid sole lands with a jerk that flesh and shoes do not have.
+        places[:, 2] = blurred_above(places[:, 2], lowest, LANDING * clip.fps)
+        away = np.minimum(distance_to(footing.down) / (RELEASE * clip.fps), 1)
+        constraints += [
+            PointAt(end, frames, HOLD * (GUIDE / HOLD) ** np.sqrt(away) / body.size, places),
+            PointClears(end, frames[~footing.down], KEEP_OUT / body.size, Plane(np.minimum(lowest, places[:, 2]))),
+            hinge_range(clip, body, foot.limb, footing.down),
+        ]
+    constraints += [hinge_range(clip, body, arm) for arm in leaning.arms]
     limbs = [foot.limb for foot in body.feet] + leaning.arms
     freedoms = [hips_freedom(body), *(freedom for limb in limbs for freedom in limb_freedoms(body, limb))]
     if body.is_quadruped or leaning.constraints:
         freedoms.append(Freedom(body.anatomy.hips, 3.0, easing=0.12))
-    constraints += [*leaning.constraints, *(hinge_range(clip, body, limb) for limb in limbs)]
-    solution = yield from solve(clip, freedoms, constraints)
-    return solution.clip.oriented(turns | leaning.hands)
+    return (yield from solve(clip, freedoms, constraints)).clip
 
 
 def _settling(gaps: np.ndarray, footings: list[Footing], fps: float) -> np.ndarray:

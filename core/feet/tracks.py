@@ -36,7 +36,9 @@ def rolling(clip: Clip, body: Body, foot: Foot) -> Rolling:
     pose, scales = clip.pose_of([end]), clip.scales[:, end]
     ball = pose.point(0, foot.ball * scales)
     ball[:, 2] -= foot.ball_height * scales.mean(axis=1)
-    return Rolling(ball if foot.is_paw else pose.point(0, foot.heel * scales), ball, heading(body, end, pose.rotations[:, 0]))
+    return Rolling(
+        ball if foot.is_paw else pose.point(0, foot.heel * scales), ball, heading(body, end, pose.rotations[:, 0])
+    )
 
 
 def joint_parts(body: Body) -> dict[str, int]:

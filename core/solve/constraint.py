@@ -8,11 +8,15 @@ import numpy as np
 from .figure import Posed
 
 
+# In weighted units. Without this margin, a step lets go of each inequality that the step before has just met.
+NEARLY = 0.25
+
+
 class Rows(NamedTuple):
     """Weighted residuals (n, rows) on n distinct frames.
 
     `rates[k]` (n, rows, unknowns) is their derivative by the displacement k frames later; k is at most 2.
-    An inequality gives rows only where it is broken.
+    An inequality gives rows only where it is broken or within `NEARLY` of it, and has no residual where it holds.
     """
 
     frames: np.ndarray

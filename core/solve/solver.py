@@ -24,20 +24,24 @@ class Level:
     """Knots `spacing` seconds apart (0 for one a frame), with every constraint's weight scaled by `firmness`.
 
     It ends after `steps` steps, or once a step changes no joint by more than `settled`, in units of its stiffness.
+    No joint's change is eased over more than `easing` seconds.
     """
 
     spacing: float
     firmness: float
     steps: int
     settled: float
+    easing: float = np.inf
 
 
-COARSE_TO_FINE = (Level(0.07, 0.02, 6, 0.02), Level(0.0, 1.0, 8, 0.004))
+# The coarse level shares the work out over the body. The fine one takes up the jitter that is left; if it eased as
+# much, it would crouch the body merely because bent knees take up jitter more smoothly.
+COARSE_TO_FINE = (Level(0.07, 0.1, 6, 0.01), Level(0.0, 1.0, 6, 0.004, easing=0.03))
 
 
 class Solution(NamedTuple):
     clip: Clip
-    displacement: np.ndarray
+    first_level: np.ndarray
 
 
 def solve(
@@ -51,18 +55,19 @@ def solve(
 ) -> Work[Solution]:
     """Frames outside `window` stay exactly as they are, and the change eases in from them.
 
-    If `periodic`, the first frame follows the last. `warm_start` is the displacement of an earlier solution with the
-    same freedoms and window.
+    Each level keeps as close as it can to the one before. If `periodic`, the first frame follows the last.
+    `warm_start` is the `first_level` of an earlier solution with the same freedoms and window.
     """
     window = window or slice(0, len(clip))
     figure = Figure(clip, freedoms, [0, *(bone for constraint in constraints for bone in constraint.bones)], window)
-    displacement = np.zeros((figure.frames, len(figure.axes))) if warm_start is None else warm_start
+    anchor = np.zeros((figure.frames, len(figure.axes)))
+    displacement = first_level = anchor if warm_start is None else warm_start
     frozen = (window.start > 0, window.stop < len(clip))
     for number, level in enumerate(levels):
         basis = Basis(figure.frames, level.spacing * clip.fps, frozen, periodic)
         if not (basis.knots and figure.freedoms):
             continue
-        system = _System(figure, basis, constraints, level.firmness)
+        system = _System(figure, basis, constraints, level, anchor)
         state = system.measure(displacement)
         # Stiff constraints make a good step look bad until the next one, so the bar is the level's first cost.
         bar = state.cost
@@ -74,7 +79,8 @@ def solve(
             state = system.search(state, step, bar)
             displacement = state.displacement
             yield (number + (count + 1) / level.steps) / len(levels)
-    return Solution(figure.apply(displacement), displacement)
+        anchor, first_level = displacement, first_level if number else displacement
+    return Solution(figure.apply(displacement), first_level)
 
 
 class _State(NamedTuple):
@@ -87,10 +93,15 @@ class _State(NamedTuple):
 class _System:
     """The least-squares problem on one level."""
 
-    def __init__(self, figure: Figure, basis: Basis, constraints: Sequence[Constraint], firmness: float) -> None:
-        self.figure, self.basis, self.constraints, self.firmness = figure, basis, constraints, firmness
+    def __init__(
+        self, figure: Figure, basis: Basis, constraints: Sequence[Constraint], level: Level, anchor: np.ndarray
+    ) -> None:
+        self.figure, self.basis, self.constraints, self.anchor = figure, basis, constraints, anchor
         # The size, speed and acceleration of the change are weighted as in a critically damped spring.
-        reach, cost = figure.easing * figure.clip.fps, figure.stiffness**2 / firmness**2
+        reach, cost = (
+            np.minimum(figure.easing, level.easing) * figure.clip.fps,
+            (figure.stiffness / level.firmness) ** 2,
+        )
         self.springs = []
         self.spring_band = np.zeros((basis.knots, basis.width, len(cost)))
         for order, weights in enumerate((cost, 2 * cost * reach**2, cost * reach**4)):
@@ -104,8 +115,9 @@ class _System:
     def measure(self, displacement: np.ndarray) -> _State:
         posed = Posed(self.figure, displacement)
         rows = [found for constraint in self.constraints if len((found := constraint.rows(posed)).frames)]
-        pull = sum((matrix @ displacement) * weights for matrix, weights in self.springs)
-        cost = (pull * displacement).sum() + sum((found.residuals**2).sum() for found in rows)
+        stretch = displacement - self.anchor
+        pull = sum((matrix @ stretch) * weights for matrix, weights in self.springs)
+        cost = (pull * stretch).sum() + sum((found.residuals**2).sum() for found in rows)
         return _State(displacement, rows, np.asarray(pull), float(cost))
 
     def search(self, state: _State, step: np.ndarray, bar: float) -> _State:

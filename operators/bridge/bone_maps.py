@@ -7,19 +7,22 @@ from ...core.adapt.roles import REQUIRED, ROLES, anatomy_of, label
 from ...core.body import Anatomy
 from ...core.clip import Clip
 from ...core.errors import UnknownBodyError
+from ...core.skin import Skin
 from .records import check_version
 from .rigs import PlainRig
 from .stored import FORMAT_VERSION
 
 
-def find_map(rig: PlainRig, clip: Clip | None) -> BoneMap:
+def find_map(rig: PlainRig, clip: Clip | None, skin: Skin | None) -> BoneMap:
     """What recognition finds, under the artist's own choices. A chosen bone that was renamed is looked for again."""
     chosen = {}
     if rig.obj:
         check_version(rig.obj.motionwright, rig.obj.name)
         rows = rig.obj.motionwright.bone_map
-        chosen = {row.name: row.bone for row in rows if row.is_chosen and (not row.bone or row.bone in rig.skeleton.indices)}
-    return recognise(rig.skeleton, clip, chosen)
+        chosen = {
+            row.name: row.bone for row in rows if row.is_chosen and (not row.bone or row.bone in rig.skeleton.indices)
+        }
+    return recognise(rig.skeleton, clip, chosen, skin)
 
 
 def anatomy_from(rig: PlainRig, found: BoneMap) -> Anatomy:
@@ -31,7 +34,9 @@ def anatomy_from(rig: PlainRig, found: BoneMap) -> Anatomy:
 
 def unknown_body(rig: PlainRig, error: UnknownBodyError) -> UnknownBodyError:
     name = (rig.obj or rig.armature).name
-    return UnknownBodyError(f'"{name}" is not recognised: {error}. Open Bone Map, press Find Bones and fill in the marked rows')
+    return UnknownBodyError(
+        f'"{name}" is not recognised: {error}. Open Bone Map, press Find Bones and fill in the marked rows'
+    )
 
 
 def store_map(rig: PlainRig, found: BoneMap) -> None:

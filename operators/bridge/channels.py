@@ -140,7 +140,9 @@ def differences(before: Basis, after: Basis, sizes: np.ndarray) -> list[np.ndarr
     return [moved, turned, length(after.scales - before.scales) > 2e-5 * length(before.scales)]
 
 
-def keyed(nodes: Sequence[Node], curves: Sequence[FCurve], start: int, basis: Basis, changed: list[np.ndarray]) -> Iterator[Keyed]:
+def keyed(
+    nodes: Sequence[Node], curves: Sequence[FCurve], start: int, basis: Basis, changed: list[np.ndarray]
+) -> Iterator[Keyed]:
     """The channels of a basis that changed on any frame, each in its node's own rotation mode."""
     for part in (0, 2):
         for index in np.flatnonzero(changed[part].any(axis=0)):
@@ -164,7 +166,10 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed]) -> None:
         path = node.path(prop)
         is_new = not any(store.fcurves.find(path, index=index) for index in range(values.shape[1]))
         count = 1 if is_new and np.ptp(values, axis=0).max() < 1e-7 else len(frames)
-        curves = [keys.ensure_curve(store, path, index, node.name.replace(OBJECT, "Object Transforms")) for index in range(values.shape[1])]
+        curves = [
+            keys.ensure_curve(store, path, index, node.name.replace(OBJECT, "Object Transforms"))
+            for index in range(values.shape[1])
+        ]
         if changed is not None and prop.startswith("rotation") and not (is_new or changed.all()):
             # Untouched keys that wrap or change sign would flip against the new ones.
             old = np.column_stack([keys.sample(curve, frames) for curve in curves])

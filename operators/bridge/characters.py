@@ -29,11 +29,12 @@ class Character:
 
 def open_character(obj: Any) -> Work[Character]:
     rig = rig_for(obj)
-    found = bone_maps.find_map(rig, None)
+    skin = read_skin(rig)
+    found = bone_maps.find_map(rig, None, skin)
     try:
         anatomy = bone_maps.anatomy_from(rig, found)
         if stands_at_rest(rig.skeleton, anatomy):
-            return Character(rig, build_body(rig.skeleton, anatomy, read_skin(rig)), found)
+            return Character(rig, build_body(rig.skeleton, anatomy, skin), found)
         reason = UnknownBodyError("its rest pose is not a standing body, and it has no take to learn one from")
         error = bone_maps.unknown_body(rig, reason)
     except UnknownBodyError as unknown:

@@ -84,7 +84,9 @@ class Hierarchy:
             turn = result.rotations[:, node] = decompose(inverse(turning) @ wanted[node])[1]
             axes = turning[:, :3, :3] @ rot.to_matrix(turn)
             sizes = [length(matrix.transpose(0, 2, 1)) for matrix in (wanted[node][:, :3, :3], axes)]
-            result.scales[:, node] = np.copysign(sizes[0] / np.maximum(sizes[1] * aligned, 1e-30), basis.scales[:, node])
+            result.scales[:, node] = np.copysign(
+                sizes[0] / np.maximum(sizes[1] * aligned, 1e-30), basis.scales[:, node]
+            )
             if not self.connected[node]:
                 result.locations[:, node] = transform(inverse(moving), wanted[node][:, :3, 3])
             # Whatever a constraint adds to this bone now, it is taken to add again.

@@ -48,7 +48,9 @@ def ensure_curve(store: Any, path: str, index: int, group: str = "") -> FCurve:
     return curve
 
 
-def write(curve: FCurve, frames: np.ndarray, values: np.ndarray, changed: np.ndarray | None = None, kind: int = LINEAR) -> None:
+def write(
+    curve: FCurve, frames: np.ndarray, values: np.ndarray, changed: np.ndarray | None = None, kind: int = LINEAR
+) -> None:
     """Make the curve show these values. Where it has a key on every frame, only the `changed` ones are touched."""
     keys = points(curve)
     curve.mute = False

@@ -8,7 +8,11 @@ from ...core.vectors import cross, dot, length
 
 def compose(locations: np.ndarray, rotations: np.ndarray, scales: np.ndarray) -> np.ndarray:
     matrices = np.zeros((*locations.shape[:-1], 4, 4))
-    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = rot.to_matrix(rotations) * scales[..., None, :], locations, 1
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = (
+        rot.to_matrix(rotations) * scales[..., None, :],
+        locations,
+        1,
+    )
     return matrices
 
 

@@ -56,12 +56,19 @@ def stored_contacts(obj: Any, clip: Clip) -> tuple[Contact, ...]:
 
 def store_contacts(record: Any, contacts: Iterable[Contact], start: int) -> None:
     rows = [
-        (_PART_NUMBERS[contact.part], _KIND_NUMBERS[contact.kind.value], start + contact.start, start + contact.stop - 1)
+        (
+            _PART_NUMBERS[contact.part],
+            _KIND_NUMBERS[contact.kind.value],
+            start + contact.start,
+            start + contact.stop - 1,
+        )
         for contact in contacts
     ]
     record.contacts.clear()
     for _ in rows:
         record.contacts.add()
-    for name, column in zip(("part", "kind", "frame_start", "frame_end"), np.array(rows, np.int32).reshape(-1, 4).T, strict=True):
+    for name, column in zip(
+        ("part", "kind", "frame_start", "frame_end"), np.array(rows, np.int32).reshape(-1, 4).T, strict=True
+    ):
         record.contacts.foreach_set(name, column.copy())
     record.active_contact = min(record.active_contact, max(len(rows) - 1, 0))

@@ -65,12 +65,16 @@ class PlainRig:
         rotations, offsets = Tree(self.parents).to_local(Pose(turns, places))
         tails = (hierarchy.lengths[self.members] * self.sizes[:, 1])[:, None] * Y
         welded = frozenset(np.flatnonzero(hierarchy.connected[self.members]).tolist())
-        return Skeleton(tuple(hierarchy.names[node] for node in self.members), self.parents, rotations, offsets, tails, welded)
+        return Skeleton(
+            tuple(hierarchy.names[node] for node in self.members), self.parents, rotations, offsets, tails, welded
+        )
 
     @cached_property
     def nodes(self) -> list[Node]:
         holders = [self.obj, *(self.obj.pose.bones[name] for name in self.hierarchy.names[1:])]
-        return [Node(name, holder.rotation_mode, holder) for name, holder in zip(self.hierarchy.names, holders, strict=True)]
+        return [
+            Node(name, holder.rotation_mode, holder) for name, holder in zip(self.hierarchy.names, holders, strict=True)
+        ]
 
     @property
     def keyable(self) -> list[int]:
@@ -142,11 +146,16 @@ class PlainRig:
             bones = self.hierarchy.pose(basis)
             return Reading(self._from_matrices(placement, bones, fps, start), basis, placement, bones)
         skeleton = self.skeleton
-        rotations, offsets = rot.multiply(skeleton.rotations, basis.rotations), np.tile(skeleton.offsets, (len(places), 1, 1))
+        rotations, offsets = (
+            rot.multiply(skeleton.rotations, basis.rotations),
+            np.tile(skeleton.offsets, (len(places), 1, 1)),
+        )
         moving = np.flatnonzero(basis.locations.any(axis=(0, 2)))
         offsets[:, moving] += rot.rotate(self._location_frames[moving], basis.locations[:, moving]) * self.sizes[0, 0]
         rotations[:, 0], offsets[:, 0] = turns, places
-        return Reading(Clip(skeleton, fps, rotations, offsets, np.broadcast_to(1.0, offsets.shape), start), basis, placement)
+        return Reading(
+            Clip(skeleton, fps, rotations, offsets, np.broadcast_to(1.0, offsets.shape), start), basis, placement
+        )
 
     def _is_rigid(self, *scales: np.ndarray) -> bool:
         """With no scale in play, a bone's channels and its place on its parent differ by a constant alone."""
@@ -229,5 +238,3 @@ class PlainRig:
     def pose(self, before: Reading, clip: Clip) -> None:
         """Show a one-frame clip on the rig, without keys."""
         channels.show(self.nodes, self.pose_basis(before, clip), self.keyable)
-
-

@@ -32,7 +32,11 @@ def read_skin(rig: PlainRig) -> Skin | None:
     points, bones, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     totals = weights.sum(axis=1, keepdims=True)
     held = totals[:, 0] > 0
-    return Skin(rig.skeleton, transform(rig.home, points[held]), bones[held], weights[held] / totals[held]) if held.any() else None
+    return (
+        Skin(rig.skeleton, transform(rig.home, points[held]), bones[held], weights[held] / totals[held])
+        if held.any()
+        else None
+    )
 
 
 @contextmanager
@@ -56,7 +60,9 @@ def _points(rig: PlainRig, obj: Any, mesh: Any) -> np.ndarray:
     """In the space of the rig's object."""
     points = np.empty(3 * len(mesh.vertices), np.float32)
     mesh.vertices.foreach_get("co", points)
-    return transform(inverse(np.array(rig.obj.matrix_world)) @ np.array(obj.matrix_world), points.reshape(-1, 3).astype(float))
+    return transform(
+        inverse(np.array(rig.obj.matrix_world)) @ np.array(obj.matrix_world), points.reshape(-1, 3).astype(float)
+    )
 
 
 def _skinned(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -92,7 +92,10 @@ class MapRow(PropertyGroup):
 
     label: StringProperty()
     bone: StringProperty(
-        name="Bone", description="The bone that plays this part; empty for none", search=_bone_names, update=_bone_chosen
+        name="Bone",
+        description="The bone that plays this part; empty for none",
+        search=_bone_names,
+        update=_bone_chosen,
     )
     is_chosen: BoolProperty(description="Set by the artist, and kept when the rig is recognised again")
     is_doubtful: BoolProperty(description="Found from shape alone, or needed and missing")
@@ -128,7 +131,9 @@ TRAVEL = [
 class SceneSettings(PropertyGroup):
     source: PointerProperty(type=Object, name="Source", description="The rig that has the take", poll=_is_armature)
     travel: EnumProperty(name="Travel", description="How far the character goes", items=TRAVEL)
-    show_contacts: BoolProperty(name="Show Contacts", description="Draw the take's contacts in the viewport", default=True)
+    show_contacts: BoolProperty(
+        name="Show Contacts", description="Draw the take's contacts in the viewport", default=True
+    )
     findings: CollectionProperty(type=Finding)
     checked: StringProperty(description="The action that the findings are about")
 

@@ -110,12 +110,13 @@ def open_motion(obj: Any, span: range | None = None, allow_gaps: bool = False) -
 
 def with_body(take: Take, with_skin: bool = True) -> Take:
     rig, clip = take.rig, take.clip
-    found = bone_maps.find_map(rig, clip)
+    skin = read_skin(rig) if with_skin and rig.obj else None
+    found = bone_maps.find_map(rig, clip, skin)
     anatomy = bone_maps.anatomy_from(rig, found)
     up = find_up(clip, anatomy)
     clip = turned_upright(clip, up)
     try:
-        body = body_of(clip, read_skin(rig) if with_skin and rig.obj else None, anatomy)
+        body = body_of(clip, skin, anatomy)
     except UnknownBodyError as error:
         raise bone_maps.unknown_body(rig, error) from None
     record = records.record_of(rig.obj) if rig.obj else None

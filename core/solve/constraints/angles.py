@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import rotations as rot
 from ...vectors import cross
-from ..constraint import Rows, per_frame
+from ..constraint import NEARLY, Rows, per_frame
 from ..figure import Posed
 
 
@@ -51,7 +51,8 @@ class HingeRange:
         unknown = (figure.joints[figure.owners] == figure.slot[self.bone]) & figure.turning
         frames = self.frames[chosen]
         turns = posed.displacement[frames - figure.first] @ unknown
-        excess = turns - turns.clip(self.least[chosen], self.most[chosen])
-        active = excess != 0
+        least, most = self.least[chosen], self.most[chosen]
+        excess = turns - turns.clip(least, most)
+        active = (excess != 0) | ((turns != 0) & (np.minimum(turns - least, most - turns) * self.weight < NEARLY))
         rates = np.broadcast_to(unknown, (active.sum(), 1, len(unknown)))
         return Rows(frames[active], excess[active, None], (rates,)).weighted(self.weight)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...surfaces import Surface
-from ..constraint import Rows, per_frame
+from ..constraint import NEARLY, Rows, per_frame
 from ..figure import Posed
 
 
@@ -66,7 +66,9 @@ class PointClears(_OnPoint):
         points = posed.point(self.bone, frames, self.local)
         distances, normals = self.surface.nearest(points, frames)
         gaps = distances - per_frame(self.clearance, chosen)
-        active = (gaps < 0) | self.touches
+        weights = per_frame(self.weight, chosen)
+        active = (gaps * weights < NEARLY) | self.touches
+        gaps = gaps if self.touches else np.minimum(gaps, 0)
         rates = posed.rates_along(self.bone, frames[active], points[active], normals[active])
         rows = Rows(frames[active], gaps[active, None], (rates[:, None],))
-        return rows.weighted(per_frame(self.weight, chosen)[active])
+        return rows.weighted(weights[active])

@@ -1,0 +1,54 @@
+"""Adjusts a copied pose where the new body's proportions would exaggerate it."""
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body
+from ..clip import Clip
+from ..feet.tracks import hips_track
+from ..smoothing import blurred
+from ..spans import ease
+from ..vectors import UP, length
+
+LONGEST_FOOT = 0.38  # metres on a person, shoe included
+JITTER = 0.05  # seconds
+
+
+def steady_trunk(clip: Clip, body: Body, source_back: np.ndarray) -> Clip:
+    """Lets the line from hips to head shake no more than the source's, which is given for each frame.
+
+    In a capture, the jitter of one spine joint is undone by the next. On a spine of other lengths it is not.
+    """
+    anatomy = body.anatomy
+    carries_legs = body.skeleton.tree.below[:, anatomy.legs[0].upper]
+    bent = [bone for bone in (*anatomy.spine, *anatomy.neck[:-1]) if not carries_legs[bone]]
+    kept = [anatomy.head, *(arm.upper for arm in anatomy.arms)]
+    if not bent or not anatomy.neck:
+        return clip
+    pose, back = clip.pose_of(bent + kept), back_line(clip, body)
+    lever = length(back) / length(pose.positions[:, len(bent)] - pose.positions[:, 0])
+    apart = rot.log(rot.between(back, source_back))
+    turn = rot.exp((apart - blurred(apart, JITTER * clip.fps)) * np.minimum(lever, 2)[:, None])
+    pose.rotations[:, : len(bent)] = rot.multiply(turn[:, None], pose.rotations[:, : len(bent)])
+    return clip.oriented(dict(zip(bent + kept, pose.rotations.swapaxes(0, 1), strict=True)))
+
+
+def back_line(clip: Clip, body: Body) -> np.ndarray:
+    return clip.pose_of([body.anatomy.head]).positions[:, 0] - hips_track(clip, body)
+
+
+def flatten_big_feet(clip: Clip, body: Body) -> Clip:
+    """Big boots tip less near the ground. Tipped like a person's feet, they would drive the knees up to the chest."""
+    world = {}
+    for foot in body.feet:
+        span = float(length(np.ptp(foot.sole.points[:, :2], axis=0))) / body.size
+        if foot.is_paw or span <= LONGEST_FOOT:
+            continue
+        pose = clip.pose_of([foot.limb.end])
+        turns, heights = pose.rotations[:, 0], pose.positions[:, 0, 2]
+        up = rot.rotate(turns, body.direction(foot.limb.end, UP))
+        low = 1 - ease((heights - np.percentile(heights, 10)) / (0.6 * body.size))
+        # A foot that is upside down has no nearest way to lie flat.
+        share = (1 - LONGEST_FOOT / span) * low * ease((up[:, 2] + 0.6) / 0.6)
+        world[foot.limb.end] = rot.multiply(rot.exp(rot.log(rot.between(up, UP)) * share[:, None]), turns)
+    return clip.oriented(world)

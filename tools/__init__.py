@@ -1,0 +1,1 @@
+"""Commands that build, test and demonstrate the add-on. None of this is shipped."""

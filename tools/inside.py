@@ -1,0 +1,49 @@
+"""The half of tools/blender.py that runs inside Blender. Its arguments follow `--`."""
+
+import importlib.util
+import json
+import platform
+import runpy
+import sys
+
+import bpy
+
+MODULE = "bl_ext.user_default.motionwright"
+
+
+def describe() -> None:
+    facts = {
+        "version": bpy.app.version,
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "system": platform.system(),
+        "machine": platform.machine(),
+        "modules": [name for name in ("pytest", "scipy") if importlib.util.find_spec(name)],
+    }
+    print(f"\nfacts: {json.dumps(facts)}", flush=True)
+
+
+def enable() -> None:
+    # The bpy module does not load saved preferences, and installing does not raise if enabling fails.
+    if MODULE not in bpy.context.preferences.addons:
+        bpy.ops.preferences.addon_enable(module=MODULE)
+    if not getattr(sys.modules.get(MODULE), "__addon_enabled__", False):
+        raise RuntimeError("Motionwright could not be enabled")
+
+
+def install(archive: str) -> None:
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    enable()
+    bpy.ops.wm.save_userpref()
+
+
+def run(folders: str, script: str, *arguments: str) -> None:
+    enable()
+    checkout, *extras = json.loads(folders)
+    sys.path[:] = [checkout, *sys.path, *extras]
+    sys.argv = [script, "--", *arguments]
+    runpy.run_path(script, run_name="__main__")
+
+
+if __name__ == "__main__":
+    action, *rest = sys.argv[sys.argv.index("--") + 1 :]
+    globals()[action](*rest)

@@ -1,0 +1,80 @@
+"""How each group of checks is set up and started."""
+
+import json
+import shutil
+import sys
+import tempfile
+import tomllib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tools import build
+from tools.blender import Blender, fetch, installed
+from tools.host import CACHE, CHECKOUT, SetupError, UnavailableError, apt_install, lock
+from tools.jobs import Job
+from tools.venvs import RUNNING, venv
+
+OLDEST_PYTHON = "3.11"
+WINDOW_PROGRAMS = {"xvfb-run": "xvfb", "xauth": "xauth", "import": "imagemagick"}
+
+
+def environment(*groups: str, version: str = RUNNING) -> Path:
+    """A Python with the project's dependencies and these groups from pyproject.toml."""
+    settings = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
+    extras = [requirement for group in groups for requirement in settings["dependency-groups"][group]]
+    return venv(groups[0], settings["project"]["dependencies"] + extras, version)
+
+
+def selection(job: Job, folder: str, arguments: Sequence[str]) -> list[str]:
+    """pytest's arguments. The folder is only a default, so a file among the user's arguments replaces it."""
+    if not (CHECKOUT / folder).is_dir():
+        raise SetupError(f"{folder} is missing")
+    cache = ".pytest_cache/" + job.title.replace(" ", "-")
+    return ["-o", f"testpaths={folder}", "-o", f"cache_dir={cache}", *arguments]
+
+
+def core(job: Job, arguments: Sequence[str]) -> None:
+    job.run([environment("test"), "-m", "pytest", *selection(job, "tests/core", arguments)])
+
+
+def oldest(job: Job, arguments: Sequence[str]) -> None:
+    python = environment("oldest", "test", version=OLDEST_PYTHON)
+    job.run([python, "-m", "pytest", *selection(job, "tests/core", arguments)])
+
+
+def blender(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> None:
+    found = get()
+    job.title = f"blender on {found}"
+    words = selection(job, "tests/blender", arguments)
+    with installed(found) as profile:
+        job.run(profile.command(CHECKOUT / "tools" / "run_pytest.py", *words), profile.env)
+
+
+def window(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> None:
+    if sys.platform != "linux":
+        raise UnavailableError("the window test needs Xvfb, and so Linux")
+    if missing := [package for program, package in WINDOW_PROGRAMS.items() if not shutil.which(program)]:
+        apt_install(*missing)
+    found = get()
+    if not found.has_window:
+        found = fetch(found.version[0], window=True)
+    job.title = f"window on {found}"
+    command = [str(environment("test")), "-m", "pytest", *selection(job, "tests/window", arguments)]
+    # One at a time: two copies of xvfb-run can pick the same display.
+    with installed(found) as profile, lock("window"):
+        job.run(command, profile.env | {"MOTIONWRIGHT_BLENDER": json.dumps(found.command)})
+
+
+def lint(job: Job) -> None:
+    python = environment("lint", "test", version=OLDEST_PYTHON)
+    job.run([python, "-m", "ruff", "check"])
+    job.run([python, "-m", "ruff", "format", "--check"])
+    mypy = [str(python), "-m", "mypy", f"--config-file={CHECKOUT / 'pyproject.toml'}", f"--cache-dir={CACHE / 'mypy'}"]
+    # mypy names a package after its folder, and the checkout's folder can be called anything.
+    with tempfile.TemporaryDirectory() as folder:
+        for source in build.sources():
+            copy = Path(folder, "motionwright", source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(CHECKOUT / source, copy)
+        job.run([*mypy, "motionwright"], cwd=Path(folder))
+    job.run([*mypy, "tools"])

@@ -1,0 +1,78 @@
+"""Set up what the tests need and run them. With no suite named, run all but lint.
+
+  core     tests/core on current numpy and scipy
+  oldest   tests/core on Python 3.11, numpy 1.24 and scipy 1.15
+  blender  tests/blender inside Blender 4.x and 5.x, against the installed zip
+  window   tests/window, which opens each Blender under Xvfb
+  lint     ruff and mypy
+
+$BLENDER or --debian picks the Blender. Words after -- go to pytest.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+if not __package__:
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+
+from tools import debian, jobs, suites
+from tools.blender import Blender, fetch, find, own, split_arguments
+from tools.host import finish
+
+TESTS = ("blender", "core", "oldest", "window")
+
+
+def blenders(named: list[str]) -> dict[str, Callable[[], Blender]]:
+    """A way to get each Blender to test. The jobs call these, so that slow set-ups overlap."""
+    if named:
+        return {f"Debian {suite}": partial(find, suite) for suite in named}
+    mine = own()
+    chosen: dict[str, Callable[[], Blender]] = {}
+    if mine is None or not os.environ.get("BLENDER"):
+        majors = [major for major in debian.SUITES if mine is None or major != mine.version[0]]
+        chosen = {f"Blender {major}.x": partial(fetch, major) for major in majors}
+    if mine is not None:
+        chosen[str(mine)] = lambda: mine
+    return chosen
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("suites", nargs="*", metavar="SUITE")
+    parser.add_argument(
+        "--debian",
+        action="append",
+        default=[],
+        choices=debian.SUITES.values(),
+        help="use Debian's Blender from this suite (trixie has 4.x, sid 5.x); may be repeated",
+    )
+    words, arguments = split_arguments(sys.argv[1:])
+    options = parser.parse_intermixed_args(words)
+    wanted = set(options.suites or TESTS)
+    if unknown := wanted - {*TESTS, "lint"}:
+        parser.error(f"there is no suite {min(unknown)}; choose from {', '.join(TESTS)} and lint")
+    getters = blenders(options.debian) if wanted & {"blender", "window"} else {}
+
+    def on_each(name: str, work: Callable[..., None]) -> list[jobs.Job]:
+        return [
+            jobs.Job(f"{name} on {key}", partial(work, get=get, arguments=arguments)) for key, get in getters.items()
+        ]
+
+    plan = {
+        "blender": on_each("blender", suites.blender),
+        "window": on_each("window", suites.window),
+        "core": [jobs.Job("core", partial(suites.core, arguments=arguments))],
+        "oldest": [jobs.Job("oldest", partial(suites.oldest, arguments=arguments))],
+        "lint": [jobs.Job("lint", suites.lint)],
+    }
+    chosen = [job for name, group in plan.items() if name in wanted for job in group]
+    # A filter such as -k may rightly match nothing in some of the suites.
+    return 0 if jobs.perform(chosen, may_be_empty=bool(arguments)) else 1
+
+
+if __name__ == "__main__":
+    finish(main)
