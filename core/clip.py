@@ -1,6 +1,6 @@
 """A take: a skeleton's motion, with everything that must follow it through an edit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -42,7 +42,7 @@ class Clip:
     start: int = 1
     contacts: tuple[Contact, ...] = ()
     markers: tuple[Marker, ...] = ()
-    channels: Mapping[tuple[str, int], Channel] = field(default_factory=dict)
+    channels: Mapping[Hashable, Channel] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         shape = (len(self.rotations), len(self.skeleton))

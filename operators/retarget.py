@@ -61,7 +61,7 @@ class MOTIONWRIGHT_OT_retarget(MotionOperator):
         )
         take = yield from stage(takes.open_take(source, marked, with_skin=False), 0, 0.1)
         character = yield from stage(characters.open_character(target), 0.1, 0.15)
-        rest = characters.at_rest(character.rig, take.clip)
+        rest = yield from stage(characters.at_rest(character.rig, take.clip), 0.15, 0.15)
         work = retarget(take.clip, take.known_body, character.body, Settings(Travel(self.travel)), rest.clip)
         result = yield from stage(work, 0.15, 0.8)
         figures = reports.planted(self, result.clip, character.body, ground=result.ground)

@@ -6,13 +6,26 @@ import numpy as np
 
 from . import actions, channels, records
 from .channels import OBJECT, Node
+from .controls import hand_made
+from .controls.control_rig import ControlRig
+from .controls.description import known_description
+from .hierarchy import Hierarchy
 from .matrices import compose
 from .rigs import PlainRig
 
 
 def rig_for(obj: Any) -> PlainRig:
-    armature = obj.data if obj.type == "ARMATURE" else None
-    return PlainRig(armature, _home(obj), obj)
+    """The adapter for the body that an object shows."""
+    plain = plain_rig(obj)
+    if obj.type != "ARMATURE":
+        return plain
+    description = known_description(set(plain.hierarchy.names)) or hand_made.describe(obj, plain.hierarchy)
+    return ControlRig(plain.hierarchy, plain.home, obj, description) if description else plain
+
+
+def plain_rig(obj: Any) -> PlainRig:
+    """The adapter for an object's own channels, whatever its constraints make of them."""
+    return PlainRig(Hierarchy(obj.data if obj.type == "ARMATURE" else None), _home(obj), obj)
 
 
 def _home(obj: Any) -> np.ndarray:
@@ -25,7 +38,7 @@ def _home(obj: Any) -> np.ndarray:
         is_led = len(obj.constraints) or (obj.parent and obj.parent_type != "OBJECT")
         return np.array(obj.matrix_world) if is_led else parent @ np.array(obj.matrix_basis)
     record = records.record_of(obj)
-    if record and record.armature == obj.data and any(record.home):
+    if record and record.armature == (obj.data if obj.pose else None) and any(record.home):
         return np.array(record.home).reshape(4, 4)
     first = channels.read([node], curves, np.array([float(span.start)]))
     return parent @ compose(*(np.nan_to_num(part[0, 0], nan=1.0) for part in first))

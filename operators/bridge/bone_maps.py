@@ -15,13 +15,11 @@ from .stored import FORMAT_VERSION
 
 def find_map(rig: PlainRig, clip: Clip | None, skin: Skin | None) -> BoneMap:
     """What recognition finds, under the artist's own choices. A chosen bone that was renamed is looked for again."""
-    chosen = {}
-    if rig.obj:
-        check_version(rig.obj.motionwright, rig.obj.name)
-        rows = rig.obj.motionwright.bone_map
-        chosen = {
-            row.name: row.bone for row in rows if row.is_chosen and (not row.bone or row.bone in rig.skeleton.indices)
-        }
+    check_version(rig.obj.motionwright, rig.obj.name)
+    chosen = dict(rig.roles)
+    for row in (row for row in rig.obj.motionwright.bone_map if row.is_chosen):
+        if (joint := rig.joint_of(row.bone)) is not None or not row.bone:
+            chosen[row.name] = "" if joint is None else rig.skeleton.names[joint]
     return recognise(rig.skeleton, clip, chosen, skin)
 
 
@@ -33,7 +31,7 @@ def anatomy_from(rig: PlainRig, found: BoneMap) -> Anatomy:
 
 
 def unknown_body(rig: PlainRig, error: UnknownBodyError) -> UnknownBodyError:
-    name = (rig.obj or rig.armature).name
+    name = rig.obj.name
     return UnknownBodyError(
         f'"{name}" is not recognised: {error}. Open Bone Map, press Find Bones and fill in the marked rows'
     )
@@ -48,6 +46,6 @@ def store_map(rig: PlainRig, found: BoneMap) -> None:
     for role in ROLES:
         row = rows.get(role) or rows.add()
         name = rig.skeleton.names[found.bones[role]] if role in found.bones else ""
-        chosen = row.is_chosen and row.bone == name
+        chosen = row.is_chosen and (rig.joint_of(row.bone) if row.bone else None) == found.bones.get(role)
         row.name, row.label, row.bone = role, label(role).title(), name
         row.is_chosen, row.is_doubtful = chosen, role in found.doubtful or (role in REQUIRED and not name)

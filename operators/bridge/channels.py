@@ -178,12 +178,6 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed]) -> None:
             keys.write(curve, frames[:count], column[:count], changed if count > 1 else None)
 
 
-def write_switches(obj: Any, frame: int, switches: Mapping[str, float]) -> None:
-    for path, value in switches.items():
-        curve = keys.ensure_curve(actions.curve_store(obj), path, 0)
-        keys.write(curve, np.array([frame]), np.array([value]), kind=keys.CONSTANT)
-
-
 def show(nodes: Sequence[Node], basis: Basis, chosen: Sequence[int]) -> None:
     """Set the first frame of a basis on the pose bones themselves, without keys."""
     for mode, members in _by_mode(nodes, chosen).items():

@@ -12,7 +12,7 @@ from ...core.body import Body
 from ...core.clip import Clip
 from ...core.errors import UnknownBodyError
 from ...core.work import Work
-from . import actions, bone_maps, channels, keys, originals
+from . import actions, bone_maps, channels, keys, originals, other_channels
 from .adapters import rig_for
 from .channels import AT_REST, Basis
 from .rigs import PlainRig, Reading
@@ -46,10 +46,11 @@ def open_character(obj: Any) -> Work[Character]:
     return Character(take.rig, take.known_body, take.bone_map)
 
 
-def at_rest(rig: PlainRig, like: Clip) -> Reading:
+def at_rest(rig: PlainRig, like: Clip) -> Work[Reading]:
     """The rig at rest over the frames of a clip. It grows and shrinks as its present action has it."""
     rig.check_size(range(len(like)))
-    return rig.resting(len(like), like.start, like.fps, actions.curves_of(rig.obj))
+    rest = rig.resting(len(like), like.start, like.fps, actions.curves_of(rig.obj))
+    return rest if np.allclose(rest.basis.scales[:, 1:], 1) else (yield from rig.showing(rest))
 
 
 def give_take(rig: PlainRig, rest: Reading, clip: Clip, name: str, limbs: str = "IK") -> Work[None]:
@@ -67,7 +68,7 @@ def give_take(rig: PlainRig, rest: Reading, clip: Clip, name: str, limbs: str = 
         if curve.data_path not in transforms and curve.data_path not in switches:
             keys.copy_curve(curve, store)
     channels.write(obj, rest.frames, keyed)
-    channels.write_switches(obj, clip.start, switches)
+    other_channels.write(obj, rest.frames[:1], other_channels.held(switches, 1))
     store_take(rig, clip)
 
 

@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 
 from ...core import rotations as rot
+from ...core.errors import MotionError
 from ...core.vectors import length
 from .channels import OBJECT, Basis
 from .matrices import compose, decompose, inverse, transform
 
+MOST_BONES = 4_000
+
 
 class Hierarchy:
     def __init__(self, armature: Any | None) -> None:
+        if armature and len(armature.bones) > MOST_BONES:
+            raise MotionError(f"The rig has {len(armature.bones):,} bones, and the limit is {MOST_BONES:,}")
         bones = sorted(armature.bones, key=lambda bone: len(bone.parent_recursive)) if armature else []
         self.bones: list[Any] = [None, *bones]
         self.names = [OBJECT, *(bone.name for bone in bones)]
@@ -64,10 +69,10 @@ class Hierarchy:
             matrices[:, node] = self.place(node, matrices[:, self.parents[node]], basis)
         return matrices
 
-    def reach(self, wanted: Mapping[int, np.ndarray], basis: Basis, shown: np.ndarray) -> Basis:
+    def reach(self, wanted: Mapping[int, np.ndarray], basis: Basis, shown: np.ndarray, known: Mapping[int, np.ndarray] | None = None) -> Basis:
         """The basis that puts some bones where they are wanted.
 
-        `shown` is the pose that `basis` gives. The other bones are taken to keep their place on their parents.
+        `shown` is the pose that `basis` gives. Other bones keep their place on their parents, unless it is `known`.
         """
         result, matrices = basis.copy(), {0: shown[:, 0]}
         needed = set(wanted)
@@ -78,7 +83,7 @@ class Hierarchy:
             above = int(self.parents[node])
             parent = matrices[above]
             if node not in wanted:
-                matrices[node] = parent @ inverse(shown[:, above]) @ shown[:, node]
+                matrices[node] = known[node] if known and node in known else parent @ inverse(shown[:, above]) @ shown[:, node]
                 continue
             turning, moving, aligned = self._frames(node, parent)
             turn = result.rotations[:, node] = decompose(inverse(turning) @ wanted[node])[1]
@@ -89,7 +94,5 @@ class Hierarchy:
             )
             if not self.connected[node]:
                 result.locations[:, node] = transform(inverse(moving), wanted[node][:, :3, 3])
-            # Whatever a constraint adds to this bone now, it is taken to add again.
-            added = inverse(self.place(node, shown[:, above], basis)) @ shown[:, node]
-            matrices[node] = self.place(node, parent, result) @ added
+            matrices[node] = self.place(node, parent, result)
         return result

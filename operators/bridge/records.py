@@ -34,7 +34,7 @@ def describe(rig: PlainRig) -> Any:
     action: Any = actions.action_of(rig.obj)
     record = action.motionwright
     record.version, record.slot = FORMAT_VERSION, actions.slot_of(rig.obj)
-    record.armature, record.home = rig.armature, rig.home.ravel()
+    record.armature, record.home = rig.obj.data if rig.obj.pose else None, rig.home.ravel()
     record.fingerprint = keys.fingerprint(actions.curves_of(rig.obj))
     return record
 

@@ -1,7 +1,7 @@
 """The adapter between an animated object and a `Clip`. Bone 0 of the skeleton is the object itself."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,19 +9,19 @@ import numpy as np
 from bpy.types import FCurve
 
 from ...core import rotations as rot
-from ...core.clip import Clip
+from ...core.clip import Channel, Clip
 from ...core.errors import MotionError
 from ...core.kinematics import Pose, Tree
 from ...core.skeleton import Skeleton
 from ...core.vectors import Y, length
 from ...core.work import Work
-from . import actions, channels
+from . import actions, channels, other_channels
 from .channels import Basis, Node
-from .evaluation import Shown, evaluate, needs_evaluation
+from .evaluation import evaluate, is_mixed, needs_evaluation
 from .hierarchy import Hierarchy
 from .matrices import compose, decompose, inverse
 
-MOST_FRAMES, MOST_BONES, MOST_POSES = 1_000_000, 4_000, 20_000_000
+MOST_FRAMES, MOST_POSES = 1_000_000, 20_000_000
 
 
 @dataclass
@@ -41,16 +41,13 @@ class Reading:
 class PlainRig:
     """An armature whose bones are all keyed directly, or any other object.
 
-    `home` is the object's world matrix at rest. With `obj` left out, the rig can still read actions from their keys.
+    `home` is the object's world matrix at rest. After `basis_for`, `shortfall` says what the rig could not show.
     """
 
-    def __init__(self, armature: Any | None, home: np.ndarray, obj: Any | None = None) -> None:
-        self.obj, self.home, self.armature = obj, home, armature
-        if armature and len(armature.bones) > MOST_BONES:
-            raise MotionError(f"The rig has {len(armature.bones):,} bones, and the limit is {MOST_BONES:,}")
+    def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Any) -> None:
+        self.obj, self.home, self.hierarchy, self.shortfall = obj, home, hierarchy, ""
         if not np.isfinite(home).all() or np.linalg.det(home) == 0:
             raise MotionError("The object is scaled to nothing. Give it a scale other than 0")
-        self.hierarchy = Hierarchy(armature)
         self.members, self.parents = self._structure()
         self.sizes = decompose(home @ self.hierarchy.rest[self.members])[2]
 
@@ -92,20 +89,25 @@ class PlainRig:
         extent = max(float(length(np.ptp(self.hierarchy.rest[:, :3, 3], axis=0))), self.hierarchy.lengths.max()) or 1.0
         return np.r_[extent * abs(self.sizes[0, 0]), np.full(len(self.hierarchy) - 1, extent)]
 
-    def skin_bone(self, name: str) -> int | None:
-        """The skeleton's bone that stands for a bone which deforms the mesh."""
+    @property
+    def roles(self) -> Mapping[str, str]:
+        """The parts of the body that the kind of rig tells."""
+        return {}
+
+    def joint_of(self, name: str) -> int | None:
+        """The skeleton's bone that stands for one of the rig's."""
         return self.skeleton.indices.get(name)
 
-    def read(self, span: range, fps: float, allow_gaps: bool = False) -> Work[Reading]:
+    def read(self, span: range, fps: float) -> Work[Reading]:
         """What the artist sees on these frames."""
+        if not needs_evaluation(self.obj):
+            return (yield from self.read_keys(span, fps))
         self.check_size(span)
         frames = np.array(span, float)
-        if not needs_evaluation(self.obj):
-            return self.read_keys(actions.curves_of(self.obj), span, fps, allow_gaps)
         basis, bones, placement = yield from evaluate(self.obj, self.hierarchy, frames)
-        if not allow_gaps:
-            channels.refuse_gaps(self.nodes, frames, *basis, bones)
-        return Reading(self._from_matrices(placement, bones, fps, span.start), basis, placement, bones)
+        channels.refuse_gaps(self.nodes, frames, *basis, bones)
+        clip = replace(self._from_matrices(placement, bones, fps, span.start), channels=other_channels.read(self.obj, frames))
+        return Reading(clip, basis, placement, bones)
 
     def check_size(self, span: range) -> None:
         if len(span) > MOST_FRAMES or len(span) * len(self.hierarchy) > MOST_POSES:
@@ -115,47 +117,47 @@ class PlainRig:
                 "Look for a stray key far from the others, or split the take"
             )
 
-    def read_keys(self, curves: Sequence[FCurve], span: range, fps: float, allow_gaps: bool = False) -> Reading:
-        """What these curves alone do to the rig."""
+    def read_keys(self, span: range, fps: float, allow_gaps: bool = False) -> Work[Reading]:
+        """What the action and the NLA do to the rig, before any constraint does."""
         self.check_size(span)
-        frames, nodes = np.array(span, float), self.nodes if self.obj else self._nodes_from(curves)
-        basis = channels.read(nodes, curves, frames)
+        frames = np.array(span, float)
+        if is_mixed(self.obj):
+            basis = (yield from evaluate(self.obj, self.hierarchy, frames)).basis
+        else:
+            basis = channels.read(self.nodes, actions.curves_of(self.obj), frames)
         if not allow_gaps:
-            channels.refuse_gaps(nodes, frames, *basis)
+            channels.refuse_gaps(self.nodes, frames, *basis)
         basis.locations[:, self.hierarchy.connected] = 0
-        own = compose(*(part[:, 0] for part in basis))
-        placement = self._parent_matrix() @ own if self.obj else self.home @ inverse(own[0]) @ own
-        return self.reading_of(basis, placement, fps, span.start)
-
-    def _nodes_from(self, curves: Sequence[FCurve]) -> list[Node]:
-        """With no object to ask, the curves show each bone's rotation mode, and the armature remembers Euler orders."""
-        paths, orders = {curve.data_path for curve in curves}, self.armature.get("motionwright_orders", {})
-        nodes = []
-        for name in self.hierarchy.names:
-            options = [Node(name, mode) for mode in ("QUATERNION", "AXIS_ANGLE", orders.get(name, "XYZ"))]
-            nodes.append(next((node for node in options if node.path(node.properties[1]) in paths), options[0]))
-        return nodes
+        return self.reading_of(basis, fps, span.start, other_channels.read(self.obj, frames))
 
     def _parent_matrix(self) -> np.ndarray:
         parent = self.obj.parent
         return np.array(parent.matrix_world @ self.obj.matrix_parent_inverse) if parent else np.eye(4)
 
-    def reading_of(self, basis: Basis, placement: np.ndarray, fps: float, start: int) -> Reading:
+    def reading_of(self, basis: Basis, fps: float, start: int, others: Mapping[Hashable, Channel] | None = None) -> Reading:
+        """What these channel values do to the rig, before any constraint does."""
+        placement, bones = self._parent_matrix() @ compose(*(part[:, 0] for part in basis)), None
         places, turns, sizes = decompose(placement)
-        if not self._is_rigid(sizes / self.sizes[0], basis.scales[:, 1:]):
+        if self._is_rigid(sizes / self.sizes[0], basis.scales[:, 1:]):
+            rotations = rot.multiply(self.skeleton.rotations, basis.rotations)
+            offsets = np.tile(self.skeleton.offsets, (len(places), 1, 1))
+            moving = np.flatnonzero(basis.locations.any(axis=0).any(axis=1))
+            steps = rot.rotate(self._location_frames[moving], basis.locations[:, moving])
+            offsets[:, moving] += steps * self.sizes[0, 0]
+            rotations[:, 0], offsets[:, 0] = turns, places
+            clip = Clip(self.skeleton, fps, rotations, offsets, np.broadcast_to(1.0, offsets.shape), start)
+        else:
             bones = self.hierarchy.pose(basis)
-            return Reading(self._from_matrices(placement, bones, fps, start), basis, placement, bones)
-        skeleton = self.skeleton
-        rotations, offsets = (
-            rot.multiply(skeleton.rotations, basis.rotations),
-            np.tile(skeleton.offsets, (len(places), 1, 1)),
-        )
-        moving = np.flatnonzero(basis.locations.any(axis=(0, 2)))
-        offsets[:, moving] += rot.rotate(self._location_frames[moving], basis.locations[:, moving]) * self.sizes[0, 0]
-        rotations[:, 0], offsets[:, 0] = turns, places
-        return Reading(
-            Clip(skeleton, fps, rotations, offsets, np.broadcast_to(1.0, offsets.shape), start), basis, placement
-        )
+            clip = self._from_matrices(placement, bones, fps, start)
+        return Reading(replace(clip, channels=others or {}), basis, placement, bones)
+
+    def showing(self, reading: Reading) -> Work[Reading]:
+        """What the rig would show with the channel values of a reading, which may be another adapter's."""
+        yield 0
+        clip = reading.clip
+        if clip.skeleton is self.skeleton:
+            return reading
+        return self.reading_of(reading.basis, clip.fps, clip.start, clip.channels)
 
     def _is_rigid(self, *scales: np.ndarray) -> bool:
         """With no scale in play, a bone's channels and its place on its parent differ by a constant alone."""
@@ -172,9 +174,6 @@ class PlainRig:
         rotations, offsets = self.skeleton.tree.to_local(Pose(turns, places))
         return Clip(self.skeleton, fps, rotations, offsets, sizes / self.sizes, start)
 
-    def world_matrices(self, clip: Clip) -> np.ndarray:
-        return compose(clip.pose.positions, clip.pose.rotations, clip.scales * self.sizes)
-
     def resting(self, frames: int, start: int, fps: float, curves: Sequence[FCurve] = ()) -> Reading:
         """The rig at rest in its home, but for the sizes that the artist has set or that `curves` animate."""
         basis = Basis.at_rest(frames, len(self.hierarchy))
@@ -183,7 +182,7 @@ class PlainRig:
             channels.sample(node, "scale", found, span, basis.scales[:, index].T)
         own = inverse(self._parent_matrix()) @ self.home
         basis.locations[:, 0], basis.rotations[:, 0] = self._object_channels(own[None], basis.scales[:1, 0])
-        return self.reading_of(basis, self._parent_matrix() @ compose(*(part[:, 0] for part in basis)), fps, start)
+        return self.reading_of(basis, fps, start)
 
     @staticmethod
     def _object_channels(own: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -206,19 +205,17 @@ class PlainRig:
             locations[:, moved] = rot.unrotate(self._location_frames[moved], steps) / self.sizes[0, 0]
             basis = Basis(locations, rot.relative(skeleton.rotations, clip.rotations), before.basis.scales.copy())
         else:
-            basis = self.hierarchy.reach(self.wanted(before, clip), before.basis, self.shown(before).bones)
+            world = compose(clip.pose.positions, clip.pose.rotations, clip.scales * self.sizes)
+            wanted = dict(enumerate((inverse(world[:, :1]) @ world[:, 1:]).swapaxes(0, 1), start=1))
+            basis = self.hierarchy.reach(wanted, before.basis, self.shown(before))
         self.place_object(before, clip, basis)
         return basis
 
-    def shown(self, reading: Reading) -> Shown:
+    def shown(self, reading: Reading) -> np.ndarray:
+        """(frames, nodes, 4, 4) in the object's space."""
         if reading.bones is None:
             reading.bones = self.hierarchy.pose(reading.basis)
-        return Shown(reading.basis, reading.bones, reading.placement)
-
-    def wanted(self, before: Reading, clip: Clip) -> Mapping[int, np.ndarray]:
-        """Where each bone that gets keys must be, in the object's space."""
-        world = self.world_matrices(clip)
-        return dict(enumerate((inverse(world[:, :1]) @ world[:, 1:]).swapaxes(0, 1), start=1))
+        return reading.bones
 
     def place_object(self, before: Reading, clip: Clip, basis: Basis) -> None:
         """The object's own channels get the change that the clip asks for, on top of whatever else moves it."""

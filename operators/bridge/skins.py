@@ -23,10 +23,12 @@ def skinned_meshes(obj: Any) -> list[Any]:
 
 def read_skin(rig: PlainRig) -> Skin | None:
     """A character made of rigid parts has its bone-parented meshes for a skin; on any other they are props."""
+    if rig.obj.type != "ARMATURE":
+        return None
     parts = [_skinned(rig, mesh) for mesh in skinned_meshes(rig.obj)]
     if not parts:
         carried = [child for child in rig.obj.children if child.type == "MESH" and child.parent_type == "BONE"]
-        parts = [_rigid(rig, mesh) for mesh in carried if rig.skin_bone(mesh.parent_bone) is not None]
+        parts = [_rigid(rig, mesh) for mesh in carried if rig.joint_of(mesh.parent_bone) is not None]
     if not parts:
         return None
     points, bones, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
@@ -66,8 +68,8 @@ def _points(rig: PlainRig, obj: Any, mesh: Any) -> np.ndarray:
 
 
 def _skinned(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    deforming = {bone.name for bone in rig.armature.bones if bone.use_deform}
-    of_group = [rig.skin_bone(group.name) if group.name in deforming else None for group in obj.vertex_groups]
+    deforming = {bone.name for bone in rig.obj.data.bones if bone.use_deform}
+    of_group = [rig.joint_of(group.name) if group.name in deforming else None for group in obj.vertex_groups]
     with _undeformed(obj) as mesh:
         points, vertices = _points(rig, obj, mesh), mesh.vertices
         chosen = _thinned(transform(rig.home, points)[:, 2])
@@ -101,4 +103,4 @@ def _rigid(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     points = transform(to_rest, _points(rig, obj, obj.data))
     weights = np.zeros((len(points), INFLUENCES))
     weights[:, 0] = 1
-    return points, np.full(weights.shape, rig.skin_bone(obj.parent_bone)), weights
+    return points, np.full(weights.shape, rig.joint_of(obj.parent_bone)), weights

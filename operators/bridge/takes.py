@@ -18,7 +18,7 @@ from ...core.vectors import UP
 from ...core.work import Work
 from . import actions, bone_maps, channels, originals, records
 from .adapters import rig_for
-from .evaluation import needs_evaluation
+from .evaluation import follows_another_object, needs_evaluation
 from .rigs import PlainRig, Reading
 from .skins import read_skin
 
@@ -36,8 +36,7 @@ def take_span(obj: Any) -> range:
     if strips:
         return range(round(min(s.frame_start for s in strips)), round(max(s.frame_end for s in strips)) + 1)
     holders = [obj, *(obj.pose.bones if obj.pose else ())]
-    led = any(getattr(c, "target", None) not in (None, obj) for holder in holders for c in holder.constraints)
-    if needs_evaluation(obj) and (led or obj.parent):
+    if any(map(follows_another_object, holders)) or (obj.parent and needs_evaluation(obj)):
         return range(bpy.context.scene.frame_start, bpy.context.scene.frame_end + 1)
     if not keyed:
         raise MotionError(f'"{obj.name}" has no animation. Import a take, or give it an action')
@@ -100,17 +99,17 @@ def open_take(obj: Any, span: range | None = None, with_skin: bool = True) -> Wo
     return with_body(take, with_skin)
 
 
-def open_motion(obj: Any, span: range | None = None, allow_gaps: bool = False) -> Work[Take]:
+def open_motion(obj: Any, span: range | None = None) -> Work[Take]:
     """The take of any animated object."""
     span, record = span or take_span(obj), records.record_of(obj)
     rig = rig_for(obj)
-    reading = yield from rig.read(span, (record and record.rate) or scene_rate(), allow_gaps)
+    reading = yield from rig.read(span, (record and record.rate) or scene_rate())
     return Take(rig, reading, replace(reading.clip, contacts=records.stored_contacts(obj, reading.clip)), UP)
 
 
 def with_body(take: Take, with_skin: bool = True) -> Take:
     rig, clip = take.rig, take.clip
-    skin = read_skin(rig) if with_skin and rig.obj else None
+    skin = read_skin(rig) if with_skin else None
     found = bone_maps.find_map(rig, clip, skin)
     anatomy = bone_maps.anatomy_from(rig, found)
     up = find_up(clip, anatomy)
@@ -119,7 +118,7 @@ def with_body(take: Take, with_skin: bool = True) -> Take:
         body = body_of(clip, skin, anatomy)
     except UnknownBodyError as error:
         raise bone_maps.unknown_body(rig, error) from None
-    record = records.record_of(rig.obj) if rig.obj else None
+    record = records.record_of(rig.obj)
     if not (record and record.rate):
         clip = replace(clip, fps=likely_rate(clip, body))
     contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)

@@ -1,0 +1,180 @@
+"""The adapter for a rig whose body is moved through controls. The clip holds the body; the keys go on the controls."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import Any
+
+import numpy as np
+
+from ....core import rotations as rot
+from ....core.clip import Clip
+from ....core.errors import MotionError
+from ....core.kinematics import Pose
+from ....core.vectors import X, cross, dot, length, unit
+from ....core.work import Work, stage
+from .. import other_channels
+from ..channels import OBJECT, Basis
+from ..evaluation import active_constraints, follows_another_object, has_bone_constraints, try_out
+from ..hierarchy import Hierarchy
+from ..matrices import compose, decompose, inverse
+from ..rigs import PlainRig, Reading
+from .description import Control, Description
+
+PASSES = 4
+# As shares of the rig's extent: what counts as reached, as worth a warning, and as not working at all.
+REACHED, SHORT, REFUSED = 1e-4, 0.005, 0.08
+
+
+class ControlRig(PlainRig):
+    def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Any, description: Description) -> None:
+        self.description = description
+        super().__init__(hierarchy, home, obj)
+
+    def _structure(self) -> tuple[np.ndarray, np.ndarray]:
+        above = {joint: parent or OBJECT for joint, parent in self.description.joints.items()}
+        order = [*TopologicalSorter({OBJECT: [], **{joint: [parent] for joint, parent in above.items()}}).static_order()]
+        place = {name: bone for bone, name in enumerate(order)}
+        return np.array([self.hierarchy.index[name] for name in order]), np.array([-1, *(place[above[n]] for n in order[1:])])
+
+    @property
+    def keyable(self) -> list[int]:
+        return [node for node, name in enumerate(self.hierarchy.names) if name not in self.description.mechanism]
+
+    @property
+    def driven(self) -> list[int]:
+        return [self.hierarchy.index[control.bone] for control in self.description.controls]
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        return self.description.roles
+
+    def switches(self, limbs: str) -> dict[str, float]:
+        return {path: values[limbs] for path, values in self.description.switches.items()}
+
+    @cached_property
+    def _stands_for(self) -> dict[str, str]:
+        followed = {control.bone: control.follows[0] for control in self.description.controls}
+        return followed | self.description.twins | {joint: joint for joint in self.description.joints}
+
+    def joint_of(self, name: str) -> int | None:
+        node = self.hierarchy.index.get(name)
+        if node is None:
+            return None
+        above = node
+        while above and self.hierarchy.names[above] not in self._stands_for:
+            above = int(self.hierarchy.parents[above])
+        if above:
+            return self.skeleton.index(self._stands_for[self.hierarchy.names[above]])
+        heads = self.hierarchy.rest[:, :3, 3]
+        return int(length(heads[self.members] - heads[node]).argmin())
+
+    def _is_rigid(self, *scales: np.ndarray) -> bool:
+        return False
+
+    def showing(self, reading: Reading) -> Work[Reading]:
+        if not has_bone_constraints(self.obj):
+            return (yield from super().showing(reading))
+        clip = reading.clip
+        bones = yield from try_out(self.obj, self.hierarchy, self.nodes, reading.frames, reading.basis, clip.channels)
+        shown = self._from_matrices(reading.placement, bones, clip.fps, clip.start)
+        return replace(reading, clip=replace(shown, channels=clip.channels), bones=bones)
+
+    def basis_for(self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None) -> Work[Basis]:
+        """Constraints move the controls' own parents, so Blender is asked how far off they are, until they settle."""
+        channels = {**clip.channels, **other_channels.held(switches or {}, len(clip))}
+        wanted, known = self._wanted(before, clip, every_mode=switches is not None)
+        basis = self._reach(before, clip, wanted, known, before.basis, self.shown(before))
+        if has_bone_constraints(self.obj):
+            for count in range(PASSES):
+                work = try_out(self.obj, self.hierarchy, self.nodes, before.frames, basis, channels)
+                shown = yield from stage(work, count / PASSES, (count + 1) / PASSES)
+                if count == PASSES - 1 or all(self._has_reached(shown[:, node], wanted[node]) for node in wanted):
+                    break
+                basis = self._reach(before, clip, wanted, known, basis, shown)
+            self._check(shown, known, clip.start)
+        return basis
+
+    def pose_basis(self, before: Reading, clip: Clip) -> Basis:
+        return self._reach(before, clip, *self._wanted(before, clip), before.basis, self.shown(before))
+
+    def _reach(self, before: Reading, clip: Clip, wanted: dict, known: dict, basis: Basis, shown: np.ndarray) -> Basis:
+        result, old = self.hierarchy.reach(wanted, basis, shown, known), before.basis
+        # Blender's single precision must not pass for an edit.
+        edited = (rot.angle(rot.relative(before.clip.rotations, clip.rotations)) > 1e-7).any(axis=1)
+        edited |= (length(clip.offsets - before.clip.offsets) > 1e-8 * self.key_sizes[0]).any(axis=1)
+        turned = edited[:, None] & (rot.angle(rot.relative(old.rotations, result.rotations)) > 2e-4).any(axis=0)
+        moved = edited[:, None] & (length(result.locations - old.locations) > 2e-5 * self.key_sizes).any(axis=0)
+        result = Basis(
+            np.where(moved[..., None], result.locations, old.locations),
+            np.where(turned[..., None], result.rotations, old.rotations),
+            old.scales.copy(),
+        )
+        self.place_object(before, clip, result)
+        return result
+
+    def _wanted(self, before: Reading, clip: Clip, every_mode: bool = False) -> tuple[dict, dict]:
+        """Where the controls must be in the object's space, and where that puts the joints and their twins."""
+        shown, index = self.shown(before), self.hierarchy.index
+        to_object = inverse(compose(clip.offsets[:, 0], clip.rotations[:, 0], clip.scales[:, 0] * self.sizes[0]))
+
+        def carried(bone: str, follows: list[str]) -> np.ndarray:
+            joints = [self.skeleton.index(name) for name in follows]
+            move = self._frame(clip.pose, joints) @ inverse(self._frame(before.clip.pose, joints))
+            return to_object @ move @ before.placement @ shown[:, index[bone]]
+
+        controls = [c for c in self.description.controls if every_mode or self._acts(c, clip)]
+        joints = {**{joint: joint for joint in self.description.joints}, **self.description.twins}
+        return (
+            {index[control.bone]: carried(control.bone, control.follows) for control in controls},
+            {index[bone]: carried(bone, [joint]) for bone, joint in joints.items()},
+        )
+
+    def _acts(self, control: Control, clip: Clip) -> bool:
+        if not control.switch:
+            return True
+        keyed = clip.channels.get((OBJECT, control.switch, 0))
+        values = keyed.values if keyed else np.array(self.obj.path_resolve(control.switch))
+        others = [value for mode, value in self.description.switches[control.switch].items() if mode != control.mode]
+        return not np.isin(values, others).all()
+
+    def _frame(self, pose: Pose, joints: list[int]) -> np.ndarray:
+        """Of one joint, or of a limb: along the line from its root to its end, and across the plane that it bends in."""
+        turns, places = pose.rotations[:, joints[0]], pose.positions[:, joints[0]]
+        if len(joints) == 3:
+            rest = self.skeleton.rest
+            at_rest = _bend(rest.positions[joints])
+            hinge = rot.rotate(turns, rot.unrotate(rest.rotations[joints[0]], unit(at_rest)) if length(at_rest) > 1e-3 else X)
+            bend = _bend(pose.positions[:, joints])
+            # A straight limb has no plane but the one that its upper bone remembers.
+            normal = bend * np.copysign(1, dot(bend, hinge))[:, None] + hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[:, None]
+            turns = rot.from_axes(pose.positions[:, joints[2]] - places, normal)
+        return compose(places, turns, np.ones(3))
+
+    def _has_reached(self, shown: np.ndarray, wanted: np.ndarray) -> bool:
+        turn = rot.angle(rot.relative(decompose(shown)[1], decompose(wanted)[1])).max()
+        return bool(turn < 2e-3 and length(shown[:, :3, 3] - wanted[:, :3, 3]).max() < REACHED * self.key_sizes[1])
+
+    def _check(self, shown: np.ndarray, known: Mapping[int, np.ndarray], start: int) -> None:
+        """Blames the constraint above the first joint that is not where the clip has it."""
+        keyed = {joint for control in self.description.controls for joint in control.follows}
+        led = {bone.name for bone in self.obj.pose.bones if follows_another_object(bone)}
+        nodes = [node for node in self.members[1:].tolist() if self.hierarchy.names[node] in keyed | led]
+        gaps = np.array([length(shown[:, node, :3, 3] - known[node][:, :3, 3]) for node in nodes]).reshape(-1, len(shown))
+        shares, self.shortfall = gaps.max(axis=1) / self.key_sizes[1], ""
+        if not nodes or shares.max() < SHORT:
+            return
+        first = int(np.argmax(shares > min(REFUSED, shares.max() / 2)))
+        bone = self.obj.pose.bones[self.hierarchy.names[nodes[first]]]
+        holder = next((holder for holder in (*bone.parent_recursive, bone) if active_constraints(holder)), None)
+        cause = f'The constraint "{active_constraints(holder)[-1].name}" on "{holder.name}"' if holder else "The rig"
+        distance = 1000 * gaps[first].max() * abs(self.sizes[0, 0])
+        self.shortfall = f'{cause} keeps "{bone.name}" {distance:.0f} mm from its place at frame {start + gaps[first].argmax()}'
+        if shares.max() > REFUSED or (holder and holder.name in led):
+            raise MotionError(f"{self.shortfall}. Switch it off or bake it, then try again")
+
+
+def _bend(places: np.ndarray) -> np.ndarray:
+    top, middle, end = np.moveaxis(places, -2, 0)
+    return cross(unit(middle - top), unit(end - middle))

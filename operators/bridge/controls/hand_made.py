@@ -1,0 +1,150 @@
+"""Describes a rig of no known kind from its own constraints, names and shape."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ....core.adapt.names import read_names
+from ....core.kinematics import Tree
+from ....core.vectors import length
+from ..evaluation import active_constraints
+from ..hierarchy import Hierarchy
+from .description import Control, Description
+
+COPIES = ("COPY_ROTATION", "COPY_TRANSFORMS")
+# These only limit or nudge what a bone's own keys do.
+HARMLESS = ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_SCALE", "LIMIT_DISTANCE", "FLOOR", "COPY_SCALE", "COPY_LOCATION")
+
+
+def describe(obj: Any, hierarchy: Hierarchy) -> Description | None:
+    """None for a rig that is nothing but a tree of bones."""
+    reader = _Reader(obj, hierarchy)
+    reader.attach_named_feet()
+    reader.read_chains()
+    reader.read_copies()
+    reader.find_followers()
+    return reader.description() if reader.is_special else None
+
+
+class _Reader:
+    def __init__(self, obj: Any, hierarchy: Hierarchy) -> None:
+        self.obj, self.hierarchy, self.tree = obj, hierarchy, Tree(hierarchy.parents)
+        self.names, self.hints = hierarchy.names, read_names(hierarchy.names)
+        self.nodes = range(1, len(hierarchy))
+        self.heads = hierarchy.rest[:, :3, 3]
+        self.tails = self.heads + hierarchy.rest[:, :3, 1] * hierarchy.lengths[:, None]
+        self.constraints = {
+            node: [c for c in active_constraints(obj.pose.bones[self.names[node]]) if c.influence > 0]
+            for node in self.nodes
+        }
+        self.parents = dict(enumerate(hierarchy.parents.tolist()))
+        self.follows: dict[int, list[int]] = {}
+        self.outside: set[int] = set()  # not part of the body
+        self.solved: set[int] = set()  # keyed, though IK has the last word
+
+    @property
+    def is_special(self) -> bool:
+        moved = any(self.parents[node] != self.hierarchy.parents[node] for node in self.nodes)
+        return moved or bool(self.follows) or any(self.constraints.values())
+
+    def target(self, constraint: Any, prefix: str = "") -> int | None:
+        """The bone of this same rig that a constraint reads."""
+        if getattr(constraint, f"{prefix}target", None) != self.obj:
+            return None
+        return self.hierarchy.index.get(getattr(constraint, f"{prefix}subtarget", ""))
+
+    def branch(self, node: int) -> list[int]:
+        return np.flatnonzero(self.tree.below[node]).tolist()
+
+    def at_tail(self, bone: int, options: list[int]) -> int | None:
+        """The option that starts where a bone ends; one that moves the skin is preferred."""
+        gaps = {node: length(self.heads[node] - self.tails[bone]) / self.hierarchy.lengths[bone] for node in options}
+        near = [node for node in options if gaps[node] < 0.25]
+        return min(near, key=lambda node: (not self.hierarchy.bones[node].use_deform, round(gaps[node], 2)), default=None)
+
+    def attach_named_feet(self) -> None:
+        """Game rigs often hang a foot from the root, and leave the shin without a child."""
+        for end_role, middle_role in (("foot", "shin"), ("hand", "forearm")):
+            ends = [node for node in self.nodes if self.hints[node][end_role] == 1 and self.hints[node].side]
+            for middle in (node for node in self.nodes if self.hints[node][middle_role] > 0.5):
+                loose = [node for node in ends if self.hints[node].side == self.hints[middle].side]
+                related = self.tree.below[middle, loose].any() or self.tree.below[loose, middle].any()
+                if not related and (end := self.at_tail(middle, loose)) is not None:
+                    self.parents[end] = middle
+
+    def read_chains(self) -> None:
+        for node, constraint in ((n, c) for n in self.nodes for c in self.constraints[n] if c.type == "IK"):
+            if (goal := self.target(constraint)) is None:
+                continue
+            last = node if constraint.use_tail else self.parents[node]
+            chain = self.tree.path(0, last)[-(constraint.chain_count or len(self.names)) :]
+            # What the artist grabs is the top of the goal's branch, such as the master of a rolling foot.
+            handle = next((top for top in self.tree.path(0, goal) if self._is_handle(top, goal, last)), goal)
+            carried = self.branch(handle)
+            end = self.at_tail(last, [child for child in self.nodes if self.parents[child] == last])
+            if end is None and (end := self.at_tail(last, carried)) is not None:
+                self.parents[end] = last
+            self.outside |= set(carried) - set(self.branch(end) if end is not None else ())
+            self.follows[handle] = [last if end is None else end]
+            self.solved |= set(chain)
+            if (pole := self.target(constraint, "pole_")) is not None and chain:
+                self.outside.add(pole)
+                self.follows[pole] = [chain[0], chain[1], end] if len(chain) > 1 and end is not None else chain[:1]
+
+    def _is_handle(self, top: int, goal: int, last: int) -> bool:
+        reach = 2 * self.hierarchy.lengths[last]
+        return bool(not self.tree.below[top, last] and length(self.heads[top] - self.heads[goal]) < reach / 2)
+
+    def read_copies(self) -> None:
+        """A bone that copies another is moved by moving the other, and so on down the line."""
+        copies = {
+            node: source
+            for node in self.nodes
+            for c in self.constraints[node]
+            if c.type in COPIES and c.influence == 1 and (source := self.target(c)) is not None
+            if not (self.tree.below[source, node] or self.tree.below[self.parents[node], source] and self.hints[node]["twist"])
+            if c.target_space == c.owner_space and not self.hierarchy.bones[source].use_deform or source in self.outside
+        }
+        for node in (node for node in copies if node not in copies.values()):
+            source, seen = node, set()
+            while source in copies and source not in seen:
+                seen.add(source)
+                source = copies[source]
+                self.outside.add(source)
+                self.follows.setdefault(source, [node])
+        # IK on a hidden chain was read as moving that chain, which stands for the bones that copy it.
+        for bone, joints in self.follows.items():
+            self.follows[bone] = [self.follows[j][0] if j in self.outside and j in self.follows else j for j in joints]
+
+    def find_followers(self) -> None:
+        """Unreal's `ik_foot_l` and its like are meant to be where the foot is."""
+        for node in self.nodes:
+            found = re.search(r"(?i)ik[\W_]?(foot|hand)|(foot|hand)[\W_]?ik", self.names[node])
+            side = self.hints[node].side or ("R" if "gun" in self.names[node].lower() else None)
+            if found and side and node not in self.follows and node not in self.outside:
+                role = (found[1] or found[2]).lower()
+                ends = [end for end in self.nodes if self.hints[end][role] == 1 and self.hints[end].side == side]
+                if ends and not self.tree.below[ends, node].any() and not self.tree.below[node, ends].any():
+                    self.follows[node] = ends[:1]
+                    self.outside |= set(self.branch(node))
+
+    def description(self) -> Description:
+        def parent(node: int) -> str | None:
+            above = self.parents[node]
+            return parent(above) if above in self.outside else self.names[above] if above else None
+
+        joints = [node for node in self.nodes if node not in self.outside]
+        mechanism = {
+            node
+            for node in self.nodes
+            if node not in self.solved and any(c.type not in HARMLESS for c in self.constraints[node])
+        }
+        follows = {node: [node] for node in joints} | self.follows
+        controls = [
+            Control(self.names[node], [self.names[joint] for joint in followed])
+            for node, followed in follows.items()
+            if node not in mechanism and not self.outside.intersection(followed)
+        ]
+        names = self.names
+        return Description({names[node]: parent(node) for node in joints}, controls, {names[node] for node in mechanism})
