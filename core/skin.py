@@ -64,13 +64,18 @@ class Skin:
             columns.append(local * (self.weights * (self.bones == bone)).sum(axis=1, keepdims=True))
         return np.hstack(columns).T
 
-    def posed(self, pose: Pose, scales: np.ndarray) -> np.ndarray:
-        """(frames, n, 3) in the world. `pose` and `scales` hold the `used_bones`, in that order."""
-        matrices = np.concatenate([rot.to_matrix(pose.rotations) * scales[:, :, None], pose.positions[..., None]], -1)
-        return (matrices.transpose(0, 2, 1, 3).reshape(len(matrices), 3, -1) @ self._blend).transpose(0, 2, 1)
+    def in_pose(self, pose: Pose) -> np.ndarray:
+        """(n, 3) in the world, for one pose of every bone."""
+        rest = self.skeleton.rest
+        turns = rot.change(rest.rotations, pose.rotations)
+        moves = np.concatenate(
+            [rot.to_matrix(turns), (pose.positions - rot.rotate(turns, rest.positions))[..., None]], axis=-1
+        )
+        blended = np.einsum("nk,nkij->nij", self.weights, moves[self.bones])
+        return np.einsum("nij,nj->ni", blended[..., :3], self.points) + blended[..., 3]
 
     def lowest(self, pose: Pose, scales: np.ndarray) -> np.ndarray:
-        """The height of the lowest point on each frame. `pose` and `scales` are as for `posed`."""
+        """The height of the lowest point on each frame. `pose` and `scales` hold the `used_bones`, in that order."""
         rows = np.concatenate([rot.unrotate(pose.rotations, UP) * scales, pose.positions[..., 2:]], axis=-1)
         chunks = np.array_split(rows.reshape(len(rows), -1), len(rows) // 2048 + 1)
         return np.concatenate([(chunk @ self._blend).min(axis=1) for chunk in chunks])

@@ -10,7 +10,7 @@ from .vectors import UP, dot
 
 class Surface(Protocol):
     def nearest(self, points: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For one point on each of `frames`: its distance, negative inside, and the outward normal."""
+        """For points (frames, any number, 3): their distances, negative inside, and the outward normals."""
         ...
 
 
@@ -22,4 +22,4 @@ class Plane:
     normal: np.ndarray = field(default_factory=UP.copy)
 
     def nearest(self, points: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return dot(points, self.normal) - self.heights[frames], np.broadcast_to(self.normal, points.shape)
+        return dot(points, self.normal) - self.heights[frames, None], np.broadcast_to(self.normal, points.shape)

@@ -4,7 +4,6 @@ from typing import Any
 
 from bpy.props import BoolProperty
 
-from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .runner import MotionOperator
 

@@ -50,7 +50,8 @@ class MOTIONWRIGHT_OT_retarget(MotionOperator):
     travel: EnumProperty(name="Travel", description="How far the character goes", items=TRAVEL)
 
     def work(self, context: Any) -> Work[str]:
-        from ..core.adapt.retargeting import Settings, Travel, retarget
+        from ..core.adapt.retargeting import retarget
+        from ..core.adapt.settings import Settings, Travel
         from . import reports
         from .bridge import actions, bone_maps, characters, takes
 

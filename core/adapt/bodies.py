@@ -15,6 +15,7 @@ from ..vectors import FORWARD, UP, dot, length
 from .matched_pose import match_pose, stands_at_rest
 from .recognition import recognise
 from .roles import anatomy_of
+from .settings import Corrections
 
 # A person's foot, in metres, for rigs that have no mesh to measure.
 ANKLE_HEIGHT, BALL_HEIGHT, HEEL_BEHIND, BALL_AHEAD, TOE_LENGTH = 0.08, 0.02, 0.05, 0.13, 0.05
@@ -24,26 +25,49 @@ def find_anatomy(skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[s
     return anatomy_of(skeleton, recognise(skeleton, clip, chosen).bones)
 
 
-def body_of(clip: Clip, skin: Skin | None = None, anatomy: Anatomy | None = None) -> Body:
+def body_of(
+    clip: Clip, skin: Skin | None = None, anatomy: Anatomy | None = None, corrections: Corrections | None = None
+) -> Body:
     """The body that performs an upright take."""
     anatomy = anatomy or find_anatomy(clip.skeleton, clip)
     # A mesh was modelled in the rest pose, which then says more than the take can.
     trusts_rest = skin is not None and stands_at_rest(clip.skeleton, anatomy)
-    return build_body(clip.skeleton, anatomy, skin, None if trusts_rest else clip)
+    return build_body(clip.skeleton, anatomy, skin, None if trusts_rest else clip, corrections)
 
 
-def build_body(skeleton: Skeleton, anatomy: Anatomy, skin: Skin | None = None, clip: Clip | None = None) -> Body:
-    match = match_pose(skeleton, anatomy, clip)
+def build_body(
+    skeleton: Skeleton,
+    anatomy: Anatomy,
+    skin: Skin | None = None,
+    clip: Clip | None = None,
+    corrections: Corrections | None = None,
+) -> Body:
+    corrections, match = corrections or Corrections(), match_pose(skeleton, anatomy, clip)
+    if corrections.pose:
+        turns, offsets = skeleton.tree.to_local(match.pose)
+        for name in corrections.pose.keys() & skeleton.indices.keys():
+            turns[skeleton.index(name)] = rot.multiply(turns[skeleton.index(name)], corrections.pose[name])
+        match = match._replace(pose=skeleton.tree.to_world(turns, offsets))
     if match.is_quadruped:
         anatomy = replace(anatomy, limbs=tuple(_with_toe(skeleton, limb) for limb in anatomy.limbs))
     limbs = anatomy.limbs if match.is_quadruped else anatomy.legs
     feet = tuple(_foot(skeleton, match.pose, limb, skin, match.has_paws) for limb in limbs)
-    body = Body(skeleton, anatomy, match.pose, feet, float(skeleton.rest.positions[0, 2]), skin)
+    corrected = tuple(_corrected(foot, match.pose, corrections) for foot in feet)
+    body = Body(skeleton, anatomy, match.pose, corrected, float(skeleton.rest.positions[0, 2]), skin)
     soles = min(float(foot.sole.points[:, 2].min()) for foot in feet)
     # A capture skeleton rests with its hips at the origin and its feet far below the floor.
     if match.rests_upright and (skin is not None or soles > body.floor - 0.2 * body.size or anatomy.hips == 0):
         return replace(body, floor=soles)
     return body
+
+
+def _corrected(foot: Foot, matched: Pose, by: Corrections) -> Foot:
+    forward, down = (rot.unrotate(matched.rotations[foot.limb.end], axis) for axis in (FORWARD, -UP))
+    ball = foot.ball + by.ball_forward * forward
+    heel = ball if foot.is_paw else foot.heel - by.heel_back * forward + by.sole_down * down
+    lowered = foot.sole.points + by.sole_down * rot.rotate(foot.sole.skeleton.rest.rotations[foot.limb.end], down)
+    heights = foot.ball_height + by.sole_down, foot.ankle_height + by.sole_down
+    return Foot(foot.limb, heel, ball, *heights, replace(foot.sole, points=lowered))
 
 
 def _with_toe(skeleton: Skeleton, limb: Limb) -> Limb:
@@ -59,10 +83,7 @@ def _foot(skeleton: Skeleton, matched: Pose, limb: Limb, skin: Skin | None, is_p
     size = float(length(knee - top) + length(ankle - knee)) / HUMAN_LEG
     toe = None if limb.toe is None else matched.positions[limb.toe]
     sole = _skinned_sole(skin, limb) or _assumed_sole(skeleton, matched, limb, size, is_paw)
-    used = sole.used_bones
-    points = sole.posed(Pose(matched.rotations[None, used], matched.positions[None, used]), np.ones((1, len(used), 3)))[
-        0
-    ]
+    points = sole.in_pose(matched)
     bottom = points[:, 2].min()
     ahead = dot(points[points[:, 2] < bottom + 0.015 * size] - ankle, FORWARD)
     below_ankle = np.r_[ankle[:2], bottom]

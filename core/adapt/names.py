@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from os.path import commonprefix
 
 FINGERS = ("thumb", "index", "middle", "ring", "little")
@@ -59,6 +60,7 @@ def read_names(names: Sequence[str]) -> list[Hint]:
     return [_read(name.removeprefix(shared)) for name in bare]
 
 
+@lru_cache(4096)
 def _read(name: str) -> Hint:
     words = [word.lower() for word in _WORDS.findall(name)]
     text = "".join(word for word in words if word not in ("l", "r"))

@@ -1,37 +1,31 @@
 """Retargeting: copy the pose, place the body, then make the source's contacts hold on the new one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
 
 import numpy as np
 
 from ..body import Body
 from ..clip import Clip
-from ..contacts import Kind
+from ..contacts import Contact, Kind
 from ..errors import MotionError
-from ..feet.detection import unbroken, with_contacts
+from ..feet.detection import with_contacts
 from ..feet.ground import Ground, survey
-from ..feet.planting import plant_spans, steadied
+from ..feet.planting import plant_span, steadied
 from ..feet.tracks import hips_track
 from ..smoothing import blurred
 from ..vectors import length
 from ..work import Work, stage
+from .arms import Goal, adapt_arms
+from .legs import adapt_legs
+from .offsets import with_offsets
 from .pose_copy import copy_rotations
 from .proportions import back_line, flatten_big_feet, steady_trunk
+from .settings import Settings, Travel
 from .twist import share_twist
+from .volumes import Flesh
 
 CAPTURE_TILT = np.radians(2.5)
-
-
-class Travel(Enum):
-    SCALED = "SCALED"
-    SOURCE = "SOURCE"
-    IN_PLACE = "IN_PLACE"
-
-
-@dataclass(frozen=True)
-class Settings:
-    travel: Travel = Travel.SCALED
 
 
 @dataclass(frozen=True)
@@ -44,34 +38,102 @@ def retarget(
     clip: Clip, source: Body, target: Body, settings: Settings | None = None, base: Clip | None = None
 ) -> Work[Retargeted]:
     """`base` is the target at rest over the same frames; its sizes and limb lengths may change over time."""
-    settings = settings or Settings()
-    if source.is_quadruped != target.is_quadruped:
-        raise MotionError("One body walks on two legs and the other on four. Pair points on them instead")
-    clip, spans = steadied(with_contacts(clip, source), source)
-    yield 0.1
-    base = base or Clip.at_rest(target.skeleton, len(clip), clip.fps, clip.start)
-    contacts = _contacts_for(clip, source, target)
-    result = replace(copy_rotations(clip, source, target, base), contacts=contacts, markers=clip.markers)
-    scale = _leg_growth(base, target) * target.size / source.size
-    ground = survey(clip, source, CAPTURE_TILT)
-    hips = _hips_path(clip, source, target, ground, scale, settings)
-    result = result.moved(target.carrier, hips - hips_track(result, target))
-    back = back_line(clip, source)
-    result = result.patched([steady_trunk(result.cut(*span), target, back[slice(*span)]) for span in spans])
-    result = flatten_big_feet(result, target)
-    yield 0.2
-    ground = ground.mapped(target.floor, scale)
-    result = yield from stage(plant_spans(result, target, ground, spans), 0.2, 0.95)
-    if settings.travel is Travel.IN_PLACE:
-        result = _in_place(result, target)
-    return Retargeted(share_twist(result, target), ground)
+    return (yield from Retargeting(clip, source, target, settings or Settings(), base).run())
 
 
-def _contacts_for(clip: Clip, source: Body, target: Body) -> tuple:
-    """A paw has no heel, and is down for as long as any of the source's foot is."""
-    paws = {foot.heel_part: foot.ball_part for foot in target.feet if foot.is_paw}
-    renamed = (replace(contact, part=paws.get(contact.part, contact.part)) for contact in clip.contacts)
-    return tuple(contact for contact in renamed if contact.part in target.parts)
+class Retargeting:
+    """One actor. `travel` scales each frame's step, and `origins` are the same spot for the source and the target."""
+
+    def __init__(self, clip: Clip, source: Body, target: Body, settings: Settings, base: Clip | None = None) -> None:
+        if source.is_quadruped != target.is_quadruped:
+            raise MotionError("One body walks on two legs and the other on four. Use Point Pairs instead")
+        self.source, self.target, self.settings = source, target, settings
+        self.clip, self.spans = steadied(with_contacts(clip, source), source)
+        self.base = base or Clip.at_rest(target.skeleton, len(clip), clip.fps, clip.start)
+        self.ground = survey(self.clip, source, CAPTURE_TILT)
+        self.scale = _leg_growth(self.base, target) * target.size / source.size
+        self.travel, self.origins = self.scale, (source.skeleton.offsets[0, :2], target.skeleton.offsets[0, :2])
+        if settings.travel is Travel.SOURCE:
+            self.travel, self.origins = np.ones(len(clip)), (np.zeros(2), np.zeros(2))
+
+    def placed(self, track: np.ndarray) -> np.ndarray:
+        """Where a track of the source's world lies in the target's."""
+        hips = hips_track(self.clip, self.source)[:, :2]
+        steps = np.diff(hips, axis=0, prepend=self.origins[0][None]) * self.travel[:, None]
+        ground = self.origins[1] + np.cumsum(steps, axis=0) + (track[:, :2] - hips) * self.travel[:, None]
+        return np.column_stack([ground, self.target.floor + self.travel * (track[:, 2] - self.ground.level)])
+
+    def run(self, goals: Sequence[Goal] = ()) -> Work[Retargeted]:
+        target, settings = self.target, self.settings
+        yield 0.1
+        result, ground = self._copied(), self.ground.mapped(target.floor, self.scale)
+        yield 0.15
+        flesh, parts = None if target.is_quadruped else Flesh(target), []
+        footprints = {
+            foot.limb: places for foot in target.feet if (places := self._source_places(foot.limb.name)) is not None
+        }
+        goals, source = [*goals, *self._arm_goals()], Flesh(self.source) if flesh else None
+        for start, stop in self.spans:
+            span, shares = (
+                slice(start, stop),
+                0.15 + 0.8 * (start + np.array([0, 0.1, 0.6, 1]) * (stop - start)) / len(result),
+            )
+            wanted = {limb: places[span, :2] for limb, places in footprints.items()}
+            work = adapt_legs(result.cut(start, stop), target, flesh if settings.avoid_collisions else None, wanted)
+            part = yield from stage(work, *shares[:2])
+            part = yield from stage(plant_span(part, target, ground.cut(start, stop)), *shares[1:3])
+            if flesh and source:
+                work = adapt_arms(
+                    self.clip.cut(start, stop), source, part, flesh, settings, [goal.at(span) for goal in goals]
+                )
+                part = yield from stage(work, *shares[2:])
+            parts.append(part)
+        result = result.patched(parts)
+        if settings.travel is Travel.IN_PLACE:
+            result = self._in_place(result)
+        return Retargeted(share_twist(result, target), ground)
+
+    def _copied(self) -> Clip:
+        clip, source, target = self.clip, self.source, self.target
+        result = replace(
+            copy_rotations(clip, source, target, self.base), contacts=self._contacts(), markers=clip.markers
+        )
+        back = back_line(clip, source)
+        result = result.patched([steady_trunk(result.cut(*span), target, back[slice(*span)]) for span in self.spans])
+        result = with_offsets(result, target, self.settings.offsets)
+        hips = hips_track(clip, source)
+        path = self.placed(hips)
+        # Legs scale, and stand on top of the feet, which have a height of their own.
+        theirs, ours = (
+            np.mean([f.ball_height if f.is_paw else f.ankle_height for f in b.feet[:2]]) for b in (source, target)
+        )
+        path[:, 2] = target.floor + self.scale * (
+            ours * source.size / target.size + hips[:, 2] - self.ground.level - theirs
+        )
+        return flatten_big_feet(result.moved(target.carrier, path - hips_track(result, target)), target)
+
+    def _contacts(self) -> tuple[Contact, ...]:
+        """A paw has no heel, and is down for as long as any of the source's foot is."""
+        paws = {foot.heel_part: foot.ball_part for foot in self.target.feet if foot.is_paw}
+        renamed = (replace(contact, part=paws.get(contact.part, contact.part)) for contact in self.clip.contacts)
+        return tuple(contact for contact in renamed if contact.part in self.target.parts)
+
+    def _source_places(self, limb: str) -> np.ndarray | None:
+        theirs = self.source.anatomy.limb(limb) if limb in self.settings.reaching else None
+        return self.placed(self.clip.pose_of([theirs.end]).positions[:, 0]) if theirs else None
+
+    def _arm_goals(self) -> list[Goal]:
+        found = ((arm.name, self._source_places(arm.name)) for arm in self.target.free_arms)
+        return [Goal(name, np.ones(len(places), bool), places) for name, places in found if places is not None]
+
+    def _in_place(self, clip: Clip) -> Clip:
+        """Takes out the travel and leaves the sway of the hips."""
+        body, shift = self.target, np.zeros((len(clip), 3))
+        shift[:, :2] = body.skeleton.offsets[0, :2] - hips_track(clip, body)[:, :2]
+        for start, stop in self.spans:
+            shift[start:stop, :2] = blurred(shift[start:stop, :2], 0.4 * clip.fps)
+        moving = tuple(replace(c, kind=Kind.MOVING_FLOOR) if c.kind is Kind.PLANTED else c for c in clip.contacts)
+        return replace(clip.moved(body.carrier, shift), contacts=moving)
 
 
 def _leg_growth(base: Clip, body: Body) -> np.ndarray:
@@ -79,28 +141,3 @@ def _leg_growth(base: Clip, body: Body) -> np.ndarray:
     tree = body.skeleton.tree
     bones = [bone for leg in body.anatomy.legs for bone in tree.path(leg.upper, leg.end)]
     return length(base.offsets[:, bones]).sum(axis=1) / length(body.skeleton.offsets[bones]).sum()
-
-
-def _hips_path(
-    clip: Clip, source: Body, target: Body, ground: Ground, scale: np.ndarray, settings: Settings
-) -> np.ndarray:
-    path = hips_track(clip, source)
-    if settings.travel is not Travel.SOURCE:
-        steps = np.diff(path[:, :2], axis=0, prepend=source.skeleton.offsets[None, 0, :2])
-        path[:, :2] = target.skeleton.offsets[0, :2] + np.cumsum(steps * scale[:, None], axis=0)
-    # Legs scale, and stand on top of the feet, which have a height of their own.
-    theirs, ours = (
-        np.mean([f.ball_height if f.is_paw else f.ankle_height for f in body.feet[:2]]) for body in (source, target)
-    )
-    path[:, 2] = target.floor + ours * scale * source.size / target.size + scale * (path[:, 2] - ground.level - theirs)
-    return path
-
-
-def _in_place(clip: Clip, body: Body) -> Clip:
-    """Takes out the travel and leaves the sway of the hips."""
-    hips, shift = hips_track(clip, body), np.zeros((len(clip), 3))
-    shift[:, :2] = body.skeleton.offsets[0, :2] - hips[:, :2]
-    for start, stop in unbroken(clip, body)[1]:
-        shift[start:stop, :2] = blurred(shift[start:stop, :2], 0.4 * clip.fps)
-    moving = tuple(replace(c, kind=Kind.MOVING_FLOOR) if c.kind is Kind.PLANTED else c for c in clip.contacts)
-    return replace(clip.moved(body.carrier, shift), contacts=moving)

@@ -16,7 +16,7 @@ from ..spans import distance_to, ease, runs
 from ..vectors import LEFT, UP, length
 from .tracks import heading
 
-TURN_FADE, SHIFT_FADE, LIFT_FADE, TOE_FADE = 0.05, 0.1, 0.06, 0.04  # seconds
+TURN_FADE, SHIFT_FADE, LIFT_FADE, TOE_FADE = 0.05, 0.1, 0.08, 0.04  # seconds
 CALM, CALM_REACH = 0.025, 0.08  # seconds
 STEEPEST = np.radians(35)  # a foot that is tipped further than this lies on its side or back, and is left so
 TOE_BEND = np.radians(55)

@@ -27,7 +27,7 @@ def limb_freedoms(body: Body, limb: Limb, easing: float = 0.06) -> list[Freedom]
     return [Freedom(limb.upper, easing=easing), Freedom(limb.middle, 1.0, hinge_axis(body, limb)[None], easing=easing)]
 
 
-def hinge_range(clip: Clip, body: Body, limb: Limb, bearing: np.ndarray | None = None) -> HingeRange:
+def hinge_range(clip: Clip, body: Body, limb: Limb, bearing: np.ndarray | np.bool_ | None = None) -> HingeRange:
     """Keeps a knee or elbow from locking or folding flat, any further than the take already has it.
 
     On the frames where it is `bearing` weight it is unlocked, since a straight limb cannot tell which way to give.

@@ -29,7 +29,11 @@ ATTEMPTS, SUNK = 3, 0.004
 def plant(clip: Clip, body: Body, ground: Ground | None = None, keep_path: bool = True) -> Work[Clip]:
     """Without `keep_path`, the body's travel changes to fit its steps, rather than the steps to fit the travel."""
     clip, spans = steadied(clip, body)
-    return (yield from plant_spans(clip, body, ground or survey(clip, body), spans, keep_path))
+    ground, parts = ground or survey(clip, body), []
+    for start, stop in spans:
+        work = plant_span(clip.cut(start, stop), body, ground.cut(start, stop), keep_path)
+        parts.append((yield from stage(work, start / len(clip), stop / len(clip))))
+    return clip.patched(parts)
 
 
 def steadied(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
@@ -38,24 +42,14 @@ def steadied(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
     return clip.patched([without_jolts(clip.cut(*span), body) for span in spans]), spans
 
 
-def plant_spans(
-    clip: Clip, body: Body, ground: Ground, spans: list[tuple[int, int]], keep_path: bool = True
-) -> Work[Clip]:
-    """Each span is planted on its own, and the frames between them stay as they are."""
-    parts = []
-    for start, stop in spans:
-        work = _plant_span(clip.cut(start, stop), body, ground.cut(start, stop), keep_path)
-        parts.append((yield from stage(work, start / len(clip), stop / len(clip))))
-    return clip.patched(parts)
-
-
 def skate_velocity(clip: Clip, body: Body) -> np.ndarray:
     """(frames, 2): how fast the feet are carried over the ground while they stand."""
     soles = np.stack([point for foot in body.feet for point in rolling(clip, body, foot)[:2]], axis=1)
     return floor_velocity(soles / body.size, hips_track(clip, body) / body.size, clip.fps) * body.size
 
 
-def _plant_span(clip: Clip, body: Body, ground: Ground, keep_path: bool) -> Work[Clip]:
+def plant_span(clip: Clip, body: Body, ground: Ground, keep_path: bool = True) -> Work[Clip]:
+    """For a clip that is one unbroken motion."""
     footings, turns = [Footing.of(clip, foot) for foot in body.feet], {}
     for foot, footing in zip(body.feet, footings, strict=True):
         turns |= footprints.foot_rotations(clip, body, foot, footing)
@@ -82,7 +76,12 @@ def _gaps(clip: Clip, body: Body, ground: Ground) -> np.ndarray:
 
 
 def _hold(
-    clip: Clip, body: Body, footings: list[Footing], gaps: np.ndarray, carried: np.ndarray, leaning: Leaning
+    clip: Clip,
+    body: Body,
+    footings: list[Footing],
+    gaps: np.ndarray,
+    carried: np.ndarray,
+    leaning: Leaning,
 ) -> Work[Clip]:
     """Bends the limbs and moves the hips so that each ankle follows its foot's plan."""
     frames, constraints = np.arange(len(clip)), list(leaning.constraints)

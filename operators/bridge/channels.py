@@ -1,7 +1,7 @@
 """The transform channels of an object and its bones, in whatever rotation mode each has."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -39,7 +39,9 @@ def has_bone_constraints(obj: Object) -> bool:
 def is_mixed(obj: Object) -> bool:
     """Whether the NLA has a say in the object's channels."""
     data = obj.animation_data
-    return bool(actions.live_strips(obj) or (data and (data.action_influence < 1 or data.action_blend_type != "REPLACE")))
+    return bool(
+        actions.live_strips(obj) or (data and (data.action_influence < 1 or data.action_blend_type != "REPLACE"))
+    )
 
 
 def needs_evaluation(obj: Object) -> bool:
@@ -87,7 +89,12 @@ def evaluate(obj: Object, hierarchy: Hierarchy, frames: np.ndarray) -> Work[Show
 
 
 def try_out(
-    obj: Any, hierarchy: Hierarchy, nodes: Sequence[Node], frames: np.ndarray, basis: Basis, others: Mapping[Any, Channel]
+    obj: Any,
+    hierarchy: Hierarchy,
+    nodes: Sequence[Node],
+    frames: np.ndarray,
+    basis: Basis,
+    others: Mapping[Any, Channel],
 ) -> Work[np.ndarray]:
     """The bones that these channel values would give. A copy of the object plays them, so the artist's is untouched."""
     copy, action = obj.copy(), bpy.data.actions.new("Motionwright")
@@ -103,7 +110,9 @@ def try_out(
         bpy.data.batch_remove([copy, action])
 
 
-def _matrices(obj: Object, hierarchy: Hierarchy, frames: np.ndarray, names: Sequence[str]) -> Work[tuple[np.ndarray, np.ndarray]]:
+def _matrices(
+    obj: Object, hierarchy: Hierarchy, frames: np.ndarray, names: Sequence[str]
+) -> Work[tuple[np.ndarray, np.ndarray]]:
     """For each named matrix of the pose bones, (frames, nodes, 4, 4); and the object's own and world matrices."""
     bones = np.tile(np.eye(4, dtype=np.float32), (len(names), len(frames), len(hierarchy), 1, 1))
     objects = np.empty((2, len(frames), 4, 4))

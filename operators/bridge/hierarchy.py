@@ -69,7 +69,13 @@ class Hierarchy:
             matrices[:, node] = self.place(node, matrices[:, self.parents[node]], basis)
         return matrices
 
-    def reach(self, wanted: Mapping[int, np.ndarray], basis: Basis, shown: np.ndarray, known: Mapping[int, np.ndarray] | None = None) -> Basis:
+    def reach(
+        self,
+        wanted: Mapping[int, np.ndarray],
+        basis: Basis,
+        shown: np.ndarray,
+        known: Mapping[int, np.ndarray] | None = None,
+    ) -> Basis:
         """The basis that puts some bones where they are wanted.
 
         `shown` is the pose that `basis` gives. Other bones keep their place on their parents, unless it is `known`.
@@ -83,7 +89,9 @@ class Hierarchy:
             above = int(self.parents[node])
             parent = matrices[above]
             if node not in wanted:
-                matrices[node] = known[node] if known and node in known else parent @ inverse(shown[:, above]) @ shown[:, node]
+                matrices[node] = (
+                    known[node] if known and node in known else parent @ inverse(shown[:, above]) @ shown[:, node]
+                )
                 continue
             turning, moving, aligned = self._frames(node, parent)
             turn = result.rotations[:, node] = decompose(inverse(turning) @ wanted[node])[1]

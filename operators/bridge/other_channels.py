@@ -24,7 +24,9 @@ def companions(obj: Any) -> dict[str, Any]:
     """The animated data that must keep time with an object."""
     meshes = [child for child in (obj, *obj.children_recursive) if child.type == "MESH"]
     found = [obj.data, *(mesh.data.shape_keys for mesh in meshes)]
-    return {f"{data.id_type} {data.name}": data for data in found if data and not data.library and actions.curves_of(data)}
+    return {
+        f"{data.id_type} {data.name}": data for data in found if data and not data.library and actions.curves_of(data)
+    }
 
 
 def read(obj: Any, frames: np.ndarray) -> dict[Hashable, Channel]:

@@ -106,7 +106,9 @@ class PlainRig:
         frames = np.array(span, float)
         basis, bones, placement = yield from evaluate(self.obj, self.hierarchy, frames)
         channels.refuse_gaps(self.nodes, frames, *basis, bones)
-        clip = replace(self._from_matrices(placement, bones, fps, span.start), channels=other_channels.read(self.obj, frames))
+        clip = replace(
+            self._from_matrices(placement, bones, fps, span.start), channels=other_channels.read(self.obj, frames)
+        )
         return Reading(clip, basis, placement, bones)
 
     def check_size(self, span: range) -> None:
@@ -134,7 +136,9 @@ class PlainRig:
         parent = self.obj.parent
         return np.array(parent.matrix_world @ self.obj.matrix_parent_inverse) if parent else np.eye(4)
 
-    def reading_of(self, basis: Basis, fps: float, start: int, others: Mapping[Hashable, Channel] | None = None) -> Reading:
+    def reading_of(
+        self, basis: Basis, fps: float, start: int, others: Mapping[Hashable, Channel] | None = None
+    ) -> Reading:
         """What these channel values do to the rig, before any constraint does."""
         placement, bones = self._parent_matrix() @ compose(*(part[:, 0] for part in basis)), None
         places, turns, sizes = decompose(placement)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ... import rotations as rot
 from ...surfaces import Surface
 from ..constraint import NEARLY, Rows, per_frame
 from ..figure import Posed
@@ -64,7 +65,7 @@ class PointClears(_OnPoint):
         chosen = posed.within(self.frames)
         frames = self.frames[chosen]
         points = posed.point(self.bone, frames, self.local)
-        distances, normals = self.surface.nearest(points, frames)
+        distances, normals = (found[:, 0] for found in self.surface.nearest(points[:, None], frames))
         gaps = distances - per_frame(self.clearance, chosen)
         weights = per_frame(self.weight, chosen)
         active = (gaps * weights < NEARLY) | self.touches
@@ -72,3 +73,32 @@ class PointClears(_OnPoint):
         rates = posed.rates_along(self.bone, frames[active], points[active], normals[active])
         rows = Rows(frames[active], gaps[active, None], (rates[:, None],))
         return rows.weighted(weights[active])
+
+
+@dataclass(frozen=True, eq=False)
+class PointsClear(_OnPoint):
+    """Each of many points, `locals` (points, 3), stays its own `clearances` outside a surface.
+
+    Only the deepest few on a frame push, which is enough to turn a limb out and keeps the system small.
+    """
+
+    surface: Surface
+    locals: np.ndarray
+    clearances: np.ndarray
+    deepest: int = 3
+
+    def rows(self, posed: Posed) -> Rows:
+        chosen = posed.within(self.frames)
+        frames, weights = self.frames[chosen], per_frame(self.weight, chosen)
+        turned = self.locals @ rot.to_matrix(posed.rotation(self.bone, frames)).transpose(0, 2, 1)
+        points = posed.point(self.bone, frames)[:, None] + turned
+        distances, normals = self.surface.nearest(points, frames)
+        gaps = (distances - self.clearances) * weights[:, None]
+        active = np.flatnonzero(gaps.min(axis=1, initial=np.inf) < NEARLY)
+        picked = active[:, None], np.argsort(gaps[active], axis=1)[:, : self.deepest]
+        gaps, points, normals = gaps[picked], points[picked], normals[picked]
+        rates = posed.rates_along(
+            self.bone, np.repeat(frames[active], gaps.shape[1]), points.reshape(-1, 3), normals.reshape(-1, 3)
+        )
+        rates = rates.reshape(*gaps.shape, rates.shape[1]) * ((gaps < NEARLY) * weights[active, None])[..., None]
+        return Rows(frames[active], np.minimum(gaps, 0), (rates,))

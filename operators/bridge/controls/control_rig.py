@@ -34,9 +34,13 @@ class ControlRig(PlainRig):
 
     def _structure(self) -> tuple[np.ndarray, np.ndarray]:
         above = {joint: parent or OBJECT for joint, parent in self.description.joints.items()}
-        order = [*TopologicalSorter({OBJECT: [], **{joint: [parent] for joint, parent in above.items()}}).static_order()]
+        order = [
+            *TopologicalSorter({OBJECT: [], **{joint: [parent] for joint, parent in above.items()}}).static_order()
+        ]
         place = {name: bone for bone, name in enumerate(order)}
-        return np.array([self.hierarchy.index[name] for name in order]), np.array([-1, *(place[above[n]] for n in order[1:])])
+        return np.array([self.hierarchy.index[name] for name in order]), np.array(
+            [-1, *(place[above[n]] for n in order[1:])]
+        )
 
     @property
     def keyable(self) -> list[int]:
@@ -145,10 +149,15 @@ class ControlRig(PlainRig):
         if len(joints) == 3:
             rest = self.skeleton.rest
             at_rest = _bend(rest.positions[joints])
-            hinge = rot.rotate(turns, rot.unrotate(rest.rotations[joints[0]], unit(at_rest)) if length(at_rest) > 1e-3 else X)
+            hinge = rot.rotate(
+                turns, rot.unrotate(rest.rotations[joints[0]], unit(at_rest)) if length(at_rest) > 1e-3 else X
+            )
             bend = _bend(pose.positions[:, joints])
             # A straight limb has no plane but the one that its upper bone remembers.
-            normal = bend * np.copysign(1, dot(bend, hinge))[:, None] + hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[:, None]
+            normal = (
+                bend * np.copysign(1, dot(bend, hinge))[:, None]
+                + hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[:, None]
+            )
             turns = rot.from_axes(pose.positions[:, joints[2]] - places, normal)
         return compose(places, turns, np.ones(3))
 
@@ -161,7 +170,9 @@ class ControlRig(PlainRig):
         keyed = {joint for control in self.description.controls for joint in control.follows}
         led = {bone.name for bone in self.obj.pose.bones if follows_another_object(bone)}
         nodes = [node for node in self.members[1:].tolist() if self.hierarchy.names[node] in keyed | led]
-        gaps = np.array([length(shown[:, node, :3, 3] - known[node][:, :3, 3]) for node in nodes]).reshape(-1, len(shown))
+        gaps = np.array([length(shown[:, node, :3, 3] - known[node][:, :3, 3]) for node in nodes]).reshape(
+            -1, len(shown)
+        )
         shares, self.shortfall = gaps.max(axis=1) / self.key_sizes[1], ""
         if not nodes or shares.max() < SHORT:
             return
@@ -170,7 +181,9 @@ class ControlRig(PlainRig):
         holder = next((holder for holder in (*bone.parent_recursive, bone) if active_constraints(holder)), None)
         cause = f'The constraint "{active_constraints(holder)[-1].name}" on "{holder.name}"' if holder else "The rig"
         distance = 1000 * gaps[first].max() * abs(self.sizes[0, 0])
-        self.shortfall = f'{cause} keeps "{bone.name}" {distance:.0f} mm from its place at frame {start + gaps[first].argmax()}'
+        self.shortfall = (
+            f'{cause} keeps "{bone.name}" {distance:.0f} mm from its place at frame {start + gaps[first].argmax()}'
+        )
         if shares.max() > REFUSED or (holder and holder.name in led):
             raise MotionError(f"{self.shortfall}. Switch it off or bake it, then try again")
 

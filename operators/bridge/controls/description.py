@@ -48,7 +48,9 @@ def known_description(names: set[str]) -> Description | None:
     sides = next((kind for kind in _kinds() if all(names.issuperset(side["needs"]) for side in kind)), None)
     if sides is None:
         return None
-    listed, switches, roles = ({k: v for side in sides for k, v in side[key].items()} for key in ("joints", "switches", "roles"))
+    listed, switches, roles = (
+        {k: v for side in sides for k, v in side[key].items()} for key in ("joints", "switches", "roles")
+    )
 
     def present(joint: str | None) -> str | None:
         return joint if joint is None or joint in names else present(listed[joint])

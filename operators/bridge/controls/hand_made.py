@@ -61,7 +61,9 @@ class _Reader:
         """The option that starts where a bone ends; one that moves the skin is preferred."""
         gaps = {node: length(self.heads[node] - self.tails[bone]) / self.hierarchy.lengths[bone] for node in options}
         near = [node for node in options if gaps[node] < 0.25]
-        return min(near, key=lambda node: (not self.hierarchy.bones[node].use_deform, round(gaps[node], 2)), default=None)
+        return min(
+            near, key=lambda node: (not self.hierarchy.bones[node].use_deform, round(gaps[node], 2)), default=None
+        )
 
     def attach_named_feet(self) -> None:
         """Game rigs often hang a foot from the root, and leave the shin without a child."""
@@ -103,7 +105,11 @@ class _Reader:
             for node in self.nodes
             for c in self.constraints[node]
             if c.type in COPIES and c.influence == 1 and (source := self.target(c)) is not None
-            if not (self.tree.below[source, node] or self.tree.below[self.parents[node], source] and self.hints[node]["twist"])
+            if not (
+                self.tree.below[source, node]
+                or self.tree.below[self.parents[node], source]
+                and self.hints[node]["twist"]
+            )
             if c.target_space == c.owner_space and not self.hierarchy.bones[source].use_deform or source in self.outside
         }
         for node in (node for node in copies if node not in copies.values()):
@@ -147,4 +153,6 @@ class _Reader:
             if node not in mechanism and not self.outside.intersection(followed)
         ]
         names = self.names
-        return Description({names[node]: parent(node) for node in joints}, controls, {names[node] for node in mechanism})
+        return Description(
+            {names[node]: parent(node) for node in joints}, controls, {names[node] for node in mechanism}
+        )

@@ -1,0 +1,49 @@
+"""What the artist can decide about a retarget."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+
+
+class Travel(Enum):
+    SCALED = "SCALED"
+    SOURCE = "SOURCE"
+    IN_PLACE = "IN_PLACE"
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """Standing changes to the pose, in radians. `level_head` is a share, from 0 to 1."""
+
+    arms_out: float = 0.0
+    legs_out: float = 0.0
+    lean: float = 0.0
+    head_up: float = 0.0
+    level_head: float = 0.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`margin` is in metres on a person. The limbs in `reaching`, such as "arm.L", go to the source's places."""
+
+    travel: Travel = Travel.SCALED
+    avoid_collisions: bool = True
+    keep_touches: bool = True
+    margin: float = 0.01
+    offsets: Offsets = Offsets()
+    reaching: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """The artist's changes to how a body is measured.
+
+    `pose` turns bones of the matched pose in their own space. The rest move the sole and its points, in metres.
+    """
+
+    pose: Mapping[str, np.ndarray] = field(default_factory=dict)
+    heel_back: float = 0.0
+    ball_forward: float = 0.0
+    sole_down: float = 0.0

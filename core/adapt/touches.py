@@ -1,0 +1,137 @@
+"""Finds where the source's hands touch its body or each other, and asks the same of the new body."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Limb
+from ..clip import Clip
+from ..lofts import Loft
+from ..smoothing import blurred, velocity
+from ..solve.constraint import Constraint
+from ..solve.constraints.angles import Aims
+from ..solve.constraints.pairs import PointsApart
+from ..solve.constraints.points import PointAt
+from ..spans import closed, holding, runs, without_short
+from ..vectors import UP, length, unit
+from .volumes import HAND_LENGTH, Flesh
+
+# Metres, seconds and m/s on a person. A cup or a fork keeps the hand further from the head.
+ON_BODY, AT_HEAD, HANDS_MEET, WIDEST_GRIP = 0.04, 0.08, 0.12, 0.7
+RESTING, SHORTEST_REST, SHORTEST_GRIP = 0.2, 0.2, 0.5
+TOUCH, MEET, FACE = 50.0, 300.0, 4.0  # weights
+
+
+@dataclass
+class Touches:
+    """`together` marks the frames on which the hands meet or share a prop."""
+
+    together: np.ndarray
+    constraints: list[Constraint] = field(default_factory=list)
+    arms: set[Limb] = field(default_factory=set)
+
+
+def palm_track(clip: Clip, flesh: Flesh, arm: Limb) -> np.ndarray:
+    return clip.pose_of([arm.end]).point(0, flesh.palm(arm)[0])
+
+
+def carry_touches(
+    source_clip: Clip, source: Flesh, clip: Clip, target: Flesh, margin: float, arms: list[Limb]
+) -> Touches:
+    pairs = [(theirs, ours) for ours in arms if (theirs := source.body.anatomy.limb(ours.name))]
+    found = Touches(np.zeros(len(clip), bool))
+    palms = [palm_track(source_clip, source, theirs) for theirs, _ in pairs]
+    if len(pairs) == 2:
+        _hands_together(found, source_clip, source, target, pairs, palms)
+    _hands_on_body(found, source_clip, source, clip, target, pairs, palms, margin)
+    for arm in found.arms:
+        # The palm keeps facing the way that it did, wherever the forearm has to go.
+        frames = np.unique(np.concatenate([c.frames for c in found.constraints if arm.end in c.bones]))  # type: ignore[attr-defined]
+        down = target.body.direction(arm.end, -UP)
+        facing = rot.rotate(clip.poses(frames).pose_of([arm.end]).rotations[:, 0], down)
+        found.constraints.append(Aims(arm.end, frames, FACE, down, facing))
+    return found
+
+
+def _speed(track: np.ndarray, fps: float) -> np.ndarray:
+    return length(velocity(blurred(track, 0.04 * fps), fps))
+
+
+def _hands_together(
+    found: Touches, clip: Clip, source: Flesh, target: Flesh, pairs: list, palms: list[np.ndarray]
+) -> None:
+    size, fps, apart = source.body.size, clip.fps, palms[0] - palms[1]
+    gaps = length(apart) / size
+    meet = holding(gaps < 1.15 * HANDS_MEET, gaps < HANDS_MEET)
+    grip = np.zeros(len(clip), bool)
+    pose = clip.pose_of([pairs[1][0].end, source.body.anatomy.chest])
+    # On one prop, a hand stays put as seen from the other while both move about.
+    rigid = (
+        (_speed(pose.local(0, palms[0]) / size, fps) < 0.25)
+        & (_speed(gaps[:, None], fps) < 0.08)
+        & (gaps < WIDEST_GRIP)
+    )
+    carried = pose.local(1, (palms[0] + palms[1]) / 2) / size
+    for start, stop in runs(without_short(closed(rigid, 0.15 * fps), SHORTEST_GRIP * fps)):
+        grip[start:stop] = np.ptp(gaps[start:stop]) < 0.04 and length(np.ptp(carried[start:stop], axis=0)) > 0.15
+    found.together = meet | grip
+    if found.together.any():
+        arms = [ours for _, ours in pairs]
+        (first, hand), (second, _) = (target.palm(arm) for arm in arms)
+        # Hands that touch are as far apart as they are thick; a prop grows with the body.
+        near = np.clip(2 - gaps / HANDS_MEET, 0, 1)
+        scale = near * hand / HAND_LENGTH + (1 - near) * target.body.size
+        frames, offsets = np.flatnonzero(found.together), apart / size * scale[:, None]
+        weight = MEET / target.body.size
+        found.constraints.append(
+            PointsApart((arms[0].end, arms[1].end), frames, weight, (first, second), offsets[frames])
+        )
+        found.arms |= set(arms)
+
+
+def _hands_on_body(
+    found: Touches,
+    source_clip: Clip,
+    source: Flesh,
+    clip: Clip,
+    target: Flesh,
+    pairs: list,
+    palms: list[np.ndarray],
+    margin: float,
+) -> None:
+    size, fps, frames = source.body.size, clip.fps, np.arange(len(clip))
+    surfaces = {
+        name: volume.moving(source_clip, source.body)
+        for name, volume in source.volumes.items()
+        if name in target.volumes
+    }
+    for (their_arm, arm), palm in zip(pairs, palms, strict=True):
+        shoulder = source_clip.pose_of([their_arm.upper]).positions[:, 0]
+        # A hand that merely hangs beside the thigh is not resting on it.
+        hangs = (unit(shoulder - palm)[:, 2] > 0.88) & (length(shoulder - palm) > 0.45 * size)
+        if (hangs | found.together).all():
+            continue
+        gaps = np.array([surface.nearest(palm[:, None], frames)[0][:, 0] / size for surface in surfaces.values()])
+        excess = gaps - [[AT_HEAD if name == "head" else ON_BODY] for name in surfaces]
+        for start, stop in runs(closed((excess.min(axis=0) < 0) & ~hangs & ~found.together, 0.1 * fps)):
+            row = int(np.median(excess[:, start:stop], axis=1).argmin())
+            name, span = list(surfaces)[row], frames[start:stop]
+            points = surfaces[name].local(palm[span, None], span)[:, 0]
+            rests = without_short(_speed(points / size, fps) < RESTING, SHORTEST_REST * fps)
+            if rests.any():
+                surface, (centre, hand) = target.volumes[name].moving(clip, target.body), target.palm(arm)
+                spots = _same_spots(points[rests], surfaces[name].loft, surface.loft)
+                lifted = margin + np.maximum(gaps[row, span[rests]], 0.02) * hand / HAND_LENGTH
+                spots += surface.loft.nearest(spots)[1] * lifted[:, None]
+                turns, places = surface.path.at(span[rests])
+                goal = PointAt(
+                    arm.end, span[rests], TOUCH / target.body.size, places + rot.rotate(turns, spots), centre
+                )
+                found.constraints.append(goal)
+                found.arms.add(arm)
+
+
+def _same_spots(points: np.ndarray, theirs: Loft, ours: Loft) -> np.ndarray:
+    """On our surface, at the same share of its height and in the same direction from its middle."""
+    return ours.surface(np.interp(points[:, 2], theirs.heights, ours.heights), np.angle(theirs.polar(points)))

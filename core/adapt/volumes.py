@@ -1,0 +1,159 @@
+"""Simple volumes for a body's parts, from its own skin or, without one, from its bones."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body, Limb
+from ..clip import Clip
+from ..kinematics import Pose
+from ..lofts import Loft, MovingLoft
+from ..skin import spread_directions
+from ..vectors import FORWARD, UP, across, dot, length, unit
+from .names import read_names
+
+TRUNK = {"pelvis": (0, 0.36), "belly": (0.3, 0.68), "chest": (0.62, 1)}
+FEWEST_POINTS = 12
+HAND_LENGTH = 0.18  # metres on a person
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """The loft lies in the matched pose, with the bone's head at the origin."""
+
+    bone: int
+    loft: Loft
+
+    def moving(self, clip: Clip, body: Body) -> MovingLoft:
+        pose, size = clip.pose_of([self.bone]), float(np.median(clip.scales[:, self.bone]))
+        path = Pose(rot.change(body.matched.rotations[self.bone], pose.rotations[:, 0]), pose.positions[:, 0])
+        return MovingLoft(self.loft.moved(np.zeros(3), size), path)
+
+
+@dataclass(frozen=True, eq=False)
+class Capsule:
+    """`ends` (2, 3) are in the bone's space."""
+
+    bone: int
+    ends: np.ndarray
+    radius: float
+
+
+class Flesh:
+    """The body's surface in the matched pose, sorted by the main bone that carries it."""
+
+    def __init__(self, body: Body) -> None:
+        self.body, anatomy = body, body.anatomy
+        self.trunk = sorted({anatomy.hips, anatomy.pelvis, *anatomy.spine})
+        main = sorted({*self.trunk, anatomy.head, *(bone for limb in anatomy.limbs for bone in limb.joints)})
+        self.parts = {bone: self._assumed(bone) for bone in main}
+        if skin := body.skin:
+            below, points = body.skeleton.tree.below, skin.in_pose(body.matched)
+            # Hair, capes and tails give way, and would only make the body seem fat.
+            loose = [
+                bone for bone, hint in enumerate(read_names(body.skeleton.names)) if hint["helper"] or hint["tail"]
+            ]
+            loose = [bone for bone in loose if not below[bone, main].any()]
+            carriers = (below[main] * np.array(main)[:, None]).max(axis=0)
+            carriers = np.where(below[loose].any(axis=0), -1, carriers)[skin.owners]
+            # Skin in the armpit goes up and down with the arm.
+            on_arm = (skin.weights * below[[arm.upper for arm in anatomy.arms]].any(axis=0)[skin.bones]).sum(axis=1)
+            carriers[np.isin(carriers, self.trunk) & (on_arm > 0.1)] = -1
+            found = {bone: points[carriers == bone] for bone in main}
+            # A spine bone may well have no skin of its own, so long as the trunk has some.
+            has_trunk = sum(len(found[bone]) for bone in self.trunk) >= 3 * FEWEST_POINTS
+            self.parts |= {
+                b: own for b, own in found.items() if (has_trunk if b in self.trunk else len(own) >= FEWEST_POINTS)
+            }
+
+    @cached_property
+    def volumes(self) -> dict[str, Volume]:
+        """What the arms must stay out of. Any two bodies have the same names for them."""
+        anatomy, lofts = self.body.anatomy, self._trunk_lofts()
+        if anatomy.neck:
+            lofts["head"] = anatomy.head, Loft.around(self.parts[anatomy.head], (True, True))
+        for leg in anatomy.legs:
+            lofts[f"thigh.{leg.side}"] = leg.upper, Loft.around(self.parts[leg.upper], (True, False))
+            lofts[f"shin.{leg.side}"] = leg.middle, Loft.around(self.parts[leg.middle], (False, True))
+        return {
+            name: Volume(bone, loft.moved(-self.body.matched.positions[bone])) for name, (bone, loft) in lofts.items()
+        }
+
+    def _trunk_lofts(self) -> dict[str, tuple[int, Loft]]:
+        """One shape in three bands, each on the bone that owns most of it."""
+        points = np.concatenate([self.parts[bone] for bone in self.trunk])
+        owners = np.repeat(self.trunk, [len(self.parts[bone]) for bone in self.trunk])
+        whole, found = Loft.around(points, (False, True)), {}
+        low, high = whole.span
+        for name, shares in TRUNK.items():
+            bottom, top = (low + share * (high - low) for share in shares)
+            near = np.argsort(np.abs(points[:, 2] - (bottom + top) / 2))[: len(points) // 4]
+            found[name] = (
+                int(np.bincount(owners[near]).argmax()),
+                replace(whole, span=(bottom, top), capped=(False, shares[1] == 1)),
+            )
+        return found
+
+    def outline(self, bone: int, count: int = 32) -> np.ndarray:
+        """Points in the bone's space that stand for its surface: its tips, and a ring about its middle."""
+        points = self.parts[bone]
+        centred = points - points.mean(axis=0)
+        _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
+        even = centred @ axes.T / np.maximum(spreads, 0.05 * spreads[0])
+        nearest_ray = (unit(even) @ spread_directions(count).T).argmax(axis=1)
+        order = np.lexsort((length(even), nearest_ray))
+        last = np.flatnonzero(np.diff(nearest_ray[order], append=-1))
+        return self.body.matched.local(bone, points[order[last]])
+
+    def capsule(self, bone: int) -> Capsule:
+        """Thin enough to stay within the flesh, so that parts that merely brush are left alone."""
+        points = self.parts[bone]
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        axis = np.eye(3)[np.ptp(points, axis=0).argmax()]
+        radius = 0.85 * float(np.median(length(across(points - centre, axis))))
+        half = max(float(np.abs(dot(points - centre, axis)).max()) - 1.5 * radius, 0.01 * radius)
+        return Capsule(bone, self.body.matched.local(bone, centre + np.outer([-half, half], axis)), radius)
+
+    def palm(self, arm: Limb) -> tuple[np.ndarray, float]:
+        """The middle of the palm in the hand's space, and the hand's length."""
+        reach = float(dot(self.parts[arm.end] - self.body.matched.positions[arm.end], arm.outward).max())
+        reach = max(reach, 0.3 * HAND_LENGTH * self.body.size)
+        return self.body.direction(arm.end, 0.45 * reach * arm.outward), reach
+
+    def _assumed(self, bone: int) -> np.ndarray:
+        """A person's flesh about one bone."""
+        body, anatomy, ball = self.body, self.body.anatomy, spread_directions(40)
+        places, size = body.matched.positions, body.size
+        start = places[bone]
+        limb = next((limb for limb in anatomy.limbs if bone in limb.joints), None)
+        if limb is None and bone not in self.trunk:
+            return start + size * (0.07 * UP + 0.015 * FORWARD + ball * [0.08, 0.1, 0.115])
+        if limb is None:
+            hips = places[[leg.upper for leg in anatomy.legs]].mean(axis=0)
+            top = places[[arm.upper for arm in anatomy.arms] or [anatomy.head]].mean(axis=0)
+            shares = np.linspace(0, 0.9, 10)
+            heights = places[self.trunk, 2]
+            centres = hips + shares[:, None] * (top - hips)
+            mine = np.array(self.trunk)[np.abs(centres[:, 2:] - heights - 0.03 * size).argmin(axis=1)] == bone
+            return (centres[mine, None] + size * ball * [0.15, 0.11, 0.06]).reshape(-1, 3)
+        place = limb.joints.index(bone)
+        if place < 2:
+            end, radii = (
+                places[limb.joints[place + 1]],
+                ((0.075, 0.055), (0.055, 0.035), (0.045, 0.04), (0.04, 0.028))[place + 2 * (not limb.is_leg)],
+            )
+        elif limb.is_leg:
+            start, end, radii = start - 0.04 * size * UP, start + size * (0.15 * FORWARD - 0.05 * UP), (0.04, 0.035)
+        else:
+            start, end, radii = (
+                start + 0.03 * size * limb.outward,
+                start + (HAND_LENGTH - 0.03) * size * limb.outward,
+                (0.035, 0.03),
+            )
+            ball = ball * [1, 1.2, 0.5]
+        shares = np.linspace(0, 1, 4)[:, None, None]
+        return (start + shares * (end - start) + size * ball * (radii[0] + shares * (radii[1] - radii[0]))).reshape(
+            -1, 3
+        )

@@ -1,0 +1,118 @@
+"""Volumes made of convex rings stacked along Z, fitted around points. They follow a waist, and push out sideways."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from . import rotations as rot
+from .kinematics import Pose
+from .vectors import UP, length
+
+RINGS, SIDES = 14, 24
+AROUND = np.column_stack([f(np.arange(SIDES) * 2 * np.pi / SIDES) for f in (np.cos, np.sin)])
+ENOUGH_FOR_A_RING = 32  # points
+
+
+@dataclass(frozen=True, eq=False)
+class Loft:
+    """Each ring has a centre, `centres` (rings, 3), and `radii` (rings, sides) along the directions of `AROUND`.
+
+    The rings are evenly spaced, and count only between the heights in `span`. An end that is not `capped` is open:
+    something else takes over there, and nothing is pushed out through it.
+    """
+
+    centres: np.ndarray
+    radii: np.ndarray
+    span: tuple[float, float]
+    capped: tuple[bool, bool]
+
+    @classmethod
+    def around(cls, points: np.ndarray, capped: tuple[bool, bool]) -> "Loft":
+        low, least = float(points[:, 2].min()), 0.02 * float(length(np.ptp(points, axis=0)))
+        heights = np.linspace(low, max(points[:, 2].max(), low + least), RINGS)
+        apart = np.abs(points[:, 2] - heights[:, None])
+        # A coarse mesh has few points at any one height, so its rings take in more.
+        enough = min(ENOUGH_FOR_A_RING, len(points) // 3)
+        thickness = np.maximum(np.partition(apart, enough, axis=1)[:, enough], 0.5 * (heights[1] - low))
+        reaches = np.array([(points[near, :2] @ AROUND.T).max(axis=0) for near in apart <= thickness[:, None]])
+        reaches = ndimage.grey_closing(reaches, (3, 1), mode="nearest")
+        middles = reaches @ AROUND * (2 / SIDES)
+        room = np.maximum(reaches - middles @ AROUND.T, least)
+        radii = 1 / (AROUND @ AROUND.T / room[:, None]).max(axis=2)
+        return cls(np.column_stack([middles, heights]), radii, (low, float(heights[-1])), capped)
+
+    @property
+    def heights(self) -> np.ndarray:
+        return self.centres[:, 2]
+
+    def moved(self, shift: np.ndarray, scale: float = 1.0) -> "Loft":
+        low, high = ((height + shift[2]) * scale for height in self.span)
+        return Loft((self.centres + shift) * scale, self.radii * scale, (low, high), self.capped)
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """(rings + 1, sides + 1, 3): the radius, and how the wall slopes round the ring and up it."""
+        around = (np.roll(self.radii, -1, axis=1) - np.roll(self.radii, 1, axis=1)) * SIDES / (4 * np.pi * self.radii)
+        up = np.gradient(self.radii + self.centres[:, :2] @ AROUND.T, self.heights, axis=0).clip(-1, 1)
+        table = np.pad(np.stack([self.radii, around, up], axis=-1), ((0, 0), (0, 1), (0, 0)), "wrap")
+        return np.concatenate([table, table[-1:]])
+
+    def polar(self, points: np.ndarray) -> np.ndarray:
+        """From the middle of the ring at each point's height to the point, as complex numbers."""
+        middles = np.interp(points[..., 2], self.heights, self.centres[:, 0] + 1j * self.centres[:, 1])
+        return points[..., 0] + 1j * points[..., 1] - middles
+
+    def _wall(self, heights: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        ring, side = np.interp(heights, self.heights, np.arange(RINGS)), angles * (SIDES / (2 * np.pi)) % SIDES
+        row, column = ring.astype(int), np.minimum(side.astype(int), SIDES - 1)
+        corner, table = row * (SIDES + 1) + column, self._table.reshape(-1, 3)
+        a, b, c, d = (table.take(corner + step, axis=0) for step in (0, 1, SIDES + 1, SIDES + 2))
+        up, along = (ring - row)[..., None], (side - column)[..., None]
+        a += along * (b - a)
+        return a + up * (c + along * (d - c) - a)
+
+    def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Distances, negative inside, and outward normals. Both are true near the surface, and a fair guide elsewhere."""
+        heights, outward = points[..., 2], self.polar(points)
+        radii, around, up = np.moveaxis(self._wall(heights, np.angle(outward)), -1, 0)
+        steepness, far = np.sqrt(1 + around**2 + up**2), np.maximum(np.abs(outward), 1e-12)
+        level = outward * (1 - 1j * around) / (far * steepness)
+        distances, normals = (far - radii) / steepness, np.stack([level.real, level.imag, -up / steepness], axis=-1)
+        for end, sign, capped in zip(self.span, (-1, 1), self.capped, strict=True):
+            beyond = (heights - end) * sign
+            through = beyond > (distances if capped else 0)
+            distances = np.where(
+                through, beyond if capped else np.maximum(distances, 0) + beyond + 0.2 * radii, distances
+            )
+            normals[through] = sign * UP
+        return distances, normals
+
+    def surface(self, heights: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        points = np.stack(
+            [*(np.interp(heights, self.heights, self.centres[:, axis]) for axis in (0, 1)), heights], axis=-1
+        )
+        points[..., :2] += self._wall(heights, angles)[..., :1] * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+        return points
+
+    def outline(self, rings: int = 5) -> np.ndarray:
+        """(rings, sides, 3) over its span, to draw."""
+        return self.surface(
+            *np.meshgrid(np.linspace(*self.span, rings), np.arange(SIDES) * 2 * np.pi / SIDES, indexing="ij")
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class MovingLoft:
+    """A loft as a `Surface`. `path` has its rotation (frames, 4) and position (frames, 3) in the world."""
+
+    loft: Loft
+    path: Pose
+
+    def local(self, points: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        return (points - self.path.positions[frames, None]) @ rot.to_matrix(self.path.rotations[frames])
+
+    def nearest(self, points: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        distances, normals = self.loft.nearest(self.local(points, frames))
+        return distances, normals @ rot.to_matrix(self.path.rotations[frames]).transpose(0, 2, 1)
