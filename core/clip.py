@@ -98,11 +98,14 @@ class Clip:
 
     def patched(self, parts: Sequence["Clip"]) -> "Clip":
         """With the bones of each part, a cut of this clip, put back in their place."""
-        turns, offsets = self.rotations.copy(), self.offsets.copy()
+        turns, offsets, scales = self.rotations.copy(), self.offsets.copy(), self.scales
         for part in parts:
             span = slice(part.start - self.start, part.start - self.start + len(part))
             turns[span], offsets[span] = part.rotations, part.offsets
-        return replace(self, rotations=turns, offsets=offsets)
+            if not np.may_share_memory(part.scales, self.scales):
+                scales = np.array(scales) if scales is self.scales else scales
+                scales[span] = part.scales
+        return replace(self, rotations=turns, offsets=offsets, scales=scales)
 
     def moved(self, bone: int, shift: np.ndarray, turn: np.ndarray | None = None) -> "Clip":
         """With a bone, and all that it carries, turned about the world's origin and then shifted."""

@@ -1,7 +1,7 @@
 """Spans in which a part of the body rests on something."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
@@ -22,6 +22,7 @@ class Contact:
     stop: int
     part: str
     kind: Kind = Kind.PLANTED
+    place: tuple[float, ...] = field(default=(0.0, 0.0, 0.0), compare=False)  # only to draw it
 
     def __post_init__(self) -> None:
         if self.stop <= self.start:

@@ -8,37 +8,39 @@ from scipy import ndimage
 
 from . import rotations as rot
 from .clip import Clip
-from .vectors import length
+from .vectors import dot, length
 
 LONGEST_GLITCH = 3  # frames
+Spans = list[tuple[int, int]]
 
 
-def _jumps(places: np.ndarray) -> np.ndarray:
-    """The frames that do not follow from the one before. `places` (frames, joints, 3) are at human size."""
+def find_jumps(places: np.ndarray) -> tuple[Spans, Spans]:
+    """The spans between cuts, and the glitches within them. `places` (frames, points, 3) are at human size."""
     if len(places) < 3:
-        return np.zeros(0, int)
-    steps = length(np.diff(places, axis=0))
-    usual = ndimage.median_filter(steps.max(axis=1), 9, mode="mirror")
-    return np.flatnonzero(steps.max(axis=1) > np.maximum(0.12, 4 * usual + 0.04)) + 1
-
-
-def split_at_jumps(clip: Clip, bones: Sequence[int], size: float) -> tuple[Clip, list[tuple[int, int]]]:
-    """The clip with glitches of these bones bridged, and its spans of unbroken motion."""
-    places = clip.pose_of(bones).positions / size
-    jumps, cuts, glitches = _jumps(places).tolist(), [], []
+        return [(0, len(places))], []
+    moves = np.diff(places, axis=0)
+    steps = np.sqrt(dot(moves, moves).max(axis=1))
+    usual = ndimage.median_filter(steps, 9, mode="mirror")
+    jumps, cuts, glitches = (np.flatnonzero(steps > np.maximum(0.12, 4 * usual + 0.04)) + 1).tolist(), [], []
     while jumps:
         start = jumps.pop(0)
-        away = length(places[start] - places[start - 1]).max()
         ends = [
             stop
             for stop in jumps[:LONGEST_GLITCH]
-            if stop - start <= LONGEST_GLITCH and length(places[stop] - places[start - 1]).max() < 0.6 * away
+            if stop - start <= LONGEST_GLITCH
+            and length(places[stop] - places[start - 1]).max() < 0.6 * steps[start - 1]
         ]
         if ends:
             glitches.append((start, ends[0]))
             jumps = [jump for jump in jumps if jump > ends[0]]
         else:
             cuts.append(start)
+    return list(zip([0, *cuts], [*cuts, len(places)], strict=True)), glitches
+
+
+def split_at_jumps(clip: Clip, bones: Sequence[int], size: float) -> tuple[Clip, Spans]:
+    """The clip with glitches of these bones bridged, and its spans of unbroken motion."""
+    spans, glitches = find_jumps(clip.pose_of(bones).positions / size)
     if glitches:
         turns, offsets = clip.rotations.copy(), clip.offsets.copy()
         for start, stop in glitches:
@@ -46,4 +48,4 @@ def split_at_jumps(clip: Clip, bones: Sequence[int], size: float) -> tuple[Clip,
             turns[start:stop] = rot.slerp(turns[start - 1], turns[stop], share)
             offsets[start:stop] = offsets[start - 1] + share[..., None] * (offsets[stop] - offsets[start - 1])
         clip = replace(clip, rotations=turns, offsets=offsets)
-    return clip, list(zip([0, *cuts], [*cuts, len(clip)], strict=True))
+    return clip, spans

@@ -1,5 +1,7 @@
 """Smooth curves through what is known of a track."""
 
+from typing import Literal
+
 import numpy as np
 from scipy import linalg, ndimage
 
@@ -33,9 +35,18 @@ def faded(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
     """Keep the known frames, and fade to zero away from them like a damped spring, in about `frames`."""
     if len(values) < 3 or not known.any():
         return (values.T * known).T
+    return _sprung(values, known, (1, 2 * frames**2, frames**4))
+
+
+def filled(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
+    """Keep the known frames, and join them with curves that carry their pace on for about `frames`."""
+    return np.where(known, values.T, _sprung(values, known, (0, 1, frames**2)).T).T
+
+
+def _sprung(values: np.ndarray, known: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
+    """Through the known frames, at the least cost in size, speed and acceleration."""
     band = np.zeros((3, len(values)))
-    band[0] = 1
-    for stencil, weight in (((-1, 1), 2 * frames**2), ((1, -2, 1), frames**4)):
+    for stencil, weight in zip(((1,), (-1, 1), (1, -2, 1)), costs, strict=True):
         count = len(values) - len(stencil) + 1
         for first, a in enumerate(stencil):
             for second, b in enumerate(stencil[first:]):
@@ -69,15 +80,19 @@ def despiked(values: np.ndarray, reach: int, least: float) -> np.ndarray:
     """Takes out spikes that last up to `reach` frames and stand out by more than `least`. Other frames stay exact."""
     if reach < 1 or len(values) <= 2 * reach:
         return values
-    flat = values.reshape(len(values), -1)
+    found = spikes(values, reach)
+    return values - found * ease(length(found) / least - 0.5)[..., None]
+
+
+def spikes(values: np.ndarray, reach: int) -> np.ndarray:
+    """How far each frame stands out from the `reach` frames either side."""
     # A median flattens every peak, unless the motion's own trend is taken out first.
-    trend = blurred(running_median(flat, reach), 1.5 * reach)
-    spikes = (flat - trend - running_median(flat - trend, reach)).reshape(values.shape)
-    return values - spikes * ease(length(spikes) / least - 0.5)[..., None]
+    detail = values - blurred(running_median(values, reach), 1.5 * reach)
+    return detail - running_median(detail, reach)
 
 
-def running_median(values: np.ndarray, reach: int) -> np.ndarray:
+def running_median(values: np.ndarray, reach: int, ends: Literal["odd", "even"] = "odd") -> np.ndarray:
     """Over `reach` frames either way. The columns go end to end, since scipy is only quick in one dimension."""
-    columns = np.pad(values.reshape(len(values), -1).T, ((0, 0), (reach, reach)), "reflect", reflect_type="odd")
+    columns = np.pad(values.reshape(len(values), -1).T, ((0, 0), (reach, reach)), "reflect", reflect_type=ends)
     medians = ndimage.median_filter(columns.ravel(), 2 * reach + 1).reshape(columns.shape)
     return medians[:, reach : reach + len(values)].T.reshape(values.shape)

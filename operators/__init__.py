@@ -4,24 +4,64 @@ import inspect
 
 import bpy
 
-from . import feet, retarget
-from .bridge import stored
+from . import (
+    bands,
+    batch,
+    command,
+    compare,
+    contacts,
+    cutting,
+    example,
+    feet,
+    fitting,
+    importing,
+    retarget,
+    signals,
+    timing,
+    warping,
+)
+from .bridge import previews, stored
+from .bridge.stored import hooks
 
-_MODULES = (feet, retarget)
-_OPERATORS = [
+_MODULES = (
+    bands,
+    batch,
+    compare,
+    contacts,
+    cutting,
+    example,
+    feet,
+    fitting,
+    importing,
+    retarget,
+    signals,
+    timing,
+    warping,
+)
+OPERATORS = [
     member
     for module in _MODULES
     for name, member in inspect.getmembers(module, inspect.isclass)
-    if name.startswith("MOTIONWRIGHT_OT_") and member.__module__ == module.__name__
+    if name.startswith("MOTIONWRIGHT_OT_")
 ]
-_register, _unregister = bpy.utils.register_classes_factory([*stored.CLASSES, *_OPERATORS])
+_HANDLERS = [*previews.HANDLERS, *warping.HANDLERS, *fitting.HANDLERS]
+_register, _unregister = bpy.utils.register_classes_factory([*stored.CLASSES, *OPERATORS])
 
 
 def register() -> None:
     _register()
     stored.attach()
+    hooks.LISTENERS.update(bands=bands.preview, warp=warping.preview, fit=fitting.refresh_volumes)
+    for name, handler in _HANDLERS:
+        getattr(bpy.app.handlers, name).append(handler)
+    command.register()
 
 
 def unregister() -> None:
+    previews.stop()
+    warping.cancel_pending()
+    command.unregister()
+    for name, handler in _HANDLERS:
+        getattr(bpy.app.handlers, name).remove(handler)
     stored.detach()
     _unregister()

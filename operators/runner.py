@@ -7,24 +7,30 @@ import bpy
 
 from ..core.errors import MotionError
 from ..core.work import Work, finish
+from .bridge import previews
 from .bridge.originals import why_not_editable
 
 # Work that ends within the first slice never shows progress.
 FIRST_SLICE, SLICE = 0.4, 0.08
 
 
-class MotionOperator(bpy.types.Operator):
-    """Subclasses give `work`, which changes nothing before its last yield and returns what to tell the artist."""
+class QuickOperator(bpy.types.Operator):
+    """Subclasses give `run`, which returns what to tell the artist.
 
-    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
-    needs_armature = True
+    `needs` is the kind of active object that it takes: "ARMATURE", any "OBJECT", or None.
+    """
+
+    bl_options = {"REGISTER", "UNDO"}
+    needs: str | None = "ARMATURE"
     writes = True
 
     @classmethod
     def why_not(cls, context: Any) -> str:
         obj = context.active_object
-        if obj is None or (cls.needs_armature and obj.type != "ARMATURE"):
-            return "Select an armature" if cls.needs_armature else "Select an animated object"
+        if cls.needs is None:
+            return ""
+        if obj is None or cls.needs not in ("OBJECT", obj.type):
+            return "Select an armature" if cls.needs == "ARMATURE" else "Select an animated object"
         if cls.writes:
             return why_not_editable(obj)
         return "Leave Edit Mode first" if obj.mode == "EDIT" else ""
@@ -35,21 +41,60 @@ class MotionOperator(bpy.types.Operator):
             cls.poll_message_set(reason)
         return not reason
 
-    def work(self, context: Any) -> Work[str]:
+    def run(self, context: Any) -> str:
         raise NotImplementedError
-
-    def warn(self, message: str) -> None:
-        self.report({"WARNING"}, message)
 
     def execute(self, context: Any) -> set[Any]:
         try:
-            return self._done(context, finish(self.work(context)))
+            return self._done(context, self.run(context))
         except MotionError as error:
             return self._failed(error)
+
+    def warn(self, *messages: str) -> None:
+        for message in filter(None, messages):
+            self.report({"WARNING"}, message)
+
+    @staticmethod
+    def remove_from(items: Any, index: int, noun: str) -> int:
+        """Removes the highlighted item of a list, and returns the one to highlight next."""
+        if not 0 <= index < len(items):
+            raise MotionError(f"Highlight a {noun} first")
+        items.remove(index)
+        return max(min(index, len(items) - 1), 0)
+
+    def _done(self, context: Any, message: str) -> set[Any]:
+        if message:
+            self.report({"INFO"}, message)
+        for area in context.screen.areas if context.screen else ():
+            area.tag_redraw()
+        return {"FINISHED"}
+
+    def _failed(self, error: MotionError) -> set[Any]:
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+
+class MotionOperator(QuickOperator):
+    """Subclasses give `work`, which changes nothing before its last yield and returns what to tell the artist.
+
+    One that `asks_first` shows its options before it starts.
+    """
+
+    asks_first = False
+
+    def work(self, context: Any) -> Work[str]:
+        raise NotImplementedError
+
+    def run(self, context: Any) -> str:
+        previews.stop()
+        return finish(self.work(context))
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if bpy.app.background:
             return self.execute(context)
+        if self.asks_first:
+            return context.window_manager.invoke_props_dialog(self)
+        previews.stop()
         self._work = self.work(bpy.context)
         outcome = self._advance(context, FIRST_SLICE)
         if outcome == {"RUNNING_MODAL"}:
@@ -69,6 +114,8 @@ class MotionOperator(bpy.types.Operator):
         return outcome
 
     def cancel(self, context: Any) -> None:
+        if not hasattr(self, "_timer"):  # a dialog was dismissed
+            return
         self._work.close()
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)
@@ -85,13 +132,3 @@ class MotionOperator(bpy.types.Operator):
             return self._failed(error)
         context.workspace.status_text_set(f"{self.bl_label}: {share:.0%}    Esc to cancel")
         return {"RUNNING_MODAL"}
-
-    def _done(self, context: Any, message: str) -> set[Any]:
-        self.report({"INFO"}, message)
-        for area in context.screen.areas if context.screen else ():
-            area.tag_redraw()
-        return {"FINISHED"}
-
-    def _failed(self, error: MotionError) -> set[Any]:
-        self.report({"ERROR"}, str(error))
-        return {"CANCELLED"}

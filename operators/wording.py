@@ -14,3 +14,7 @@ def part_name(part: str) -> str:
     """ "ball.L" reads "left foot"."""
     kind, _, side = part.partition(".")
     return f"{'left' if side == 'L' else 'right'} {'foot' if kind in ('heel', 'ball') else kind}"
+
+
+def replanted(count: int) -> str:
+    return f"; {counted(count, 'contact')} planted again" if count else ""

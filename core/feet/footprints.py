@@ -32,9 +32,10 @@ class Footing:
     heel_fixed: np.ndarray
     ball_fixed: np.ndarray
     carried: np.ndarray
+    anchored: tuple[bool, bool]
 
     @classmethod
-    def of(cls, clip: Clip, foot: Foot) -> "Footing":
+    def of(cls, clip: Clip, foot: Foot, anchored: tuple[bool, bool] = (False, False)) -> "Footing":
         def mask(part: str, *kinds: Kind) -> np.ndarray:
             return contact_mask(clip.contacts, len(clip), part, *kinds)
 
@@ -43,7 +44,7 @@ class Footing:
         # A pivoting heel swings about the ball; with no ball to hold, it is the pivot itself.
         heel_fixed = mask(heel, *FIXED) | (mask(heel, Kind.PIVOTING) & ~mask(ball))
         carried = mask(heel, Kind.MOVING_FLOOR) | mask(ball, Kind.MOVING_FLOOR)
-        return cls(mask(heel), mask(ball), heel_fixed, ball_fixed, carried)
+        return cls(mask(heel), mask(ball), heel_fixed, ball_fixed, carried, anchored)
 
     @property
     def down(self) -> np.ndarray:
@@ -52,6 +53,14 @@ class Footing:
     @property
     def fixed(self) -> np.ndarray:
         return self.heel_fixed | self.ball_fixed
+
+    def centred(self, change: np.ndarray, start: int) -> np.ndarray:
+        """A stance's correction with a mean of zero, or with none at an anchored end that the stance reaches."""
+        if start == 0 and self.anchored[0]:
+            return change - change[0]
+        return change - (
+            change[-1] if start + len(change) == len(self.carried) and self.anchored[1] else change.mean(axis=0)
+        )
 
 
 def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict[int, np.ndarray]:
@@ -70,8 +79,7 @@ def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict
     steps = np.diff(headings, prepend=headings[0]) * ~(still & np.roll(still, 1))
     wanted = headings.copy()
     for start, stop in runs(flat):
-        path = np.cumsum(steps[start:stop])
-        wanted[start:stop] = path + np.mean(headings[start:stop] - path)
+        wanted[start:stop] += footing.centred(np.cumsum(steps[start:stop]) - headings[start:stop], start)
     level = rot.multiply(rot.about(UP, wanted), body.matched.rotations[end])
     planned = _corrected(turns, level, flat, TURN_FADE * clip.fps)
     if toe is None:
@@ -113,5 +121,5 @@ def shift(clip: Clip, foot: Foot, footing: Footing, floor_velocity: np.ndarray) 
     for start, stop in runs(footing.fixed):
         carried = floor_velocity[start + 1 : stop] / clip.fps * footing.carried[start:stop].any()
         shifts[start + 1 : stop] = -np.cumsum(slips[start : stop - 1] - carried, axis=0)
-        shifts[start:stop] -= shifts[start:stop].mean(axis=0)
+        shifts[start:stop] = footing.centred(shifts[start:stop], start)
     return faded(shifts, footing.fixed, SHIFT_FADE * clip.fps)

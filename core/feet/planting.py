@@ -48,9 +48,11 @@ def skate_velocity(clip: Clip, body: Body) -> np.ndarray:
     return floor_velocity(soles / body.size, hips_track(clip, body) / body.size, clip.fps) * body.size
 
 
-def plant_span(clip: Clip, body: Body, ground: Ground, keep_path: bool = True) -> Work[Clip]:
-    """For a clip that is one unbroken motion."""
-    footings, turns = [Footing.of(clip, foot) for foot in body.feet], {}
+def plant_span(
+    clip: Clip, body: Body, ground: Ground, keep_path: bool = True, anchored: tuple[bool, bool] = (False, False)
+) -> Work[Clip]:
+    """For a clip that is one unbroken motion. At an `anchored` end, a standing foot stays where it is."""
+    footings, turns = [Footing.of(clip, foot, anchored) for foot in body.feet], {}
     for foot, footing in zip(body.feet, footings, strict=True):
         turns |= footprints.foot_rotations(clip, body, foot, footing)
     clip = clip.oriented(turns)

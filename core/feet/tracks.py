@@ -1,5 +1,6 @@
 """Where the points that can touch the ground are, frame by frame."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..clip import Clip
 from ..kinematics import Pose
 from ..smoothing import blurred, velocity
 from ..spans import interpolated
-from ..vectors import LEFT, length
+from ..vectors import LEFT, UP, length
 
 # How far a wrist or knee joint is above a floor that it rests on, for a person, in metres.
 JOINT_CLEARANCE = 0.05
@@ -57,6 +58,20 @@ def part_tracks(clip: Clip, body: Body) -> dict[str, np.ndarray]:
         places = clip.pose_of(list(joints.values())).positions - [0, 0, JOINT_CLEARANCE * body.size]
         tracks |= dict(zip(joints, places.transpose(1, 0, 2), strict=True))
     return tracks
+
+
+def located(clip: Clip, body: Body, up: np.ndarray = UP) -> Clip:
+    """With each contact's place filled in, for a world in which this axis is up."""
+    if not clip.contacts:
+        return clip
+    tracks = part_tracks(clip.poses(np.array([(contact.start + contact.stop) // 2 for contact in clip.contacts])), body)
+    places = rot.rotate(
+        rot.between(UP, up), np.array([tracks[contact.part][row] for row, contact in enumerate(clip.contacts)])
+    )
+    return replace(
+        clip,
+        contacts=tuple(replace(c, place=tuple(place)) for c, place in zip(clip.contacts, places.tolist(), strict=True)),
+    )
 
 
 def hips_track(clip: Clip, body: Body) -> np.ndarray:

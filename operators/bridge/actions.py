@@ -29,6 +29,14 @@ def curves_in(action: Any, slot: str | None = None) -> list[FCurve]:
     return list(max(bags, key=lambda bag: len(bag.fcurves)).fcurves) if bags else []
 
 
+def all_curves(action: Any) -> list[FCurve]:
+    return (
+        [curve for slot in action.slots for curve in curves_in(action, slot.identifier)]
+        if SLOTTED
+        else curves_in(action)
+    )
+
+
 def curves_of(obj: Any) -> list[FCurve]:
     action = action_of(obj)
     return curves_in(action, slot_of(obj)) if action else []
@@ -86,3 +94,25 @@ def plays(curve: FCurve) -> bool:
 def key_range(curves: list[FCurve]) -> range:
     ranges = [curve.range() for curve in curves if plays(curve)]
     return range(round(min(r[0] for r in ranges)), round(max(r[1] for r in ranges)) + 1) if ranges else range(0)
+
+
+def count_keys(obj: Any) -> int:
+    return sum(len(curve.keyframe_points) for curve in curves_of(obj))
+
+
+def fitting(obj: Any) -> list[Action]:
+    """The actions that mostly move bones which this rig has."""
+    ours, found = {bone.path_from_id() for bone in obj.pose.bones}, []
+    for action in (action for action in bpy.data.actions if not action.name.startswith(".")):
+        paths = {curve.data_path.rpartition(".")[0] for curve in curves_in(action) if curve.data_path.startswith("pose.")}
+        if paths and len(paths & ours) >= 0.9 * len(paths):
+            found.append(action)
+    return found
+
+
+def add_muted_track(obj: Any, action: Action) -> None:
+    track = obj.animation_data_create().nla_tracks.new()
+    track.name, track.mute = action.name, True
+    strip = track.strips.new(action.name, round(action.frame_range[0]), action)
+    if SLOTTED and strip.action_slot is None:
+        strip.action_slot = action.slots[0]

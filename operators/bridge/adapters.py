@@ -16,8 +16,11 @@ from .rigs import PlainRig
 
 def rig_for(obj: Any) -> PlainRig:
     """The adapter for the body that an object shows."""
-    plain = plain_rig(obj)
-    if obj.type != "ARMATURE":
+    return adapted(plain_rig(obj))
+
+
+def adapted(plain: PlainRig) -> PlainRig:
+    if (obj := plain.obj).type != "ARMATURE":
         return plain
     description = known_description(set(plain.hierarchy.names)) or hand_made.describe(obj, plain.hierarchy)
     return ControlRig(plain.hierarchy, plain.home, obj, description) if description else plain

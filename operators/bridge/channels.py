@@ -1,4 +1,4 @@
-"""The transform channels of an object and its bones, in whatever rotation mode each has."""
+"""The transform channels of an object and its bones, in whatever rotation mode each has. Node 0 is the object."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,8 @@ from ...core import rotations as rot
 from ...core.errors import MotionError
 from ...core.vectors import Y, dot, length, unit
 from . import actions, keys
+from .stored.rig import OBJECT
 
-OBJECT = "(Object)"  # the name of node 0; the other nodes are bones
 ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 AT_REST = {
     "location": (0, 0, 0),
@@ -35,6 +35,9 @@ class Basis(NamedTuple):
     @classmethod
     def at_rest(cls, frames: int, nodes: int) -> "Basis":
         return cls(np.zeros((frames, nodes, 3)), rot.identity(frames, nodes), np.ones((frames, nodes, 3)))
+
+    def cut(self, start: int, stop: int) -> "Basis":
+        return Basis(*(part[start:stop] for part in self))
 
     def copy(self) -> "Basis":
         return Basis(*(part.copy() for part in self))
@@ -96,7 +99,7 @@ def read(nodes: Sequence[Node], curves: Sequence[FCurve], frames: np.ndarray) ->
 
     everything, rotations = range(len(nodes)), np.empty((len(frames), len(nodes), 4))
     for mode, members in _by_mode(nodes, everything).items():
-        rotations[:, members] = _decode(table(members, 1), mode)
+        rotations[:, members] = decode(table(members, 1), mode)
     return Basis(table(everything, 0), rotations, table(everything, 2))
 
 
@@ -110,7 +113,16 @@ def refuse_gaps(nodes: Sequence[Node], frames: np.ndarray, *tables: np.ndarray) 
             )
 
 
-def _decode(values: np.ndarray, mode: str) -> np.ndarray:
+def bridged_gaps(basis: Basis) -> tuple[Basis, np.ndarray]:
+    """With each value that is not a number replaced by the one before it, and where those were: (frames, nodes)."""
+    parts, masks = [], [~np.isfinite(part).all(axis=-1) for part in basis]
+    for part, gaps, rest in zip(basis, masks, Basis.at_rest(1, 1), strict=True):
+        latest = np.maximum.accumulate(np.where(gaps, gaps.argmin(axis=0), np.arange(len(gaps))[:, None]), axis=0)
+        parts.append(np.where(gaps.all(axis=0)[:, None], rest, np.take_along_axis(part, latest[..., None], axis=0)))
+    return Basis(*parts), np.any(masks, axis=0)
+
+
+def decode(values: np.ndarray, mode: str) -> np.ndarray:
     if mode == "QUATERNION":
         return np.where((length(values) == 0)[..., None], rot.IDENTITY, unit(values))
     if mode == "AXIS_ANGLE":
@@ -135,9 +147,10 @@ def encode(rotations: np.ndarray, mode: str, near: np.ndarray) -> np.ndarray:
 
 def differences(before: Basis, after: Basis, sizes: np.ndarray) -> list[np.ndarray]:
     """For location, rotation and scale: (frames, nodes), where they differ by more than a key can hold."""
-    turned = 1 - np.abs(dot(before.rotations, after.rotations)) > 1e-12
-    moved = length(after.locations - before.locations) > 2e-6 * sizes
-    return [moved, turned, length(after.scales - before.scales) > 2e-5 * length(before.scales)]
+    # Asking whether they are the same makes a key that is not a number count as changed.
+    same_turn = 1 - np.abs(dot(before.rotations, after.rotations)) <= 1e-12
+    same_place = length(after.locations - before.locations) <= 2e-6 * sizes
+    return [~same_place, ~same_turn, ~(length(after.scales - before.scales) <= 2e-5 * length(before.scales))]
 
 
 def keyed(
@@ -165,7 +178,7 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed]) -> None:
     for node, prop, values, changed in channels:
         path = node.path(prop)
         is_new = not any(store.fcurves.find(path, index=index) for index in range(values.shape[1]))
-        count = 1 if is_new and np.ptp(values, axis=0).max() < 1e-7 else len(frames)
+        count = 1 if (is_new or changed is None) and np.ptp(values, axis=0).max() < 1e-7 else len(frames)
         curves = [
             keys.ensure_curve(store, path, index, node.name.replace(OBJECT, "Object Transforms"))
             for index in range(values.shape[1])

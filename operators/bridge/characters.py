@@ -1,5 +1,7 @@
 """A rig that is to be given a new take."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +14,12 @@ from ...core.body import Body
 from ...core.clip import Clip
 from ...core.errors import UnknownBodyError
 from ...core.work import Work
-from . import actions, bone_maps, channels, keys, originals, other_channels
+from . import actions, bone_maps, channels, fits, keys, originals, other_channels, records
 from .adapters import rig_for
-from .channels import AT_REST, Basis
+from .channels import Basis
 from .rigs import PlainRig, Reading
 from .skins import read_skin
-from .takes import open_take, store_take
+from .takes import open_take
 
 
 @dataclass
@@ -34,7 +36,7 @@ def open_character(obj: Any) -> Work[Character]:
     try:
         anatomy = bone_maps.anatomy_from(rig, found)
         if stands_at_rest(rig.skeleton, anatomy):
-            return Character(rig, build_body(rig.skeleton, anatomy, skin), found)
+            return Character(rig, build_body(rig.skeleton, anatomy, skin, None, fits.corrections(obj)), found)
         reason = UnknownBodyError("its rest pose is not a standing body, and it has no take to learn one from")
         error = bone_maps.unknown_body(rig, reason)
     except UnknownBodyError as unknown:
@@ -53,23 +55,42 @@ def at_rest(rig: PlainRig, like: Clip) -> Work[Reading]:
     return rest if np.allclose(rest.basis.scales[:, 1:], 1) else (yield from rig.showing(rest))
 
 
-def give_take(rig: PlainRig, rest: Reading, clip: Clip, name: str, limbs: str = "IK") -> Work[None]:
-    """Key a clip into a new action. Curves of the earlier action that move no bone, such as a face's, come along."""
-    obj, switches = rig.obj, rig.switches(limbs)
-    basis = yield from rig.basis_for(rest, clip, switches)
+def give_take(rig: PlainRig, clip: Clip, name: str) -> Work[None]:
+    rest, switches = (yield from at_rest(rig, clip)), rig.switches("IK")
+    write_take(rig, rest, (yield from rig.basis_for(rest, clip, switches)), clip, name, switches)
+
+
+@contextmanager
+def shelved(obj: Any) -> Iterator[None]:
+    """For a block that gives the object a new action: afterwards it plays, and stands, as it did."""
+    earlier = actions.action_of(obj)
+    was_kept = earlier and earlier.use_fake_user
+    holders = [(holder, holder.matrix_basis.copy()) for holder in (obj, *(obj.pose.bones if obj.pose else ()))]
+    with actions.playing(obj, earlier, actions.slot_of(obj)):
+        yield
+    if earlier and not earlier.library:
+        earlier.use_fake_user = bool(was_kept)
+    for holder, matrix in holders:
+        if holder.matrix_basis != matrix:
+            holder.matrix_basis = matrix
+
+
+def write_take(rig: PlainRig, rest: Reading, basis: Basis, clip: Clip, name: str, switches: Mapping[str, float]) -> None:
+    """Keys a clip into a new action. Curves of the earlier action that move no bone, such as a face's, come along."""
+    obj = rig.obj
     earlier = actions.curves_of(obj)
     keyed = list(channels.keyed(rig.nodes, (), clip.start, basis, _worth_keying(rig, basis)))
-    transforms = {node.path(prop) for node in rig.nodes for prop in AT_REST}
 
     originals.start_new(obj, name)
     originals.remember_unkeyed(obj, [*switches, *(item.node.path(item.prop) for item in keyed)])
     store = actions.curve_store(obj)
     for curve in earlier:
-        if curve.data_path not in transforms and curve.data_path not in switches:
+        if not other_channels.is_transform(curve.data_path) and curve.data_path not in switches:
             keys.copy_curve(curve, store)
     channels.write(obj, rest.frames, keyed)
     other_channels.write(obj, rest.frames[:1], other_channels.held(switches, 1))
-    store_take(rig, clip)
+    records.store_take(rig, clip)
+    records.store_markers(obj.animation_data.action, clip)
 
 
 def _worth_keying(rig: PlainRig, basis: Basis) -> list[np.ndarray]:

@@ -8,6 +8,8 @@ from bpy.types import FCurve
 
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
 FREE, ALIGNED = 0, 3
+_KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type")
+_POINTS = ("co", "handle_left", "handle_right")
 
 
 def points(curve: FCurve, name: str = "co") -> np.ndarray:
@@ -17,10 +19,10 @@ def points(curve: FCurve, name: str = "co") -> np.ndarray:
     return flat.reshape(-1, 2)
 
 
-def interpolations(curve: FCurve) -> np.ndarray:
-    kinds = np.empty(len(curve.keyframe_points), np.int32)
-    curve.keyframe_points.foreach_get("interpolation", kinds)
-    return kinds
+def kinds(curve: FCurve, name: str = "interpolation") -> np.ndarray:
+    found = np.empty(len(curve.keyframe_points), np.int32)
+    curve.keyframe_points.foreach_get(name, found)
+    return found
 
 
 def _is_dense(curve: FCurve, keys: np.ndarray, frames: np.ndarray) -> bool:
@@ -34,7 +36,7 @@ def sample(curve: FCurve, frames: np.ndarray) -> np.ndarray:
     if _is_dense(curve, keys, frames):
         return keys[:, 1]
     plain = len(keys) > 0 and not len(curve.modifiers) and curve.extrapolation == "CONSTANT"
-    if plain and ((keys[:, 1] == keys[0, 1]).all() and len(keys) < 3 or (interpolations(curve) == LINEAR).all()):
+    if plain and ((keys[:, 1] == keys[0, 1]).all() and len(keys) < 3 or (kinds(curve) == LINEAR).all()):
         return np.interp(frames, keys[:, 0], keys[:, 1])
     return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
 
@@ -54,7 +56,7 @@ def write(
     """Make the curve show these values. Where it has a key on every frame, only the `changed` ones are touched."""
     keys = points(curve)
     curve.mute = False
-    if changed is not None and _is_dense(curve, keys, frames):
+    if changed is not None and _is_dense(curve, keys, frames) and np.isfinite(keys).all():
         step = np.where(changed, values - keys[:, 1], 0)
         if curve.keyframe_points[0].interpolation == "BEZIER":
             for name in ("handle_left", "handle_right"):
@@ -68,28 +70,75 @@ def write(
     curve.update()
 
 
-def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) -> None:
-    """New keys in place of all that the curve had. Its modifiers' effect is in the values, so they go."""
+def _drop_modifiers(curve: FCurve) -> None:
+    """Their effect is in the sampled values."""
     for modifier in [modifier for modifier in curve.modifiers if modifier.type != "CYCLES"]:
         curve.modifiers.remove(modifier)
+
+
+def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) -> None:
+    """New keys in place of all that the curve had."""
+    _drop_modifiers(curve)
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(frames))
     curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
     curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), kind, np.int32))
 
 
+def _table(curve: FCurve) -> dict[str, np.ndarray]:
+    return {name: kinds(curve, name) for name in _KINDS} | {name: points(curve, name) for name in _POINTS}
+
+
+def _set_table(curve: FCurve, table: dict[str, np.ndarray]) -> None:
+    curve.keyframe_points.clear()
+    curve.keyframe_points.add(len(table["co"]))
+    for name, column in table.items():
+        curve.keyframe_points.foreach_set(name, column.astype(np.float32 if name in _POINTS else np.int32).ravel())
+    curve.update()
+
+
 def copy_curve(curve: FCurve, store: Any) -> None:
     copy = ensure_curve(store, curve.data_path, curve.array_index, curve.group.name if curve.group else "")
     copy.extrapolation, copy.mute = curve.extrapolation, curve.mute
-    copy.keyframe_points.clear()
-    copy.keyframe_points.add(len(curve.keyframe_points))
-    for name in ("interpolation", "easing", "handle_left_type", "handle_right_type"):
-        kinds = np.empty(len(curve.keyframe_points), np.int32)
-        curve.keyframe_points.foreach_get(name, kinds)
-        copy.keyframe_points.foreach_set(name, kinds)
-    for name in ("co", "handle_left", "handle_right"):
-        copy.keyframe_points.foreach_set(name, points(curve, name).ravel())
-    copy.update()
+    _set_table(copy, _table(curve))
+
+
+def write_bezier(
+    curve: FCurve, frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, whole: np.ndarray | None
+) -> None:
+    """Keys with aligned handles a third long. If they cover only part of the `whole` take, the rest shows as it did."""
+    places, thirds = np.column_stack([frames, values]), np.diff(frames) / 3 if len(frames) > 1 else np.ones(1)
+    tangents = np.column_stack([np.ones(len(frames)), slopes])
+    before, after = np.r_[thirds[0], thirds][: len(frames), None], np.r_[thirds, thirds[-1]][: len(frames), None]
+    table = {name: np.full(len(frames), kind) for name, kind in zip(_KINDS, (BEZIER, 0, ALIGNED, ALIGNED), strict=True)}
+    table |= dict(zip(_POINTS, (places, places - before * tangents, places + after * tangents), strict=True))
+    if whole is not None:
+        if not _is_dense(curve, points(curve), whole):
+            replace(curve, whole, sample(curve, whole), LINEAR)
+        old = _table(curve)
+        early, late = old["co"][:, 0] < frames[0], old["co"][:, 0] > frames[-1]
+        table = {name: np.concatenate([old[name][early], column, old[name][late]]) for name, column in table.items()}
+    _drop_modifiers(curve)
+    _set_table(curve, table)
+
+
+def move(curves: list[FCurve], pivot: float, scale: float, shift: float = 0.0) -> None:
+    """Scales the keys' times about a frame, and shifts them."""
+    for curve in curves:
+        for name, table in {name: points(curve, name) for name in _POINTS}.items():
+            times = pivot + (table[:, 0].astype(float) - pivot) * scale + shift
+            table[:, 0] = (
+                np.where(np.abs(times - times.round()) < 0.01, times.round(), times) if name == "co" else times
+            )
+            curve.keyframe_points.foreach_set(name, table.ravel())
+        curve.update()
+
+
+def scale_values(curves: list[FCurve], scale: float) -> None:
+    for curve in curves:
+        for name in _POINTS:
+            curve.keyframe_points.foreach_set(name, (points(curve, name) * np.array([1, scale], np.float32)).ravel())
+        curve.update()
 
 
 def fingerprint(curves: list[FCurve]) -> str:

@@ -16,6 +16,8 @@ def why_not_editable(obj: Any) -> str:
         return f'"{obj.name}" is linked. Use Object > Library Override > Make, then try again'
     if obj.mode == "EDIT":
         return "Leave Edit Mode first"
+    if obj.motionwright.is_matching:
+        return "The matched pose is being shown. Keep or discard it first"
     if obj.motionwright.set_aside:
         return "The original is being shown. Switch Compare off first"
     if data and data.use_tweak_mode:
@@ -47,6 +49,16 @@ def start_edit(obj: Any) -> None:
     obj.animation_data.action.motionwright.is_working_copy = True
 
 
+def start_companion_edit(obj: Any, owner: Any) -> None:
+    """As `start_edit`, for data that keeps time with the object. It is shown and put back with the object's take."""
+    companions, action = obj.animation_data.action.motionwright.companions, owner.animation_data.action
+    if not any(item.owner == owner and item.edited == action for item in companions):
+        item = companions.add()
+        item.owner, item.original, item.slot, item.edited = owner, action, actions.slot_of(owner), action.copy()
+        action.use_fake_user, item.edited.use_fake_user = True, False
+        actions.assign(owner, item.edited, item.slot)
+
+
 def _is_used_elsewhere(action: Any) -> bool:
     return action.users - action.use_fake_user > 1
 
@@ -56,6 +68,7 @@ def _take_over(obj: Any, action: Any) -> None:
     record, slot = action.motionwright, actions.slot_of(obj)
     record.original, record.original_slot, record.replaces = earlier, slot, True
     record.unkeyed.clear()
+    record.companions.clear()
     if earlier and not earlier.library:
         earlier.use_fake_user = True
     actions.assign(obj, action, slot)
@@ -67,16 +80,39 @@ def remember_unkeyed(obj: Any, paths: Iterable[str]) -> None:
     known = {item.name for item in record.unkeyed}
     if record.original:
         known |= {curve.data_path for curve in actions.curves_in(record.original, record.original_slot or None)}
-    for path in set(paths) - known:
+    save_values(obj, record.unkeyed, set(paths) - known)
+
+
+def save_values(obj: Any, saved: Any, paths: Iterable[str]) -> None:
+    for path in paths:
         value = obj.path_resolve(path)
         for index, number in enumerate(value) if hasattr(value, "__len__") else [(-1, value)]:
-            item = record.unkeyed.add()
+            item = saved.add()
             item.name, item.index, item.value = path, index, number
+
+
+def restore_values(obj: Any, saved: Any) -> None:
+    for item in saved:
+        path, custom = re.fullmatch(r'(.*?)(?:\["((?:[^"\\]|\\.)*)"\])?', item.name).groups()  # type: ignore[union-attr]
+        try:
+            found = obj.path_resolve(path, False)
+        except ValueError:  # the bone was renamed or deleted since
+            continue
+        if custom is not None:
+            found[custom] = type(found[custom])(item.value)
+        elif item.index < 0:
+            owner, _, name = path.rpartition(".")
+            setattr(obj.path_resolve(owner), name, bool(item.value))
+        else:
+            found[item.index] = item.value
+    obj.update_tag()
 
 
 def can_go_back(obj: Any) -> bool:
     action: Any = actions.action_of(obj)
-    return bool(obj.motionwright.set_aside or (action and action.motionwright.replaces))
+    return not obj.motionwright.is_matching and bool(
+        obj.motionwright.set_aside or (action and action.motionwright.replaces)
+    )
 
 
 def show_original(obj: Any) -> None:
@@ -84,14 +120,16 @@ def show_original(obj: Any) -> None:
     record = edited.motionwright
     obj.motionwright.set_aside, obj.motionwright.set_aside_slot = edited, actions.slot_of(obj)
     actions.assign(obj, record.original, record.original_slot)
-    for item in record.unkeyed:
-        _set_value(obj, item.name, item.index, item.value)
-    obj.update_tag()
+    restore_values(obj, record.unkeyed)
+    for item in (item for item in record.companions if item.owner):
+        actions.assign(item.owner, item.original, item.slot)
 
 
 def show_edit(obj: Any) -> None:
-    actions.assign(obj, obj.motionwright.set_aside, obj.motionwright.set_aside_slot)
-    obj.motionwright.set_aside = None
+    edited, obj.motionwright.set_aside = obj.motionwright.set_aside, None
+    actions.assign(obj, edited, obj.motionwright.set_aside_slot)
+    for item in (item for item in edited.motionwright.companions if item.owner):
+        actions.assign(item.owner, item.edited, item.slot)
 
 
 def go_back(obj: Any) -> str:
@@ -101,15 +139,3 @@ def go_back(obj: Any) -> str:
     edited, obj.motionwright.set_aside = obj.motionwright.set_aside, None
     edited.use_fake_user = True
     return edited.name
-
-
-def _set_value(obj: Any, path: str, index: int, value: float) -> None:
-    owner, custom = re.fullmatch(r'(.*?)(?:\["((?:[^"\\]|\\.)*)"\])?', path).groups()  # type: ignore[union-attr]
-    try:
-        found = obj.path_resolve(owner)
-    except ValueError:  # the bone was renamed or deleted since
-        return
-    if custom is None:
-        found[index] = value
-    else:
-        found[custom] = type(found[custom])(value)

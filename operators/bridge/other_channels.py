@@ -34,7 +34,7 @@ def read(obj: Any, frames: np.ndarray) -> dict[Hashable, Channel]:
     for name, owner in {OBJECT: obj, **companions(obj)}.items():
         for curve in actions.curves_of(owner):
             if not (owner == obj and is_transform(curve.data_path)) and actions.plays(curve):
-                stepped = bool((keys.interpolations(curve) == keys.CONSTANT).all())
+                stepped = bool((keys.kinds(curve) == keys.CONSTANT).all())
                 found[name, curve.data_path, curve.array_index] = Channel(keys.sample(curve, frames), stepped)
     return found
 

@@ -1,16 +1,20 @@
 """The take record on an action: its skeleton, rate and contacts."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 
-from ...core.clip import Clip
+from ...core.clip import Clip, Marker
 from ...core.contacts import Contact, Kind
 from ...core.errors import MotionError
 from . import actions, keys
+from .channels import AT_REST
 from .rigs import PlainRig
-from .stored import FORMAT_VERSION, KINDS, PARTS
+from .scenes import scene_rate
+from .stored import FORMAT_VERSION
+from .stored.take import KINDS, PARTS
 
 _PART_NUMBERS, _KIND_NUMBERS = ({item[0]: item[-1] for item in items} for items in (PARTS, KINDS))
 
@@ -29,14 +33,60 @@ def record_of(obj: Any) -> Any | None:
     return action.motionwright if action.motionwright.slot in ("", actions.slot_of(obj)) else None
 
 
-def describe(rig: PlainRig) -> Any:
-    """Bring the record of the rig's action up to date with its keys, and return it."""
-    action: Any = actions.action_of(rig.obj)
-    record = action.motionwright
-    record.version, record.slot = FORMAT_VERSION, actions.slot_of(rig.obj)
-    record.armature, record.home = rig.obj.data if rig.obj.pose else None, rig.home.ravel()
-    record.fingerprint = keys.fingerprint(actions.curves_of(rig.obj))
-    return record
+def describes_another_slot(obj: Any) -> bool:
+    return bool(obj.animation_data.action.motionwright.version) and record_of(obj) is None
+
+
+def rate_of(obj: Any) -> float:
+    action: Any = actions.action_of(obj)
+    return (action and action.motionwright.rate) or scene_rate()
+
+
+def store_take(rig: PlainRig, clip: Clip) -> None:
+    """Brings the record of the rig's action up to date with its keys."""
+    obj, curves = rig.obj, actions.curves_of(rig.obj)
+    record = obj.animation_data.action.motionwright
+    record.version, record.slot = FORMAT_VERSION, actions.slot_of(obj)
+    record.armature, record.home = obj.data if obj.pose else None, rig.home.ravel()
+    record.fingerprint = keys.fingerprint(curves)
+    record.moves_object = any(curve.data_path in AT_REST and len(curve.keyframe_points) > 1 for curve in curves)
+    if abs(clip.fps - scene_rate()) > 1e-3:
+        record.rate = clip.fps
+    # Contacts that the artist made stay, even if this edit had no use for them.
+    if clip.contacts or not record.contacts_edited:
+        store_contacts(record, clip.contacts, clip.start)
+    obj.update_tag(refresh={"TIME"})
+
+
+def store_timing(obj: Any, clip: Clip) -> None:
+    """For a take that has new frames."""
+    action = obj.animation_data.action
+    action.motionwright.rate = clip.fps
+    store_contacts(action.motionwright, clip.contacts, clip.start)
+    if action.use_frame_range:
+        action.frame_range = clip.start, clip.start + len(clip) - 1
+    store_markers(action, clip)
+
+
+def store_markers(action: Any, clip: Clip) -> None:
+    for marker in list(action.pose_markers):
+        action.pose_markers.remove(marker)
+    for frame, name in clip.markers:
+        action.pose_markers.new(name).frame = clip.start + frame
+
+
+def markers(obj: Any, clip: Clip) -> tuple[Marker, ...]:
+    action = actions.action_of(obj)
+    return tuple(Marker(marker.frame - clip.start, marker.name) for marker in (action.pose_markers if action else ()))
+
+
+def drop_live_edits(obj: Any) -> None:
+    """The keys stay as they are, and become the base."""
+    warp = obj.animation_data.action.motionwright.warp
+    base, warp.base = warp.base, None
+    warp.warp_keys.clear()
+    if base and not base.users:
+        bpy.data.actions.remove(base)
 
 
 def stored_contacts(obj: Any, clip: Clip) -> tuple[Contact, ...]:
@@ -50,11 +100,11 @@ def stored_contacts(obj: Any, clip: Clip) -> tuple[Contact, ...]:
     for item in record.contacts:
         start, stop = max(item.frame_start - clip.start, 0), min(item.frame_end + 1 - clip.start, len(clip))
         if start < stop:
-            found.append(Contact(start, stop, item.part, Kind(item.kind)))
+            found.append(Contact(start, stop, item.part, Kind(item.kind), tuple(item.place)))
     return tuple(found)
 
 
-def store_contacts(record: Any, contacts: Iterable[Contact], start: int) -> None:
+def store_contacts(record: Any, contacts: Sequence[Contact], start: int) -> None:
     rows = [
         (
             _PART_NUMBERS[contact.part],
@@ -71,4 +121,5 @@ def store_contacts(record: Any, contacts: Iterable[Contact], start: int) -> None
         ("part", "kind", "frame_start", "frame_end"), np.array(rows, np.int32).reshape(-1, 4).T, strict=True
     ):
         record.contacts.foreach_set(name, column.copy())
+    record.contacts.foreach_set("place", [value for contact in contacts for value in contact.place])
     record.active_contact = min(record.active_contact, max(len(rows) - 1, 0))

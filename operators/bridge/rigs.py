@@ -26,16 +26,31 @@ MOST_FRAMES, MOST_POSES = 1_000_000, 20_000_000
 
 @dataclass
 class Reading:
-    """A clip, with the state of the rig that it came from. `bones` is left out until something needs it."""
+    """A clip, with the state of the rig that it came from. `bones` is left out until something needs it.
+
+    If some keys were not numbers, `gaps` (frames, nodes) marks them and `raw` is the basis that still has them.
+    """
 
     clip: Clip
     basis: Basis
     placement: np.ndarray
     bones: np.ndarray | None = None
+    gaps: np.ndarray | None = None
+    raw: Basis | None = None
 
     @property
     def frames(self) -> np.ndarray:
         return np.arange(len(self.clip)) + float(self.clip.start)
+
+    @property
+    def stored_basis(self) -> Basis:
+        return self.raw or self.basis
+
+    def picked(self, frames: np.ndarray, like: Clip) -> "Reading":
+        """Some of its frames, put where another clip lies on the timeline."""
+        clip = replace(self.clip.poses(frames), start=like.start)
+        bones = None if self.bones is None else self.bones[frames]
+        return Reading(clip, Basis(*(part[frames] for part in self.basis)), self.placement[frames], bones)
 
 
 class PlainRig:
@@ -127,10 +142,13 @@ class PlainRig:
             basis = (yield from evaluate(self.obj, self.hierarchy, frames)).basis
         else:
             basis = channels.read(self.nodes, actions.curves_of(self.obj), frames)
-        if not allow_gaps:
-            channels.refuse_gaps(self.nodes, frames, *basis)
         basis.locations[:, self.hierarchy.connected] = 0
-        return self.reading_of(basis, fps, span.start, other_channels.read(self.obj, frames))
+        others = other_channels.read(self.obj, frames)
+        if allow_gaps and not all(np.isfinite(part.sum()) for part in basis):
+            whole, gaps = channels.bridged_gaps(basis)
+            return replace(self.reading_of(whole, fps, span.start, others), gaps=gaps, raw=basis)
+        channels.refuse_gaps(self.nodes, frames, *basis)
+        return self.reading_of(basis, fps, span.start, others)
 
     def _parent_matrix(self) -> np.ndarray:
         parent = self.obj.parent
@@ -235,7 +253,3 @@ class PlainRig:
     def switches(self, limbs: str) -> dict[str, float]:
         """Data paths, with the values that a new take must key."""
         return {}
-
-    def pose(self, before: Reading, clip: Clip) -> None:
-        """Show a one-frame clip on the rig, without keys."""
-        channels.show(self.nodes, self.pose_basis(before, clip), self.keyable)

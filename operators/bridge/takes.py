@@ -1,7 +1,6 @@
 """What operators work with: a rig's take as an upright `Clip`, and the way back to keys."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import bpy
@@ -13,19 +12,16 @@ from ...core.adapt.upright import find_up, turned_upright
 from ...core.body import Body
 from ...core.clip import Clip
 from ...core.errors import MotionError, UnknownBodyError
+from ...core.feet.tracks import located
 from ...core.timing.rate import likely_rate
 from ...core.vectors import UP
 from ...core.work import Work
-from . import actions, bone_maps, channels, originals, records
+from . import actions, bone_maps, fits, records, writing
 from .adapters import rig_for
+from .channels import Basis
 from .evaluation import follows_another_object, needs_evaluation
 from .rigs import PlainRig, Reading
 from .skins import read_skin
-
-
-def scene_rate() -> float:
-    render = bpy.context.scene.render
-    return render.fps / render.fps_base
 
 
 def take_span(obj: Any) -> range:
@@ -45,7 +41,7 @@ def take_span(obj: Any) -> range:
 
 @dataclass
 class Take:
-    """`clip` is the reading turned upright, at the capture's rate, with its stored contacts."""
+    """`clip` is the reading turned upright, at the capture's rate, with its stored contacts and its markers."""
 
     rig: PlainRig
     reading: Reading
@@ -54,57 +50,55 @@ class Take:
     body: Body | None = None
     bone_map: BoneMap | None = None
 
-    @cached_property
-    def obj(self) -> Any:
-        return self.rig.obj
+    @classmethod
+    def of(cls, rig: PlainRig, reading: Reading) -> "Take":
+        clip = reading.clip
+        return cls(
+            rig,
+            reading,
+            replace(clip, contacts=records.stored_contacts(rig.obj, clip), markers=records.markers(rig.obj, clip)),
+            UP,
+        )
 
     @property
     def known_body(self) -> Body:
         assert self.body is not None
         return self.body
 
-    def commit(self, clip: Clip) -> Work[bool]:
-        """Write what differs from the reading into a working copy. Returns whether anything did."""
-        basis = yield from self.rig.basis_for(self.reading, turned_upright(clip, self.up, back=True))
-        changed = channels.differences(self.reading.basis, basis, self.rig.key_sizes)
-        keyed = list(channels.keyed(self.rig.nodes, actions.curves_of(self.obj), clip.start, basis, changed))
-        if keyed:
-            originals.start_edit(self.obj)
-            originals.remember_unkeyed(self.obj, (item.node.path(item.prop) for item in keyed))
-            channels.write(self.obj, self.reading.frames, keyed)
-        self.remember(clip)
-        return bool(keyed)
+    def basis_for(self, clip: Clip, before: Reading | None = None) -> Work[Basis]:
+        return self.rig.basis_for(before or self.reading, turned_upright(clip, self.up, back=True))
 
-    def remember(self, clip: Clip) -> None:
-        """Store what is known of the take, and leave its keys alone."""
-        action = actions.action_of(self.obj)
-        if action is None or action.library:
-            originals.start_edit(self.obj)
-        store_take(self.rig, clip)
+    def located(self, clip: Clip) -> Clip:
+        """With each contact's place in the world, to draw."""
+        return located(clip, self.body, self.up) if self.body else clip
+
+    def commit(self, clip: Clip, frames: np.ndarray | None = None) -> Work[None]:
+        """Write a clip into a working copy. If it has other frames than the take, `frames` are those it came from."""
+        before = self.reading if frames is None else self.reading.picked(frames, clip)
+        basis = yield from self.basis_for(clip, before)
+        writing.write(self.rig, before.basis if frames is None else None, basis, self.located(clip))
+        self._store_map()
+
+    def remember(self, clip: Clip, is_edited: bool) -> None:
+        """Store what is known of the take, and leave its keys alone. Contacts that are edited are never detected afresh."""
+        writing.remember(self.rig, self.located(clip))
+        self.rig.obj.animation_data.action.motionwright.contacts_edited = is_edited
+        self._store_map()
+
+    def _store_map(self) -> None:
         if self.bone_map:
             bone_maps.store_map(self.rig, self.bone_map)
 
 
-def store_take(rig: PlainRig, clip: Clip) -> None:
-    record = records.describe(rig)
-    records.store_contacts(record, clip.contacts, clip.start)
-    if abs(clip.fps - scene_rate()) > 1e-3:
-        record.rate = clip.fps
-    rig.obj.update_tag(refresh={"TIME"})
-
-
 def open_take(obj: Any, span: range | None = None, with_skin: bool = True) -> Work[Take]:
     """The take of a rig that must be a body."""
-    take = yield from open_motion(obj, span)
-    return with_body(take, with_skin)
+    return with_body((yield from open_motion(obj, span)), with_skin)
 
 
 def open_motion(obj: Any, span: range | None = None) -> Work[Take]:
     """The take of any animated object."""
-    span, record = span or take_span(obj), records.record_of(obj)
-    rig = rig_for(obj)
-    reading = yield from rig.read(span, (record and record.rate) or scene_rate())
-    return Take(rig, reading, replace(reading.clip, contacts=records.stored_contacts(obj, reading.clip)), UP)
+    span, rig = span or take_span(obj), rig_for(obj)
+    return Take.of(rig, (yield from rig.read(span, records.rate_of(obj))))
 
 
 def with_body(take: Take, with_skin: bool = True) -> Take:
@@ -115,11 +109,19 @@ def with_body(take: Take, with_skin: bool = True) -> Take:
     up = find_up(clip, anatomy)
     clip = turned_upright(clip, up)
     try:
-        body = body_of(clip, skin, anatomy)
+        body = body_of(clip, skin, anatomy, fits.corrections(rig.obj))
     except UnknownBodyError as error:
         raise bone_maps.unknown_body(rig, error) from None
-    record = records.record_of(rig.obj)
-    if not (record and record.rate):
+    action: Any = actions.action_of(rig.obj)
+    if not (action and action.motionwright.rate):
         clip = replace(clip, fps=likely_rate(clip, body))
     contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)
     return Take(rig, take.reading, replace(clip, contacts=contacts), up, body, found)
+
+
+def with_any_body(take: Take, with_skin: bool = True) -> Take:
+    """For tools that use a body if there is one."""
+    try:
+        return with_body(take, with_skin) if take.rig.obj.pose else take
+    except UnknownBodyError:
+        return take

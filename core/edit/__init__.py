@@ -1,0 +1,1 @@
+"""Edits of part of a take: ranges, displacement maps, cuts and repairs."""

@@ -1,0 +1,45 @@
+"""Where a take stands on the floor, and moving it elsewhere."""
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body
+from ..clip import Clip
+from ..feet.tracks import heading, hips_track
+from ..signals import Signals
+from ..vectors import UP, X
+
+
+class Placing:
+    """`places` (frames, 3) and `headings` follow the hips or, with no body, the first bone that moves."""
+
+    def __init__(self, clip: Clip, body: Body | None) -> None:
+        self.clip, signals, tree = clip, Signals(clip), clip.skeleton.tree
+        movers = np.union1d(signals.moving, signals.turning).tolist()
+        self.bone = tree.common_ancestor(movers or [0])
+        if body:
+            self.bone = min([body.carrier, *(bone for bone in movers if tree.below[bone, body.carrier])])
+            self.places = hips_track(clip, body)
+            self.headings = heading(body, body.anatomy.pelvis, clip.pose_of([body.anatomy.pelvis]).rotations[:, 0])
+        else:
+            pose = clip.pose_of([self.bone])
+            side = rot.rotate(pose.rotations[:, 0], X)
+            self.places, self.headings = pose.positions[:, 0], np.unwrap(np.arctan2(side[:, 1], side[:, 0]))
+        while self.bone in clip.skeleton.welded:
+            self.bone = int(clip.skeleton.parents[self.bone])
+
+    def moved(self, frame: int, place: np.ndarray, angle: float, frames: np.ndarray | None = None) -> Clip:
+        """Turned by an angle, and with that frame over a place. Only `frames`, a mask, move if it is given."""
+        share = np.ones(len(self.clip)) if frames is None else frames
+        shift = (place - rot.rotate(rot.about(UP, angle), self.places[frame])) * [1, 1, 0]
+        return self.clip.moved(self.bone, shift * share[:, None], rot.about(UP, angle * share))
+
+
+def to_origin(clip: Clip, body: Body | None, frame: int = 0, face_forward: bool = True) -> Clip:
+    placing = Placing(clip, body)
+    return placing.moved(frame, np.zeros(3), -placing.headings[frame] * face_forward)
+
+
+def first_moving_frame(clip: Clip) -> int:
+    """The first after any opening T-pose."""
+    return next((start for start, stop in Signals(clip).unbroken()[1] if stop - start > 3), 0)

@@ -1,0 +1,47 @@
+"""After an edit, plants again the contacts that it disturbed, and leaves the others exactly as they are."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..body import Body
+from ..clip import Clip
+from ..contacts import contact_mask
+from ..feet.detection import unbroken
+from ..feet.ground import survey
+from ..feet.planting import plant_span
+from ..feet.tracks import part_tracks
+from ..spans import runs
+from ..vectors import length
+from ..work import Work, stage
+from .scope import Scope
+
+DISTURBED = 2e-4  # metres on a person
+MARGIN, EASING = 0.35, 0.15  # seconds
+
+
+def replant(clip: Clip, body: Body, before: Clip | None = None, within: Scope | None = None) -> Work[tuple[Clip, int]]:
+    """The clip, and how many contacts were planted again. With no clip from `before` the edit, all are."""
+    disturbed, count = np.full(len(clip), before is None), len(clip.contacts)
+    if before is not None:
+        old, new = part_tracks(before, body), part_tracks(clip, body)
+        moved = {part: length(new[part] - old[part]) > DISTURBED * body.size for part in new}
+        count = sum(bool(moved[c.part][c.start : c.stop].any()) for c in clip.contacts if c.part in moved)
+        disturbed = np.any(
+            [mask & contact_mask(clip.contacts, len(clip), part) for part, mask in moved.items()], axis=0
+        )
+    if not count:
+        return clip, 0
+    near = ndimage.maximum_filter1d(disturbed, 2 * round(MARGIN * clip.fps) + 1)
+    if within:
+        near[: within.start] = near[within.stop :] = False
+    ground, parts = survey(clip if before is None else before, body), []
+    for first, last in unbroken(clip, body)[1]:
+        for start, stop in ((first + a, first + b) for a, b in runs(near[first:last]) if b - a > 3):
+            part, joined = clip.cut(start, stop), (start > first, stop < last)
+            work = plant_span(part, body, ground.cut(start, stop), anchored=joined)
+            planted = yield from stage(work, start / len(clip), stop / len(clip))
+            easing = (
+                min(EASING, within.easing / 3) if within and (start == within.start or stop == within.stop) else EASING
+            )
+            parts.append(Scope(int(joined[0]), len(part) - joined[1], easing=easing).applied(part, planted))
+    return clip.patched(parts), count

@@ -1,0 +1,61 @@
+"""The part of a take that an edit may change."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..clip import Clip
+from ..spans import ease
+from ..vectors import length
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """Frames from `start` up to `stop`, and a mask of `bones`. The edit eases in and out over `easing` seconds."""
+
+    start: int
+    stop: int
+    bones: np.ndarray | None = None
+    easing: float = 0.15
+
+    def weights(self, clip: Clip) -> np.ndarray:
+        """For each frame of the clip. The easing lies within the range, and there is none at an end of the take."""
+        frames, reach = np.arange(len(clip)), max(min(self.easing * clip.fps, (self.stop - self.start) / 2), 1e-9)
+        rising = ease((frames - self.start + 1) / reach) if self.start > 0 else 1.0
+        falling = ease((self.stop - frames) / reach) if self.stop < len(clip) else 1.0
+        return np.ones(len(clip)) * rising * falling
+
+    def applied(self, clip: Clip, edited: Clip) -> Clip:
+        """`edited` has the same frames as the clip. Outside the scope, the clip stays exactly as it is."""
+        weights = self.weights(clip)
+        return edited if weights.min() == 1 else mixed(clip, edited, weights)
+
+
+def mixed(clip: Clip, other: Clip, weights: np.ndarray) -> Clip:
+    """`other` with the bones of `clip`, frame by frame as far as its weight falls short of 1."""
+    pairs = ((clip.rotations, other.rotations), (clip.offsets, other.offsets), (clip.scales, other.scales))
+    turns, offsets, scales = (np.where((weights > 0)[:, None, None], theirs, ours) for ours, theirs in pairs)
+    between = np.flatnonzero((weights > 0) & (weights < 1))
+    share = weights[between, None]
+    turns[between] = rot.slerp(clip.rotations[between], other.rotations[between], share)
+    for table, ours in ((offsets, clip.offsets), (scales, clip.scales)):
+        table[between] = ours[between] + share[..., None] * (table[between] - ours[between])
+    return replace(other, rotations=turns, offsets=offsets, scales=scales)
+
+
+def with_bones_of(clip: Clip, other: Clip, bones: np.ndarray | None) -> Clip:
+    """The clip with the masked bones, or all of them, moving as in another of the same length."""
+    chosen = True if bones is None else bones[:, None]
+    return replace(
+        clip,
+        rotations=np.where(chosen, other.rotations, clip.rotations),
+        offsets=np.where(chosen, other.offsets, clip.offsets),
+        scales=np.where(chosen, other.scales, clip.scales),
+    )
+
+
+def furthest_move(clip: Clip, edited: Clip) -> float:
+    """How far an edit moved any joint, on a sample of the frames that leaves out the first."""
+    frames = slice(min(1, len(clip) - 1), None, len(clip) // 48 + 1)
+    return float(length(clip.poses(frames).pose.positions - edited.poses(frames).pose.positions).max())

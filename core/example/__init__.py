@@ -1,0 +1,1 @@
+"""A walk and a character made from code alone, to try the tools on."""

@@ -1,0 +1,1 @@
+"""Changes of value: filters, bands, denoising, shaping and key fitting."""

@@ -1,0 +1,98 @@
+"""Takes jitter out of a capture and keeps its snap: each signal is smoothed, moment by moment, as far as pays."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from ..clip import Clip
+from ..cuts import Spans, find_jumps
+from ..errors import MotionError
+from ..signals import Signals
+from ..smoothing import running_median
+from ..spans import runs
+from ..vectors import dot, length
+from ..work import Work
+from .convolution import Kernel, convolved
+from .repairs import dropouts, find_spikes, with_gaps_filled, without_flips
+
+SHORTEST = 8  # frames
+LOWEST_CUTOFF, CUTOFF_STEP = 0.7, 1.5  # Hz, and the ratio from one candidate to the next
+NEIGHBOURHOOD = 0.12  # seconds over which a candidate's error is judged
+
+
+class Denoised(NamedTuple):
+    """`jitter` is what was taken out of a usual signal, in metres on a person."""
+
+    clip: Clip
+    jitter: float
+    spikes: int
+    flips: int
+    dropouts: int
+
+
+def denoise(
+    clip: Clip, bones: np.ndarray | None = None, strength: float = 1.0, gaps: np.ndarray | None = None
+) -> Work[Denoised]:
+    """`strength` scales the noise that is assumed. `gaps` (frames, bones) marks values that are known to be missing."""
+    if len(clip) < SHORTEST:
+        raise MotionError(f"{len(clip)} frames are too few to denoise. It takes at least {SHORTEST}")
+    bones = np.ones(len(clip.skeleton), bool) if bones is None else bones
+    clip, flips = without_flips(clip, bones)
+    signals = Signals(clip, bones)
+    if not len(signals):
+        return Denoised(clip, 0.0, 0, flips, 0)
+    values = signals.values * signals.weights[:, None]
+    missing = dropouts(values, clip.fps) | (False if gaps is None else gaps[:, signals.bones])
+    values = with_gaps_filled(values, missing, clip.fps)
+    noise, spiked, jitter = _noise(values) * strength, np.zeros_like(missing), []
+    for start, stop in (span for span in _spans(values) if span[1] - span[0] >= SHORTEST):
+        spiked[start:stop] = find_spikes(values[start:stop], noise, clip.fps)
+        part = with_gaps_filled(values[start:stop], spiked[start:stop], clip.fps)
+        for chosen in np.array_split(np.arange(len(signals)), min(len(signals), part.size // 100_000 + 1)):
+            values[start:stop, chosen] = _smoothed(part[:, chosen], noise[chosen], clip.fps)
+            yield (start + (stop - start) * chosen[-1] / len(signals)) / len(clip)
+        jitter.append(np.median(length(values[start:stop] - part)))
+    counts = [sum(len(runs(column)) for column in mask.T[mask.any(axis=0)]) for mask in (spiked, missing)]
+    return Denoised(
+        signals.rebuilt(values / signals.weights[:, None]), max(jitter, default=0.0), counts[0], flips, counts[1]
+    )
+
+
+def _spans(values: np.ndarray) -> Spans:
+    """Between cuts. A jump of one signal among many is a spike."""
+    calm = running_median(values, 3)
+    cuts = [start for start, _ in find_jumps(calm)[0][1:]]
+    cuts = [cut for cut in cuts if (length(calm[cut] - calm[cut - 1]) > 0.04).sum() >= min(3, values.shape[1] / 2)]
+    return list(zip([0, *cuts], [*cuts, len(values)], strict=True))
+
+
+def _noise(values: np.ndarray) -> np.ndarray:
+    """The deviation of each signal's jitter along one axis. Motion has next to nothing in its sixth differences."""
+    rough = np.diff(values, 6, axis=0) / np.sqrt(924)
+    return np.maximum(np.sqrt((np.median(rough**2, axis=0) / 0.455).mean(axis=1)), 1e-9)
+
+
+def _smoothed(values: np.ndarray, noise: np.ndarray, fps: float) -> np.ndarray:
+    """A blend of smoothing splines, each weighted by Stein's estimate of its error nearby."""
+    cutoffs = LOWEST_CUTOFF / fps * CUTOFF_STEP ** np.arange(20)
+    kernels = [_spline(cutoff) for cutoff in cutoffs[cutoffs < 0.4]]
+    sigma, variance = max(NEIGHBOURHOOD * fps, 3), noise**2
+    # Unsmoothed, the error is the noise itself.
+    best = np.full(values.shape[:2], 6.0)
+    total, weights = values.copy(), np.ones_like(best)
+    for kernel in reversed(kernels):
+        candidate = next(convolved(values, [kernel]))
+        kept = kernel.gain(np.linspace(0, 0.5, 2000)).mean()
+        risk = dot(values - candidate, values - candidate) / variance + 6 * kept
+        for _ in range(2):
+            risk = ndimage.uniform_filter1d(risk, int(2.4 * sigma) | 1, axis=0)
+        lowest = np.minimum(best, risk)
+        old, new = (np.exp((lowest - cost) * sigma / 2) for cost in (best, risk))
+        total, weights, best = total * old[..., None] + candidate * new[..., None], weights * old + new, lowest
+    return total / weights[..., None]
+
+
+def _spline(cutoff: float) -> Kernel:
+    """A smoothing spline that keeps jerk low, and halves a wave at the `cutoff`, in cycles a frame."""
+    return Kernel(lambda cycles: 1 / (1 + (np.sin(np.pi * cycles) / np.sin(np.pi * cutoff)) ** 6), int(2 / cutoff) + 2)

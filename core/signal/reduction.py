@@ -1,0 +1,137 @@
+"""Chooses the fewest keys that keep every joint within a tolerance in the world."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from .. import rotations as rot
+from ..clip import Clip
+from ..kinematics import Pose
+from ..vectors import cross, dot, length
+from ..work import Work
+from .key_fitting import Fit, fit_keys, splits
+
+MOST_ROUNDS = 200
+# The share of the tolerance that one curve may use up alone, before the joints are looked at.
+FIRST_SHARE = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """The channels of a clip as they are keyed: `values` (curves, frames), and for each curve:
+
+    its bone; whether it `turns` that bone; its `effect` per unit, in radians or metres; and its group, all of whose
+    curves get keys on the same frames. `clip_of` gives the clip that other values would make.
+    """
+
+    values: np.ndarray
+    bones: np.ndarray
+    turns: np.ndarray
+    effects: np.ndarray
+    groups: np.ndarray
+    clip_of: Callable[[np.ndarray], Clip]
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """`errors` (frames, bones) is how far each joint, or the tip of a last bone, is from where it was."""
+
+    keyed: np.ndarray
+    fit: Fit
+    errors: np.ndarray
+
+
+def reduce_keys(curves: Curves, tolerances: np.ndarray, keyed: np.ndarray | None = None) -> Work[Reduced]:
+    """`tolerances` is (frames, bones), in metres. Keys are added to those that are `keyed` already."""
+    values, original = curves.values, curves.clip_of(curves.values)
+    if keyed is None:
+        keyed = np.zeros(values.shape, bool)
+        keyed[:, [0, -1]] = True
+    keyed, points = keyed.copy(), _Points(original)
+    levers = np.where(curves.turns, points.levers[curves.bones], 1) * curves.effects
+    allowed = FIRST_SHARE * tolerances.max() / levers
+    fit, stale = Fit(np.empty_like(values), np.empty_like(values)), np.arange(len(values))
+    for count in range(MOST_ROUNDS):
+        fit.shown[stale], fit.slopes[stale] = fit_keys(values[stale], keyed[stale])
+        wanted = np.zeros_like(keyed)
+        wanted[stale] = splits(np.abs(fit.shown[stale] - values[stale]) - allowed[stale, None], keyed[stale])
+        if not wanted.any():
+            errors, blamed = points.blame(curves.clip_of(fit.shown), tolerances)
+            wanted = splits(_worst_curves(curves, np.abs(fit.shown - values), levers, blamed), keyed)
+            if not wanted.any():
+                # What is left lies on frames that have their keys, and is pulled off by the frames around.
+                near = ndimage.maximum_filter1d((errors > tolerances).any(axis=1), 5)
+                wanted = splits(np.abs(fit.shown - values) * near - 0.02 * allowed[:, None], keyed)
+            if not wanted.any():
+                break
+        keyed, before = _shared(keyed, wanted, curves.groups), keyed
+        stale = np.flatnonzero((keyed != before).any(axis=1))
+        yield 1 - 0.93**count
+    return Reduced(keyed, fit, errors)
+
+
+def _shared(keyed: np.ndarray, wanted: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Curves that share their keys get one between them in each segment that any of them wants split."""
+    names, first, members = np.unique(groups, return_index=True, return_inverse=True)
+    if len(names) == len(groups):
+        return keyed | wanted
+    votes = np.zeros((len(names), keyed.shape[1]))
+    np.add.at(votes, members, wanted)
+    return keyed | splits(votes, keyed[first])[members]
+
+
+def _worst_curves(curves: Curves, misfits: np.ndarray, levers: np.ndarray, blamed: np.ndarray) -> np.ndarray:
+    """(curves, frames): the misfit of the curve that does most harm, for each blamed frame, bone and kind of channel."""
+    frames, bones, turns = blamed
+    suspects = (curves.bones == bones[:, None]) & (curves.turns == turns[:, None])
+    chosen = (misfits[:, frames].T * levers * suspects).argmax(axis=1)
+    result = np.zeros_like(misfits)
+    result[chosen, frames] = misfits[chosen, frames]
+    return result
+
+
+class _Points:
+    """The joints, and the tips of the bones that have no child to show how they turn."""
+
+    def __init__(self, clip: Clip) -> None:
+        self.clip, self.tree, skeleton = clip, clip.skeleton.tree, clip.skeleton
+        self.leaves = np.flatnonzero(self.tree.below.sum(axis=1) == 1)
+        # A camera has no length, and is aimed as if at something a metre away.
+        self.tips = skeleton.tails[self.leaves] if len(skeleton) > 1 else np.array([[0.0, 0.0, -1.0]])
+        self.owners = np.r_[np.arange(len(skeleton)), self.leaves]
+        self.places = self._places(clip.pose)
+        sample, carries = self.places[:: len(clip) // 16 + 1], self.tree.below[:, self.owners]
+        reach = np.array([length(sample[:, own] - sample[:, [bone]]).max() for bone, own in enumerate(carries)])
+        self.levers = np.maximum(
+            reach, max(0.02 * reach.min(initial=np.inf, where=reach > 0.2 * np.median(reach)), 1e-9)
+        )
+
+    def _places(self, pose: Pose) -> np.ndarray:
+        tips = pose.positions[:, self.leaves] + rot.rotate(pose.rotations[:, self.leaves], self.tips)
+        return np.concatenate([pose.positions, tips], axis=1)
+
+    def blame(self, fitted: Clip, tolerances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each joint's error, and (frames, bones, whether it turns) for the ancestor that adds most to each peak."""
+        clip, count = self.clip, len(self.clip.skeleton)
+        misses = self._places(fitted.pose) - self.places
+        distances = length(misses)
+        excess = distances / tolerances[:, self.owners]
+        frames, points = np.nonzero((excess > 1) & (excess == ndimage.maximum_filter1d(excess, 7, axis=0)))
+        errors = distances[:, :count].copy()
+        errors[:, self.leaves] = np.maximum(errors[:, self.leaves], distances[:, count:])
+        blamed = [np.zeros((3, 0), int)]
+        for part in np.array_split(np.arange(len(frames)), len(frames) * count // 200_000 + 1):
+            at, miss = frames[part], misses[frames[part], points[part], None]
+            above = clip.pose.rotations[at][:, self.tree.parents]
+            above[:, 0] = rot.IDENTITY
+            spins = rot.rotate(above, rot.log(rot.change(clip.rotations[at], fitted.rotations[at])))
+            turning = cross(spins, self.places[at, points[part], None] - self.places[at, :count])
+            moving = rot.rotate(above, fitted.offsets[at] - clip.offsets[at])
+            harm = np.hstack([dot(moving, miss), dot(turning, miss)]) * np.tile(
+                self.tree.below[:, self.owners[points[part]]].T, 2
+            )
+            turns, bones = np.divmod(harm.argmax(axis=1), count)
+            blamed.append(np.array([at, bones, turns]))
+        return errors, np.hstack(blamed)

@@ -1,0 +1,93 @@
+"""Maps from new time to old. Both count frames from a clip's first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from ..errors import MotionError
+
+MOST_FRAMES = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class TimeMap:
+    """`old` has, for each new frame, the time that it shows. It only ever increases."""
+
+    old: np.ndarray
+
+    def __post_init__(self) -> None:
+        if not (np.diff(self.old) > 0).all():
+            raise ValueError("time must not stand still or run backward")
+
+    def __len__(self) -> int:
+        return len(self.old)
+
+    @property
+    def speeds(self) -> np.ndarray:
+        return np.gradient(self.old) if len(self) > 1 else np.ones(1)
+
+    def new(self, old: np.ndarray | float) -> np.ndarray:
+        return np.interp(old, self.old, np.arange(len(self)))
+
+    @classmethod
+    def steady(cls, frames: int, speed: float) -> "TimeMap":
+        return cls.from_speeds(np.full(frames, speed))
+
+    @classmethod
+    def in_part(cls, weights: np.ndarray, speed: float) -> "TimeMap":
+        """At this speed where the weight is 1, and at its own where it is 0. What follows lands on whole frames."""
+        if weights.min() == 1 or speed <= 0:
+            return cls.steady(len(weights), speed)
+        return cls.stretched(weights, len(weights) + int((1 / speed - 1) * (weights[1:] + weights[:-1]).sum() / 2))
+
+    @classmethod
+    def stretched(cls, weights: np.ndarray, length: int) -> "TimeMap":
+        """To a number of frames. Each old frame takes a part of the change, as large as its weight."""
+        shares = np.r_[0, np.cumsum(weights[1:] + weights[:-1])]
+        if len(weights) < 2 or (np.diff(shares) / shares[-1] * (len(weights) - length)).max() >= 1:
+            raise MotionError("Too few frames would be left. Use less easing, or a longer range")
+        arrivals = np.arange(len(weights)) + shares / shares[-1] * (length - len(weights))
+        return cls(np.interp(np.arange(_checked(length)), arrivals, np.arange(len(weights))))
+
+    @classmethod
+    def from_speeds(cls, speeds: np.ndarray) -> "TimeMap":
+        """With a speed for each old frame."""
+        if not (speeds > 0).all():
+            raise MotionError("The speed must be above 0. To play a take backward, use Reverse")
+        arrivals = np.r_[0, np.cumsum((1 / speeds[1:] + 1 / speeds[:-1]) / 2)]
+        return cls(np.interp(np.arange(_checked(arrivals[-1] + 1 + 1e-6)), arrivals, np.arange(len(speeds))))
+
+    @classmethod
+    def through(cls, frames: int, pairs: Sequence[tuple[int, int]], smooth: bool = True, start: int = 0) -> "TimeMap":
+        """Each pair is an old frame and the new one for it, on a timeline where the clip begins at `start`.
+
+        The first frame stays where it is, and after the last pair the take goes on at its own speed.
+        """
+        if not pairs:
+            raise MotionError("Add at least one pair of frames")
+        last, points = start + frames - 1, sorted({(start, start), *pairs})
+        if outside := [old for old, _ in pairs if not start <= old <= last]:
+            raise MotionError(f"Frame {outside[0]} is not in the take, which runs from {start} to {last}")
+        for (old, new), (next_old, next_new) in zip(points, points[1:], strict=False):
+            if next_old == old or next_new <= new:
+                raise MotionError(
+                    f"The pairs {old} to {new} and {next_old} to {next_new} cross. A later frame must go to a later "
+                    f"frame, and the first, {start}, stays where it is"
+                )
+        if points[-1][0] < last:
+            points.append((last, points[-1][1] + last - points[-1][0]))
+        olds, news = np.array(points, float).T - start
+        times = np.arange(_checked(news[-1] + 1))
+        straight = np.interp(times, news, olds)
+        # A monotone cubic may come to rest at its ends; a little of the straight map keeps it going.
+        return cls(
+            0.9 * PchipInterpolator(news, olds)(times) + 0.1 * straight if smooth and len(points) > 2 else straight
+        )
+
+
+def _checked(count: float) -> int:
+    if count > MOST_FRAMES:
+        raise MotionError(f"That would make {count:,.0f} frames, and the limit is {MOST_FRAMES:,}")
+    return int(count)

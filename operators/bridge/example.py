@@ -1,0 +1,62 @@
+"""Builds the example's rigs and mesh in Blender."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.example.figures import PERSON, STUBBY, Proportions, skeleton_of
+from ...core.example.mesh import COLOURS, mesh_of
+from ...core.example.walk import walk
+from ...core.skeleton import Skeleton
+from ...core.work import finish
+from . import characters, scenes
+from .adapters import rig_for
+
+SECONDS, APART = 6.0, 0.7
+
+
+def add_rig(name: str, skeleton: Skeleton) -> Any:
+    obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    bpy.context.collection.objects.link(obj)
+    scenes.select_only([obj])
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones: Any = obj.data.edit_bones  # type: ignore[union-attr]
+    for index in range(1, len(skeleton)):
+        bone = bones.new(skeleton.names[index])
+        bone.head, bone.tail = skeleton.rest.positions[index], skeleton.rest.point(index, skeleton.tails[index])
+        bone.parent = bones.get(skeleton.names[skeleton.parents[index]])
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return obj
+
+
+def add_walker(seconds: float = SECONDS) -> Any:
+    obj = add_rig("Walker", skeleton_of(PERSON))
+    obj.location.x = -APART
+    rig = rig_for(obj)
+    clip = walk(rig.skeleton, seconds, scenes.scene_rate())
+    finish(characters.give_take(rig, clip, "Walk"))
+    obj.animation_data.action.motionwright.replaces = False
+    return obj
+
+
+def add_character(proportions: Proportions = STUBBY, name: str = "Pudding") -> Any:
+    skeleton = skeleton_of(proportions)
+    rig, shape, mesh = add_rig(name, skeleton), mesh_of(proportions), bpy.data.meshes.new(name)
+    mesh.from_pydata(shape.points.tolist(), [], shape.faces.tolist())
+    mesh.polygons.foreach_set("material_index", shape.colours.astype(np.int32))
+    mesh.shade_smooth()
+    for part, colour in COLOURS.items():
+        material = bpy.data.materials.new(f"{name} {part}")
+        material.diffuse_color = (*colour, 1)
+        mesh.materials.append(material)
+    obj: Any = bpy.data.objects.new(f"{name} Mesh", mesh)
+    bpy.context.collection.objects.link(obj)
+    for bone in np.flatnonzero(shape.weights.any(axis=0)):
+        group, weights = obj.vertex_groups.new(name=skeleton.names[bone]), shape.weights[:, bone]
+        for weight in np.unique(weights[weights > 0]):
+            group.add(np.flatnonzero(weights == weight).tolist(), weight, "REPLACE")
+    obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
+    rig.location.x = APART
+    bpy.context.view_layer.update()
+    return rig

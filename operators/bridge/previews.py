@@ -1,0 +1,94 @@
+"""The one preview for sliders: the rig is posed from arrays on the current frame, and no key is written."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from . import actions
+
+if TYPE_CHECKING:
+    from ...core.clip import Clip
+    from .takes import Take
+
+
+@dataclass
+class Preview:
+    """`pose_at` gives the one-frame clip for a frame of the take. `kind` and `action` tell what it was made for."""
+
+    kind: str
+    take: "Take"
+    pose_at: Callable[[int], "Clip"]
+    action: str = ""
+    posed: frozenset[int] = frozenset()
+
+    def show(self, frame: int, as_keyed: bool = False) -> None:
+        import numpy as np
+
+        from . import channels
+
+        rig, clip = self.take.rig, self.take.clip
+        index = min(max(frame - clip.start, 0), len(clip) - 1)
+        before = self.take.reading.picked(np.array([index]), clip)
+        basis = before.basis if as_keyed else rig.pose_basis(before, self.pose_at(index))
+        changed = np.any(channels.differences(before.basis, basis, rig.key_sizes), axis=(0, 1))
+        self.posed |= set(np.flatnonzero(changed).tolist())
+        channels.show(rig.nodes, basis, sorted(self.posed))
+
+
+_running: list[Preview] = []
+
+
+def running(kind: str, obj: Any) -> Preview | None:
+    preview = _running[0] if _is_valid() else None
+    return preview if preview and preview.kind == kind and preview.take.rig.obj == obj else None
+
+
+def start(preview: Preview) -> Preview:
+    """It also shows while the animation plays."""
+    stop()
+    preview.action = preview.take.rig.obj.animation_data.action.name
+    _running.append(preview)
+    return preview
+
+
+def stop() -> None:
+    """Puts back the pose that the keys give."""
+    if _is_valid():
+        _running[0].show(bpy.context.scene.frame_current, as_keyed=True)
+        _running[0].take.rig.obj.update_tag(refresh={"TIME"})
+    _running.clear()
+
+
+def _is_valid() -> bool:
+    try:
+        obj = _running[0].take.rig.obj
+        # Edit Mode frees the pose bones that the preview holds.
+        return obj.mode != "EDIT" and getattr(actions.action_of(obj), "name", "") == _running[0].action
+    except (IndexError, ReferenceError):
+        return False
+
+
+@bpy.app.handlers.persistent
+def _frame_changed(scene: Any, _depsgraph: Any = None) -> None:
+    if _running and scene == bpy.context.scene and _is_valid() and not bpy.app.is_job_running("RENDER"):
+        _running[0].show(scene.frame_current)
+
+
+@bpy.app.handlers.persistent
+def _data_changed(*_arguments: Any) -> None:
+    if _running and not _is_valid():
+        _running.clear()
+
+
+@bpy.app.handlers.persistent
+def _data_replaced(*_arguments: Any) -> None:
+    stop()
+
+
+HANDLERS = [
+    ("frame_change_post", _frame_changed),
+    ("depsgraph_update_post", _data_changed),
+    *((name, _data_replaced) for name in ("load_pre", "undo_pre", "redo_pre", "save_pre")),
+]

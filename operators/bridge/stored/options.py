@@ -1,0 +1,203 @@
+"""Options that an operator and its panel share. Each class is mixed into both."""
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
+
+BAND_NAMES = ("Under 0.5 Hz", "0.5-1 Hz", "1-2 Hz", "2-4 Hz", "4-8 Hz", "8-16 Hz", "Over 16 Hz")
+BAND_PRESETS = {
+    "LIVELY": ("Lively", "Bigger steps and gestures", (1, 1.3, 1.5, 1.4, 1.1, 1, 1)),
+    "CARTOON": ("Cartoon", "Wide swings with overshoot", (1.1, 1.5, 2, 2.2, 1.5, 0.7, 0.3)),
+    "CALM": ("Calm", "Smaller and softer", (1, 0.8, 0.7, 0.5, 0.3, 0.1, 0)),
+    "NERVOUS": ("Nervous", "Quick, small twitches", (0.9, 0.9, 1, 1.5, 3, 3, 1)),
+}
+
+
+class RetargetOptions:
+    travel: EnumProperty(
+        name="Travel",
+        description="How far the character goes",
+        items=[
+            ("SCALED", "Fit Body", "Steps and travel grow or shrink with the legs", 0),
+            ("SOURCE", "As Source", "Follow the source's own path through the world, and change the stride to suit", 1),
+            ("IN_PLACE", "In Place", "Walk on the spot", 2),
+        ],
+    )
+    limbs: EnumProperty(
+        name="Limbs",
+        description="Which controls move the limbs, on a rig that has both. Both are keyed",
+        items=[("IK", "IK", "Hand and foot controls", 0), ("FK", "FK", "A control for each joint", 1)],
+    )
+    avoid_collisions: BoolProperty(
+        name="Avoid Collisions", description="Keep limbs out of the body and each other", default=True
+    )
+    keep_touches: BoolProperty(
+        name="Keep Touches", description="Hands that meet, share a prop or rest on the body still do", default=True
+    )
+
+
+class RangeOptions:
+    frame_start: IntProperty(
+        name="Start",
+        description="First frame. With start and end the same, the whole take is used",
+        options={"SKIP_SAVE"},
+    )
+    frame_end: IntProperty(
+        name="End", description="Last frame. With start and end the same, the whole take is used", options={"SKIP_SAVE"}
+    )
+
+
+class EasedRangeOptions(RangeOptions):
+    easing: FloatProperty(
+        name="Easing",
+        description="How long the edit takes to come in at each edge of the range",
+        default=0.15,
+        min=0,
+        max=10,
+        soft_max=1,
+        unit="TIME_ABSOLUTE",
+    )
+
+
+class BoneOptions:
+    only_selected: BoolProperty(
+        name="Selected Bones", description="Change the selected bones alone", options={"SKIP_SAVE"}
+    )
+
+
+class ContactOptions:
+    keep_contacts: BoolProperty(
+        name="Keep Contacts", description="Plant again the stored contacts that the edit disturbs", default=True
+    )
+
+
+class ScopeOptions(EasedRangeOptions, BoneOptions, ContactOptions):
+    pass
+
+
+class FilterOptions:
+    kind: EnumProperty(
+        name="Kind",
+        description="What the filter keeps",
+        items=[
+            ("LOWPASS", "Low-Pass", "Keep what is slower than the cutoff", 0),
+            ("HIGHPASS", "High-Pass", "Keep what is faster than the cutoff, about the mean pose", 1),
+            ("BANDPASS", "Band-Pass", "Keep what lies between the two cutoffs, about the mean pose", 2),
+            ("BSPLINE", "B-Spline", "A soft low-pass filter that never overshoots", 3),
+        ],
+    )
+    cutoff: FloatProperty(
+        name="Cutoff (Hz)",
+        description="Waves of this many a second come out half as big",
+        default=6,
+        min=0,
+        soft_min=0.2,
+        soft_max=30,
+        max=1000,
+    )
+    low_cutoff: FloatProperty(
+        name="Low Cutoff (Hz)",
+        description="The lower edge of a band-pass filter",
+        default=1,
+        min=0,
+        soft_min=0.1,
+        soft_max=30,
+        max=1000,
+    )
+    ends: EnumProperty(
+        name="Ends",
+        description="What lies beyond the first and last frames",
+        items=[
+            ("AUTO", "Automatic", "Wrap if the take ends in its first pose", 0),
+            ("OPEN", "Open", "The motion goes on as it was going", 1),
+            ("LOOP", "Loop", "The take wraps round; its last frame repeats the first", 2),
+        ],
+    )
+
+
+class DenoiseOptions:
+    method: EnumProperty(
+        name="Method",
+        description="How noise is told from motion",
+        items=[
+            ("AUTO", "Automatic", "Measure the noise; remove jitter, spikes, flips and dropouts, and keep impacts", 0),
+            ("MEDIAN", "Median", "Remove whatever lasts less than half the width", 1),
+        ],
+    )
+    strength: FloatProperty(
+        name="Strength",
+        description="1 removes the noise that was measured; more smooths further",
+        default=1,
+        min=0.1,
+        max=50,
+        soft_max=5,
+    )
+    width: FloatProperty(
+        name="Width",
+        description="The span that each median is taken over",
+        default=0.08,
+        min=0.001,
+        max=2,
+        unit="TIME_ABSOLUTE",
+    )
+
+
+class BandOptions:
+    gains: FloatVectorProperty(
+        name="Gains",
+        description="What each octave is multiplied by, from the slowest",
+        size=7,
+        default=(1,) * 7,
+        min=-10,
+        max=10,
+        soft_min=0,
+        soft_max=3,
+    )
+
+
+class ShapeOptions:
+    curve: EnumProperty(
+        name="Curve",
+        description="What each value goes through",
+        items=[
+            ("SOFT_LIMIT", "Soft Limit", "Round off the extremes, and leave small movements as they are", 0),
+            ("UPPER_LIMIT", "Upper Limit", "Round off the extremes on one side", 1),
+            ("LOWER_LIMIT", "Lower Limit", "Round off the extremes on the other side", 2),
+            ("SNAP", "Snap", "Hurry from one extreme to the other, and hold there", 3),
+            ("PEAKS", "Peaks", "Linger near the mean pose, and dart to the extremes", 4),
+            ("CUSTOM", "Custom", "The curve in the Shape panel", 5),
+        ],
+    )
+    amount: FloatProperty(
+        name="Amount", description="How strongly the curve acts", default=0.5, min=0, max=1, subtype="FACTOR"
+    )
+
+
+class ReduceOptions:
+    tolerance: FloatProperty(
+        name="Tolerance",
+        description="The furthest that any joint may move",
+        default=0.005,
+        min=1e-6,
+        max=1000,
+        soft_min=0.0005,
+        soft_max=0.05,
+        step=0.1,
+        precision=4,
+        unit="LENGTH",
+    )
+    planted_share: FloatProperty(
+        name="Planted Feet",
+        description="The share of the tolerance that a foot gets while it has a stored contact",
+        default=0.1,
+        min=0.01,
+        max=1,
+        subtype="FACTOR",
+    )
+    share_frames: EnumProperty(
+        name="Share Frames",
+        description="Which curves get their keys on the same frames",
+        items=[
+            ("NONE", "None", "Each curve has its own frames, which takes the fewest keys", 0),
+            ("BONE", "Bone", "All curves of a bone share their frames", 1),
+            ("BODY", "Body", "Every key is part of a whole pose", 2),
+        ],
+    )

@@ -1,0 +1,146 @@
+"""The record on a rig: its bone map, and how takes are fitted to it."""
+
+from math import radians
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Action, PropertyGroup
+
+from .hooks import notifies
+from .take import SavedValue
+
+OBJECT = "(Object)"  # stands for the object itself wherever a bone is named
+
+
+def _bone_chosen(row: Any, _context: Any) -> None:
+    row.is_chosen, row.is_doubtful = True, False
+
+
+def _bones_of(obj: Any) -> list[str]:
+    return [OBJECT, *(obj.pose.bones.keys() if obj and obj.pose else ())]
+
+
+def _own_bones(item: Any, _context: Any, _text: str) -> list[str]:
+    return _bones_of(item.id_data)
+
+
+def _source_bones(_item: Any, context: Any, _text: str) -> list[str]:
+    return _bones_of(context.scene.motionwright.source)
+
+
+class MapRow(PropertyGroup):
+    """`name` is the role, such as "thigh.L"."""
+
+    label: StringProperty()
+    bone: StringProperty(
+        name="Bone", description="The bone that plays this part; empty for none", search=_own_bones, update=_bone_chosen
+    )
+    is_chosen: BoolProperty(description="Set by the artist, and kept when the rig is recognised again")
+    is_doubtful: BoolProperty(description="Found from shape alone, or needed and missing")
+
+
+class PairItem(PropertyGroup):
+    source_bone: StringProperty(
+        name="Source", description="The source's bone that carries the point", search=_source_bones
+    )
+    source_point: FloatVectorProperty(
+        name="Source Point", description="In that bone's own space", subtype="TRANSLATION"
+    )
+    bone: StringProperty(
+        name="Follower", description="This figure's bone that follows it", search=_own_bones, default=OBJECT
+    )
+    point: FloatVectorProperty(name="Point", description="In that bone's own space", subtype="TRANSLATION")
+    weight: FloatProperty(
+        name="Weight",
+        description="How much this pair counts where not all can be met",
+        default=1,
+        min=0.01,
+        max=100,
+        soft_max=10,
+    )
+
+
+class PoseCorrection(PropertyGroup):
+    """`name` is the bone."""
+
+    turn: FloatVectorProperty(size=4, default=(1, 0, 0, 0), description="A quaternion in the bone's own space")
+
+
+def _angle(name: str, description: str) -> Any:
+    return FloatProperty(
+        name=name, description=description, min=radians(-90), max=radians(90), subtype="ANGLE", step=100
+    )
+
+
+def _sole(name: str, description: str) -> Any:
+    return FloatProperty(
+        name=name,
+        description=description,
+        min=-100,
+        max=100,
+        soft_min=-0.2,
+        soft_max=0.2,
+        step=0.5,
+        unit="LENGTH",
+        update=notifies("fit"),
+    )
+
+
+def _reach(name: str) -> Any:
+    return BoolProperty(name=name, description="Reach the source's place in the world, rather than keep its angles")
+
+
+class Fit(PropertyGroup):
+    margin: FloatProperty(
+        name="Margin",
+        description="The gap that arms keep from the body, for a person. It grows and shrinks with the character",
+        default=0.01,
+        min=-0.05,
+        max=0.2,
+        step=0.5,
+        precision=3,
+        unit="LENGTH",
+        update=notifies("fit"),
+    )
+    arms_out: _angle("Arms Out", "Turn both arms away from the body")
+    legs_out: _angle("Legs Out", "Widen the stance")
+    lean: _angle("Lean", "Bend the back forward")
+    head_up: _angle("Head Up", "Lift the chin")
+    level_head: FloatProperty(
+        name="Level Head", description="How far the head is kept upright", min=0, max=1, subtype="FACTOR"
+    )
+    reach_left_arm: _reach("Left Arm")
+    reach_right_arm: _reach("Right Arm")
+    reach_left_leg: _reach("Left Leg")
+    reach_right_leg: _reach("Right Leg")
+    heel_back: _sole("Heel Back", "Move the point that the heel rolls on")
+    ball_forward: _sole("Ball Forward", "Move the point that the foot rolls and pivots on")
+    sole_down: _sole("Sole Down", "Make the soles thicker, as for shoes that are not skinned to the rig")
+
+
+class RigRecord(PropertyGroup):
+    version: IntProperty(description="Format of this record; 0 while there is none")
+    bone_map: CollectionProperty(type=MapRow)
+    active_row: IntProperty(name="Part", description="A part of the body")
+    fit: PointerProperty(type=Fit)
+    pose_corrections: CollectionProperty(type=PoseCorrection)
+    pairs: CollectionProperty(type=PairItem)
+    active_pair: IntProperty(name="Pair", description="The pair shown below the list")
+
+    set_aside: PointerProperty(
+        type=Action, description="The rig's take, while the original or the matched pose is shown"
+    )
+    set_aside_slot: StringProperty()
+    is_matching: BoolProperty(description="The matched pose is being edited")
+    saved_pose: CollectionProperty(type=SavedValue)
+
+
+CLASSES = (MapRow, PairItem, PoseCorrection, Fit, RigRecord)

@@ -1,0 +1,117 @@
+"""What the panels remember, on the scene."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from . import options
+from .hooks import notifies
+
+
+class Finding(PropertyGroup):
+    """`name` is the kind of fault."""
+
+    summary: StringProperty()
+    frame: IntProperty()
+    is_fault: BoolProperty()
+
+
+class SpectrumPoint(PropertyGroup):
+    hertz: FloatProperty()
+    level: FloatProperty(description="In decibels below the strongest")
+
+
+class FramePair(PropertyGroup):
+    old: IntProperty(name="From", description="A frame of the take as it is")
+    new: IntProperty(name="To", description="Where that frame is to go")
+
+
+class RetargetSettings(options.RetargetOptions, PropertyGroup):
+    pass
+
+
+class ScopeSettings(options.ScopeOptions, PropertyGroup):
+    use_range: BoolProperty(name="Frame Range", description="Change these frames alone")
+
+
+class FilterSettings(options.FilterOptions, PropertyGroup):
+    pass
+
+
+class DenoiseSettings(options.DenoiseOptions, PropertyGroup):
+    pass
+
+
+class ShapeSettings(options.ShapeOptions, PropertyGroup):
+    pass
+
+
+class ReduceSettings(options.ReduceOptions, PropertyGroup):
+    pass
+
+
+def _is_armature(_settings: Any, obj: Object) -> bool:
+    return obj.type == "ARMATURE"
+
+
+def _rig(name: str, description: str) -> Any:
+    return PointerProperty(type=Object, name=name, description=description, poll=_is_armature)
+
+
+class SceneSettings(PropertyGroup):
+    source: _rig("Source", "The rig that has the take")
+    partner_source: _rig("Source", "The rig that has the second actor's take")
+    partner: _rig("Character", "The character that gets the second actor's take")
+    retarget: PointerProperty(type=RetargetSettings)
+    map_side: EnumProperty(
+        name="Rig",
+        description="Whose bone map is shown",
+        items=[("TARGET", "Character", "The active rig", 0), ("SOURCE", "Source", "The rig that has the take", 1)],
+    )
+
+    show_contacts: BoolProperty(
+        name="Show Contacts", description="Draw the take's contacts in the viewport", default=True
+    )
+    findings: CollectionProperty(type=Finding)
+    checked: StringProperty(description="The action that the findings are about")
+
+    scope: PointerProperty(type=ScopeSettings)
+    filter: PointerProperty(type=FilterSettings)
+    denoise: PointerProperty(type=DenoiseSettings)
+    shape: PointerProperty(type=ShapeSettings)
+    reduce: PointerProperty(type=ReduceSettings)
+    gains: FloatVectorProperty(
+        name="Gain",
+        description="What this octave is multiplied by",
+        size=7,
+        default=(1,) * 7,
+        min=-10,
+        max=10,
+        soft_min=0,
+        soft_max=3,
+        update=notifies("bands"),
+    )
+    spectrum: CollectionProperty(type=SpectrumPoint)
+    suggested_cutoff: FloatProperty(description="In Hz; above it, the spectrum holds little but noise")
+    show_spectrum: BoolProperty(name="Show Spectrum", description="Draw the spectrum in the corner of the editor")
+    curves: PointerProperty(type=bpy.types.NodeTree, description="Holds the editable curves, which only nodes can have")
+    frame_pairs: CollectionProperty(type=FramePair)
+    active_pair: IntProperty(name="Pair", description="A frame, and where it is to go")
+
+
+CLASSES = (
+    *(Finding, SpectrumPoint, FramePair),
+    *(RetargetSettings, ScopeSettings, FilterSettings, DenoiseSettings, ShapeSettings, ReduceSettings),
+    SceneSettings,
+)

@@ -1,0 +1,151 @@
+"""The record on an action."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import ID, Action, Armature, PropertyGroup
+
+from .hooks import notifies
+
+PARTS = [
+    (f"{part}.{side}", f"{name} {part.capitalize()}", f"The {name.lower()} {about}", 2 * row + column)
+    for row, (part, about) in enumerate(
+        (("heel", "heel"), ("ball", "ball of the foot, or hind paw"), ("hand", "hand, or front paw"), ("knee", "knee"))
+    )
+    for column, (side, name) in enumerate((("L", "Left"), ("R", "Right")))
+]
+KINDS = [
+    ("PLANTED", "Planted", "Stays where it lands", "PINNED", 0),
+    ("PIVOTING", "Pivoting", "Stays down while the foot turns", "DRIVER_ROTATIONAL_DIFFERENCE", 1),
+    ("SLIDING", "Sliding", "Stays down and slides on purpose", "FORWARD", 2),
+    ("MOVING_FLOOR", "Moving Floor", "Goes with the floor of a walk in place", "TRACKING_BACKWARDS", 3),
+]
+
+
+def _contact_edited(contact: Any, _context: Any) -> None:
+    contact.id_data.motionwright.contacts_edited = True
+    if contact.frame_end < contact.frame_start:
+        contact.frame_end = contact.frame_start
+
+
+class ContactItem(PropertyGroup):
+    part: EnumProperty(name="Part", description="What touches", items=PARTS, update=_contact_edited)
+    kind: EnumProperty(name="Kind", description="How it behaves while it touches", items=KINDS, update=_contact_edited)
+    frame_start: IntProperty(name="Start", description="First frame of the contact", update=_contact_edited)
+    frame_end: IntProperty(name="End", description="Last frame of the contact", update=_contact_edited)
+    place: FloatVectorProperty(description="Where in the world it is drawn")
+
+
+class SavedValue(PropertyGroup):
+    """What a channel held before the add-on changed it. `name` is its data path."""
+
+    index: IntProperty()
+    value: FloatProperty()
+
+
+class Companion(PropertyGroup):
+    """Data that was retimed with the take, such as a mesh's shape keys."""
+
+    owner: PointerProperty(type=ID)
+    original: PointerProperty(type=Action)
+    edited: PointerProperty(type=Action)
+    slot: StringProperty()
+
+
+class BoneChange(PropertyGroup):
+    """`name` is the bone."""
+
+    values: FloatVectorProperty(size=9, description="Turn and shift in the parent's space, and change of scale")
+
+
+class WarpKeyItem(PropertyGroup):
+    frame: IntProperty(name="Frame", description="Where the change is at its fullest", update=notifies("warp"))
+    is_used: BoolProperty(name="Use", description="Let this key act", default=True, update=notifies("warp"))
+    changes: CollectionProperty(type=BoneChange)
+
+
+class WarpSettings(PropertyGroup):
+    base: PointerProperty(type=Action, description="The take without the warp")
+    signature: StringProperty(description="Of the keys that the warp last made; any others were made by hand")
+    solved_for: StringProperty(description="The settings that those keys were made with")
+    warp_keys: CollectionProperty(type=WarpKeyItem)
+    active_key: IntProperty(name="Warp Key", description="A frame that was posed or pinned")
+    influence: FloatProperty(
+        name="Influence",
+        description="How much of the warp is applied",
+        default=1,
+        soft_min=0,
+        soft_max=1,
+        min=-2,
+        max=3,
+        subtype="FACTOR",
+        update=notifies("warp"),
+    )
+    spread: FloatProperty(
+        name="Spread",
+        description="How long a change takes to come and go. At 0, the outer keys hold over the rest of the take",
+        default=1,
+        min=0,
+        soft_max=5,
+        max=600,
+        unit="TIME_ABSOLUTE",
+        update=notifies("warp"),
+    )
+    interpolation: EnumProperty(
+        name="Interpolation",
+        description="How the change goes from key to key",
+        items=[("CUBIC", "Cubic", "Smoothly, without overshoot", 0), ("LINEAR", "Linear", "At a steady rate", 1)],
+        update=notifies("warp"),
+    )
+    keep_contacts: BoolProperty(
+        name="Keep Contacts",
+        description="Plant again the stored contacts that the warp disturbs",
+        default=True,
+        update=notifies("warp"),
+    )
+
+    def digest(self) -> str:
+        used = [item.frame for item in self.warp_keys if item.is_used]
+        return repr((used, self.influence, self.spread, self.interpolation, self.keep_contacts))
+
+
+class TakeRecord(PropertyGroup):
+    version: IntProperty(description="Format of this record; 0 while there is none")
+    slot: StringProperty(description="The action slot that this record describes")
+    armature: PointerProperty(type=Armature, description="The skeleton that the take was made for")
+    home: FloatVectorProperty(size=16, description="The rig's world matrix at rest, row by row; it gives the scale")
+    moves_object: BoolProperty(description="The take moves the object itself")
+    rate: FloatProperty(
+        name="Capture Rate",
+        description="Frames of this take in one second of real time. 0 takes the scene's rate, unless the steps "
+        "are plainly too slow or fast for it",
+        min=0,
+        max=2000,
+        precision=2,
+    )
+    fingerprint: StringProperty(description="Of the keys as the add-on last saw them")
+
+    original: PointerProperty(type=Action, description="The action that this one replaced")
+    original_slot: StringProperty()
+    replaces: BoolProperty(description="There is something to go back to, if only a rig with no action")
+    is_working_copy: BoolProperty(description="Further edits may change this action itself")
+    unkeyed: CollectionProperty(type=SavedValue)
+    companions: CollectionProperty(type=Companion)
+
+    contacts: CollectionProperty(type=ContactItem)
+    active_contact: IntProperty(name="Contact", description="The contact shown below the list")
+    contacts_edited: BoolProperty(description="The artist changed the contacts, so they are never detected afresh")
+
+    warp: PointerProperty(type=WarpSettings)
+
+
+CLASSES = (ContactItem, SavedValue, Companion, BoneChange, WarpKeyItem, WarpSettings, TakeRecord)

@@ -1,0 +1,121 @@
+"""One retarget, from an open take to keys on a character: what Retarget, Batch and the shell command share."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..core.adapt.point_pairs import follow_points
+from ..core.adapt.retargeting import Retargeted, Retargeting
+from ..core.adapt.together import retarget_together
+from ..core.clip import Clip
+from ..core.feet.tracks import located
+from ..core.timing.resampling import at_rate
+from ..core.work import Work, stage
+from . import reports
+from .bridge import actions, bone_maps, characters, fits, takes
+from .bridge.adapters import rig_for
+from .bridge.channels import Basis
+from .bridge.characters import Character
+from .bridge.rigs import PlainRig, Reading
+from .bridge.takes import Take
+from .wording import millimetres
+
+
+def open_source(obj: Any, needs_body: bool = True) -> Work[Take]:
+    action = actions.action_of(obj)
+    marked = (
+        range(round(action.frame_start), round(action.frame_end) + 1) if action and action.use_frame_range else None
+    )
+    return (takes.with_body if needs_body else takes.with_any_body)(
+        (yield from takes.open_motion(obj, marked)), with_skin=False
+    )
+
+
+def uses_pairs(obj: Any) -> bool:
+    return len(obj.motionwright.pairs) > 0
+
+
+@dataclass
+class Result:
+    """Ready to be keyed."""
+
+    rig: PlainRig
+    rest: Reading
+    basis: Basis
+    clip: Clip
+    switches: dict[str, float]
+    report: reports.Report
+    maps: list[Take | Character] = field(default_factory=list)
+
+    def write(self, name: str) -> None:
+        characters.write_take(self.rig, self.rest, self.basis, self.clip, name, self.switches)
+        for owner in self.maps:
+            if owner.bone_map:
+                bone_maps.store_map(owner.rig, owner.bone_map)
+
+
+class Target:
+    """A character, measured once for any number of takes."""
+
+    def __init__(self, obj: Any, options: Any, character: Character | None) -> None:
+        self.obj, self.options, self.character = obj, options, character
+        self.rig = character.rig if character else rig_for(obj)
+
+    @classmethod
+    def open(cls, obj: Any, options: Any) -> Work["Target"]:
+        return cls(obj, options, None if uses_pairs(obj) else (yield from characters.open_character(obj)))
+
+    def retarget(self, take: Take, rate: float | None = None) -> Work[Result]:
+        """At the take's own frame rate, unless another is given."""
+        take = replace(take, clip=at_rate(take.clip, rate)) if rate else take
+        rest = yield from stage(characters.at_rest(self.rig, take.clip), 0, 0.05)
+        if self.character:
+            done = yield from stage(self._actor(take, rest).run(), 0.05, 0.8)
+            return (yield from stage(self._finish(take, rest, done), 0.8, 1))
+        pairs = fits.point_pairs(take.rig, self.rig)
+        clip, miss = yield from stage(follow_points(take.clip, take.body, rest.clip, pairs, self._floor()), 0.05, 0.8)
+        report = reports.Report(
+            f"{len(pairs)} points followed within {millimetres(miss)} on average", {"miss_mm": 1000 * miss}
+        )
+        return (yield from stage(self._keyed(rest, clip, report), 0.8, 1))
+
+    def retarget_with(self, take: Take, partner: "Target", their_take: Take) -> Work[list[Result]]:
+        cast = ((self, take), (partner, their_take))
+        rests, results = [], []
+        for target, own in cast:
+            rests.append((yield from stage(characters.at_rest(target.rig, own.clip), 0, 0.05)))
+        actors = [target._actor(own, rest) for (target, own), rest in zip(cast, rests, strict=True)]
+        both = yield from stage(retarget_together(*actors), 0.05, 0.8)
+        for (target, own), rest, done in zip(cast, rests, both, strict=True):
+            results.append((yield from stage(target._finish(own, rest, done), 0.8, 1)))
+        return results
+
+    def _actor(self, take: Take, rest: Reading) -> Retargeting:
+        assert self.character
+        return Retargeting(
+            take.clip, take.known_body, self.character.body, fits.settings(self.obj, self.options), rest.clip
+        )
+
+    def _finish(self, take: Take, rest: Reading, done: Retargeted) -> Work[Result]:
+        assert self.character
+        body = self.character.body
+        result = yield from self._keyed(
+            rest, located(done.clip, body), reports.planted(done.clip, body, ground=done.ground)
+        )
+        result.maps += [take, self.character]
+        return result
+
+    def _keyed(self, rest: Reading, clip: Clip, report: reports.Report) -> Work[Result]:
+        switches = self.rig.switches(self.options.limbs)
+        basis = yield from self.rig.basis_for(rest, clip, switches)
+        report.warnings += filter(None, [self.rig.shortfall])
+        return Result(self.rig, rest, basis, clip, switches, report)
+
+    def _floor(self) -> float:
+        """Under the lowest bone or, for a prop, its bounding box."""
+        skeleton = self.rig.skeleton
+        if self.obj.pose:
+            bones = range(1, len(skeleton))
+            return min(min(skeleton.rest.positions[b, 2], skeleton.rest.point(b, skeleton.tails[b])[2]) for b in bones)
+        return min(0.0, float((np.column_stack([np.array(self.obj.bound_box), np.ones(8)]) @ self.rig.home[2]).min()))
