@@ -12,7 +12,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, finish
 from .bridge import actions
 from .bridge.originals import why_not_editable
-from .bridge.stored.options import RetargetOptions
+from .bridge.stored.options import BATCH_OUTPUTS, RetargetOptions
 from .retarget import CharacterOperator, find_source, rig_name
 from .wording import counted
 
@@ -33,10 +33,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
     output: EnumProperty(
         name="Output",
         description="How the results are kept. The characters go on playing what they did",
-        items=[
-            ("ACTIONS", "Actions", "An action for each take, with a fake user"),
-            ("NLA", "NLA Tracks", "A muted track for each take"),
-        ],
+        items=BATCH_OUTPUTS,
     )
     takes: EnumProperty(
         name="Takes",

@@ -67,7 +67,7 @@ def _weights(time: TimeMap, spans: Spans) -> sparse.csr_array:
     rows = np.repeat(np.arange(len(time)), counts)
     columns = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts // 2 - 1 - times.astype(int), counts)
     lags = columns - times[rows]
-    taps = np.sinc(lags / widths[rows]) * np.sinc((lags / (LOBES * widths[rows])).clip(-1, 1))
+    taps = np.sinc(lags / widths[rows]) * np.sinc((lags / (LOBES * widths[rows])).clip(-1, 1)) / widths[rows]
     # Lanczos alone bends a steady movement a little; tilting the kernel puts that right.
     moments = [np.bincount(rows, np.abs(taps) * lags**power) for power in range(3)]
     missing, drift = 1 - np.bincount(rows, taps), -np.bincount(rows, taps * lags)

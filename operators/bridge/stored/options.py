@@ -9,6 +9,10 @@ BAND_PRESETS = {
     "CALM": ("Calm", "Smaller and softer", (1, 0.8, 0.7, 0.5, 0.3, 0.1, 0)),
     "NERVOUS": ("Nervous", "Quick, small twitches", (0.9, 0.9, 1, 1.5, 3, 3, 1)),
 }
+BATCH_OUTPUTS = [
+    ("ACTIONS", "Actions", "An action for each take, with a fake user", 0),
+    ("NLA", "NLA Tracks", "A muted track for each take", 1),
+]
 
 
 class RetargetOptions:

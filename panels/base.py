@@ -1,0 +1,71 @@
+"""What all panels share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ..operators.bridge.actions import action_of
+
+
+class SidebarPanel(bpy.types.Panel):
+    """Subclasses give `fill`."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Motionwright"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        self.fill(layout, context.scene.motionwright, context.active_object)
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        raise NotImplementedError
+
+
+def in_both_editors(panels: list[type]) -> Iterator[type]:
+    """Each panel, and a twin of it for the Graph Editor."""
+    for panel in panels:
+        yield panel
+        members = {name: value for name, value in vars(panel).items() if name not in ("__dict__", "__weakref__")}
+        parent = {"bl_parent_id": f"{members['bl_parent_id']}_graph"} if "bl_parent_id" in members else {}
+        yield type(f"{panel.__name__}_graph", panel.__bases__, members | parent | {"bl_space_type": "GRAPH_EDITOR"})
+
+
+def record_of(obj: Any) -> Any | None:
+    action: Any = action_of(obj)
+    return action.motionwright if action else None
+
+
+def button(layout: Any, name: str, *groups: Any, text: str | None = None, icon: str = "NONE", **values: Any) -> None:
+    """An operator that takes its options from the panel's own properties of the same names."""
+    options = layout.operator(f"motionwright.{name}", icon=icon, **({} if text is None else {"text": text}))
+    for group in groups:
+        unused = {"rna_type", "name", *(() if getattr(group, "use_range", True) else ("frame_start", "frame_end"))}
+        for key in (set(group.bl_rna.properties.keys()) & set(options.bl_rna.properties.keys())) - unused:
+            setattr(options, key, getattr(group, key))
+    for key, value in values.items():
+        setattr(options, key, value)
+
+
+def full_width(layout: Any, owner: Any, *names: str) -> None:
+    """For long labels, since the sidebar is too narrow to put them beside their fields."""
+    column = layout.column(align=True)
+    column.use_property_split = False
+    for name in names:
+        column.prop(owner, name)
+
+
+def listing(layout: Any, kind: str, owner: Any, items: str, active: str, add: str = "", remove: str = "", rows: int = 3) -> Any | None:
+    """A list with its buttons. Returns the highlighted item."""
+    row = layout.row()
+    row.template_list(f"MOTIONWRIGHT_UL_{kind}", "", owner, items, owner, active, rows=rows)
+    if add or remove:
+        column = row.column(align=True)
+        for name, icon in ((add, "ADD"), (remove, "REMOVE")):
+            if name:
+                button(column, name, text="", icon=icon)
+    found, index = getattr(owner, items), getattr(owner, active)
+    return found[index] if 0 <= index < len(found) else None

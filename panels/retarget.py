@@ -1,0 +1,54 @@
+"""The common path: a take, a character, and Retarget."""
+
+from typing import Any
+
+from .base import SidebarPanel, button, full_width
+
+
+class MOTIONWRIGHT_PT_retarget(SidebarPanel):
+    bl_label = "Retarget"
+    bl_options = set()
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        column = layout.column(align=True)
+        button(column, "import_take", icon="IMPORT")
+        if settings.source is None:
+            button(column, "add_example", icon="ARMATURE_DATA")
+        layout.prop(settings, "source")
+        row = layout.split(factor=0.4)
+        row.alignment = "RIGHT"
+        row.label(text="Onto")
+        is_character = obj is not None and obj != settings.source and (obj.pose or len(obj.motionwright.pairs))
+        row.row().label(text=obj.name if is_character else "Select a rig", icon="OUTLINER_OB_ARMATURE" if is_character else "INFO")
+        layout.prop(settings.retarget, "travel")
+        row = layout.row()
+        row.scale_y = 1.5
+        second = {name: rig.name for name in ("partner_source", "partner") if (rig := getattr(settings, name))}
+        button(row, "retarget", settings.retarget, icon="PLAY", **second)
+
+
+class MOTIONWRIGHT_PT_retarget_options(SidebarPanel):
+    bl_label = "Options"
+    bl_parent_id = "MOTIONWRIGHT_PT_retarget"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        full_width(layout, settings.retarget, "avoid_collisions", "keep_touches")
+        layout.row().prop(settings.retarget, "limbs", expand=True)
+        layout.label(text="Second Actor")
+        layout.prop(settings, "partner_source")
+        layout.prop(settings, "partner")
+        layout.label(text="Preset")
+        row = layout.row(align=True)
+        button(row, "load_preset", text="Load", icon="FILEBROWSER")
+        button(row, "save_preset", text="Save", icon="FILE_TICK")
+
+
+class MOTIONWRIGHT_PT_batch(SidebarPanel):
+    bl_label = "Batch"
+    bl_parent_id = "MOTIONWRIGHT_PT_retarget"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        layout.prop(settings, "batch_output")
+        column = layout.column(align=True)
+        for takes, text, icon in (("ACTIONS", "Source's Actions", "ACTION"), ("FOLDER", "Folder of Takes...", "FILE_FOLDER")):
+            button(column, "retarget_batch", settings.retarget, text=text, icon=icon, takes=takes, output=settings.batch_output)

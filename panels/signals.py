@@ -1,0 +1,82 @@
+"""Panels for the tools that change values."""
+
+from typing import Any
+
+from ..operators.bridge import curve_widgets
+from ..operators.bridge.stored.options import BAND_NAMES
+from .base import SidebarPanel, button, full_width
+
+
+class MOTIONWRIGHT_PT_scope(SidebarPanel):
+    bl_label = "Scope"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        full_width(layout, settings.scope, "keep_contacts", "only_selected", "use_range")
+        column = layout.column(align=True)
+        column.active = settings.scope.use_range
+        for name in ("frame_start", "frame_end", "easing"):
+            column.prop(settings.scope, name)
+
+
+class MOTIONWRIGHT_PT_clean(SidebarPanel):
+    bl_label = "Clean"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        layout.prop(settings.denoise, "method")
+        layout.prop(settings.denoise, "strength" if settings.denoise.method == "AUTO" else "width")
+        button(layout, "denoise", settings.denoise, settings.scope, icon="MOD_SMOOTH")
+
+
+class MOTIONWRIGHT_PT_filter(SidebarPanel):
+    bl_label = "Filter"
+    bl_parent_id = "MOTIONWRIGHT_PT_clean"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        row = layout.row(align=True)
+        button(row, "spectrum", settings.scope, icon="SEQ_HISTOGRAM")
+        if len(settings.spectrum):
+            row.prop(settings, "show_spectrum", text="", icon="HIDE_OFF" if settings.show_spectrum else "HIDE_ON")
+            button(layout, "use_suggested_cutoff", text=f"Use {settings.suggested_cutoff:.3g} Hz")
+        layout.prop(settings.filter, "kind")
+        full_width(layout, settings.filter, *["low_cutoff"] * (settings.filter.kind == "BANDPASS"), "cutoff")
+        layout.prop(settings.filter, "ends")
+        button(layout, "filter", settings.filter, settings.scope)
+
+
+class MOTIONWRIGHT_PT_reduce(SidebarPanel):
+    bl_label = "Reduce Keys"
+    bl_parent_id = "MOTIONWRIGHT_PT_clean"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        full_width(layout, settings.reduce, "tolerance", "planted_share")
+        layout.prop(settings.reduce, "share_frames", text="Share")
+        button(layout, "reduce_keys", settings.reduce, settings.scope)
+
+
+class MOTIONWRIGHT_PT_restyle(SidebarPanel):
+    bl_label = "Restyle"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        layout.use_property_split = False
+        layout.operator_menu_enum("motionwright.band_preset", "preset", text="Bands", icon="PRESET")
+        column = layout.column(align=True)
+        for index, name in enumerate(BAND_NAMES):
+            column.prop(settings, "gains", index=index, text=name, slider=True)
+        row = layout.row(align=True)
+        button(row, "bands", settings.scope, gains=settings.gains)
+        button(row, "band_preset", text="", icon="LOOP_BACK", preset="FLAT")
+
+
+class MOTIONWRIGHT_PT_shape(SidebarPanel):
+    bl_label = "Shape"
+    bl_parent_id = "MOTIONWRIGHT_PT_restyle"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        layout.prop(settings.shape, "curve")
+        node = curve_widgets.curve_node(settings.id_data, curve_widgets.SHAPE)
+        if settings.shape.curve == "CUSTOM" and node:
+            layout.template_curve_mapping(node, "mapping")
+        else:
+            layout.prop(settings.shape, "amount")
+            button(layout, "reset_curve", icon="FCURVE", curve="SHAPE")
+        button(layout, "shape", settings.shape, settings.scope)

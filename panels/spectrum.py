@@ -1,0 +1,54 @@
+"""The spectrum, plotted in the corner of an editor, with the filter's cutoffs on it."""
+
+from math import log
+from typing import Any
+
+import blf
+import bpy
+
+from . import drawing
+
+WIDTH, HEIGHT, MARGIN = 360, 150, 36  # pixels at a scale of 1
+DEPTH = 80  # decibels
+BACKDROP, GRID, CURVE, CUT = (0.08, 0.08, 0.08, 0.9), (1.0, 1.0, 1.0, 0.15), (0.35, 0.7, 1.0, 1.0), (0.0, 0.0, 0.0, 0.5)
+CUTOFF, SUGGESTED, TEXT = (1.0, 0.6, 0.2, 1.0), (0.4, 0.9, 0.5, 1.0), (0.85, 0.85, 0.85, 1.0)
+
+
+def draw() -> None:
+    context: Any = bpy.context
+    settings = context.scene.motionwright
+    if not (settings.show_spectrum and len(settings.spectrum) > 1):
+        return
+    scale, points, options = context.preferences.system.ui_scale, settings.spectrum, settings.filter
+    tools = next((region.width for region in context.area.regions if region.type == "TOOLS"), 0)
+    left, bottom = tools + MARGIN * scale, 1.5 * MARGIN * scale
+    right, top = left + WIDTH * scale, bottom + HEIGHT * scale
+    lowest, highest = points[0].hertz, points[-1].hertz
+
+    def across(hertz: float) -> float:
+        return left + (right - left) * log(min(max(hertz, lowest), highest) / lowest) / log(highest / lowest)
+
+    def label(text: str, x: float, y: float, colour: drawing.Colour = TEXT) -> None:
+        blf.size(0, 11 * scale)
+        blf.color(0, *colour)
+        blf.position(0, x, y, 0)
+        blf.draw(0, text)
+
+    def upright(hertz: float, colour: drawing.Colour, width: float) -> None:
+        drawing.lines([(across(hertz), bottom, 0), (across(hertz), top, 0)], colour, width)
+
+    drawing.rectangle(left - 10 * scale, bottom - 22 * scale, right + 10 * scale, top + 24 * scale, BACKDROP)
+    for hertz in (hertz for hertz in (0.5, 1, 2, 5, 10, 20, 50, 100) if lowest <= hertz <= highest * 0.9):
+        upright(hertz, GRID, 1)
+        label(f"{hertz:g}", across(hertz) - 4 * scale, bottom - 15 * scale)
+    curve = [(across(point.hertz), top + (top - bottom) * max(point.level / DEPTH, -1), 0) for point in points]
+    drawing.lines(curve, CURVE, 2, "LINE_STRIP")
+    low = {"HIGHPASS": options.cutoff, "BANDPASS": options.low_cutoff}.get(options.kind)
+    for edge, end in ((low, left), (None if options.kind == "HIGHPASS" else options.cutoff, right)):
+        if edge is not None:
+            drawing.rectangle(min(across(edge), end), bottom, max(across(edge), end), top, CUT)
+            upright(edge, CUTOFF, 2)
+    upright(settings.suggested_cutoff, SUGGESTED, 1)
+    label(f"{DEPTH} dB against Hz", left, top + 7 * scale)
+    label(f"Cutoff {options.cutoff:.3g}", left + 150 * scale, top + 7 * scale, CUTOFF)
+    label(f"Suggested {settings.suggested_cutoff:.3g}", left + 250 * scale, top + 7 * scale, SUGGESTED)

@@ -1,0 +1,57 @@
+"""The active object's take: its original, its feet and its contacts."""
+
+from typing import Any
+
+from ..operators.bridge.actions import action_of
+from ..operators.bridge.scenes import scene_rate
+from .base import SidebarPanel, button, full_width, listing, record_of
+
+
+class MOTIONWRIGHT_PT_take(SidebarPanel):
+    bl_label = "Take"
+    bl_options = set()
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        action, record = action_of(obj), record_of(obj)
+        layout.label(text=action.name if action else "No take", icon="ACTION")
+        row = layout.row(align=True)
+        row.operator("motionwright.compare", depress=bool(obj and obj.motionwright.set_aside and not obj.motionwright.is_matching))
+        button(row, "go_back", text="Go Back")
+        for rig in (obj, settings.source):
+            if (rate := getattr(record_of(rig), "rate", 0)) and abs(rate / scene_rate() - 1) > 0.02:
+                box = layout.box().column(align=True)
+                box.label(text=f"{rate:.4g} fps take, {scene_rate():.4g} fps scene", icon="ERROR")
+                if rig == obj:
+                    button(box, "match_frame_rate", text="Convert the Take", change="TAKE")
+                    button(box, "match_frame_rate", text="Change the Scene", change="SCENE")
+                break
+        column = layout.column(align=True)
+        button(column, "fix_footskate", settings.scope, icon="MOD_DYNAMICPAINT")
+        button(column, "check_motion", icon="VIEWZOOM")
+        if obj and settings.checked == (action or obj).name and (not record or record.fingerprint == settings.checked_keys):
+            column = layout.column(align=True)
+            for finding in settings.findings:
+                row = column.row()
+                row.label(text=f"{finding.name}: {finding.summary}", icon="ERROR" if finding.is_fault else "CHECKMARK")
+                if finding.is_fault:
+                    button(row, "go_to_frame", text="", icon="FORWARD", frame=finding.frame)
+
+
+class MOTIONWRIGHT_PT_contacts(SidebarPanel):
+    bl_label = "Contacts"
+    bl_parent_id = "MOTIONWRIGHT_PT_take"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        button(layout, "detect_contacts")
+        if (record := record_of(obj)) is None:
+            return
+        full_width(layout, settings, "show_contacts")
+        if contact := listing(layout, "contacts", record, "contacts", "active_contact", "add_contact", "remove_contact", 5):
+            layout.prop(contact, "part")
+            layout.prop(contact, "kind")
+            column = layout.column(align=True)
+            for name, end in (("frame_start", "START"), ("frame_end", "END")):
+                row = column.row(align=True)
+                row.prop(contact, name)
+                button(row, "trim_contact", text="", icon="TIME", end=end)
+        layout.prop(record, "rate", text="Take fps")

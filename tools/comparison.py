@@ -1,0 +1,33 @@
+"""A retarget beside what copying the rotations alone gives."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bl_ext.user_default.motionwright.core.adapt.pose_copy import copy_rotations
+from bl_ext.user_default.motionwright.core.feet.tracks import hips_track
+from bl_ext.user_default.motionwright.core.work import finish
+from bl_ext.user_default.motionwright.operators.bridge import characters, scenes, takes
+
+from tools import render
+
+
+def copy_only(source: Any, character: Any) -> float:
+    """Keys the character as a frame-by-frame tool would, with the hips' path scaled. Returns its floor."""
+    take, target = finish(takes.open_take(source)), finish(characters.open_character(character))
+    body, rest = target.body, finish(characters.at_rest(target.rig, take.clip)).clip
+    clip, path = copy_rotations(take.clip, take.known_body, body, rest), hips_track(take.clip, take.known_body)
+    scale = body.size / take.known_body.size
+    path = (path - take.clip.skeleton.offsets[0]) * scale + np.r_[body.skeleton.offsets[0, :2], body.floor]
+    finish(characters.give_take(target.rig, clip.moved(body.carrier, path - hips_track(clip, body)), "Rotations Copied"))
+    return body.floor
+
+
+def before_and_after(source: Any, character: Any, frames: Sequence[int], **view: Any) -> list[render.Image]:
+    """Strips of the source, of the rotations copied, and of the retarget, which the character is left playing."""
+    floor = copy_only(source, character)
+    rows = [render.strip(source, frames, **view), render.strip(character, frames, floor, **view)]
+    scenes.select_only([character])
+    bpy.ops.motionwright.retarget(source=source.name)  # type: ignore[attr-defined]
+    return [*rows, render.strip(character, frames, floor, **view)]
