@@ -71,7 +71,10 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
         settings = context.scene.motionwright
         settings.findings.clear()
         action: Any = action_of(obj)
-        settings.checked, settings.checked_keys = (action or obj).name, action.motionwright.fingerprint if action else ""
+        settings.checked, settings.checked_keys = (
+            (action or obj).name,
+            action.motionwright.fingerprint if action else "",
+        )
         for name, summary, fault, limit in findings:
             item = settings.findings.add()
             item.name, item.summary, item.frame, item.is_fault = name, summary, fault.frame, fault.amount > limit

@@ -178,7 +178,7 @@ class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, o
         from .bridge.reducing import Reduction
 
         obj = context.active_object
-        take = yield from stage(edits.open_keys(obj), 0, 0.05)
+        take = yield from stage(edits.open_keys(obj, every_bone=True), 0, 0.05)
         scope, before = edits.scope_of(take, self), actions.count_keys(obj)
         if scope.stop - scope.start < 3:
             raise MotionError(f"{counted(scope.stop - scope.start, 'frame')} cannot be reduced. It takes at least 3")

@@ -10,7 +10,12 @@ from .base import in_both_editors
 
 def _members(*modules: object) -> list[type]:
     """In the order of their definition, since a panel must be registered before those within it."""
-    return [member for module in modules for name, member in vars(module).items() if name.startswith("MOTIONWRIGHT_") and inspect.isclass(member)]
+    return [
+        member
+        for module in modules
+        for name, member in vars(module).items()
+        if name.startswith("MOTIONWRIGHT_") and inspect.isclass(member)
+    ]
 
 
 CLASSES = [*_members(lists, menus, retarget, fitting, take), *in_both_editors(_members(signals, timing))]

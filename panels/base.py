@@ -58,7 +58,9 @@ def full_width(layout: Any, owner: Any, *names: str) -> None:
         column.prop(owner, name)
 
 
-def listing(layout: Any, kind: str, owner: Any, items: str, active: str, add: str = "", remove: str = "", rows: int = 3) -> Any | None:
+def listing(
+    layout: Any, kind: str, owner: Any, items: str, active: str, add: str = "", remove: str = "", rows: int = 3
+) -> Any | None:
     """A list with its buttons. Returns the highlighted item."""
     row = layout.row()
     row.template_list(f"MOTIONWRIGHT_UL_{kind}", "", owner, items, owner, active, rows=rows)

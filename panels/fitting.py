@@ -44,7 +44,12 @@ class MOTIONWRIGHT_PT_body(_CharacterPanel):
             button(row, "edit_matched_pose", text="Matched Pose", icon="POSE_HLT")
             if len(record.pose_corrections):
                 button(row, "reset_matched_pose", text="", icon="LOOP_BACK")
-        layout.operator("motionwright.show_volumes", text="Volumes and Soles", icon="MESH_CAPSULE", depress=obj.name in outlines.SHOWN)
+        layout.operator(
+            "motionwright.show_volumes",
+            text="Volumes and Soles",
+            icon="MESH_CAPSULE",
+            depress=obj.name in outlines.SHOWN,
+        )
         column = layout.column(align=True)
         column.use_property_split = False
         for name in ("margin", "heel_back", "ball_forward", "sole_down"):
@@ -71,7 +76,9 @@ class MOTIONWRIGHT_PT_point_pairs(_CharacterPanel):
         return context.active_object is not None
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        if pair := listing(layout, "point_pairs", obj.motionwright, "pairs", "active_pair", "add_point_pair", "remove_point_pair"):
+        if pair := listing(
+            layout, "point_pairs", obj.motionwright, "pairs", "active_pair", "add_point_pair", "remove_point_pair"
+        ):
             for bone, point in (("source_bone", "source_point"), ("bone", "point")):
                 layout.prop(pair, bone)
                 layout.prop(pair, point, text="Point")

@@ -49,6 +49,8 @@ class MOTIONWRIGHT_UL_frame_pairs(_Rows):
 
 class MOTIONWRIGHT_UL_warp_keys(_Rows):
     def fill(self, row: Any, item: Any) -> None:
-        row.label(text="Pose" if len(item.changes) else "Zero", icon="KEYFRAME_HLT" if len(item.changes) else "KEYFRAME")
+        row.label(
+            text="Pose" if len(item.changes) else "Zero", icon="KEYFRAME_HLT" if len(item.changes) else "KEYFRAME"
+        )
         row.prop(item, "frame", text="", emboss=False)
         row.prop(item, "is_used", text="")

@@ -19,7 +19,9 @@ class MOTIONWRIGHT_PT_retarget(SidebarPanel):
         row.alignment = "RIGHT"
         row.label(text="Onto")
         is_character = obj is not None and obj != settings.source and (obj.pose or len(obj.motionwright.pairs))
-        row.row().label(text=obj.name if is_character else "Select a rig", icon="OUTLINER_OB_ARMATURE" if is_character else "INFO")
+        row.row().label(
+            text=obj.name if is_character else "Select a rig", icon="OUTLINER_OB_ARMATURE" if is_character else "INFO"
+        )
         layout.prop(settings.retarget, "travel")
         row = layout.row()
         row.scale_y = 1.5
@@ -50,5 +52,16 @@ class MOTIONWRIGHT_PT_batch(SidebarPanel):
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         layout.prop(settings, "batch_output")
         column = layout.column(align=True)
-        for takes, text, icon in (("ACTIONS", "Source's Actions", "ACTION"), ("FOLDER", "Folder of Takes...", "FILE_FOLDER")):
-            button(column, "retarget_batch", settings.retarget, text=text, icon=icon, takes=takes, output=settings.batch_output)
+        for takes, text, icon in (
+            ("ACTIONS", "Source's Actions", "ACTION"),
+            ("FOLDER", "Folder of Takes...", "FILE_FOLDER"),
+        ):
+            button(
+                column,
+                "retarget_batch",
+                settings.retarget,
+                text=text,
+                icon=icon,
+                takes=takes,
+                output=settings.batch_output,
+            )

@@ -15,7 +15,10 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
         action, record = action_of(obj), record_of(obj)
         layout.label(text=action.name if action else "No take", icon="ACTION")
         row = layout.row(align=True)
-        row.operator("motionwright.compare", depress=bool(obj and obj.motionwright.set_aside and not obj.motionwright.is_matching))
+        row.operator(
+            "motionwright.compare",
+            depress=bool(obj and obj.motionwright.set_aside and not obj.motionwright.is_matching),
+        )
         button(row, "go_back", text="Go Back")
         for rig in (obj, settings.source):
             if (rate := getattr(record_of(rig), "rate", 0)) and abs(rate / scene_rate() - 1) > 0.02:
@@ -28,7 +31,11 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
         column = layout.column(align=True)
         button(column, "fix_footskate", settings.scope, icon="MOD_DYNAMICPAINT")
         button(column, "check_motion", icon="VIEWZOOM")
-        if obj and settings.checked == (action or obj).name and (not record or record.fingerprint == settings.checked_keys):
+        if (
+            obj
+            and settings.checked == (action or obj).name
+            and (not record or record.fingerprint == settings.checked_keys)
+        ):
             column = layout.column(align=True)
             for finding in settings.findings:
                 row = column.row()
@@ -46,7 +53,9 @@ class MOTIONWRIGHT_PT_contacts(SidebarPanel):
         if (record := record_of(obj)) is None:
             return
         full_width(layout, settings, "show_contacts")
-        if contact := listing(layout, "contacts", record, "contacts", "active_contact", "add_contact", "remove_contact", 5):
+        if contact := listing(
+            layout, "contacts", record, "contacts", "active_contact", "add_contact", "remove_contact", 5
+        ):
             layout.prop(contact, "part")
             layout.prop(contact, "kind")
             column = layout.column(align=True)

@@ -20,7 +20,9 @@ def copy_only(source: Any, character: Any) -> float:
     clip, path = copy_rotations(take.clip, take.known_body, body, rest), hips_track(take.clip, take.known_body)
     scale = body.size / take.known_body.size
     path = (path - take.clip.skeleton.offsets[0]) * scale + np.r_[body.skeleton.offsets[0, :2], body.floor]
-    finish(characters.give_take(target.rig, clip.moved(body.carrier, path - hips_track(clip, body)), "Rotations Copied"))
+    finish(
+        characters.give_take(target.rig, clip.moved(body.carrier, path - hips_track(clip, body)), "Rotations Copied")
+    )
     return body.floor
 
 

@@ -29,7 +29,9 @@ def main() -> None:
     scene: Any = bpy.context.scene
     span = takes.take_span(scene.motionwright.source)
     frames = np.linspace(span.start, span[-1], 8)[1:-1].round().astype(int).tolist()
-    render.save(comparison.before_and_after(scene.motionwright.source, character, frames), options.output / "retarget.png")
+    render.save(
+        comparison.before_and_after(scene.motionwright.source, character, frames), options.output / "retarget.png"
+    )
     scene.frame_start, scene.frame_end = span.start, span[-1]
     bpy.ops.wm.save_as_mainfile(filepath=str(options.output / "retarget.blend"))
     print(f"Wrote retarget.blend and retarget.png (source, rotations copied, retargeted) in {options.output}")

@@ -20,10 +20,16 @@ def _figure_points(rig: Any) -> np.ndarray:
 
 
 def _parts(rig: Any) -> list[Any]:
-    return [obj for obj in bpy.context.scene.objects if obj == rig or obj.find_armature() == rig or obj in rig.children_recursive]
+    return [
+        obj
+        for obj in bpy.context.scene.objects
+        if obj == rig or obj.find_armature() == rig or obj in rig.children_recursive
+    ]
 
 
-def _mesh_object(name: str, points: Sequence, faces: Sequence, colours: Sequence[tuple], indices: Sequence[int] = ()) -> Any:
+def _mesh_object(
+    name: str, points: Sequence, faces: Sequence, colours: Sequence[tuple], indices: Sequence[int] = ()
+) -> Any:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(points, [], faces)
     for colour in colours:
@@ -45,7 +51,11 @@ def flesh_out(rig: Any) -> None:
     for bone in bones:
         width, size = min(0.16 * bone.length, 0.022 * extent), bone.length
         ring = [(width, 0.2 * size, 0), (0, 0.2 * size, width), (-width, 0.2 * size, 0), (0, 0.2 * size, -width)]
-        faces += [[len(points) + corner for corner in (tip, 2 + side, 2 + (side + 1) % 4)] for tip in (0, 1) for side in range(4)]
+        faces += [
+            [len(points) + corner for corner in (tip, 2 + side, 2 + (side + 1) % 4)]
+            for tip in (0, 1)
+            for side in range(4)
+        ]
         points += [bone.matrix_local @ Vector(point) for point in [(0, 0, 0), (0, size, 0), *ring]]
         owners.append(bone.name)
     obj = _mesh_object(f"{rig.name} Sticks", points, faces, [(0.9, 0.55, 0.15)])
@@ -60,10 +70,14 @@ def _floor(height: float, centre: np.ndarray, tile: float) -> Any:
     points = [((x + a) * tile, (y + b) * tile, height) for a in steps for b in steps]
     cells = [(a, b) for a in range(28) for b in range(28)]
     faces = [[29 * a + b, 29 * a + b + 29, 29 * a + b + 30, 29 * a + b + 1] for a, b in cells]
-    return _mesh_object("Floor", points, faces, [(0.75, 0.75, 0.75), (0.58, 0.58, 0.6)], [(a + b) % 2 for a, b in cells])
+    return _mesh_object(
+        "Floor", points, faces, [(0.75, 0.75, 0.75), (0.58, 0.58, 0.6)], [(a + b) % 2 for a, b in cells]
+    )
 
 
-def strip(rig: Any, frames: Sequence[int], floor: float = 0.0, turn: float = 35.0, cell: tuple[int, int] = CELL) -> Image:
+def strip(
+    rig: Any, frames: Sequence[int], floor: float = 0.0, turn: float = 35.0, cell: tuple[int, int] = CELL
+) -> Image:
     """One figure on each frame, seen from `turn` degrees left of its front, over a chequered floor."""
     scene: Any = bpy.context.scene
     if not any(part.type == "MESH" for part in _parts(rig)):
@@ -73,9 +87,17 @@ def strip(rig: Any, frames: Sequence[int], floor: float = 0.0, turn: float = 35.
         obj.hide_render = hidden[obj] or obj not in shown
     camera = scene.camera = bpy.data.objects.new("Strip", bpy.data.cameras.new("Strip"))
     scene.collection.objects.link(camera)
-    scene.render.engine, scene.display.render_aa, scene.view_settings.view_transform = "BLENDER_WORKBENCH", "5", "Standard"
+    scene.render.engine, scene.display.render_aa, scene.view_settings.view_transform = (
+        "BLENDER_WORKBENCH",
+        "5",
+        "Standard",
+    )
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = *cell, 100
-    scene.render.film_transparent, scene.display.shading.color_type, scene.display.shading.show_shadows = True, "TEXTURE", True
+    scene.render.film_transparent, scene.display.shading.color_type, scene.display.shading.show_shadows = (
+        True,
+        "TEXTURE",
+        True,
+    )
     boxes = []
     for frame in frames:
         scene.frame_set(frame)

@@ -100,8 +100,7 @@ class Flesh:
         """Points in the bone's space that stand for its surface: its tips, and a ring about its middle."""
         points = self.parts[bone]
         centred = points - points.mean(axis=0)
-        _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
-        even = centred @ axes.T / np.maximum(spreads, 0.05 * spreads[0])
+        even = centred / np.maximum(centred.std(axis=0), 0.05 * centred.std(axis=0).max())
         nearest_ray = (unit(even) @ spread_directions(count).T).argmax(axis=1)
         order = np.lexsort((length(even), nearest_ray))
         last = np.flatnonzero(np.diff(nearest_ray[order], append=-1))

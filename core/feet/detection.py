@@ -81,8 +81,14 @@ class _Detector:
         ground = interpolated(self.floor, standing) if standing.any() else self.floor
         for part in joint_parts(self.body):
             low = self.tracks[part][:, 2] < ground + (0.11 if part.startswith("hand") else 0.05)
-            down = without_short(self._still(part, 1.3) & low, 0.12 * self.fps)
-            found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down)})
+            still = self._still(part, 1.3) & low
+            # In a cartwheel nothing else can be carrying the body, though the wrist never quite stops.
+            carries = ~standing & (
+                self.tracks[part][:, 2] < np.minimum(ground + 0.16, self.soles[..., 2].min(axis=1) - 0.1)
+            )
+            carries &= (self._speed(part) < 0.9) & part.startswith("hand")
+            down = without_short(closed(still | carries, SHORTEST * self.fps), 0.1 * self.fps)
+            found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down & ~carries)})
         return found
 
     def _speed(self, part: str) -> np.ndarray:

@@ -32,7 +32,11 @@ def retime(clip: Clip, time: TimeMap) -> Clip:
 
 def at_rate(clip: Clip, fps: float) -> Clip:
     """With another number of frames a second, at the same speed."""
-    return clip if abs(clip.fps / fps - 1) < 1e-6 else replace(retime(clip, TimeMap.steady(len(clip), clip.fps / fps)), fps=fps)
+    return (
+        clip
+        if abs(clip.fps / fps - 1) < 1e-6
+        else replace(retime(clip, TimeMap.steady(len(clip), clip.fps / fps)), fps=fps)
+    )
 
 
 def reverse(clip: Clip, start: int = 0, stop: int | None = None) -> Clip:

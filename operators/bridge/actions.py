@@ -104,7 +104,9 @@ def fitting(obj: Any) -> list[Action]:
     """The actions that mostly move bones which this rig has."""
     ours, found = {bone.path_from_id() for bone in obj.pose.bones}, []
     for action in (action for action in bpy.data.actions if not action.name.startswith(".")):
-        paths = {curve.data_path.rpartition(".")[0] for curve in curves_in(action) if curve.data_path.startswith("pose.")}
+        paths = {
+            curve.data_path.rpartition(".")[0] for curve in curves_in(action) if curve.data_path.startswith("pose.")
+        }
         if paths and len(paths & ours) >= 0.9 * len(paths):
             found.append(action)
     return found

@@ -9,6 +9,7 @@ from .channels import OBJECT, Node
 from .controls import hand_made
 from .controls.control_rig import ControlRig
 from .controls.description import known_description
+from .evaluation import has_bone_constraints
 from .hierarchy import Hierarchy
 from .matrices import compose
 from .rigs import PlainRig
@@ -19,8 +20,13 @@ def rig_for(obj: Any) -> PlainRig:
     return adapted(plain_rig(obj))
 
 
+def keyed_rig(obj: Any) -> PlainRig:
+    """The body, if it follows from the keys alone. On a rig with constraints, the controls themselves."""
+    return plain_rig(obj) if has_bone_constraints(obj) else rig_for(obj)
+
+
 def adapted(plain: PlainRig) -> PlainRig:
-    if (obj := plain.obj).type != "ARMATURE":
+    if (obj := plain.obj).type != "ARMATURE" or isinstance(plain, ControlRig):
         return plain
     description = known_description(set(plain.hierarchy.names)) or hand_made.describe(obj, plain.hierarchy)
     return ControlRig(plain.hierarchy, plain.home, obj, description) if description else plain

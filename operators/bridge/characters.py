@@ -75,7 +75,9 @@ def shelved(obj: Any) -> Iterator[None]:
             holder.matrix_basis = matrix
 
 
-def write_take(rig: PlainRig, rest: Reading, basis: Basis, clip: Clip, name: str, switches: Mapping[str, float]) -> None:
+def write_take(
+    rig: PlainRig, rest: Reading, basis: Basis, clip: Clip, name: str, switches: Mapping[str, float]
+) -> None:
     """Keys a clip into a new action. Curves of the earlier action that move no bone, such as a face's, come along."""
     obj = rig.obj
     earlier = actions.curves_of(obj)

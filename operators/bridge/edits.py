@@ -12,15 +12,15 @@ from ...core.edit.scope import Scope
 from ...core.errors import MotionError
 from ...core.work import Work, stage
 from . import records, writing
-from .adapters import adapted, plain_rig
+from .adapters import adapted, keyed_rig, plain_rig
 from .channels import Basis
 from .rigs import PlainRig, Reading
 from .takes import Take, take_span, with_any_body
 
 
-def open_keys(obj: Any, allow_gaps: bool = False) -> Work[Take]:
+def open_keys(obj: Any, allow_gaps: bool = False, every_bone: bool = False) -> Work[Take]:
     """On a control rig the clip's bones are the controls themselves, so a selection means what it shows."""
-    span, rig = take_span(obj), plain_rig(obj)
+    span, rig = take_span(obj), (plain_rig if every_bone else keyed_rig)(obj)
     return Take.of(rig, (yield from rig.read_keys(span, records.rate_of(obj), allow_gaps)))
 
 

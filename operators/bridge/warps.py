@@ -11,7 +11,7 @@ from ...core.edit.warping import Warp, WarpKey, displaced, displacement
 from ...core.errors import MotionError
 from ...core.work import Work, finish
 from . import actions, channels, edits, keys, originals, records, writing
-from .adapters import plain_rig
+from .adapters import keyed_rig
 from .channels import Basis, Keyed
 from .evaluation import is_mixed
 from .takes import Take
@@ -42,7 +42,7 @@ class WarpedTake:
         if not is_live(obj):
             take = finish(edits.open_keys(obj))
             return cls(take, take.reading.basis, False)
-        rig, record = plain_rig(obj), obj.animation_data.action.motionwright
+        rig, record = keyed_rig(obj), obj.animation_data.action.motionwright
         base = actions.curves_in(record.warp.base, record.slot or None)
         span = actions.key_range(base)
         before, output = (

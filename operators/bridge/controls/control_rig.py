@@ -174,6 +174,9 @@ class ControlRig(PlainRig):
             -1, len(shown)
         )
         shares, self.shortfall = gaps.max(axis=1) / self.key_sizes[1], ""
+        # Blender's IK squashes a limb by a few percent as it bends, which moves the knee or elbow and nothing else.
+        middles = {control.follows[1] for control in self.description.controls if len(control.follows) == 3}
+        shares *= [0.2 if self.hierarchy.names[node] in middles else 1 for node in nodes]
         if not nodes or shares.max() < SHORT:
             return
         first = int(np.argmax(shares > min(REFUSED, shares.max() / 2)))

@@ -3,8 +3,10 @@
 The numbers in enum items are stored too, and never change.
 """
 
+import inspect
+
 import bpy
-from bpy.props import PointerProperty
+from bpy.props import CollectionProperty, PointerProperty
 
 from . import rig, scene, take
 
@@ -19,9 +21,17 @@ OWNERS = (
 )
 
 
+# A linked character's record must be editable on its override.
+for _group in (*rig.CLASSES, take.SavedValue):
+    for _prop in inspect.get_annotations(_group).values():
+        _prop.keywords["override"] = {"LIBRARY_OVERRIDABLE"} | (
+            {"USE_INSERTION"} if _prop.function is CollectionProperty else set()
+        )
+
+
 def attach() -> None:
     for owner, group in OWNERS:
-        owner.motionwright = PointerProperty(type=group)  # type: ignore[attr-defined]
+        owner.motionwright = PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})  # type: ignore[attr-defined]
 
 
 def detach() -> None:

@@ -74,7 +74,9 @@ class SceneSettings(PropertyGroup):
     partner_source: _rig("Source", "The rig that has the second actor's take")
     partner: _rig("Character", "The character that gets the second actor's take")
     retarget: PointerProperty(type=RetargetSettings)
-    batch_output: EnumProperty(name="Output", description="How the results of a batch are kept", items=options.BATCH_OUTPUTS)
+    batch_output: EnumProperty(
+        name="Output", description="How the results of a batch are kept", items=options.BATCH_OUTPUTS
+    )
     map_side: EnumProperty(
         name="Rig",
         description="Whose bone map is shown",

@@ -1,0 +1,148 @@
+"""Rigs that are moved through controls."""
+
+import bpy
+import numpy as np
+import pytest
+import stage
+from stage import LIMBS, ops
+
+DEFORMING = [f"DEF-{name}" for name in LIMBS]
+RIGIFY_FEET = [[f"DEF-{name}" for name in foot] for foot in stage.FEET]
+
+
+@pytest.fixture
+def source():
+    return stage.walker()
+
+
+def keyed_bones(rig):
+    return {curve.data_path.split('"')[1] for curve in stage.curves(rig)}
+
+
+@pytest.mark.parametrize(("kind", "limbs"), [("basic_human", "IK"), ("basic_human", "FK"), ("human", "IK")])
+def test_rigify(source, kind, limbs):
+    rig = stage.retarget(source, stage.rigify(kind), limbs=limbs)
+    assert not any(name.startswith(("DEF-", "ORG-", "MCH-")) for name in keyed_bones(rig))
+    assert stage.slide(rig, RIGIFY_FEET) < 0.001 and stage.limb_error(source, rig, ours=DEFORMING) < 5
+    lengths = stage.length(np.diff(stage.track(rig, DEFORMING[:3]), axis=1))
+    assert np.ptp(lengths, axis=0).max() < (0.02 if limbs == "IK" else 0.001), "Rigify's own IK squashes by 3.5%"
+
+    shown, switch = stage.track(rig, DEFORMING), stage.curve(rig, 'pose.bones["thigh_parent.L"]["IK_FK"]')
+    assert stage.keys(switch)[0, 1] == (limbs == "FK")
+    stage.set_keys(switch, [(1, limbs != "FK")])
+    assert (stage.length(stage.track(rig, DEFORMING) - shown).max(axis=0)[:3] < [0.001, 0.04, 0.001]).all(), (
+        "both sets of controls are keyed"
+    )
+
+    rig.animation_data.action = None
+    for bone in rig.pose.bones:
+        bone.matrix_basis.identity()
+    rest = [rig.data.bones[name].head_local for name in DEFORMING]
+    assert np.allclose(stage.track(rig, DEFORMING, [5])[0], rest, atol=0.001)
+
+
+def test_rigify_as_a_source_and_for_other_tools(source):
+    rig = stage.retarget(source, stage.rigify())
+    assert stage.limb_error(rig, stage.retarget(rig, stage.person(), avoid_collisions=False), DEFORMING) < 2
+    stage.activate(rig)
+    contacts, before = stage.planted(rig), stage.digest(rig)
+    for side in "LR":
+        found = stage.curve(rig, f'pose.bones["foot_ik.{side}"].location', 1)
+        stage.set_keys(found, stage.keys(found) * [1, 1] + np.arange(len(found.keyframe_points))[:, None] * [0, 0.001])
+    assert stage.slide(rig, RIGIFY_FEET, contacts) > 0.005
+    ops.fix_footskate()
+    assert stage.slide(rig, RIGIFY_FEET, contacts) < 0.001
+    assert not any("_fk.L" in path for path, *_ in stage.digest(rig) - before)
+    ops.filter(cutoff=3)
+    assert stage.slide(rig, RIGIFY_FEET, contacts) < 0.001
+    shown = stage.track(rig, DEFORMING)
+    ops.reduce_keys()
+    assert stage.length(stage.track(rig, DEFORMING) - shown).max() < 0.005
+
+
+def with_ik(rig, feet, poles=True):
+    """The foot copies a control, hangs from it, or is the control."""
+    with stage.editing(rig) as bones:
+        bones["hips"].parent = stage.add_bone(bones, "root", (0, 0, 0), (0, 0.3, 0))
+        for side in "LR":
+            foot = bones[f"foot.{side}"]
+            knee = np.array(bones[f"shin.{side}"].head) - [0, 0.5, 0]
+            stage.add_bone(bones, f"knee_pole.{side}", knee, knee + [0, 0, 0.1], "root")
+            if feet != "own":
+                stage.add_bone(bones, f"CTRL_foot.{side}", foot.head, foot.tail, "root").roll = foot.roll
+            if feet != "copying":
+                foot.parent = bones["root" if feet == "own" else f"CTRL_foot.{side}"]
+    for side in "LR":
+        constraint = rig.pose.bones[f"shin.{side}"].constraints.new("IK")
+        constraint.target, constraint.chain_count = rig, 2
+        constraint.subtarget = f"foot.{side}" if feet == "own" else f"CTRL_foot.{side}"
+        if poles:
+            constraint.pole_target, constraint.pole_subtarget, constraint.pole_angle = (
+                rig,
+                f"knee_pole.{side}",
+                -np.pi / 2,
+            )
+        if feet == "copying":
+            copy = rig.pose.bones[f"foot.{side}"].constraints.new("COPY_ROTATION")
+            copy.target, copy.subtarget = rig, f"CTRL_foot.{side}"
+    return rig
+
+
+@pytest.mark.parametrize(("feet", "poles"), [("copying", True), ("copying", False), ("hanging", True), ("own", True)])
+def test_hand_made_ik(source, feet, poles):
+    clean = stage.track(stage.retarget(source, stage.character("Clean")), LIMBS)
+    rig = stage.retarget(source, with_ik(stage.character(), feet, poles))
+    assert stage.length(stage.track(rig, LIMBS) - clean).max() < 0.004
+    assert stage.slide(rig) < 0.001
+    ops.bands(gains=(1, 1.3, 1.3, 1, 1, 1, 1))
+    assert stage.slide(rig) < 0.001
+
+
+def test_deforming_bones_that_copy_controls(source):
+    clean, rig = stage.track(stage.retarget(source, stage.character("Clean")), LIMBS), stage.character()
+    names = rig.data.bones.keys()
+    with stage.editing(rig) as bones:
+        for name in names:
+            bone = bones[name]
+            stage.add_bone(
+                bones, f"FK-{name}", bone.head, bone.tail, bone.parent and f"FK-{bone.parent.name}"
+            ).roll = bone.roll
+    for name in names:
+        copy = rig.pose.bones[name].constraints.new("COPY_TRANSFORMS")
+        copy.target, copy.subtarget = rig, f"FK-{name}"
+    assert stage.length(stage.track(stage.retarget(source, rig), LIMBS) - clean).max() < 0.002
+    assert all(name.startswith("FK-") for name in keyed_bones(rig))
+
+
+def test_feet_that_are_not_children_of_their_legs(source):
+    clean, rig = stage.track(stage.retarget(source, stage.character("Clean")), LIMBS), stage.character()
+    with stage.editing(rig) as bones:
+        for side in "LR":
+            bones[f"foot.{side}"].parent = None
+    assert stage.length(stage.track(stage.retarget(source, rig), LIMBS) - clean).max() < 0.002
+
+
+def test_unreal_ik_bones_follow(source):
+    rig, pairs = (
+        stage.character(),
+        {"ik_foot_l": "foot.L", "ik_foot_r": "foot.R", "ik_hand_gun": "hand.R", "ik_hand_l": "hand.L"},
+    )
+    with stage.editing(rig) as bones:
+        stage.add_bone(bones, "ik_foot_root", (0, 0, 0), (0, 0.1, 0))
+        for name, end in pairs.items():
+            stage.add_bone(
+                bones, name, bones[end].head, bones[end].tail, "ik_hand_gun" if name == "ik_hand_l" else "ik_foot_root"
+            )
+    stage.retarget(source, rig)
+    ops.bands(gains=(1, 1.3, 1.3, 1, 1, 1, 1))
+    ops.fix_footskate()
+    assert stage.length(stage.track(rig, list(pairs)) - stage.track(rig, list(pairs.values()))).max() < 0.001
+
+
+def test_a_constraint_that_wins_is_named(source):
+    rig, goal = stage.character(), bpy.data.objects.new("Goal", None)
+    constraint = rig.pose.bones["shin.L"].constraints.new("IK")
+    constraint.target, constraint.chain_count = goal, 2
+    with pytest.raises(RuntimeError, match='constraint "IK" on "shin.L"'):
+        stage.retarget(source, rig)
+    assert rig.animation_data is None

@@ -1,0 +1,181 @@
+"""What every operator promises, on every kind of rig."""
+
+import bpy
+import numpy as np
+import pytest
+import stage
+from stage import ops
+
+from tests import data
+
+
+def plain():
+    return stage.walker(2), stage.retarget(bpy.context.object, stage.character())
+
+
+def bvh():
+    source = stage.bvh("skeletons/bandai_namco_1/dataset-1_walk_normal_001.bvh", 60)
+    rig = stage.bvh("skeletons/bandai_namco_1/dataset-1_walk_tired_001.bvh", 70)
+    ops.detect_contacts()
+    return source, rig
+
+
+def fbx():
+    rig = stage.imported("Geno.fbx")
+    bpy.context.scene.render.fps = 30
+    return (source := stage.walker(2)), stage.retarget(source, rig)
+
+
+def gltf():
+    return (source := stage.walker(2)), stage.retarget(source, stage.imported("mannequiny-0.3.0.glb"))
+
+
+def rigify():
+    return (source := stage.walker(2)), stage.retarget(source, stage.rigify())
+
+
+def quadruped():
+    ops.import_take(filepath=str(data.path("skeletons/dog_biped/dog_quad_walkrun_007.bvh")), frame_rate="SCENE")
+    source = bpy.context.object
+    ops.trim(frame_start=1, frame_end=70)
+    return source, stage.retarget(source, stage.imported("Fox.glb"))
+
+
+def override(folder):
+    stage.character()
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.render.fps = 30
+    with bpy.data.libraries.load(str(folder / "library.blend"), link=True) as (_, linked):
+        linked.objects = ["Pudding"]
+    rig = linked.objects[0].override_create(remap_local_usages=True)
+    bpy.context.scene.collection.objects.link(rig)
+    return (source := stage.walker(2)), stage.retarget(source, rig)
+
+
+RIGS = {build.__name__: build for build in (plain, bvh, fbx, gltf, rigify, quadruped, override)}
+RANGE = {"frame_start": 20, "frame_end": 36}
+EDITS = {
+    "retarget": {"source": "Source", "travel": "IN_PLACE"},
+    "fix_footskate": {},
+    "filter": {"cutoff": 3},
+    "denoise": {"strength": 8},
+    "shape": {},
+    "bands": {"gains": (1, 1.3, 1.3, 1, 1, 1, 1)},
+    "reduce_keys": {"tolerance": 0.1},
+    "retime": {"speed": 1.4},
+    "stretch": {"length": 80},
+    "warp_time": {},
+    "shift": {"frames": 7},
+    "reverse": {},
+    "change_frame_rate": {"fps": 24},
+    "trim": RANGE,
+    "remove_span": RANGE,
+    "heal": RANGE,
+    "move_to_origin": {"at_current_frame": True},
+    "warp_key": {},
+}
+# These leave the rig's keys as they are.
+OTHERS = {
+    "check_motion": {"jump": False},
+    "detect_contacts": {},
+    "add_contact": {"part": "ball.L"},
+    "spectrum": {},
+    "find_bones": {},
+    "split": {"at": "30"},
+    "warp_zero_key": {},
+    "retarget_batch": {"source": "Source"},
+}
+# These need a set-up of their own, and are tested with it.
+ELSEWHERE = {
+    *("import_take", "add_example", "match_frame_rate", "compare", "go_back", "go_to_frame", "show_volumes"),
+    *("edit_matched_pose", "finish_matched_pose", "reset_matched_pose", "add_point_pair", "remove_point_pair"),
+    *("save_preset", "load_preset", "remove_contact", "trim_contact", "band_preset", "reset_curve"),
+    *("use_suggested_cutoff", "add_frame_pair", "remove_frame_pair", "warp_update", "warp_remove_key", "warp_apply"),
+}
+
+
+@pytest.fixture(scope="module", params=RIGS)
+def saved(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.render.fps = 30
+    source, rig = override(folder) if request.param == "override" else RIGS[request.param]()
+    source.name = "Source"
+    twin = bpy.data.objects.new("Twin", rig.data)
+    bpy.context.scene.collection.objects.link(twin)
+    stage.module("operators.bridge.actions").assign(twin, stage.action(rig))
+    pair = bpy.context.scene.motionwright.frame_pairs.add()
+    pair.old, pair.new = 20, 28
+    stage.select_bones(rig, *(bone.name for bone in rig.pose.bones if "arm" in bone.name.lower()))
+    stage.activate(rig)
+    bpy.context.scene.frame_set(25)
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"), copy=True)
+    return str(folder / "scene.blend")
+
+
+def test_every_operator_is_listed():
+    assert set(dir(ops)) == {*EDITS, *OTHERS, *ELSEWHERE}
+
+
+@pytest.mark.parametrize("name", [*EDITS, *OTHERS])
+def test_original_survives_and_undo_restores_all(saved, name):
+    bpy.ops.wm.open_mainfile(filepath=saved)
+    rig = bpy.context.active_object
+    span, original = stage.frames(rig), stage.action(rig).name
+    shown, before, whole = stage.track(rig, times=span[::9]), stage.state(but=rig), stage.state()
+    bpy.ops.ed.undo_push()
+    if name == "warp_key":
+        for bone in rig.pose.bones:
+            bone.matrix_basis = bone.matrix_basis @ bone.matrix_basis.Rotation(
+                0.3 * ("head" in bone.name.lower()), 4, "X"
+            )
+
+    assert getattr(ops, name)("EXEC_DEFAULT", True, **(EDITS | OTHERS)[name]) == {"FINISHED"}
+    after = stage.state(but=rig)
+    assert {key: after[key] for key in before} == before
+    assert {key[0] for key in after.keys() - before.keys()} <= {"action"}
+    if name in EDITS:
+        assert stage.digest(rig) != before["action", original]
+        assert stage.flips(rig) < 20
+        ops.compare()
+        assert np.allclose(stage.track(rig, times=span[::9]), shown, atol=1e-5 * np.abs(shown).max())
+        ops.compare()
+    else:
+        assert stage.digest(rig) == before["action", original]
+
+    bpy.ops.ed.undo()
+    assert stage.state() == whole
+
+
+@pytest.mark.parametrize("name", [*EDITS, *OTHERS])
+def test_failure_changes_nothing(saved, name):
+    bpy.ops.wm.open_mainfile(filepath=saved)
+    rig = bpy.data.objects["Source"] if name.startswith("retarget") else bpy.context.active_object
+    if name == "retarget_batch":
+        options = {"directory": "/no/such/folder"}
+    elif name in ("denoise", "heal"):
+        options = {"frame_start": 900, "frame_end": 950}
+    else:
+        options = (EDITS | OTHERS)[name]
+        next(c for c in stage.curves(rig) if len(c.keyframe_points) > 9 and "rotation" in c.data_path).keyframe_points[
+            5
+        ].co.y = np.nan
+    before = stage.state()
+    with pytest.raises(RuntimeError, match="not a number|not in the take|no folder"):
+        getattr(ops, name)(**options)
+    assert stage.state() == before
+
+
+def test_every_property_has_a_tooltip():
+    for name in dir(ops):
+        kind = getattr(ops, name).get_rna_type()
+        assert kind.description, name
+        for prop in kind.properties:
+            assert prop.description or prop.is_hidden or prop.identifier == "rna_type", (name, prop.identifier)
+
+
+@pytest.mark.parametrize("name", [*EDITS, *OTHERS])
+def test_empty_scene_gives_a_reason(name):
+    with pytest.raises(RuntimeError, match="Select|armature"):
+        getattr(ops, name)()
