@@ -67,7 +67,7 @@ def _hierarchy(text: str, first_line: int) -> tuple[list[str], int]:
             elif (
                 keyword == "CHANNELS"
                 and words[:1] == [str(len(words) - 1)]
-                and _CHANNELS >= {word.lower() for word in words[1:]}
+                and {word.lower() for word in words[1:]} <= _CHANNELS
             ):
                 channels += len(words) - 1
             elif keyword in "{}":

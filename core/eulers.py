@@ -46,7 +46,7 @@ def from_quaternions(q: np.ndarray, order: str, near: np.ndarray) -> np.ndarray:
 
 
 def _signed_polar(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Size and phase over frames. The size changes sign where the value passes zero, so that the phase need not jump."""
+    """Size and phase over frames. The size changes sign where the value passes zero, so the phase need not jump."""
     defined = np.abs(values) > 1e-7
     frames = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1))
     latest = np.maximum.accumulate(np.where(defined, frames, defined.argmax(axis=0)), axis=0)

@@ -36,7 +36,7 @@ class Loft:
         # A coarse mesh has few points at any one height, so its rings take in more.
         enough = min(ENOUGH_FOR_A_RING, len(points) // 3)
         thickness = np.maximum(np.partition(apart, enough, axis=1)[:, enough], 0.5 * (heights[1] - low))
-        reaches = np.array([(points[near, :2] @ AROUND.T).max(axis=0) for near in apart <= thickness[:, None]])
+        reaches = np.array([(points[near, :2] @ AROUND.T).max(axis=0) for near in apart <= 1.001 * thickness[:, None]])
         reaches = ndimage.grey_closing(reaches, (3, 1), mode="nearest")
         middles = reaches @ AROUND * (2 / SIDES)
         room = np.maximum(reaches - middles @ AROUND.T, least)
@@ -74,7 +74,7 @@ class Loft:
         return a + up * (c + along * (d - c) - a)
 
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Distances, negative inside, and outward normals. Both are true near the surface, and a fair guide elsewhere."""
+        """Distances, negative inside, and outward normals. Both are true near the surface, and a guide elsewhere."""
         heights, outward = points[..., 2], self.polar(points)
         radii, around, up = np.moveaxis(self._wall(heights, np.angle(outward)), -1, 0)
         steepness, far = np.sqrt(1 + around**2 + up**2), np.maximum(np.abs(outward), 1e-12)

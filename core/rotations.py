@@ -12,7 +12,7 @@ def identity(*shape: int) -> np.ndarray:
 
 
 def multiply(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The rotation `b`, then `a`. A quaternion is a pair of complex numbers, which takes a third of the array passes."""
+    """The rotation `b`, then `a`. A quaternion is a pair of complex numbers, which takes fewer array passes."""
     a, b = (np.ascontiguousarray(q, np.float64).view(np.complex128) for q in (a, b))
     a0, a1, b0, b1 = a[..., :1], a[..., 1:], b[..., :1], b[..., 1:]
     return np.concatenate([a0 * b0 - a1 * b1.conj(), a0 * b1 + a1 * b0.conj()], axis=-1).view(np.float64)

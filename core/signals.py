@@ -16,7 +16,7 @@ STILL = 1e-7
 
 
 class Signals:
-    """`values` (frames, signals, 3) holds the `turning` bones' rotations, then the `moving` offsets and `sizing` scales.
+    """`values` (frames, signals, 3) holds the `turning` rotations, then the `moving` offsets and `sizing` scales.
 
     A rotation is a vector from the bone's mean. For a bone that spins, it is the running sum of its steps, and only
     the difference that a tool makes to that sum is put back, so nothing drifts.
@@ -98,7 +98,7 @@ class Signals:
                 tables[-1][:, bones] = part
         if isinstance(frames, slice):
             return replace(clip, rotations=tables[0], offsets=tables[1], scales=tables[2])
-        return Clip(clip.skeleton, clip.fps, *tables, clip.start)
+        return Clip(clip.skeleton, clip.fps, tables[0], tables[1], tables[2], clip.start)
 
 
 def _varies(table: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from . import (
     timing,
     warping,
 )
-from .bridge import previews, stored
+from .bridge import overrides, previews, stored
 from .bridge.stored import hooks
 
 _MODULES = (
@@ -44,7 +44,7 @@ OPERATORS = [
     for name, member in inspect.getmembers(module, inspect.isclass)
     if name.startswith("MOTIONWRIGHT_OT_")
 ]
-_HANDLERS = [*previews.HANDLERS, *warping.HANDLERS, *fitting.HANDLERS]
+_HANDLERS = [*previews.HANDLERS, *overrides.HANDLERS, *warping.HANDLERS, *fitting.HANDLERS]
 _register, _unregister = bpy.utils.register_classes_factory([*stored.CLASSES, *OPERATORS])
 
 

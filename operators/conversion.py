@@ -80,7 +80,8 @@ class Conversion:
         if options.preset:
             self.preset = [Preset(options.preset, obj, settings)]
             self.preset[0].apply(obj, settings)
-        settings.travel = options.travel or settings.travel
+        # No control is exported, and FK does not squash the limbs as IK does.
+        settings.travel, settings.limbs = options.travel or settings.travel, "FK"
         try:
             options.output.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -136,7 +136,8 @@ class MOTIONWRIGHT_OT_heal(options.ContactOptions, _SpanOperator):
         result, borrowed = heal(take.clip, start, stop, bones)
         count = yield from stage(edits.commit(take, result, self.keep_contacts), 0.2, 1)
         origin = "the range's edges" if borrowed is None else f"the like moment at frame {take.clip.start + borrowed}"
-        return f"Rebuilt {counted(int(bones.sum()), 'bone')} over {counted(stop - start, 'frame')} from {origin}{replanted(count)}"
+        extent = f"{counted(int(bones.sum()), 'bone')} over {counted(stop - start, 'frame')}"
+        return f"Rebuilt {extent} from {origin}{replanted(count)}"
 
 
 class MOTIONWRIGHT_OT_move_to_origin(MotionOperator):

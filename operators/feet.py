@@ -79,7 +79,8 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
             item = settings.findings.add()
             item.name, item.summary, item.frame, item.is_fault = name, summary, fault.frame, fault.amount > limit
         name, _, worst, limit = max(findings, key=lambda finding: finding[2].amount / finding[3])
-        text = f"Slide {findings[0][1]} over {counted(slide.steps, 'step')}, {millimetres(sinking.amount)} through the floor, {counted(len(pops), 'pop')}"
+        text = f"Slide {findings[0][1]} over {counted(slide.steps, 'step')}, "
+        text += f"{millimetres(sinking.amount)} through the floor, {counted(len(pops), 'pop')}"
         if worst.amount > limit:
             if self.jump:
                 context.scene.frame_set(worst.frame)

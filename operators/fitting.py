@@ -42,7 +42,8 @@ class MOTIONWRIGHT_OT_find_bones(MotionOperator):
             obj.motionwright.bone_map.clear()
         bone_maps.store_map(rig, bone_maps.find_map(rig, clip, skins.read_skin(rig)))
         rows = obj.motionwright.bone_map
-        return f"Found {counted(sum(bool(row.bone) for row in rows), 'part')}; {sum(row.is_doubtful for row in rows)} marked to check"
+        found, doubtful = sum(bool(row.bone) for row in rows), sum(row.is_doubtful for row in rows)
+        return f"Found {counted(found, 'part')}; {doubtful} marked to check"
 
 
 class MOTIONWRIGHT_OT_edit_matched_pose(MotionOperator):
@@ -74,7 +75,8 @@ class MOTIONWRIGHT_OT_finish_matched_pose(MotionOperator):
     def work(self, context: Any) -> Work[str]:
         from .bridge import matching
 
-        return f"The matched pose has {counted((yield from matching.leave(context.active_object, self.keep)), 'corrected bone')}"
+        count = yield from matching.leave(context.active_object, self.keep)
+        return f"The matched pose has {counted(count, 'corrected bone')}"
 
 
 class MOTIONWRIGHT_OT_reset_matched_pose(QuickOperator):
@@ -159,7 +161,7 @@ class MOTIONWRIGHT_OT_remove_point_pair(QuickOperator):
         return f"{counted(len(record.pairs), 'point pair')}"
 
 
-class MOTIONWRIGHT_OT_save_preset(QuickOperator, ExportHelper):
+class MOTIONWRIGHT_OT_save_preset(QuickOperator, ExportHelper):  # type: ignore[misc]
     """Save both bone maps and all retarget settings as a JSON file"""
 
     bl_idname = "motionwright.save_preset"
@@ -173,12 +175,12 @@ class MOTIONWRIGHT_OT_save_preset(QuickOperator, ExportHelper):
     def run(self, context: Any) -> str:
         from .bridge import presets
 
-        path, settings = Path(bpy.path.abspath(self.filepath)), context.scene.motionwright
+        path, settings = Path(bpy.path.abspath(self.properties.filepath)), context.scene.motionwright
         presets.save(path, context.active_object, settings.source, settings.retarget)
         return f'Saved "{path.name}"'
 
 
-class MOTIONWRIGHT_OT_load_preset(QuickOperator, ImportHelper):
+class MOTIONWRIGHT_OT_load_preset(QuickOperator, ImportHelper):  # type: ignore[misc]
     """Load bone maps and retarget settings for the active character"""
 
     bl_idname = "motionwright.load_preset"
@@ -191,7 +193,7 @@ class MOTIONWRIGHT_OT_load_preset(QuickOperator, ImportHelper):
         from .bridge.presets import Preset
 
         obj, settings = context.active_object, context.scene.motionwright
-        preset = Preset(Path(bpy.path.abspath(self.filepath)), obj, settings.retarget)
+        preset = Preset(Path(bpy.path.abspath(self.properties.filepath)), obj, settings.retarget)
         preset.apply(obj, settings.retarget)
         if settings.source and settings.source != obj:
             try:

@@ -11,7 +11,7 @@ from ..core.errors import MotionError
 from .runner import QuickOperator
 
 
-class MOTIONWRIGHT_OT_import_take(QuickOperator, ImportHelper):
+class MOTIONWRIGHT_OT_import_take(QuickOperator, ImportHelper):  # type: ignore[misc]
     """Import a BVH, FBX or glTF take at the right speed and size, upright, and make it the source"""
 
     bl_idname = "motionwright.import_take"
@@ -36,7 +36,7 @@ class MOTIONWRIGHT_OT_import_take(QuickOperator, ImportHelper):
         from .bridge import actions, files, scenes
 
         before, is_first = scenes.Snapshot(), not bpy.data.actions
-        imported = files.import_file(Path(bpy.path.abspath(self.filepath)))
+        imported = files.import_file(Path(bpy.path.abspath(self.properties.filepath)))
         try:
             rig = imported.rig
             if not actions.curves_of(rig):

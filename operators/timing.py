@@ -34,9 +34,9 @@ def _commit_map(
         held = result.poses(np.minimum(np.arange(len(clip)), len(result) - 1))
         count = yield from edits.commit(take, with_bones_of(clip, held, scope.bones), keep_contacts)
         return f"Retimed {counted(int(scope.bones.sum()), 'bone')}{replanted(count)}"
-    # Only the filtering for a faster stretch moves a planted foot.
-    faster = np.flatnonzero(time.speeds > 1.05)
-    within = Scope(int(faster[0]), int(faster[-1]) + 1) if len(faster) else None
+    # Between frames, joint angles do not keep a foot quite still.
+    changed = np.flatnonzero(np.abs(time.speeds - 1) > 1e-6)
+    within = Scope(int(changed[0]), int(changed[-1]) + 1) if len(changed) else None
     frames = time.old.round().astype(int)
     count = yield from edits.commit(
         take, replace(result, fps=fps or clip.fps), keep_contacts and bool(within), within, frames

@@ -33,7 +33,7 @@ def _mesh_object(
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(points, [], faces)
     for colour in colours:
-        material = bpy.data.materials.new(name)
+        material: Any = bpy.data.materials.new(name)
         material.diffuse_color = (*colour, 1)
         mesh.materials.append(material)
     for polygon, index in zip(mesh.polygons, indices, strict=False):
@@ -49,7 +49,7 @@ def flesh_out(rig: Any) -> None:
     extent = np.ptp([bone.head_local for bone in bones], axis=0).max()
     points, faces, owners = list[Any](), list[Any](), list[str]()
     for bone in bones:
-        width, size = min(0.16 * bone.length, 0.022 * extent), bone.length
+        width, size = min(0.22 * bone.length, 0.022 * extent), bone.length
         ring = [(width, 0.2 * size, 0), (0, 0.2 * size, width), (-width, 0.2 * size, 0), (0, 0.2 * size, -width)]
         faces += [
             [len(points) + corner for corner in (tip, 2 + side, 2 + (side + 1) % 4)]
@@ -58,7 +58,7 @@ def flesh_out(rig: Any) -> None:
         ]
         points += [bone.matrix_local @ Vector(point) for point in [(0, 0, 0), (0, size, 0), *ring]]
         owners.append(bone.name)
-    obj = _mesh_object(f"{rig.name} Sticks", points, faces, [(0.9, 0.55, 0.15)])
+    obj = _mesh_object(f"{rig.name} Sticks", points, faces, [(0.75, 0.25, 0.03)])
     for index, name in enumerate(owners):
         obj.vertex_groups.new(name=name).add(list(range(6 * index, 6 * index + 6)), 1, "REPLACE")
     obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
@@ -70,9 +70,7 @@ def _floor(height: float, centre: np.ndarray, tile: float) -> Any:
     points = [((x + a) * tile, (y + b) * tile, height) for a in steps for b in steps]
     cells = [(a, b) for a in range(28) for b in range(28)]
     faces = [[29 * a + b, 29 * a + b + 29, 29 * a + b + 30, 29 * a + b + 1] for a, b in cells]
-    return _mesh_object(
-        "Floor", points, faces, [(0.75, 0.75, 0.75), (0.58, 0.58, 0.6)], [(a + b) % 2 for a, b in cells]
-    )
+    return _mesh_object("Floor", points, faces, [(1, 1, 1), (0.82, 0.82, 0.84)], [(a + b) % 2 for a, b in cells])
 
 
 def strip(
@@ -98,6 +96,7 @@ def strip(
         "TEXTURE",
         True,
     )
+    scene.view_settings.exposure, scene.display.shading.shadow_intensity = 0.9, 0.3
     boxes = []
     for frame in frames:
         scene.frame_set(frame)

@@ -15,7 +15,7 @@ from tools.jobs import Job
 from tools.venvs import RUNNING, venv
 
 OLDEST_PYTHON = "3.11"
-WINDOW_PROGRAMS = {"xvfb-run": "xvfb", "xauth": "xauth", "import": "imagemagick"}
+WINDOW_PROGRAMS = {"Xvfb": "xvfb", "import": "imagemagick"}
 
 
 def environment(*groups: str, version: str = RUNNING) -> Path:
@@ -60,7 +60,7 @@ def window(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> No
         found = fetch(found.version[0], window=True)
     job.title = f"window on {found}"
     command = [str(environment("test")), "-m", "pytest", *selection(job, "tests/window", arguments)]
-    # One at a time: two copies of xvfb-run can pick the same display.
+    # One at a time: drawing without a graphics card needs the cores.
     with installed(found) as profile, lock("window"):
         job.run(command, profile.env | {"MOTIONWRIGHT_BLENDER": json.dumps(found.command)})
 
@@ -77,4 +77,4 @@ def lint(job: Job) -> None:
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(CHECKOUT / source, copy)
         job.run([*mypy, "motionwright"], cwd=Path(folder))
-    job.run([*mypy, "tools"])
+    job.run([*mypy, "tools", "benchmarks"])

@@ -1,4 +1,4 @@
-"""Bends the arms of a retargeted take: out of the body, onto what they touch, and to the places that they must reach."""
+"""Bends the arms of a retargeted take: out of the body, onto what they touch, and to their goals."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -20,7 +20,7 @@ SMOOTH = (Level(0.1, 0.3, 5, 0.015),)
 
 
 def adapt_legs(clip: Clip, body: Body, flesh: Flesh | None, goals: Mapping[Limb, np.ndarray]) -> Work[Clip]:
-    """With `flesh`, a swinging leg goes round the other. `goals` (frames, 2) are where ankles must be over the ground."""
+    """With `flesh`, a swinging leg goes round the other. `goals` (frames, 2) are places for ankles."""
     down = [Footing.of(clip, foot).down for foot in body.feet]
     constraints: list[Constraint] = (
         [*limbs_apart(clip, flesh, body.anatomy.legs, np.all(down, axis=0))] if flesh else []

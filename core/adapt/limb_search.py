@@ -69,7 +69,7 @@ class LimbSearch:
         return [Chain(joints, reach, min(shorter / longest, 1.2) - cost) for joints, reach, shorter, cost in found]
 
     def _links(self) -> dict[int, list[tuple[int, float, float]]]:
-        """For each bone: the ancestors that could be the joint above it, their distance, and the cost of those between."""
+        """For each bone: the ancestors that could be the joint above it, their distance, and the cost of skipping."""
         parents, places = self.tree.parents, self.places
         tiny = 1e-4 * float(np.ptp(places[0], axis=0).max())
         links: dict[int, list[tuple[int, float, float]]] = {}

@@ -1,6 +1,6 @@
 """Brings any skeleton into the one pose in which all bodies agree, whatever its rest pose and bone rolls."""
 
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -187,6 +187,6 @@ class _Poser:
         if length(across(row, out)) > 0.02 * length(self.towards(arm.middle, arm.end)):
             self.turn(arm.middle, rot.about(out, signed_angle(row, FORWARD, out)))
         for chain in (chain for name, chain in fingers.items() if name != "thumb"):
-            for bone, child in zip(chain, chain[1:], strict=False):
+            for bone, child in pairwise(chain):
                 # Fingers are uncurled but keep their spread.
                 self.aim(bone, child, across(self.towards(bone, child), UP) + 1e-12 * out)

@@ -56,7 +56,7 @@ class Hint:
 def read_names(names: Sequence[str]) -> list[Hint]:
     bare = [unicodedata.normalize("NFKC", re.split(r"[:|]", name)[-1]) for name in names]
     # A character's name in front of every bone ("Legolas_Head") must not read as a body part.
-    shared = re.sub(r"[^\W_]*$", "", commonprefix(bare[1:]))
+    shared = re.sub(r"[^\W_]*$", "", commonprefix(bare[1:]))  # noqa: RUF071
     return [_read(name.removeprefix(shared)) for name in bare]
 
 

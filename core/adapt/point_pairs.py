@@ -26,7 +26,7 @@ from ..work import Work, stage
 
 FOLLOW, HOLD, KEEP_OUT = 30.0, 1500.0, 300.0  # weights per metre on a person
 SAME_SPOT = 0.25  # metres on a person: points that are nearer than this at rest are taken to coincide
-LEVELS = (Level(0.15, 0.1, 8, 0.02), Level(0.05, 0.3, 6, 0.01), Level(0.0, 1.0, 6, 0.004, easing=0.03))
+LEVELS = (Level(0.15, 0.1, 8, 0.02), Level(0.05, 0.3, 10, 0.005), Level(0.0, 1.0, 16, 0.001, easing=0.03))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ class _Plan:
         tall = length(np.ptp(standing.positions[1:] if len(standing.positions) > 1 else theirs, axis=0))
         fits = heights.max() > 0.1 * tall and our_heights.max() > 0
         self.scale = float(heights @ our_heights / (heights @ heights)) if fits else 1.0
-        self.size = self.scale * (source.size if source else max(tall, 1e-6) / 2)
+        self.size = self.scale * (source.size if source else max(float(tall), 1e-6) / 2)
 
         bones = [pair.source for pair in pairs]
         self.turns = rot.change(standing.rotations[bones], clip.pose.rotations[:, bones])

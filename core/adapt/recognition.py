@@ -10,7 +10,7 @@ from ..clip import Clip
 from ..skeleton import Skeleton
 from ..skin import Skin
 from ..vectors import FORWARD, cross, dot, length, unit
-from .limb_search import ARM, LEG, Chain, LimbSearch, Pair
+from .limb_search import ARM, LEG, LimbSearch, Pair
 from .names import FINGERS, read_names
 from .roles import SIDES, chain_from
 
@@ -64,23 +64,26 @@ class _Guess:
     def limbs(self) -> None:
         legs, arms = LimbSearch(self.tree, self.places, self.hints, self.usable, self.fleshed).best()
         left = self._leftward(legs, arms)
+        named = [
+            (1 if side == "L" else -1) * dot(unit(self._apart(pair)), unit(left)).mean()
+            for pair in (legs, arms)
+            if pair and (side := self.hints[pair.chains[0].joints[2]].side)
+        ]
+        # Some rigs are mirror images of their names. Going by those, they would walk backward.
+        is_mirrored = bool(legs and named and max(named) < -0.8 and self._furthest_child(legs.chains[0].joints[2]))
         for pair, parts in ((legs, LEG), (arms, ARM)):
-            for side, chain in zip(SIDES, self._left_first(pair, left) if pair else (), strict=False):
-                for part, bone in zip(parts, chain.joints, strict=True):
-                    self.assign(f"{part}.{side}", bone)
+            if pair:
+                side = None if is_mirrored else self.hints[pair.chains[0].joints[2]].side
+                in_order = side == "L" if side else dot(self._apart(pair), left).sum() > 0
+                for side, chain in zip(SIDES, pair.chains[:: 1 if in_order else -1], strict=True):
+                    for part, bone in zip(parts, chain.joints, strict=True):
+                        self.assign(f"{part}.{side}", bone)
 
-    def _left_first(self, pair: Pair, left: np.ndarray) -> tuple[Chain, ...]:
-        a, b = pair.chains
-        side = self.hints[a.joints[2]].side
-        apart = self.places[:, a.joints[0]] - self.places[:, b.joints[0]]
-        return (a, b) if (side == "L" if side else dot(apart, left).sum() > 0) else (b, a)
+    def _apart(self, pair: Pair) -> np.ndarray:
+        return self.places[:, pair.chains[0].joints[0]] - self.places[:, pair.chains[1].joints[0]]
 
     def _leftward(self, legs: Pair | None, arms: Pair | None) -> np.ndarray:
-        """The body's left in each pose. Without names, toes and knees point forward."""
-        for pair in (legs, arms):
-            if pair and (side := self.hints[pair.chains[0].joints[2]].side):
-                a, b = (self.places[:, chain.joints[0]] for chain in pair.chains)
-                return a - b if side == "L" else b - a
+        """The body's left in each pose, given that toes and knees point forward."""
         left = np.zeros((len(self.places), 3))
         for chain in legs.chains if legs else ():
             hip, knee, ankle = (self.places[:, joint] for joint in chain.joints)

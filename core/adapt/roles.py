@@ -1,5 +1,6 @@
 """The bone map: which bone plays each role, and the anatomy that follows from it."""
 
+import itertools
 from collections.abc import Mapping
 
 from ..body import Anatomy, Limb
@@ -32,7 +33,7 @@ def anatomy_of(skeleton: Skeleton, bones: Mapping[str, int]) -> Anatomy:
 
     def check(*roles: str) -> None:
         present = [role for role in roles if role in bones]
-        for upper, lower in zip(present, present[1:], strict=False):
+        for upper, lower in itertools.pairwise(present):
             if bones[upper] == bones[lower] or not tree.below[bones[upper], bones[lower]]:
                 raise UnknownBodyError(
                     f'the {label(lower)} "{skeleton.names[bones[lower]]}" does not hang from '

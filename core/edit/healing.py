@@ -7,6 +7,7 @@ from ..clip import Clip
 from ..errors import MotionError
 from ..signals import Signals
 from ..smoothing import filled
+from .scope import with_bones_of
 
 CONTEXT = 0.25  # seconds either side, in which the bad bones themselves must match
 LONGEST_BRIDGE = 0.15  # seconds: a shorter span needs nothing but its edges
@@ -17,6 +18,9 @@ def heal(clip: Clip, start: int, stop: int, bones: np.ndarray) -> tuple[Clip, in
     """The healed clip, and the frame from which the span was borrowed, if it was."""
     if start < 2 and stop > len(clip) - 2:
         raise MotionError("The span covers the whole take. Leave at least 2 good frames beside it")
+    # Whatever is in the span must not decide how the bones' rotations are measured.
+    nearest = np.r_[0:start, np.full(stop - start, start - 1 if start else stop), stop : len(clip)]
+    clip = with_bones_of(clip, clip.poses(nearest), bones)
     signals = Signals(clip)
     values, known, bad = signals.values.copy(), np.ones(len(clip), bool), bones[signals.bones]
     known[start:stop] = False

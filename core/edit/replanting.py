@@ -19,7 +19,9 @@ DISTURBED = 2e-4  # metres on a person
 MARGIN, EASING = 0.35, 0.15  # seconds
 
 
-def replant(clip: Clip, body: Body, before: Clip | None = None, within: Scope | None = None) -> Work[tuple[Clip, int]]:
+def replant(
+    clip: Clip, body: Body, before: Clip | None = None, within: Scope | None = None, firm_hips: bool = False
+) -> Work[tuple[Clip, int]]:
     """The clip, and how many contacts were planted again. With no clip from `before` the edit, all are."""
     disturbed, count = np.full(len(clip), before is None), len(clip.contacts)
     if before is not None:
@@ -38,7 +40,7 @@ def replant(clip: Clip, body: Body, before: Clip | None = None, within: Scope | 
     for first, last in unbroken(clip, body)[1]:
         for start, stop in ((first + a, first + b) for a, b in runs(near[first:last]) if b - a > 3):
             part, joined = clip.cut(start, stop), (start > first, stop < last)
-            work = plant_span(part, body, ground.cut(start, stop), anchored=joined)
+            work = plant_span(part, body, ground.cut(start, stop), anchored=joined, firm_hips=firm_hips)
             planted = yield from stage(work, start / len(clip), stop / len(clip))
             easing = (
                 min(EASING, within.easing / 3) if within and (start == within.start or stop == within.stop) else EASING

@@ -1,5 +1,6 @@
 """Motion warping: a displacement map, keyed on a few frames, on top of a take that keeps all its detail."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from ..clip import Clip
 
 
 def displacement(clip: Clip, other: Clip) -> np.ndarray:
-    """(frames, bones, 9): the turn and the shift, in the parent's space, and the change of scale, from one to the other."""
+    """(frames, bones, 9): the turn and the shift, in the parent's space, and the change of scale."""
     turns = rot.log(rot.change(clip.rotations, other.rotations))
     return np.concatenate([turns, other.offsets - clip.offsets, other.scales - clip.scales], axis=-1)
 
@@ -42,7 +43,7 @@ class Warp:
         keys = {float(key.frame): zero if key.change is None else key.change for key in self.keys}
         if self.spread > 0:
             edges = [-np.inf, *sorted(keys), np.inf]
-            for before, after in zip(edges, edges[1:], strict=False):
+            for before, after in itertools.pairwise(edges):
                 if after - before > 2 * self.spread:
                     keys |= {time: zero for time in (before + self.spread, after - self.spread) if np.isfinite(time)}
         result, times = np.zeros((len(frames), bones * 9)), np.array(sorted(keys))

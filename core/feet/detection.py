@@ -56,6 +56,7 @@ class _Detector:
             self._level_heel(foot)
         self.soles = np.stack([self.tracks[part] for part in self.sole_parts], axis=1)
         hips = hips_track(clip, body) / body.size
+        self.head_down = clip.pose_of([body.anatomy.chest]).positions[:, 0, 2] / body.size < hips[:, 2] - 0.03
         self.drift = floor_velocity(self.soles, hips, self.fps)
         travel = length(blurred(velocity(hips, self.fps)[:, :2], 0.3 * self.fps))
         self.pace = length(blurred(velocity(hips, self.fps)[:, :2], 0.1 * self.fps) - self.drift)
@@ -74,7 +75,7 @@ class _Detector:
             self.tracks[foot.heel_part] = self.tracks[foot.heel_part] - [0, 0, tilt * (abs(tilt) < 0.05)]
 
     def contacts(self) -> list[Contact]:
-        found, standing = [], np.zeros(len(self.clip), bool)
+        found, standing = list[Contact](), np.zeros(len(self.clip), bool)
         for foot in self.body.feet:
             contacts, down = self._foot(foot)
             found, standing = found + contacts, standing | down
@@ -82,11 +83,13 @@ class _Detector:
         for part in joint_parts(self.body):
             low = self.tracks[part][:, 2] < ground + (0.11 if part.startswith("hand") else 0.05)
             still = self._still(part, 1.3) & low
-            # In a cartwheel nothing else can be carrying the body, though the wrist never quite stops.
-            carries = ~standing & (
-                self.tracks[part][:, 2] < np.minimum(ground + 0.16, self.soles[..., 2].min(axis=1) - 0.1)
+            # In a cartwheel the hands carry the body, though the wrists never quite stop.
+            carries = (
+                self.head_down
+                & (self.tracks[part][:, 2] < ground + 0.16)
+                & (self._speed(part) < 0.9)
+                & part.startswith("hand")
             )
-            carries &= (self._speed(part) < 0.9) & part.startswith("hand")
             down = without_short(closed(still | carries, SHORTEST * self.fps), 0.1 * self.fps)
             found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down & ~carries)})
         return found
@@ -116,6 +119,12 @@ class _Detector:
         ball, heel = without_short(ball, shortest), without_short(heel, shortest)
         down = self._supported(ball | heel, ball_track, heights)
         ball, heel = ball & down, heel & down
+        # A foot that stays on the floor has not taken a step, however it shuffles for a moment.
+        for start, stop in runs(closed(down, 0.15 * self.fps) & ~down):
+            if (heights - self.floor)[start:stop].max() < 0.02 and length(
+                ball_track[stop] - ball_track[start - 1]
+            ) < 0.08:
+                (heel if heel[start - 1] and not ball[start - 1] else ball)[start:stop] = down[start:stop] = True
 
         # A foot that stays on the floor for longer than any swing is being slid along it.
         gliding = without_short(~down & (heights < self.floor + 0.015), 0.6 * self.fps)

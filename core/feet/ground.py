@@ -33,7 +33,7 @@ class Ground:
         return Ground({part: level + scale * (heights - self.level) for part, heights in self.heights.items()}, level)
 
     def under(self, part: str) -> np.ndarray:
-        return self.heights[part] if part in self.heights else self.lowest
+        return self.heights.get(part, self.lowest)
 
     @property
     def lowest(self) -> np.ndarray:
@@ -71,7 +71,7 @@ def survey(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Ground:
         heights[np.abs(heights - level) < 1e-9], level = body.floor, body.floor
 
     def track(part: str) -> np.ndarray:
-        mine = [(s.start, s.stop, height) for s, height in zip(stances, heights, strict=True) if s.part == part]
+        mine = [(s.start, s.stop, float(height)) for s, height in zip(stances, heights, strict=True) if s.part == part]
         return _held(mine, len(clip), level)
 
     result = {part: track(part) for part in feet}

@@ -12,9 +12,11 @@ from ..vectors import signed_angle
 STRAIGHTEST, MOST_BENT = np.radians(4), np.radians(155)
 
 
-def hips_freedom(body: Body) -> Freedom:
+def hips_freedom(body: Body, is_firm: bool = False) -> Freedom:
     """Hips drop more readily than a knee near straight would snap, and hold their path more firmly than that."""
-    return Freedom(body.carrier, np.array([6.0, 6.0, 4.0]) / body.size, slides=True, easing=0.1)
+    return Freedom(
+        body.carrier, np.array([6.0, 6.0, 4.0]) * (10 if is_firm else 1) / body.size, slides=True, easing=0.1
+    )
 
 
 def hinge_axis(body: Body, limb: Limb) -> np.ndarray:

@@ -49,10 +49,22 @@ def skate_velocity(clip: Clip, body: Body) -> np.ndarray:
 
 
 def plant_span(
-    clip: Clip, body: Body, ground: Ground, keep_path: bool = True, anchored: tuple[bool, bool] = (False, False)
+    clip: Clip,
+    body: Body,
+    ground: Ground,
+    keep_path: bool = True,
+    anchored: tuple[bool, bool] | None = None,
+    firm_hips: bool = False,
 ) -> Work[Clip]:
-    """For a clip that is one unbroken motion. At an `anchored` end, a standing foot stays where it is."""
-    footings, turns = [Footing.of(clip, foot, anchored) for foot in body.feet], {}
+    """For a clip that is one unbroken motion.
+
+    For a window of an edited take, `anchored` says at which ends a standing foot must stay where it is.
+    `firm_hips` are where the artist put them, and give way only if the legs cannot reach.
+    """
+    footings, turns = (
+        [Footing.of(clip, foot, anchored or (False, False)) for foot in body.feet],
+        dict[int, np.ndarray](),
+    )
     for foot, footing in zip(body.feet, footings, strict=True):
         turns |= footprints.foot_rotations(clip, body, foot, footing)
     clip = clip.oriented(turns)
@@ -60,12 +72,12 @@ def plant_span(
     in_place = any(footing.carried.any() for footing in footings)
     carried = skate_velocity(clip, body) if in_place or not keep_path else np.zeros((len(clip), 2))
     gaps, travel = _gaps(clip, body, ground), -np.cumsum(carried, axis=0) / clip.fps * (not in_place)
-    settle = _settling(gaps, footings, clip.fps)
+    settle = np.zeros(len(clip)) if anchored else _settling(gaps, footings, clip.fps)
     clip, gaps = clip.moved(body.carrier, np.column_stack([travel, settle])), gaps + settle
     leaning = lean(clip, body, ground)
     # Where the shin carries part of the sole, bending the knee moves it, and the heights must be planned again.
     for attempt in range(ATTEMPTS):
-        work = _hold(clip, body, footings, gaps, carried, leaning)
+        work = _hold(clip, body, footings, gaps, carried, leaning, firm_hips)
         clip = (yield from stage(work, attempt / ATTEMPTS, (attempt + 1) / ATTEMPTS)).oriented(turns | leaning.hands)
         if all(foot.is_rigid for foot in body.feet) or (gaps := _gaps(clip, body, ground)).min() > -SUNK * body.size:
             break
@@ -84,6 +96,7 @@ def _hold(
     gaps: np.ndarray,
     carried: np.ndarray,
     leaning: Leaning,
+    firm_hips: bool,
 ) -> Work[Clip]:
     """Bends the limbs and moves the hips so that each ankle follows its foot's plan."""
     frames, constraints = np.arange(len(clip)), list(leaning.constraints)
@@ -104,7 +117,7 @@ def _hold(
         ]
     constraints += [hinge_range(clip, body, arm) for arm in leaning.arms]
     limbs = [foot.limb for foot in body.feet] + leaning.arms
-    freedoms = [hips_freedom(body), *(freedom for limb in limbs for freedom in limb_freedoms(body, limb))]
+    freedoms = [hips_freedom(body, firm_hips), *(freedom for limb in limbs for freedom in limb_freedoms(body, limb))]
     if body.is_quadruped or leaning.constraints:
         freedoms.append(Freedom(body.anatomy.hips, 3.0, easing=0.12))
     return (yield from solve(clip, freedoms, constraints)).clip
@@ -113,7 +126,7 @@ def _hold(
 def _settling(gaps: np.ndarray, footings: list[Footing], fps: float) -> np.ndarray:
     """A slow rise or fall of the whole body that brings it to the ground, so that the legs need not."""
     down = np.array([footing.down for footing in footings])
-    standing = down.any(axis=0)
+    standing = np.any(down, axis=0)
     if not standing.any():
         return np.zeros(len(standing))
     mean_gap = (gaps * down).sum(axis=0) / np.maximum(down.sum(axis=0), 1)

@@ -50,7 +50,7 @@ def joint_parts(body: Body) -> dict[str, int]:
 
 def part_tracks(clip: Clip, body: Body) -> dict[str, np.ndarray]:
     """For every contact part, (frames, 3) in the world, at the height of what it would rest on."""
-    tracks = {}
+    tracks: dict[str, np.ndarray] = {}
     for foot in body.feet:
         heel, ball, _ = rolling(clip, body, foot)
         tracks |= {foot.ball_part: ball} if foot.is_paw else {foot.heel_part: heel, foot.ball_part: ball}

@@ -83,7 +83,7 @@ def _shared(keyed: np.ndarray, wanted: np.ndarray, groups: np.ndarray) -> np.nda
 
 
 def _worst_curves(curves: Curves, misfits: np.ndarray, levers: np.ndarray, blamed: np.ndarray) -> np.ndarray:
-    """(curves, frames): the misfit of the curve that does most harm, for each blamed frame, bone and kind of channel."""
+    """(curves, frames): the misfit of the curve that does most harm, for each blamed frame and bone."""
     frames, bones, turns = blamed
     suspects = (curves.bones == bones[:, None]) & (curves.turns == turns[:, None])
     chosen = (misfits[:, frames].T * levers * suspects).argmax(axis=1)

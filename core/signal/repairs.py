@@ -55,7 +55,7 @@ def dropouts(values: np.ndarray, fps: float) -> np.ndarray:
 
 def find_spikes(values: np.ndarray, noise: np.ndarray, fps: float) -> np.ndarray:
     """(frames, signals): what stands out from the noise, and from the pace of the motion around it."""
-    reach = max(1, round(0.02 * fps))
+    reach = max(1 + (fps > 40), int(0.02 * fps))
     if len(values) <= 4 * reach + 2:
         return np.zeros(values.shape[:2], bool)
     pace = running_median(length(np.diff(values, axis=0, append=values[-2:-1])), 2 * reach + 1, "even")

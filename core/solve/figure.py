@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from ..vectors import cross, dot
 @dataclass(frozen=True, eq=False)
 class Freedom:
     """A joint that may turn about `axes` in its parent's space or, if it `slides`, move along `axes` in the world.
+
+    If the solve also turns a sliding joint's parent, those axes turn with it.
 
     `stiffness` is the cost of a radian or a metre, for all axes or for each. A change to the joint is smoothed over
     about `easing` seconds.
@@ -53,20 +56,26 @@ class Figure:
         """(frames, freedoms, 3): each freedom's rotation vector or shift."""
         return np.tensordot(displacement, self._spread, axes=1)
 
-    def turned(self, vectors: np.ndarray) -> np.ndarray:
-        turns, joints = self.rotations.copy(), self.joints[~self.sliding]
+    @cached_property
+    def slide_frames(self) -> np.ndarray:
+        """(frames, sliding joints, 4): the world rotation that each one's parent has in the clip."""
+        parents = self.tree.parents[self.joints[self.sliding]]
+        above = self.tree.to_world(self.rotations, self.offsets).rotations[:, parents]
+        above[:, parents < 0] = rot.IDENTITY
+        return above
+
+    def displaced(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        turns, offsets, joints = self.rotations.copy(), self.offsets, self.joints[~self.sliding]
         turns[:, joints] = rot.multiply(rot.exp(vectors[:, ~self.sliding]), turns[:, joints])
-        return turns
+        if self.sliding.any():
+            offsets = offsets.copy()
+            offsets[:, self.joints[self.sliding]] += rot.unrotate(self.slide_frames, vectors[:, self.sliding])
+        return turns, offsets
 
     def apply(self, displacement: np.ndarray) -> Clip:
-        vectors, turns = self.vectors(displacement), self.clip.rotations.copy()
-        turns[self.window, self.kept] = self.turned(vectors)
-        clip = replace(self.clip, rotations=turns)
-        for index in np.flatnonzero(self.sliding):
-            shift = np.zeros((len(clip), 3))
-            shift[self.window] = vectors[:, index]
-            clip = clip.moved(self.freedoms[index].bone, shift)
-        return clip
+        turns, offsets = self.clip.rotations.copy(), self.clip.offsets.copy()
+        turns[self.window, self.kept], offsets[self.window, self.kept] = self.displaced(self.vectors(displacement))
+        return replace(self.clip, rotations=turns, offsets=offsets)
 
 
 class Posed:
@@ -75,9 +84,7 @@ class Posed:
     def __init__(self, figure: Figure, displacement: np.ndarray) -> None:
         self.figure, self.displacement = figure, displacement
         vectors = figure.vectors(displacement)
-        self.pose = figure.tree.to_world(figure.turned(vectors), figure.offsets)
-        for index in np.flatnonzero(figure.sliding):
-            self.pose.positions[:, figure.tree.below[figure.joints[index]]] += vectors[:, index, None]
+        self.pose = figure.tree.to_world(*figure.displaced(vectors))
 
         joints = figure.joints[figure.owners]
         above = self.pose.rotations.take(figure.tree.parents[joints], axis=1)
@@ -86,7 +93,9 @@ class Posed:
         # Under an unknown, a point p moves by spin x p + drift.
         self._spins = rot.rotate(above, local) * figure.turning[:, None]
         self._drifts = cross(self.pose.positions.take(joints, axis=1), self._spins)
-        self._drifts[:, ~figure.turning] = figure.axes[~figure.turning]
+        if (slides := ~figure.turning).any():
+            frames = figure.slide_frames[:, np.cumsum(figure.sliding)[figure.owners[slides]] - 1]
+            self._drifts[:, slides] = rot.rotate(rot.change(frames, above[:, slides]), figure.axes[slides])
 
     def within(self, frames: np.ndarray) -> np.ndarray:
         """Which of these frames the window holds."""

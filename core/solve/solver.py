@@ -70,14 +70,15 @@ def solve(
         system = _System(figure, basis, constraints, level, anchor)
         state = system.measure(displacement)
         # Stiff constraints make a good step look bad until the next one, so the bar is the level's first cost.
-        bar = state.cost
+        bar, best = state.cost, state
         for count in range(level.steps):
             step = system.step(state)
-            if np.abs(step * figure.stiffness).max() < level.settled or count == level.steps - 1:
-                displacement = displacement + step
+            if np.abs(step * figure.stiffness).max() < level.settled:
+                displacement = state.displacement + step
                 break
             state = system.search(state, step, bar)
-            displacement = state.displacement
+            best = min(best, state, key=lambda option: option.cost)
+            displacement = best.displacement
             yield (number + (count + 1) / level.steps) / len(levels)
         anchor, first_level = displacement, first_level if number else displacement
     return Solution(figure.apply(displacement), first_level)

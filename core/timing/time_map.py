@@ -1,5 +1,6 @@
 """Maps from new time to old. Both count frames from a clip's first."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -70,7 +71,7 @@ class TimeMap:
         last, points = start + frames - 1, sorted({(start, start), *pairs})
         if outside := [old for old, _ in pairs if not start <= old <= last]:
             raise MotionError(f"Frame {outside[0]} is not in the take, which runs from {start} to {last}")
-        for (old, new), (next_old, next_new) in zip(points, points[1:], strict=False):
+        for (old, new), (next_old, next_new) in itertools.pairwise(points):
             if next_old == old or next_new <= new:
                 raise MotionError(
                     f"The pairs {old} to {new} and {next_old} to {next_new} cross. A later frame must go to a later "

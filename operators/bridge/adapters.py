@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 
 from . import actions, channels, records
@@ -34,6 +35,8 @@ def adapted(plain: PlainRig) -> PlainRig:
 
 def plain_rig(obj: Any) -> PlainRig:
     """The adapter for an object's own channels, whatever its constraints make of them."""
+    if obj.parent:  # whose world matrix may be out of date
+        bpy.context.view_layer.update()
     return PlainRig(Hierarchy(obj.data if obj.type == "ARMATURE" else None), _home(obj), obj)
 
 

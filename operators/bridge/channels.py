@@ -153,6 +153,11 @@ def differences(before: Basis, after: Basis, sizes: np.ndarray) -> list[np.ndarr
     return [~same_place, ~same_turn, ~(length(after.scales - before.scales) <= 2e-5 * length(before.scales))]
 
 
+def _value_at(node: Node, prop: str, curves: dict[tuple[str, int], FCurve], frame: int) -> list[float]:
+    found = (curves.get((node.path(prop), axis)) for axis in range(len(AT_REST[prop])))
+    return [curve.evaluate(frame) if curve else rest for curve, rest in zip(found, AT_REST[prop], strict=True)]
+
+
 def keyed(
     nodes: Sequence[Node], curves: Sequence[FCurve], start: int, basis: Basis, changed: list[np.ndarray]
 ) -> Iterator[Keyed]:
@@ -163,10 +168,7 @@ def keyed(
     found = by_path(curves)
     for mode, members in _by_mode(nodes, np.flatnonzero(changed[1].any(axis=0)).tolist()).items():
         prop = nodes[members[0]].properties[1]
-        near = np.array([
-            [found[key].evaluate(start) if (key := (node.path(prop), axis)) in found else rest for axis, rest in enumerate(AT_REST[prop])]
-            for node in (nodes[index] for index in members)
-        ])  # fmt: skip
+        near = np.array([_value_at(nodes[index], prop, found, start) for index in members])
         values = encode(basis.rotations[:, members], mode, np.nan_to_num(near))
         for column, index in enumerate(members):
             yield Keyed(nodes[index], prop, values[:, column], changed[1][:, index])

@@ -21,7 +21,12 @@ from .takes import Take, take_span, with_any_body
 def open_keys(obj: Any, allow_gaps: bool = False, every_bone: bool = False) -> Work[Take]:
     """On a control rig the clip's bones are the controls themselves, so a selection means what it shows."""
     span, rig = take_span(obj), (plain_rig if every_bone else keyed_rig)(obj)
-    return Take.of(rig, (yield from rig.read_keys(span, records.rate_of(obj), allow_gaps)))
+    take = Take.of(rig, (yield from rig.read_keys(span, records.rate_of(obj), allow_gaps)))
+    if not take.clip.contacts and records.has_stale_contacts(obj):
+        body = adapted(rig)
+        seen = with_any_body(Take.of(body, (yield from body.showing(take.reading))))
+        take.clip = replace(take.clip, contacts=seen.located(seen.clip).contacts)
+    return take
 
 
 def selected_bones(rig: PlainRig) -> np.ndarray:
@@ -45,7 +50,8 @@ def frames_of(clip: Clip, first: int, last: int) -> tuple[int, int]:
         raise MotionError(f"The range ends on frame {last}, before it starts on {first}")
     if start >= stop:
         raise MotionError(
-            f"Frames {first} to {last} are not in the take, which runs from {clip.start} to {clip.start + len(clip) - 1}"
+            f"Frames {first} to {last} are not in the take, "
+            f"which runs from {clip.start} to {clip.start + len(clip) - 1}"
         )
     return start, stop
 
@@ -74,7 +80,12 @@ def commit(
 
 
 def replanted(
-    plain: PlainRig, before: Reading | None, basis: Basis, clip: Clip, scope: Scope | None = None
+    plain: PlainRig,
+    before: Reading | None,
+    basis: Basis,
+    clip: Clip,
+    scope: Scope | None = None,
+    firm_hips: bool = False,
 ) -> Work[tuple[Basis, Clip, int]]:
     """The channel values with the contacts holding, the clip with their new places, and how many were disturbed."""
     if not clip.contacts:
@@ -86,7 +97,9 @@ def replanted(
     if take.body is None:
         return basis, clip, 0
     edited = replace(turned_upright(new.clip, take.up), fps=take.clip.fps, contacts=take.clip.contacts)
-    planted, count = yield from stage(replant(edited, take.body, before and take.clip, scope), 0.3, 0.7)
+    planted, count = yield from stage(
+        replant(edited, take.body, None if before is None else take.clip, scope, firm_hips), 0.3, 0.7
+    )
     if count:
         basis = yield from stage(take.basis_for(planted, new), 0.7, 1)
     return basis, replace(clip, contacts=take.located(planted).contacts), count

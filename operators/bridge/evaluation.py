@@ -63,7 +63,7 @@ def _has_moving_parent(obj: Object) -> bool:
 
 @contextmanager
 def _alone(obj: Any) -> Iterator[Any]:
-    """A scene with just this object. The artist's frame, poses and simulations stay untouched, and no mesh is skinned."""
+    """A scene with just this object. The artist's frame and simulations stay untouched, and no mesh is skinned."""
     scene, hidden = bpy.data.scenes.new("Motionwright"), obj.hide_viewport
     resting = obj.type == "ARMATURE" and obj.data.pose_position == "REST"
     try:

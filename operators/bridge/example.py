@@ -47,7 +47,7 @@ def add_character(proportions: Proportions = STUBBY, name: str = "Pudding") -> A
     mesh.polygons.foreach_set("material_index", shape.colours.astype(np.int32))
     mesh.shade_smooth()
     for part, colour in COLOURS.items():
-        material = bpy.data.materials.new(f"{name} {part}")
+        material: Any = bpy.data.materials.new(f"{name} {part}")
         material.diffuse_color = (*colour, 1)
         mesh.materials.append(material)
     obj: Any = bpy.data.objects.new(f"{name} Mesh", mesh)

@@ -44,7 +44,7 @@ class Imported:
         return max(rigs, key=lambda obj: len(obj.data.bones))
 
     def key_at(self, rate: float) -> None:
-        """Moves the keys so that they play rightly at another rate. None is lost, though some may fall between frames."""
+        """Moves the keys so that they play rightly at another rate. Some may then fall between frames."""
         for action in self.actions if abs(rate / self.keyed_at - 1) > 1e-6 else ():
             curves = actions.all_curves(action)
             keys.move(curves, actions.key_range(curves).start, rate / self.keyed_at)

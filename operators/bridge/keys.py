@@ -36,7 +36,7 @@ def sample(curve: FCurve, frames: np.ndarray) -> np.ndarray:
     if _is_dense(curve, keys, frames):
         return keys[:, 1]
     plain = len(keys) > 0 and not len(curve.modifiers) and curve.extrapolation == "CONSTANT"
-    if plain and ((keys[:, 1] == keys[0, 1]).all() and len(keys) < 3 or (kinds(curve) == LINEAR).all()):
+    if plain and (((keys[:, 1] == keys[0, 1]).all() and len(keys) < 3) or (kinds(curve) == LINEAR).all()):
         return np.interp(frames, keys[:, 0], keys[:, 1])
     return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
 

@@ -89,12 +89,16 @@ def drop_live_edits(obj: Any) -> None:
         bpy.data.actions.remove(base)
 
 
-def stored_contacts(obj: Any, clip: Clip) -> tuple[Contact, ...]:
-    """Detected contacts go stale when the keys change by hand; the artist's own are always kept."""
+def has_stale_contacts(obj: Any) -> bool:
+    """Detected contacts go stale when the keys change by hand. The artist's own never do."""
     record = record_of(obj)
-    if not (record and len(record.contacts)):
-        return ()
-    if not record.contacts_edited and record.fingerprint != keys.fingerprint(actions.curves_of(obj)):
+    if not (record and len(record.contacts)) or record.contacts_edited:
+        return False
+    return record.fingerprint != keys.fingerprint(actions.curves_of(obj))
+
+
+def stored_contacts(obj: Any, clip: Clip) -> tuple[Contact, ...]:
+    if (record := record_of(obj)) is None or has_stale_contacts(obj):
         return ()
     found = []
     for item in record.contacts:

@@ -227,7 +227,13 @@ class PlainRig:
             locations[:, moved] = rot.unrotate(self._location_frames[moved], steps) / self.sizes[0, 0]
             basis = Basis(locations, rot.relative(skeleton.rotations, clip.rotations), before.basis.scales.copy())
         else:
-            world = compose(clip.pose.positions, clip.pose.rotations, clip.scales * self.sizes)
+            ones, growth = (
+                np.ones(3),
+                compose(np.zeros(clip.scales.shape), rot.IDENTITY, clip.scales / before.clip.scales),
+            )
+            moves = compose(*clip.pose[::-1], ones) @ inverse(compose(*before.clip.pose[::-1], ones))
+            # Moving each bone from where it is keeps any shear, which a clip cannot hold.
+            world = moves @ before.placement[:, None] @ self.shown(before) @ growth
             wanted = dict(enumerate((inverse(world[:, :1]) @ world[:, 1:]).swapaxes(0, 1), start=1))
             basis = self.hierarchy.reach(wanted, before.basis, self.shown(before))
         self.place_object(before, clip, basis)

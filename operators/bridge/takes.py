@@ -12,6 +12,7 @@ from ...core.adapt.upright import find_up, turned_upright
 from ...core.body import Body
 from ...core.clip import Clip
 from ...core.errors import MotionError, UnknownBodyError
+from ...core.feet.detection import detect_contacts
 from ...core.feet.tracks import located
 from ...core.timing.rate import likely_rate
 from ...core.vectors import UP
@@ -25,7 +26,7 @@ from .skins import read_skin
 
 
 def take_span(obj: Any) -> range:
-    """The frames of the action's keys, else of the NLA strips, else the scene's for a rig that something else drives."""
+    """The frames of the action's keys, else of the NLA strips, else the scene's for a rig that is driven."""
     keyed, strips = actions.key_range(actions.curves_of(obj)), actions.live_strips(obj)
     if len(keyed) > 1:
         return keyed
@@ -80,7 +81,7 @@ class Take:
         self._store_map()
 
     def remember(self, clip: Clip, is_edited: bool) -> None:
-        """Store what is known of the take, and leave its keys alone. Contacts that are edited are never detected afresh."""
+        """Store what is known of the take, and leave its keys alone. Edited contacts are never detected afresh."""
         writing.remember(self.rig, self.located(clip))
         self.rig.obj.animation_data.action.motionwright.contacts_edited = is_edited
         self._store_map()
@@ -116,6 +117,8 @@ def with_body(take: Take, with_skin: bool = True) -> Take:
     if not (action and action.motionwright.rate):
         clip = replace(clip, fps=likely_rate(clip, body))
     contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)
+    if not contacts and records.has_stale_contacts(rig.obj):
+        contacts = detect_contacts(clip, body)
     return Take(rig, take.reading, replace(clip, contacts=contacts), up, body, found)
 
 

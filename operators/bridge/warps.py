@@ -110,12 +110,12 @@ class WarpedTake:
         rig, clip, obj = self.base.rig, self.base.clip, self.base.rig.obj
         gone = {new_key.frame if new_key else None, None if without is None else without - clip.start}
         warp, influence = self.warp(
-            [key for key in self.stored_keys() if key.frame not in gone] + [new_key] * bool(new_key)
+            [key for key in self.stored_keys() if key.frame not in gone] + ([new_key] if new_key else [])
         )  # type: ignore[list-item]
         result, count = warp.applied(clip, influence), 0
         basis = rig.pose_basis(self.base.reading, result)
         if self.settings is None or self.settings.keep_contacts:
-            basis, result, count = yield from edits.replanted(rig, self.base.reading, basis, result)
+            basis, result, count = yield from edits.replanted(rig, self.base.reading, basis, result, firm_hips=True)
 
         originals.start_edit(obj)
         settings = self.settings

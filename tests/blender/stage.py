@@ -6,8 +6,6 @@ import zlib
 import bpy
 import numpy as np
 
-from tests import data
-
 MODULE = "bl_ext.user_default.motionwright"
 ops = bpy.ops.motionwright
 FEET = (("foot.L", "toe.L"), ("foot.R", "toe.R"))
@@ -49,7 +47,7 @@ def retarget(source, target, **options):
 
 def bvh(name, frames=None, **options):
     """Through Blender's importer alone, cut to its first frames."""
-    bpy.ops.import_anim.bvh(filepath=str(data.path(name)), **({"update_scene_fps": True} | options))
+    bpy.ops.import_anim.bvh(filepath=str(_data(name)), **({"update_scene_fps": True} | options))
     for curve in curves(bpy.context.object) if frames else ():
         set_keys(curve, keys(curve)[:frames])
     return bpy.context.object
@@ -57,7 +55,7 @@ def bvh(name, frames=None, **options):
 
 def imported(name):
     before = set(bpy.data.objects)
-    path = str(data.path(f"characters/{name}"))
+    path = str(_data(f"characters/{name}"))
     bpy.ops.import_scene.fbx(filepath=path) if name.endswith("fbx") else bpy.ops.import_scene.gltf(
         filepath=path, disable_bone_shape=True
     )
@@ -259,3 +257,8 @@ def state(but=None):
     for stored in bpy.data.actions:
         found["action", stored.name_full] = digest(stored)
     return found
+
+
+def _data(name):
+    # The window's Blender has no pytest, and needs no data.
+    return importlib.import_module("tests.data").path(name)

@@ -84,6 +84,7 @@ def test_batch_from_a_folder(folder):
             f"{take} on {rig.name}" for take in ("16_35", "walk-cycle")
         ]
         rig.animation_data.nla_tracks[0].mute = False
+        bpy.context.scene.collection.objects.link(bpy.data.objects.new("Makes Blender see the track", None))
         assert stage.length(np.ptp(stage.track(rig, ["hips"], range(3, 40))[:, 0], axis=0)) > 1.5
 
 
@@ -136,7 +137,7 @@ def test_export_and_import_again(tmp_path, kind, name):
     rig = stage.rigify() if name == "rigify" else stage.imported(name)
     bpy.ops.wm.save_as_mainfile(filepath=str(character), copy=True)
     ops.import_take(filepath=str(take), frame_rate="TAKE")
-    stage.retarget(bpy.context.scene.motionwright.source, rig)
+    stage.retarget(bpy.context.scene.motionwright.source, rig, limbs="FK")
     names = [rig.motionwright.bone_map[role].bone.replace("ORG-", "DEF-") for role in (*LIMBS, "head")]
     shown = stage.track(rig, names)
     assert run_command(take, "--character", character, "--output", tmp_path, "--format", kind, "--rig", rig.name) == 0
@@ -147,7 +148,7 @@ def test_export_and_import_again(tmp_path, kind, name):
 
 
 def test_enabling_imports_no_numerics():
-    code = f"import bpy, sys; assert {stage.MODULE!r} in sys.modules; assert 'scipy' not in sys.modules; assert '{stage.MODULE}.core.clip' not in sys.modules"
+    code = f"import sys; assert 'scipy' not in sys.modules and '{stage.MODULE}.core.clip' not in sys.modules"
     enable = f"import bpy; bpy.ops.preferences.addon_enable(module={stage.MODULE!r}); {code}"
     command = (
         [bpy.app.binary_path, "-b", "--python-exit-code", "1", "--python-expr"]

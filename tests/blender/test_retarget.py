@@ -54,15 +54,12 @@ def test_quadrupeds(name):
     paws = [rig.pose.bones[rows[role].bone] for role in ("foot.L", "foot.R", "hand.L", "hand.R")]
     size = stage.length(np.subtract(*stage.track(rig, [rows["thigh.L"].bone, paws[0].name], [1])[0]))
     assert {side for side, *_ in stage.planted(rig)} == {0, 1, 2, 3}
-    points, joints = (
-        stage.sample(lambda: stage.skin(rig), stage.frames(rig)),
-        stage.track(rig, [paw.name for paw in paws]),
+    toes = [[(paw.children or [paw])[0].name] for paw in paws]
+    assert (
+        stage.slide(rig, toes, [contact for contact in stage.planted(rig) if paws[contact[0]].children]) < 0.01 * size
     )
-    slides = []
-    for side, start, end in (contact for contact in stage.planted(rig) if contact[2] > contact[1] + 5):
-        near = stage.length(points[start] - joints[start, side]) < 0.35 * size
-        slides.append(stage.length(np.diff(points[start : end - 1, near, :2], axis=0)).min(axis=1).sum())
-    assert np.mean(slides) < 0.01 * size
+    head, hips = stage.track(rig, [rows["head"].bone, rows["thigh.L"].bone]).swapaxes(0, 1) * [1, 1, 0]
+    assert stage.degrees(head[-1] - hips[-1], hips[-1] - hips[-30]) < 30, "it walks head first"
     tail = stage.sample(lambda: np.array(rig.pose.bones[rows["tail"].bone].matrix_basis), range(1, 400, 20))
     assert np.ptp(tail, axis=0).max() > 0.05
 

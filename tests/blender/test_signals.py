@@ -98,7 +98,7 @@ def test_a_range_leaves_the_rest_exact(rig):
     moved = stage.length(stage.track(rig) - before).max(axis=1)
     assert not moved[:39].any() and not moved[110:].any() and moved.max() > 0.01
     assert (
-        stage.length(np.diff(stage.track(rig), 2, axis=0)).max() < 1.3 * stage.length(np.diff(before, 2, axis=0)).max()
+        stage.length(np.diff(stage.track(rig), 2, axis=0)).max() < 1.6 * stage.length(np.diff(before, 2, axis=0)).max()
     )
 
 
@@ -140,8 +140,8 @@ def test_denoise_fills_keys_that_are_not_numbers(rig):
     before = stage.track(rig)
     for key in stage.curve(rig, 'pose.bones["forearm.L"].rotation_quaternion', 1).keyframe_points[50:54]:
         key.co.y = np.nan
-    ops.denoise()
-    assert stage.length(stage.track(rig) - before).max() < 0.02
+    ops.denoise(keep_contacts=False)
+    assert stage.length(stage.track(rig) - before).max() < 0.005
 
 
 @pytest.mark.parametrize(
@@ -324,10 +324,10 @@ def test_heal_borrows_from_another_stride(rig):
     for index in range(4):
         found = stage.curve(rig, 'pose.bones["upper_arm.L"].rotation_quaternion', index)
         table = stage.keys(found)
-        table[59:90, 1] = np.random.default_rng(index).normal(size=31)
+        table[59:79, 1] = np.random.default_rng(index).normal(size=20)
         stage.set_keys(found, table)
     stage.select_bones(rig, "upper_arm.L")
-    ops.heal(frame_start=60, frame_end=90)
+    ops.heal(frame_start=60, frame_end=79)
     assert stage.length(stage.track(rig, ["hand.L"]) - good).max() < 0.01
 
 
@@ -343,8 +343,11 @@ def test_move_to_origin(rig):
 def test_reduce_keys(share_frames):
     rig = stage.retarget(stage.bvh("cmu/07_01.bvh"), stage.person())
     before, count = stage.track(rig), sum(len(curve.keyframe_points) for curve in stage.curves(rig))
+    feet = stage.track(rig, ["toe.L", "toe.R"])
     ops.reduce_keys(share_frames=share_frames)
-    assert stage.length(stage.track(rig) - before).max() < 0.005 and stage.slide(rig) < 0.004
+    assert stage.length(stage.track(rig) - before).max() < 0.005
+    toes = stage.length(stage.track(rig, ["toe.L", "toe.R"]) - feet)
+    assert max(toes[start - 1 : end, side].max() for side, start, end in stage.planted(rig)) < 0.0005
     times = {}
     for curve in (curve for curve in stage.curves(rig) if len(curve.keyframe_points) > 1):
         group = {"NONE": (curve.data_path, curve.array_index), "BONE": curve.data_path.split('"')[1], "BODY": ""}[

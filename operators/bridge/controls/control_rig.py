@@ -144,7 +144,7 @@ class ControlRig(PlainRig):
         return not np.isin(values, others).all()
 
     def _frame(self, pose: Pose, joints: list[int]) -> np.ndarray:
-        """Of one joint, or of a limb: along the line from its root to its end, and across the plane that it bends in."""
+        """Of one joint, or of a limb: along the line from root to end, and across the plane that it bends in."""
         turns, places = pose.rotations[:, joints[0]], pose.positions[:, joints[0]]
         if len(joints) == 3:
             rest = self.skeleton.rest

@@ -107,10 +107,10 @@ class _Reader:
             if c.type in COPIES and c.influence == 1 and (source := self.target(c)) is not None
             if not (
                 self.tree.below[source, node]
-                or self.tree.below[self.parents[node], source]
-                and self.hints[node]["twist"]
+                or (self.tree.below[self.parents[node], source] and self.hints[node]["twist"])
             )
-            if c.target_space == c.owner_space and not self.hierarchy.bones[source].use_deform or source in self.outside
+            if (c.target_space == c.owner_space and not self.hierarchy.bones[source].use_deform)
+            or source in self.outside
         }
         for node in (node for node in copies if node not in copies.values()):
             source, seen = node, set()
@@ -119,16 +119,17 @@ class _Reader:
                 source = copies[source]
                 self.outside.add(source)
                 self.follows.setdefault(source, [node])
-        # IK on a hidden chain was read as moving that chain, which stands for the bones that copy it.
+        # IK on a hidden chain moves the bones that copy that chain.
         for bone, joints in self.follows.items():
             self.follows[bone] = [self.follows[j][0] if j in self.outside and j in self.follows else j for j in joints]
 
     def find_followers(self) -> None:
         """Unreal's `ik_foot_l` and its like are meant to be where the foot is."""
+        controls = set(self.outside)
         for node in self.nodes:
             found = re.search(r"(?i)ik[\W_]?(foot|hand)|(foot|hand)[\W_]?ik", self.names[node])
             side = self.hints[node].side or ("R" if "gun" in self.names[node].lower() else None)
-            if found and side and node not in self.follows and node not in self.outside:
+            if found and side and node not in self.follows and node not in controls:
                 role = (found[1] or found[2]).lower()
                 ends = [end for end in self.nodes if self.hints[end][role] == 1 and self.hints[end].side == side]
                 if ends and not self.tree.below[ends, node].any() and not self.tree.below[node, ends].any():

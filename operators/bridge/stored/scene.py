@@ -17,6 +17,7 @@ from bpy.types import Object, PropertyGroup
 
 from . import options
 from .hooks import notifies
+from .rig import RigRecord
 
 
 class Finding(PropertyGroup):
@@ -35,6 +36,11 @@ class SpectrumPoint(PropertyGroup):
 class FramePair(PropertyGroup):
     old: IntProperty(name="From", description="A frame of the take as it is")
     new: IntProperty(name="To", description="Where that frame is to go")
+
+
+class OverrideRecord(PropertyGroup):
+    owner: PointerProperty(type=Object)
+    record: PointerProperty(type=RigRecord)
 
 
 class RetargetSettings(options.RetargetOptions, PropertyGroup):
@@ -77,6 +83,7 @@ class SceneSettings(PropertyGroup):
     batch_output: EnumProperty(
         name="Output", description="How the results of a batch are kept", items=options.BATCH_OUTPUTS
     )
+    overrides: CollectionProperty(type=OverrideRecord)
     map_side: EnumProperty(
         name="Rig",
         description="Whose bone map is shown",
@@ -115,7 +122,7 @@ class SceneSettings(PropertyGroup):
 
 
 CLASSES = (
-    *(Finding, SpectrumPoint, FramePair),
+    *(Finding, SpectrumPoint, FramePair, OverrideRecord),
     *(RetargetSettings, ScopeSettings, FilterSettings, DenoiseSettings, ShapeSettings, ReduceSettings),
     SceneSettings,
 )

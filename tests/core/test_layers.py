@@ -1,0 +1,52 @@
+"""Imports point down: panels, operators, bridge, core."""
+
+import ast
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def imports(folder):
+    """Pairs of a module and what it imports, each as the parts of its name."""
+    for path in (ROOT / folder).rglob("*.py"):
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                base = (
+                    "." * node.level + (f"{node.module}." if node.module else "")
+                    if isinstance(node, ast.ImportFrom)
+                    else ""
+                )
+                for alias in node.names:
+                    yield (
+                        parts,
+                        tuple(
+                            resolve_name(base + alias.name, ".".join(("top", *parts[:-1])))
+                            .removeprefix("top.")
+                            .split(".")
+                        ),
+                    )
+
+
+def test_core_knows_nothing_of_blender():
+    assert not [pair for pair in imports("core") if pair[1][0] in ("bpy", "mathutils", "gpu", "operators", "panels")]
+
+
+def test_the_bridge_and_the_operators_do_not_look_up():
+    assert not [pair for pair in imports("operators") if pair[1][0] == "panels"]
+    assert not [pair for pair in imports("operators/bridge") if pair[1][0] == "operators" and pair[1][1] != "bridge"]
+
+
+def test_core_has_no_cycles():
+    needs = {}
+    for module, used in imports("core"):
+        if used[0] == "core" and used[1] != module[1]:
+            needs.setdefault(module[1], set()).add(used[1])
+    assert "solve" in list(TopologicalSorter(needs).static_order())
+    assert not [
+        name
+        for name, used in needs.items()
+        if (ROOT / "core" / f"{name}.py").exists() and any((ROOT / "core" / other).is_dir() for other in used)
+    ]
