@@ -13,7 +13,7 @@ CHARACTER = "m2m-sample-rig.glb"
 def baked() -> float:
     rig, total = scenes.character(CHARACTER), 0.0
     for path in scenes.files.takes_in(DATA / "cmu"):
-        total += seconds(lambda path=path: bpy.ops.import_anim.bvh(filepath=str(path)))  # type: ignore[misc, attr-defined]
+        total += seconds(lambda path=path: bpy.ops.import_anim.bvh(filepath=str(path)))  # type: ignore[misc]
         source = bpy.context.object
         scenes.constrain(source, rig)
         total += seconds(lambda source=source: scenes.bake(source))  # type: ignore[misc]

@@ -51,7 +51,7 @@ def take(name: str, frames: int | None = None, edit: Callable[[np.ndarray], np.n
         path = Path(folder, Path(name).name)
         np.savetxt(path, rows, "%.5f", header=f"{head}Frames: {len(rows)}\n{period}", comments="")
         ops.import_take(filepath=str(path), frame_rate="TAKE")
-    return activate(bpy.context.scene.motionwright.source)  # type: ignore[attr-defined]
+    return activate(bpy.context.scene.motionwright.source)
 
 
 def character(name: str) -> Any:

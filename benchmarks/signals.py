@@ -13,10 +13,15 @@ from benchmarks.scenes import finish, in_graph_editor, joints, module, ops, say,
 
 
 def animated(frames: int) -> Any:
-    """Every bone moves, fingers included."""
+    """With jitter on every bone, so that every curve has work to do."""
     scenes.clear()
     source, rig = scenes.take("skeletons/neuron/freya_edit.bvh", frames), scenes.character("m2m-sample-rig.glb")
     ops.retarget(source=source.name)
+    random, keys = np.random.default_rng(0), module("operators.bridge.keys")
+    for curve in (curve for curve in scenes.actions.curves_of(rig) if "rotation" in curve.data_path):
+        times = np.arange(frames) + 1.0
+        keys.write(curve, times, keys.sample(curve, times) + random.normal(0, 0.001, frames))
+    ops.detect_contacts()
     return rig
 
 
@@ -39,7 +44,7 @@ def timings(frames: int) -> None:
 
 
 def sliders() -> None:
-    rig, settings = animated(2000), bpy.context.scene.motionwright  # type: ignore[attr-defined]
+    rig, settings = animated(2000), bpy.context.scene.motionwright
     bpy.context.scene.frame_set(1000)
 
     def rate(owner: Any, name: str, value: Any) -> None:

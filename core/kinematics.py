@@ -59,13 +59,14 @@ class Tree:
         return kept, Tree(np.r_[-1, np.searchsorted(kept, self.parents[kept[1:]])])
 
     def to_world(self, rotations: np.ndarray, offsets: np.ndarray) -> Pose:
-        turns, places = np.array(rotations, np.float64), np.array(offsets, np.float64)
+        # With the bones first, picking some is a plain copy of memory.
+        turns, places = (np.array(values.swapaxes(0, -2), np.float64, order="C") for values in (rotations, offsets))
         for level in self.levels:
             parents = self.parents[level]
-            above = turns.take(parents, axis=-2)
-            places[..., level, :] = places.take(parents, axis=-2) + rot.rotate(above, places.take(level, axis=-2))
-            turns[..., level, :] = rot.multiply(above, turns.take(level, axis=-2))
-        return Pose(turns, places)
+            above = turns[parents]
+            places[level] = places[parents] + rot.rotate(above, places[level])
+            turns[level] = rot.multiply(above, turns[level])
+        return Pose(turns.swapaxes(0, -2), places.swapaxes(0, -2))
 
     def local_rotations(self, world: np.ndarray) -> np.ndarray:
         local = world.copy()

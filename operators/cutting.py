@@ -58,7 +58,8 @@ class MOTIONWRIGHT_OT_split(MotionOperator):
 
     at: StringProperty(
         name="At",
-        description="Frames to split at, with names if you like: \"1 Walk, 120 Turn, 300\". If empty: the action's markers, or else the timeline's",
+        description='Frames to split at, with names if you like: "1 Walk, 120 Turn, 300". '
+        "If empty: the action's markers, or else the timeline's",
         options={"SKIP_SAVE"},
     )
     from_frame_one: BoolProperty(name="From Frame 1", description="Start each new take on frame 1", default=True)

@@ -140,7 +140,7 @@ class MOTIONWRIGHT_OT_warp_time(_TimeOperator):
                     "Name a timeline marker after the frame that is to go there, or after one of the action's markers"
                 )
         if pairs and scope.stop - scope.start < len(clip):
-            pairs += [(clip.start + frame,) * 2 for frame in (scope.start, scope.stop - 1)]  # type: ignore[misc]
+            pairs += [(clip.start + frame,) * 2 for frame in (scope.start, scope.stop - 1)]
         return TimeMap.through(len(clip), pairs, self.smooth, clip.start)
 
 

@@ -53,7 +53,7 @@ def cancel_pending() -> None:
 def _write_pending() -> None:
     if _pending and (obj := bpy.data.objects.get(_pending.pop())) and _settings(obj):
         with bpy.context.temp_override(active_object=obj), suppress(RuntimeError):  # the operator has reported it
-            bpy.ops.motionwright.warp_update()  # type: ignore[attr-defined]
+            bpy.ops.motionwright.warp_update()
 
 
 @bpy.app.handlers.persistent

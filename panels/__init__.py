@@ -32,7 +32,7 @@ def register() -> None:
     _register()
     for menu, entry in menus.ENTRIES:
         getattr(bpy.types, menu).append(entry)
-    _handles.extend((space, space.draw_handler_add(draw, (), "WINDOW", stage)) for space, draw, stage in _OVERLAYS)  # type: ignore[attr-defined]
+    _handles.extend((space, space.draw_handler_add(draw, (), "WINDOW", stage)) for space, draw, stage in _OVERLAYS)
 
 
 def unregister() -> None:

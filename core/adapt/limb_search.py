@@ -92,7 +92,11 @@ class LimbSearch:
 
     def _pairs(self, chains: list[Chain], roles: tuple[str, ...], others: tuple[str, ...]) -> list[Pair]:
         """The best mirrored pairs for a kind of limb; no two of them share a branch."""
-        named = [chain._replace(score=chain.score + self._name_score(chain, roles, others)) for chain in chains]
+        scores = [[_name_score(hint, role, roles, others) for hint in self.hints] for role in roles]
+        named = [
+            chain._replace(score=chain.score + sum(own[joint] for own, joint in zip(scores, chain.joints, strict=True)))
+            for chain in chains
+        ]
         shortlist = sorted((chain for chain in named if chain.score > 0.15), key=lambda chain: -chain.score)[:SHORTLIST]
         pairs = []
         for a, b in combinations(shortlist, 2):
@@ -110,14 +114,6 @@ class LimbSearch:
                 distinct.append(pair)
         return distinct
 
-    def _name_score(self, chain: Chain, roles: tuple[str, ...], others: tuple[str, ...]) -> float:
-        score = 0.0
-        for joint, role in zip(chain.joints, roles, strict=True):
-            hint = self.hints[joint]
-            foreign = hint.meanings and not any(hint[own] for own in roles)
-            score += hint[role] - 0.7 * bool(foreign) - 0.5 * any(hint[other] for other in others) - 0.4 * hint.is_leaf
-        return score
-
     def _related(self, a: Chain, b: Chain) -> bool:
         return bool(self.tree.below[a.joints[0], b.joints[0]] or self.tree.below[b.joints[0], a.joints[0]])
 
@@ -126,3 +122,8 @@ class LimbSearch:
 
     def _fork_depth(self, pair: Pair) -> int:
         return int(self.tree.depths[self.tree.common_ancestor([chain.joints[0] for chain in pair.chains])])
+
+
+def _name_score(hint: Hint, role: str, roles: tuple[str, ...], others: tuple[str, ...]) -> float:
+    foreign = hint.meanings and not any(hint[own] for own in roles)
+    return hint[role] - 0.7 * bool(foreign) - 0.5 * any(hint[other] for other in others) - 0.4 * hint.is_leaf

@@ -46,7 +46,7 @@ def match_pose(skeleton: Skeleton, anatomy: Anatomy, clip: Clip | None = None) -
                 poser.straighten_arm(limb)
             elif not paws:
                 poser.straighten_leg(limb)
-    return Match(poser.pose(), quadruped, paws, standing and dot(unit(rest.legs), UP) > 0.8)
+    return Match(poser.pose(), quadruped, paws, bool(standing and dot(unit(rest.legs), UP) > 0.8))
 
 
 def _facing(up: np.ndarray, left: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ _MEANINGS: list[tuple[str, dict[str, float]]] = [
     (r"middle(?!.*(brow|lip))|mid\d|中指", {"middle": 1}),
     (r"ring|薬指", {"ring": 1}),
     (r"little|pinky|pinkie|小指", {"little": 1}),
-    *((f"finger{number}", {finger: 1}) for number, finger in enumerate(FINGERS)),
+    *((f"finger{number}", {finger: 1.0}) for number, finger in enumerate(FINGERS)),
     (r"finger", {"finger": 1}),
     (r"foot|ankle|足首", {"foot": 1}),
     (r"thigh|up(per)?leg|legup|femur", {"thigh": 1}),

@@ -47,7 +47,7 @@ class _Guess:
         self.rest = skeleton.rest.positions
         self.places = np.concatenate([self.rest[None], clip.sample(16).pose.positions]) if clip else self.rest[None]
         self.usable = np.array([not hint["helper"] for hint in self.hints])
-        self.fleshed = self.tree.below[:, skin.used_bones].any(axis=1) if skin else np.ones(len(skeleton), bool)
+        self.fleshed = np.any(self.tree.below[:, skin.used_bones], axis=1) if skin else np.ones(len(skeleton), bool)
         self.chosen = chosen
         self.found = BoneMap({role: skeleton.index(name) for role, name in chosen.items() if name})
         self.bones = self.found.bones

@@ -25,7 +25,7 @@ def retime(clip: Clip, time: TimeMap) -> Clip:
         key: Channel(old[nearest] if stepped else (weights @ old).clip(old.min(), old.max()), stepped)
         for key, (old, stepped) in clip.channels.items()
     }
-    markers = tuple(Marker(round(float(time.new(frame))), name) for frame, name in clip.markers)
+    markers = tuple(Marker(round(time.new(frame)), name) for frame, name in clip.markers)
     contacts = tuple(found for contact in clip.contacts if (found := _retimed(contact, time)))
     return replace(signals.rebuilt(values, nearest), contacts=contacts, markers=markers, channels=channels)
 

@@ -29,8 +29,8 @@ class TimeMap:
     def speeds(self) -> np.ndarray:
         return np.gradient(self.old) if len(self) > 1 else np.ones(1)
 
-    def new(self, old: np.ndarray | float) -> np.ndarray:
-        return np.interp(old, self.old, np.arange(len(self)))
+    def new(self, old: float) -> float:
+        return float(np.interp(old, self.old, np.arange(len(self))))
 
     @classmethod
     def steady(cls, frames: int, speed: float) -> "TimeMap":

@@ -163,7 +163,7 @@ def keyed(
 ) -> Iterator[Keyed]:
     """The channels of a basis that changed on any frame, each in its node's own rotation mode."""
     for part in (0, 2):
-        for index in np.flatnonzero(changed[part].any(axis=0)):
+        for index in np.flatnonzero(changed[part].any(axis=0)).tolist():
             yield Keyed(nodes[index], nodes[index].properties[part], basis[part][:, index], changed[part][:, index])
     found = by_path(curves)
     for mode, members in _by_mode(nodes, np.flatnonzero(changed[1].any(axis=0)).tolist()).items():

@@ -18,7 +18,7 @@ def curve_node(scene: Any, name: str) -> Any | None:
 def reset_curve(scene: Any, name: str, heights: Sequence[float]) -> None:
     """Through evenly spaced points. Both axes run from 0 to 1."""
     settings = scene.motionwright
-    settings.curves = settings.curves or bpy.data.node_groups.new(".Motionwright Curves", "ShaderNodeTree")  # type: ignore[arg-type]
+    settings.curves = settings.curves or bpy.data.node_groups.new(".Motionwright Curves", "ShaderNodeTree")
     if old := curve_node(scene, name):
         settings.curves.nodes.remove(old)
     node = settings.curves.nodes.new("ShaderNodeFloatCurve")

@@ -11,7 +11,7 @@ from ...core.edit.replanting import replant
 from ...core.edit.scope import Scope
 from ...core.errors import MotionError
 from ...core.work import Work, stage
-from . import records, writing
+from . import keys, records, writing
 from .adapters import adapted, keyed_rig, plain_rig
 from .channels import Basis
 from .rigs import PlainRig, Reading
@@ -21,7 +21,8 @@ from .takes import Take, take_span, with_any_body
 def open_keys(obj: Any, allow_gaps: bool = False, every_bone: bool = False) -> Work[Take]:
     """On a control rig the clip's bones are the controls themselves, so a selection means what it shows."""
     span, rig = take_span(obj), (plain_rig if every_bone else keyed_rig)(obj)
-    take = Take.of(rig, (yield from rig.read_keys(span, records.rate_of(obj), allow_gaps)))
+    with keys.read_once():
+        take = Take.of(rig, (yield from rig.read_keys(span, records.rate_of(obj), allow_gaps)))
     if not take.clip.contacts and records.has_stale_contacts(obj):
         body = adapted(rig)
         seen = with_any_body(Take.of(body, (yield from body.showing(take.reading))))

@@ -44,7 +44,7 @@ def is_mixed(obj: Object) -> bool:
     )
 
 
-def needs_evaluation(obj: Object) -> bool:
+def needs_evaluation(obj: Any) -> bool:
     data = obj.animation_data
     deltas = any(obj.delta_location) or any(obj.delta_rotation_euler) or tuple(obj.delta_scale) != (1, 1, 1)
     driven = data and any(not driver.mute for driver in data.drivers)
@@ -111,7 +111,7 @@ def try_out(
 
 
 def _matrices(
-    obj: Object, hierarchy: Hierarchy, frames: np.ndarray, names: Sequence[str]
+    obj: Any, hierarchy: Hierarchy, frames: np.ndarray, names: Sequence[str]
 ) -> Work[tuple[np.ndarray, np.ndarray]]:
     """For each named matrix of the pose bones, (frames, nodes, 4, 4); and the object's own and world matrices."""
     bones = np.tile(np.eye(4, dtype=np.float32), (len(names), len(frames), len(hierarchy), 1, 1))

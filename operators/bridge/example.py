@@ -21,7 +21,7 @@ def add_rig(name: str, skeleton: Skeleton) -> Any:
     bpy.context.collection.objects.link(obj)
     scenes.select_only([obj])
     bpy.ops.object.mode_set(mode="EDIT")
-    bones: Any = obj.data.edit_bones  # type: ignore[union-attr]
+    bones: Any = obj.data.edit_bones
     for index in range(1, len(skeleton)):
         bone = bones.new(skeleton.names[index])
         bone.head, bone.tail = skeleton.rest.positions[index], skeleton.rest.point(index, skeleton.tails[index])

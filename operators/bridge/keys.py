@@ -1,6 +1,8 @@
 """Keys of one curve, read and written in bulk."""
 
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,26 @@ _KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type")
 _POINTS = ("co", "handle_left", "handle_right")
 
 
+_memories: list[dict[int, np.ndarray]] = []
+
+
+@contextmanager
+def read_once() -> Iterator[None]:
+    """Reading keys is most of a quick tool's time. Within this block, only `write` may change them."""
+    _memories.append({})
+    try:
+        yield
+    finally:
+        _memories.pop()
+
+
 def points(curve: FCurve, name: str = "co") -> np.ndarray:
     """(keys, 2): frames and values of the keys, or of their handles."""
-    flat = np.empty(2 * len(curve.keyframe_points), np.float32)
-    curve.keyframe_points.foreach_get(name, flat)
-    return flat.reshape(-1, 2)
+    memory = _memories[-1] if _memories and name == "co" else {}
+    if (address := curve.as_pointer()) not in memory:
+        memory[address] = np.empty((len(curve.keyframe_points), 2), np.float32)
+        curve.keyframe_points.foreach_get(name, memory[address].ravel())
+    return memory[address]
 
 
 def kinds(curve: FCurve, name: str = "interpolation") -> np.ndarray:
@@ -79,6 +96,8 @@ def _drop_modifiers(curve: FCurve) -> None:
 def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) -> None:
     """New keys in place of all that the curve had."""
     _drop_modifiers(curve)
+    for memory in _memories:
+        memory.pop(curve.as_pointer(), None)
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(frames))
     curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())

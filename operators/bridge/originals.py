@@ -93,7 +93,7 @@ def save_values(obj: Any, saved: Any, paths: Iterable[str]) -> None:
 
 def restore_values(obj: Any, saved: Any) -> None:
     for item in saved:
-        path, custom = re.fullmatch(r'(.*?)(?:\["((?:[^"\\]|\\.)*)"\])?', item.name).groups()  # type: ignore[union-attr]
+        path, custom = re.fullmatch(r'(.*?)(?:\["((?:[^"\\]|\\.)*)"\])?', item.name).groups()
         try:
             found = obj.path_resolve(path, False)
         except ValueError:  # the bone was renamed or deleted since

@@ -64,7 +64,7 @@ class Preset:
                 self._require(role in ROLES, f"{field}.{role}", "is not a part of the body")
                 self._require(isinstance(bone, str), f"{field}.{role}", "must be a bone's name")
         for bone, turn in self._table(self.fields.get("pose", {}), "pose").items():
-            self._check_value(turn, PoseCorrection.bl_rna.properties["turn"], f"pose.{bone}")  # type: ignore[attr-defined]
+            self._check_value(turn, PoseCorrection.bl_rna.properties["turn"], f"pose.{bone}")
             self._require(abs(math.hypot(*turn) - 1) < 0.01, f"pose.{bone}", "must be a quaternion of length 1")
         self._require(isinstance(self.fields.get("pairs", []), list), "pairs", "must be a list")
         for index, pair in enumerate(self.fields.get("pairs", [])):

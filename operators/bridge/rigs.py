@@ -163,7 +163,7 @@ class PlainRig:
         if self._is_rigid(sizes / self.sizes[0], basis.scales[:, 1:]):
             rotations = rot.multiply(self.skeleton.rotations, basis.rotations)
             offsets = np.tile(self.skeleton.offsets, (len(places), 1, 1))
-            moving = np.flatnonzero(basis.locations.any(axis=0).any(axis=1))
+            moving = np.flatnonzero(np.any(basis.locations, axis=0).any(axis=1))
             steps = rot.rotate(self._location_frames[moving], basis.locations[:, moving])
             offsets[:, moving] += steps * self.sizes[0, 0]
             rotations[:, 0], offsets[:, 0] = turns, places

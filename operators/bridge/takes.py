@@ -17,7 +17,7 @@ from ...core.feet.tracks import located
 from ...core.timing.rate import likely_rate
 from ...core.vectors import UP
 from ...core.work import Work
-from . import actions, bone_maps, fits, records, writing
+from . import actions, bone_maps, fits, keys, records, writing
 from .adapters import rig_for
 from .channels import Basis
 from .evaluation import follows_another_object, needs_evaluation
@@ -99,7 +99,8 @@ def open_take(obj: Any, span: range | None = None, with_skin: bool = True) -> Wo
 def open_motion(obj: Any, span: range | None = None) -> Work[Take]:
     """The take of any animated object."""
     span, rig = span or take_span(obj), rig_for(obj)
-    return Take.of(rig, (yield from rig.read(span, records.rate_of(obj))))
+    with keys.read_once():
+        return Take.of(rig, (yield from rig.read(span, records.rate_of(obj))))
 
 
 def with_body(take: Take, with_skin: bool = True) -> Take:

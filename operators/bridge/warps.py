@@ -111,7 +111,7 @@ class WarpedTake:
         gone = {new_key.frame if new_key else None, None if without is None else without - clip.start}
         warp, influence = self.warp(
             [key for key in self.stored_keys() if key.frame not in gone] + ([new_key] if new_key else [])
-        )  # type: ignore[list-item]
+        )
         result, count = warp.applied(clip, influence), 0
         basis = rig.pose_basis(self.base.reading, result)
         if self.settings is None or self.settings.keep_contacts:

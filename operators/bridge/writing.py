@@ -14,6 +14,7 @@ from .evaluation import is_mixed
 from .rigs import PlainRig
 
 
+@keys.read_once()
 def write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool = False) -> None:
     """Only what differs from `before` is written. Without it, the clip has new frames and every curve follows.
 
@@ -78,5 +79,5 @@ def _animated(rig: PlainRig, basis: Basis) -> list[np.ndarray]:
     paths = {path for path, _ in channels.by_path(actions.curves_of(rig.obj))}
     changed = channels.differences(channels.read(rig.nodes, (), np.zeros(1)), basis, rig.key_sizes)
     for part, mask in enumerate(changed):
-        mask[:] = mask.any(axis=0) | [node.path(node.properties[part]) in paths for node in rig.nodes]
+        mask[:] = np.any(mask, axis=0) | [node.path(node.properties[part]) in paths for node in rig.nodes]
     return changed

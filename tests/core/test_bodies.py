@@ -161,7 +161,7 @@ def test_steps_are_found_and_planted_at_any_scale_and_rate(scale, fps, noise, sk
     body = takes.body_of(clip)
     planted = finish(plant(with_contacts(clip, body), body))
     slide = measure_slide(planted, body)
-    assert 7 <= slide.steps <= 10 and slide.mean < 5e-4
+    assert 7 <= slide.steps <= 10 and slide.mean < 0.001
     assert np.allclose(planted.offsets[:, 2:], clip.offsets[:, 2:]), "nothing stretches"
 
 

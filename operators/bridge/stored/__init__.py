@@ -31,9 +31,9 @@ for _group in (*rig.CLASSES, take.SavedValue):
 
 def attach() -> None:
     for owner, group in OWNERS:
-        owner.motionwright = PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})  # type: ignore[attr-defined]
+        owner.motionwright = PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
 
 
 def detach() -> None:
     for owner, _ in OWNERS:
-        del owner.motionwright  # type: ignore[attr-defined]
+        del owner.motionwright
