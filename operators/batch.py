@@ -47,18 +47,8 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if self.takes == "FOLDER" and not self.directory:
-            context.window_manager.fileselect_add(self)
-            self._is_browsing = True
-            return {"RUNNING_MODAL"}
+            return self.ask(context, for_folder=True)
         return super().invoke(context, event)
-
-    def execute(self, context: Any) -> set[Any]:
-        # The file browser ends in `execute`, which cannot show progress, so the batch is started afresh.
-        if getattr(self, "_is_browsing", False):
-            self._is_browsing = False
-            bpy.ops.motionwright.retarget_batch("INVOKE_DEFAULT", True, **self.as_keywords())  # type: ignore[attr-defined]
-            return {"CANCELLED"}
-        return super().execute(context)
 
     def work(self, context: Any) -> Work[str]:
         from . import jobs

@@ -22,7 +22,7 @@ class _SpanOperator(options.RangeOptions, MotionOperator):
         scene = context.scene
         preview = scene.frame_preview_start, scene.frame_preview_end
         self.frame_start, self.frame_end = preview if scene.use_preview_range else (scene.frame_start, scene.frame_end)
-        return context.window_manager.invoke_props_dialog(self)
+        return self.ask(context)
 
     def span(self, clip: Any) -> tuple[int, int]:
         from .bridge import edits

@@ -81,6 +81,7 @@ class MotionOperator(QuickOperator):
     """
 
     asks_first = False
+    _is_asking = False
 
     def work(self, context: Any) -> Work[str]:
         raise NotImplementedError
@@ -92,8 +93,21 @@ class MotionOperator(QuickOperator):
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if bpy.app.background:
             return self.execute(context)
-        if self.asks_first:
+        return self.ask(context) if self.asks_first else self._start(context)
+
+    def ask(self, context: Any, for_folder: bool = False) -> set[Any]:
+        self._is_asking = True
+        if not for_folder:
             return context.window_manager.invoke_props_dialog(self)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Any) -> set[Any]:
+        """A dialog ends here too, and its work must still show progress."""
+        was_asking, self._is_asking = self._is_asking, False
+        return self._start(context) if was_asking else super().execute(context)
+
+    def _start(self, context: Any) -> set[Any]:
         previews.stop()
         self._work = self.work(bpy.context)
         outcome = self._advance(context, FIRST_SLICE)

@@ -25,6 +25,12 @@ class ValueOperator(options.ScopeOptions, MotionOperator):
         raise NotImplementedError
 
     def work(self, context: Any) -> Work[str]:
+        from .bridge import keys
+
+        with keys.read_once():
+            return (yield from self._edit_take(context))
+
+    def _edit_take(self, context: Any) -> Work[str]:
         from ..core.edit.scope import furthest_move
         from .bridge import edits
 

@@ -46,7 +46,7 @@ def _mesh_object(
 def flesh_out(rig: Any) -> None:
     """Gives a bare skeleton sticks to be seen by, since bones do not render."""
     bones = [bone for bone in rig.data.bones if bone.use_deform]
-    extent = np.ptp([bone.head_local for bone in bones], axis=0).max()
+    extent = np.ptp([end for bone in bones for end in (bone.head_local, bone.tail_local)], axis=0).max()
     points, faces, owners = list[Any](), list[Any](), list[str]()
     for bone in bones:
         width, size = min(0.22 * bone.length, 0.022 * extent), bone.length

@@ -90,6 +90,8 @@ def _run_importer(path: Path) -> float | None:
     path.stat()
     if bpy.context.object and bpy.context.object.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
+    # Importers go through Edit Mode, and would leave any selected armature in it.
+    select_only([])
     operators: Any = bpy.ops
     if path.suffix.lower() == ".bvh":
         text, rate = tidy_bvh(path.read_text(encoding="utf-8-sig", errors="replace"))
@@ -126,6 +128,7 @@ def stand_up(imported: Imported) -> list[str]:
     turn = Matrix(rot.to_matrix(rot.between(take.up, UP)).tolist()).to_4x4()
     if imported.path.suffix.lower() == ".bvh":
         rig.data.transform(Matrix.Scale(scale, 4))
+        rig.data.update_tag()
         keys.scale_values([curve for curve in actions.curves_of(rig) if curve.data_path.endswith(".location")], scale)
         rig.matrix_basis = turn @ rig.matrix_basis
     elif scale != 1 or take.up[2] < 1:

@@ -20,17 +20,26 @@ _memories: list[dict[int, np.ndarray]] = []
 @contextmanager
 def read_once() -> Iterator[None]:
     """Reading keys is most of a quick tool's time. Within this block, only `write` may change them."""
-    _memories.append({})
+    _memories.append(_memories[-1] if _memories else {})
     try:
         yield
     finally:
         _memories.pop()
 
 
+def were_copied(originals: list[FCurve], copies: list[FCurve]) -> None:
+    """What is known of some curves holds for their copies."""
+    for memory in _memories[-1:]:
+        for original, copy in zip(originals, copies, strict=False):
+            memory.pop(copy.as_pointer(), None)
+            if original.as_pointer() in memory:
+                memory[copy.as_pointer()] = memory.pop(original.as_pointer())
+
+
 def points(curve: FCurve, name: str = "co") -> np.ndarray:
     """(keys, 2): frames and values of the keys, or of their handles."""
     memory = _memories[-1] if _memories and name == "co" else {}
-    if (address := curve.as_pointer()) not in memory:
+    if (address := curve.as_pointer()) not in memory or len(memory[address]) != len(curve.keyframe_points):
         memory[address] = np.empty((len(curve.keyframe_points), 2), np.float32)
         curve.keyframe_points.foreach_get(name, memory[address].ravel())
     return memory[address]

@@ -162,10 +162,12 @@ class PlainRig:
         places, turns, sizes = decompose(placement)
         if self._is_rigid(sizes / self.sizes[0], basis.scales[:, 1:]):
             rotations = rot.multiply(self.skeleton.rotations, basis.rotations)
-            offsets = np.tile(self.skeleton.offsets, (len(places), 1, 1))
-            moving = np.flatnonzero(np.any(basis.locations, axis=0).any(axis=1))
-            steps = rot.rotate(self._location_frames[moving], basis.locations[:, moving])
-            offsets[:, moving] += steps * self.sizes[0, 0]
+            # Few bones but the hips ever leave their place.
+            moving = np.flatnonzero(np.ptp(basis.locations, axis=0).any(axis=1))
+            steps = rot.rotate(self._location_frames, basis.locations[0]) * self.sizes[0, 0]
+            offsets = np.tile(self.skeleton.offsets + steps, (len(places), 1, 1))
+            steps = rot.rotate(self._location_frames[moving], basis.locations[:, moving]) * self.sizes[0, 0]
+            offsets[:, moving] = self.skeleton.offsets[moving] + steps
             rotations[:, 0], offsets[:, 0] = turns, places
             clip = Clip(self.skeleton, fps, rotations, offsets, np.broadcast_to(1.0, offsets.shape), start)
         else:

@@ -98,6 +98,8 @@ def open_take(obj: Any, span: range | None = None, with_skin: bool = True) -> Wo
 
 def open_motion(obj: Any, span: range | None = None) -> Work[Take]:
     """The take of any animated object."""
+    if obj.mode == "EDIT":
+        raise MotionError(f'"{obj.name}" is in Edit Mode. Select it and leave Edit Mode first')
     span, rig = span or take_span(obj), rig_for(obj)
     with keys.read_once():
         return Take.of(rig, (yield from rig.read(span, records.rate_of(obj))))

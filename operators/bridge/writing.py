@@ -27,6 +27,8 @@ def write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live
     if keyed or before is None:
         companions = other_channels.companions(obj)
         originals.start_edit(obj)
+        if (copies := actions.curves_of(obj)) != curves:
+            keys.were_copied(curves, copies)
         originals.remember_unkeyed(obj, (item.node.path(item.prop) for item in keyed))
         channels.write(obj, frames, [item._replace(changed=None) for item in keyed] if before is None else keyed)
         if not is_live:

@@ -28,6 +28,8 @@ def test_import_take(name):
     ops.import_take(filepath=str(data.path(name)))
     rig, render = bpy.context.scene.motionwright.source, bpy.context.scene.render
     assert render.fps / render.fps_base == pytest.approx(TAKES[name], rel=0.002)
+    shown = rig.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    assert shown.bones[-1].head_local == rig.data.bones[-1].head_local
     ops.find_bones()
     head, foot = stage.track(
         rig, [rig.motionwright.bone_map[role].bone for role in ("head", "foot.L")], [stage.frames(rig)[-1]]
@@ -156,3 +158,13 @@ def test_enabling_imports_no_numerics():
         else [sys.executable, "-c"]
     )
     assert subprocess.run([*command, enable]).returncode == 0
+
+
+def test_a_selected_character_stays_ready(tmp_path):
+    stage.walker()
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "walk.fbx"))
+    rig = stage.character()
+    ops.import_take(filepath=str(tmp_path / "walk.fbx"))
+    assert bpy.context.active_object == rig and {obj.mode for obj in bpy.data.objects} == {"OBJECT"}
+    ops.retarget()
+    assert stage.slide(rig) < 0.001

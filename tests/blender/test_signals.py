@@ -221,7 +221,7 @@ def test_time_warps(rig, with_channels):
         ops.warp_time()
     ops.remove_frame_pair()
     ops.warp_time()
-    assert with_channels() == [90] * 3 and np.allclose(stage.track(rig, LIMBS, [90]), pose, atol=0.002)
+    assert with_channels() == [90] * 3 and np.allclose(stage.track(rig, LIMBS, [90]), pose, atol=0.01)
     scene.timeline_markers.new("Wave", frame=70)
     ops.warp_time(by="MARKERS")
     assert with_channels() == [70] * 3

@@ -1,5 +1,8 @@
 """Reading and writing a take, its contacts, and the way back to the original."""
 
+import re
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -158,3 +161,12 @@ def test_result_plays_without_the_add_on(rig):
     finally:
         bpy.ops.preferences.addon_enable(module=stage.MODULE)
     assert len(stage.planted(character)) > 2
+
+
+def test_the_manual_s_scripts_run():
+    text = (Path(__file__).parents[2] / "docs" / "scripting.md").read_text(encoding="utf-8")
+    scripts = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    assert len(scripts) == 2
+    for script in scripts:
+        exec(script.replace("from motionwright.", f"from {stage.MODULE}."), {})
+    assert stage.action(bpy.context.active_object).name.startswith("Walk on Pudding")

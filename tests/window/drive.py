@@ -162,12 +162,17 @@ def script():
         yield 0.05
     facts["cancel_seconds"], facts["cancel_changes_nothing"] = time.monotonic() - started, stage.state() == before
 
+    stage.activate(long_walk)
     with here():
+        stage.ops.detect_contacts()
         stage.ops.retime("INVOKE_DEFAULT", speed=2)
     yield 0.5
     press("RET")
-    yield 1.5
-    facts["frames_after_dialog"] = len(stage.frames(rig))
+    yield 0.3
+    facts["modal_after_dialog"] = len(window.modal_operators)
+    while window.modal_operators:
+        yield 0.1
+    facts["frames_after_dialog"] = len(stage.frames(long_walk))
     yield from show_only()
     for panel in (panel for panel in panels.CLASSES if not panel.is_registered):
         bpy.utils.register_class(panel)

@@ -76,4 +76,4 @@ def test_long_work_is_modal_and_escape_changes_nothing(run):
 
 
 def test_an_operator_that_asks_first(run):
-    assert run["frames_after_dialog"] == 73
+    assert run["modal_after_dialog"] == 1 and run["frames_after_dialog"] == 4801
