@@ -71,7 +71,8 @@ def show_only(*labels):
         facts["twins"].append(type(panel.__name__ + suffix, panel.__bases__, members))
         bpy.utils.register_class(facts["twins"][-1])
     yield 0.4
-    region("UI").active_panel_category = "Motionwright"
+    if labels:
+        region("UI").active_panel_category = "Motionwright"
 
 
 def script():
