@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
 
 from . import rotations as rot
 from .clip import Clip
+from .smoothing import running_median
 from .vectors import dot, length
 
 LONGEST_GLITCH = 3  # frames
@@ -20,7 +20,7 @@ def find_jumps(places: np.ndarray) -> tuple[Spans, Spans]:
         return [(0, len(places))], []
     moves = np.diff(places, axis=0)
     steps = np.sqrt(dot(moves, moves).max(axis=1))
-    usual = ndimage.median_filter(steps, 9, mode="mirror")
+    usual = running_median(steps, 4, "even")
     jumps, cuts, glitches = (np.flatnonzero(steps > np.maximum(0.12, 4 * usual + 0.04)) + 1).tolist(), [], []
     while jumps:
         start = jumps.pop(0)

@@ -49,15 +49,11 @@ class Signals:
         return np.arange(len(self)) < len(self.turning)
 
     @cached_property
-    def size(self) -> float:
-        """Of the rig, as against a person. Any other object counts in metres."""
-        places = self.clip.skeleton.rest.positions[1:]
-        return (float(np.ptp(places, axis=0).max()) / 1.7 if len(places) > 1 else 0.0) or 1.0
-
-    @cached_property
     def weights(self) -> np.ndarray:
         """What brings each signal to metres on a person."""
-        return np.repeat([LEVER, 1 / self.size, LEVER], [len(self.turning), len(self.moving), len(self.sizing)])
+        return np.repeat(
+            [LEVER, 1 / self.clip.skeleton.size, LEVER], [len(self.turning), len(self.moving), len(self.sizing)]
+        )
 
     @cached_property
     def roams(self) -> np.ndarray:

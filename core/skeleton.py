@@ -50,6 +50,12 @@ class Skeleton:
     def indices(self) -> dict[str, int]:
         return {name: bone for bone, name in enumerate(self.names)}
 
+    @cached_property
+    def size(self) -> float:
+        """Roughly, as against a person. Any object without bones counts in metres."""
+        places = self.rest.positions[1:]
+        return (float(np.ptp(places, axis=0).max()) / 1.7 if len(places) > 1 else 0.0) or 1.0
+
     def index(self, name: str) -> int:
         if name not in self.indices:
             raise MotionError(f'The rig has no bone named "{name}"')

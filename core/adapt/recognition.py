@@ -128,7 +128,7 @@ class _Guess:
         free = tree.below[chest] & ~tree.below[limbs].any(axis=0) & ~tree.below[:, limbs].any(axis=1) & self.usable
         options = np.flatnonzero(free).tolist()
         named = [bone for bone in options if self.hints[bone]["head"] and not self.hints[bone].is_leaf]
-        if named:
+        if named := [bone for bone in named if not self.hints[bone].side]:
             return self.assign("head", min(named, key=lambda bone: tree.depths[bone]))
         starts = [bone for bone in options if not free[tree.parents[bone]] and not self.hints[bone]["tail"]]
         if not starts:
@@ -138,6 +138,8 @@ class _Guess:
         neck = max(starts, key=lambda start: dot(self.places[-1, tree.below[start]], back).max())
         chain = chain_from(self.skeleton, self.hints, neck)[:4]
         chain = tuple(bone for bone in chain if self.fleshed[bone]) or chain
+        # A face's own root starts where the head does.
+        chain = tuple(b for b in chain if b == neck or length(self.skeleton.offsets[b]) > 1e-3 * self.skeleton.size)
         forks = [bone for bone in chain if len(tree.children(bone)) > 1]
         steps = length(np.diff(self.rest[list(chain)], axis=0))
         ends_in_marker = len(steps) > 1 and steps[-1] > 1.3 * steps[:-1].max()

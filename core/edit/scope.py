@@ -56,6 +56,9 @@ def with_bones_of(clip: Clip, other: Clip, bones: np.ndarray | None) -> Clip:
 
 
 def furthest_move(clip: Clip, edited: Clip) -> float:
-    """How far an edit moved any joint, on a sample of the frames that leaves out the first."""
+    """How far an edit moved any joint, as on a person, on a sample of the frames that leaves out the first."""
     frames = slice(min(1, len(clip) - 1), None, len(clip) // 48 + 1)
-    return float(length(clip.poses(frames).pose.positions - edited.poses(frames).pose.positions).max())
+    return (
+        float(length(clip.poses(frames).pose.positions - edited.poses(frames).pose.positions).max())
+        / clip.skeleton.size
+    )

@@ -7,12 +7,12 @@ from scipy import ndimage
 
 from ..body import Body
 from ..clip import Clip
+from ..smoothing import blurred, running_median
 from ..spans import runs
 from ..vectors import length
 from .detection import unbroken
 from .footprints import Footing, sole_heights
 from .ground import Ground, survey
-from .planting import skate_velocity
 from .tracks import rolling
 
 POP = 60.0  # m/s² beyond three times the joint's usual acceleration at that moment
@@ -38,18 +38,18 @@ def measure_slide(clip: Clip, body: Body) -> Slide:
     """In each stance, how far the point that the foot stands on travels over the floor."""
     found = []
     footings = [Footing.of(clip, foot) for foot in body.feet]
-    moving = any(footing.carried.any() for footing in footings)
-    floor = skate_velocity(clip, body)[1:] / clip.fps if moving else 0.0
     breaks = np.ones(len(clip) - 1, bool)
     clip, spans = unbroken(clip, body)
     for start, stop in spans:
         breaks[start : stop - 1] = False
     for foot, footing in zip(body.feet, footings, strict=True):
-        heel, ball = (length(np.diff(point[:, :2], axis=0) - floor) for point in rolling(clip, body, foot)[:2])
-        slips = np.where(breaks, 0, np.minimum(heel, ball)) / body.size
+        steps = np.diff(np.stack(rolling(clip, body, foot)[:2], axis=1)[..., :2], axis=0) / body.size
         for start, stop in runs(footing.fixed):
             if stop - start > 1:
-                stance = slips[start : stop - 1]
+                own = steps[start : stop - 1]
+                # On a moving floor, only what is uneven about the foot's way counts.
+                floor = blurred(own, 0.1 * clip.fps) if footing.carried[start:stop].any() else 0
+                stance = np.where(breaks[start : stop - 1], 0, length(own - floor).min(axis=1))
                 found.append(Fault(float(stance.sum()), clip.start + start + int(stance.argmax()), foot.ball_part))
     amounts = [fault.amount for fault in found]
     return Slide(
@@ -75,7 +75,7 @@ def find_pops(clip: Clip, body: Body) -> list[Fault]:
         return []
     places = clip.pose_of(bones).positions / body.size
     force = length(places[2 * gap :] - 2 * places[gap:-gap] + places[: -2 * gap]) * (clip.fps / gap) ** 2
-    usual = np.column_stack([ndimage.median_filter(joint, int(0.4 * clip.fps) | 1, mode="mirror") for joint in force.T])
+    usual = running_median(force, int(0.2 * clip.fps), "even")
     excess, found = force - 3 * usual, []
     for start, stop in runs(ndimage.maximum_filter1d(excess.max(axis=1), 2 * gap + 1) > POP):
         frame, joint = np.unravel_index(excess[start:stop].argmax(), (stop - start, len(bones)))

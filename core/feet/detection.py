@@ -9,7 +9,7 @@ from ..body import Body, Foot
 from ..clip import Clip
 from ..contacts import Contact, Kind
 from ..cuts import split_at_jumps
-from ..smoothing import blurred, velocity
+from ..smoothing import blurred, running_median, velocity
 from ..spans import closed, holding, interpolated, runs, without_short
 from ..vectors import length
 from .flatness import flat_frames
@@ -62,8 +62,11 @@ class _Detector:
         self.pace = length(blurred(velocity(hips, self.fps)[:, :2], 0.1 * self.fps) - self.drift)
         drifting = length(self.drift)
         self.in_place = bool(np.median(drifting) > 0.15 and np.mean(travel) < 0.35 * np.mean(drifting))
+        # A foot that often stands quite still is on a real floor, however it slides in between.
+        soles_still = length(velocity(self.soles, self.fps)).min(axis=1) < 0.08
+        self.in_place &= bool(soles_still.mean() < 0.25)
         # The lowest that any foot gets within a stride; it follows drift and stairs.
-        lowest = ndimage.median_filter(self.soles[..., 2].min(axis=1), int(0.1 * self.fps) | 1, mode="mirror")
+        lowest = running_median(self.soles[..., 2].min(axis=1), int(0.05 * self.fps), "even")
         self.floor = ndimage.minimum_filter1d(lowest, int(1.2 * self.fps) | 1, mode="nearest")
 
     def _level_heel(self, foot: Foot) -> None:

@@ -10,7 +10,7 @@ from .. import rotations as rot
 from ..body import Body, Foot
 from ..clip import Clip
 from ..kinematics import Pose
-from ..smoothing import blurred, velocity
+from ..smoothing import blurred, running_median, velocity
 from ..spans import interpolated
 from ..vectors import LEFT, UP, length
 
@@ -92,8 +92,7 @@ def floor_velocity(soles: np.ndarray, hips: np.ndarray, fps: float) -> np.ndarra
     if not bearing.any():
         return np.zeros((len(soles), 2))
     drift = np.zeros((len(soles), 2))
-    for axis in range(2):
-        drift[bearing, axis] = ndimage.median_filter(speeds[bearing, axis], int(0.7 * fps) | 1, mode="reflect")
+    drift[bearing] = running_median(speeds[bearing, :2], int(0.35 * fps), "even")
     drift = ndimage.gaussian_filter1d(interpolated(drift, bearing), 0.15 * fps, axis=0, mode="nearest")
     # Feet that go along with the hips are sliding on purpose, and say nothing of the floor.
     stride = length(drift - blurred(velocity(hips, fps)[:, :2], 0.15 * fps))

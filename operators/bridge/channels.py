@@ -175,12 +175,13 @@ def keyed(
 
 
 def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed]) -> None:
-    """Into the object's action. A channel that never moves and had no curve gets one key."""
+    """Into the object's action. A channel that never moves gets one key, or one at each end if it had a curve."""
     store = actions.curve_store(obj)
     for node, prop, values, changed in channels:
         path = node.path(prop)
         is_new = not any(store.fcurves.find(path, index=index) for index in range(values.shape[1]))
-        count = 1 if (is_new or changed is None) and np.ptp(values, axis=0).max() < 1e-7 else len(frames)
+        is_still = (is_new or changed is None) and np.ptp(values, axis=0).max() < 1e-7
+        kept = sorted({0, (len(frames) - 1) * (not is_new)}) if is_still else slice(None)
         curves = [
             keys.ensure_curve(store, path, index, node.name.replace(OBJECT, "Object Transforms"))
             for index in range(values.shape[1])
@@ -190,7 +191,7 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed]) -> None:
             old = np.column_stack([keys.sample(curve, frames) for curve in curves])
             changed = changed | (np.abs(old - values).max(axis=1) > 0.01)
         for curve, column in zip(curves, values.T, strict=True):
-            keys.write(curve, frames[:count], column[:count], changed if count > 1 else None)
+            keys.write(curve, frames[kept], column[kept], None if is_still else changed)
 
 
 def show(nodes: Sequence[Node], basis: Basis, chosen: Sequence[int]) -> None:

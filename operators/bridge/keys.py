@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import FCurve
 
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
-FREE, ALIGNED = 0, 3
+ALIGNED = 3
 _KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type")
 _POINTS = ("co", "handle_left", "handle_right")
 

@@ -338,3 +338,18 @@ def test_an_override_keeps_its_settings(source, tmp_path):
     rig = bpy.context.active_object
     assert (rig.motionwright.bone_map["head"].bone, rig.motionwright.fit.lean) == ("neck", 0.25)
     assert np.allclose(stage.track(rig, LIMBS), shown)
+
+
+def test_rigify_s_metarig_with_its_face(source):
+    bpy.ops.preferences.addon_enable(module="rigify")
+    bpy.ops.object.armature_human_metarig_add()
+    rig = stage.retarget(source, bpy.context.object)
+    assert rig.motionwright.bone_map["head"].bone == "spine.006" and stage.slide(rig) < 0.001
+
+
+def test_a_hand_keyed_kick_on_the_spot_is_no_walk_in_place():
+    knight = stage.imported("KayKit_Knight.glb")
+    kick = next(action for action in bpy.data.actions if action.name.startswith("Unarmed_Melee_Attack_Kick"))
+    stage.module("operators.bridge.actions").assign(knight, kick)
+    rig = stage.retarget(knight, stage.person())
+    assert np.ptp(stage.track(rig, ["toe.L"], range(10, 19)), axis=0).max() < 0.001

@@ -220,8 +220,8 @@ def test_time_warps(rig, with_channels):
     with pytest.raises(RuntimeError, match="cross"):
         ops.warp_time()
     ops.remove_frame_pair()
-    ops.warp_time()
-    assert with_channels() == [90] * 3 and np.allclose(stage.track(rig, LIMBS, [90]), pose, atol=0.01)
+    ops.warp_time(keep_contacts=False)
+    assert with_channels() == [90] * 3 and np.allclose(stage.track(rig, LIMBS, [90]), pose, atol=0.002)
     scene.timeline_markers.new("Wave", frame=70)
     ops.warp_time(by="MARKERS")
     assert with_channels() == [70] * 3
