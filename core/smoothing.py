@@ -92,10 +92,7 @@ def spikes(values: np.ndarray, reach: int) -> np.ndarray:
 
 
 def running_median(values: np.ndarray, reach: int, ends: Literal["odd", "even"] = "odd") -> np.ndarray:
-    """Over `reach` frames either way. The columns go end to end, since scipy is only quick in one dimension.
-
-    Padding them here also keeps scipy from a window that is longer than its input, which some releases mishandle.
-    """
+    """Over `reach` frames either way. The columns go end to end, since scipy is only quick in one dimension."""
     columns = np.pad(values.reshape(len(values), -1).T, ((0, 0), (reach, reach)), "reflect", reflect_type=ends)
     medians = ndimage.median_filter(columns.ravel(), 2 * reach + 1).reshape(columns.shape)
     return medians[:, reach : reach + len(values)].T.reshape(values.shape)
