@@ -14,6 +14,7 @@ from .vectors import FORWARD, LEFT, cross, length
 
 # Thresholds and reported lengths are for a person whose thigh and shin add up to this, in metres.
 HUMAN_LEG = 0.9
+LONGEST_FOOT = 0.38  # on such a person, shoe included
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,10 @@ class Body:
         soles = [part for foot in self.feet for part in (foot.heel_part, foot.ball_part)[foot.is_paw :]]
         knees = [] if self.is_quadruped else [f"knee.{leg.side}" for leg in self.anatomy.legs]
         return soles + [f"hand.{arm.side}" for arm in self.free_arms] + knees
+
+    def oversize(self, foot: Foot) -> float:
+        """How many times longer a foot is than a person's could be; never under 1."""
+        return max(1.0, float(length(np.ptp(foot.sole.points[:, :2], axis=0))) / self.size / LONGEST_FOOT)
 
     def direction(self, bone: int, matched_direction: np.ndarray) -> np.ndarray:
         """A direction of the matched pose, in a bone's space."""

@@ -10,7 +10,6 @@ from ..smoothing import blurred
 from ..spans import ease
 from ..vectors import UP, length
 
-LONGEST_FOOT = 0.38  # metres on a person, shoe included
 JITTER = 0.05  # seconds
 
 
@@ -41,15 +40,14 @@ def flatten_big_feet(clip: Clip, body: Body) -> Clip:
     """Big boots tip less near the ground. Tipped like a person's feet, they would drive the knees up to the chest."""
     world = {}
     for foot in body.feet:
-        span = float(length(np.ptp(foot.sole.points[:, :2], axis=0))) / body.size
-        if foot.is_paw or span <= LONGEST_FOOT:
+        if foot.is_paw or body.oversize(foot) == 1:
             continue
         pose = clip.pose_of([foot.limb.end])
         turns, heights = pose.rotations[:, 0], pose.positions[:, 0, 2]
         up = rot.rotate(turns, body.direction(foot.limb.end, UP))
         low = 1 - ease((heights - np.percentile(heights, 10)) / (0.6 * body.size))
         # A foot that is upside down has no nearest way to lie flat.
-        share = (1 - LONGEST_FOOT / span) * low * ease((up[:, 2] + 0.6) / 0.6)
+        share = (1 - body.oversize(foot) ** -1.4) * low * ease((up[:, 2] + 0.6) / 0.6)
         world[foot.limb.end] = rot.multiply(rot.exp(rot.log(rot.between(up, UP)) * share[:, None]), turns)
         if (toe := foot.limb.toe) is not None:
             straight = rot.relative(*body.matched.rotations[[foot.limb.end, toe]])

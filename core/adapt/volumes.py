@@ -60,7 +60,7 @@ class Flesh:
             carriers = np.where(below[loose].any(axis=0), -1, carriers)[skin.owners]
             # Skin in the armpit goes up and down with the arm.
             on_arm = (skin.weights * np.any(below[[arm.upper for arm in anatomy.arms]], axis=0)[skin.bones]).sum(axis=1)
-            carriers[np.isin(carriers, self.trunk) & (on_arm > 0.1)] = -1
+            carriers[np.isin(carriers, self.trunk) & (on_arm > 0.2)] = -1
             found = {bone: points[carriers == bone] for bone in main}
             # A spine bone may well have no skin of its own, so long as the trunk has some.
             has_trunk = sum(len(found[bone]) for bone in self.trunk) >= 3 * FEWEST_POINTS

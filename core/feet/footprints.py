@@ -68,8 +68,10 @@ def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict
     end, toe = foot.limb.end, foot.limb.toe
     pose = clip.pose_of([end, end if toe is None else toe])
     # On the ground the ankle swings about a fixed point, so any jitter in the foot would shake the whole leg.
-    near = 1 - ease(distance_to(footing.down) / (CALM_REACH * clip.fps) - 1)
-    calm = rot.slerp(pose.rotations, blurred_rotations(pose.rotations, CALM * clip.fps), near[:, None])
+    near = 1 - ease(distance_to(footing.down) / (CALM_REACH * body.oversize(foot) ** 2 * clip.fps) - 1)
+    calm = rot.slerp(
+        pose.rotations, blurred_rotations(pose.rotations, CALM * body.oversize(foot) ** 0.4 * clip.fps), near[:, None]
+    )
     turns, flat = calm[:, 0], footing.heel_down & footing.ball_down
     up, left = (rot.rotate(turns, body.direction(end, axis))[:, 2] for axis in (UP, LEFT))
     flat &= up > np.cos(STEEPEST)
@@ -106,9 +108,11 @@ def sole_heights(clip: Clip, foot: Foot) -> np.ndarray:
     return foot.sole.lowest(clip.pose_of(bones), clip.scales[:, bones])
 
 
-def lift(gaps: np.ndarray, footing: Footing, fps: float, size: float) -> np.ndarray:
+def lift(gaps: np.ndarray, body: Body, foot: Foot, footing: Footing, fps: float) -> np.ndarray:
     """How far to raise a foot whose sole is `gaps` above the ground."""
-    return faded_above(-gaps, footing.down, -gaps, LIFT_FADE * fps, slack=0.0005 * size)
+    return faded_above(
+        -gaps, footing.down, -gaps, LIFT_FADE * body.oversize(foot) ** 0.4 * fps, slack=0.0005 * body.size
+    )
 
 
 def shift(clip: Clip, foot: Foot, footing: Footing, floor_velocity: np.ndarray) -> np.ndarray:

@@ -102,7 +102,7 @@ def _hold(
     frames, constraints = np.arange(len(clip)), list(leaning.constraints)
     for foot, footing, gap in zip(body.feet, footings, gaps, strict=True):
         end = foot.limb.end
-        ankle, lift = clip.pose_of([end]).positions[:, 0], footprints.lift(gap, footing, clip.fps, body.size)
+        ankle, lift = clip.pose_of([end]).positions[:, 0], footprints.lift(gap, body, foot, footing, clip.fps)
         places, lowest = (
             ankle + np.column_stack([footprints.shift(clip, foot, footing, carried), lift]),
             ankle[:, 2] - gap,
