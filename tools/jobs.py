@@ -33,7 +33,7 @@ class Job:
         if self.live:
             print(text, end="", flush=True)
 
-    def run(self, command: Sequence[str | Path], env: Mapping[str, str] | None = None, cwd: Path = CHECKOUT) -> int:
+    def run(self, command: Sequence[str | Path], env: Mapping[str, str] | None = None, cwd: Path = CHECKOUT) -> None:
         with subprocess.Popen(
             command, env=env, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
         ) as process:
@@ -45,7 +45,6 @@ class Job:
             self.note = f"status {process.returncode}"
         if totals:
             self.note = totals[-1]
-        return process.returncode
 
     def perform(self) -> "Job":
         print(f"Started: {self.title}", flush=True)

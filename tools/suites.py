@@ -11,11 +11,10 @@ from pathlib import Path
 from tools import build
 from tools.blender import Blender, fetch, installed
 from tools.host import CACHE, CHECKOUT, SetupError, UnavailableError, apt_install, lock
-from tools.jobs import PASSED, Job
+from tools.jobs import Job
 from tools.venvs import RUNNING, venv
 
 OLDEST_PYTHON = "3.11"
-CRASHED = (-11, 139)  # a segmentation fault, seen directly or through a wrapper
 WINDOW_PROGRAMS = {"Xvfb": "xvfb", "import": "imagemagick"}
 
 
@@ -48,11 +47,7 @@ def blender(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> N
     job.title = f"blender on {found}"
     words = selection(job, "tests/blender", arguments)
     with installed(found) as profile:
-        command = profile.command(CHECKOUT / "tools" / "run_pytest.py", *words)
-        # Blender 4.3 has crashed once inside its own glTF importer, and not on the same tests run again.
-        if job.run(command, profile.env) in CRASHED:
-            job.state, job.title = PASSED, f"{job.title}, run again after a crash"
-            job.run(command, profile.env)
+        job.run(profile.command(CHECKOUT / "tools" / "run_pytest.py", *words), profile.env)
 
 
 def window(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> None:

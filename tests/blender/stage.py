@@ -1,13 +1,19 @@
 """Builds scenes as a user would, and reads results from Blender's own evaluation."""
 
+import functools
 import importlib
+import subprocess
+import sys
+import tempfile
 import zlib
+from pathlib import Path
 
 import bpy
 import numpy as np
 
 MODULE = "bl_ext.user_default.motionwright"
 ops = bpy.ops.motionwright
+_SCRATCH = tempfile.TemporaryDirectory()
 FEET = (("foot.L", "toe.L"), ("foot.R", "toe.R"))
 LIMBS = [f"{name}.{side}" for side in "LR" for name in ("thigh", "shin", "foot", "upper_arm", "forearm", "hand")]
 
@@ -62,12 +68,26 @@ def imported(name):
     return next(obj for obj in set(bpy.data.objects) - before if obj.type == "ARMATURE")
 
 
-def rigify(kind="basic_human"):
-    bpy.ops.preferences.addon_enable(module="rigify")
-    getattr(bpy.ops.object, f"armature_{kind}_metarig_add")()
-    bpy.ops.pose.rigify_generate()
-    bpy.ops.object.mode_set(mode="OBJECT")
-    return activate(bpy.data.objects["rig"])
+@functools.cache
+def _generated(kind):
+    """In a process of its own: after Rigify has run, Blender 4.3 can crash in a later file, with or without us."""
+    path = Path(_SCRATCH.name, f"{kind}.blend")
+    code = (
+        "import bpy; bpy.ops.preferences.addon_enable(module='rigify'); "
+        f"bpy.ops.object.armature_{kind}_metarig_add(); bpy.ops.pose.rigify_generate(); "
+        f"bpy.ops.object.mode_set(mode='OBJECT'); bpy.ops.wm.save_as_mainfile(filepath={str(path)!r})"
+    )
+    blender = [bpy.app.binary_path, "-b", "--factory-startup", "--python-expr"]
+    subprocess.run([*(blender if bpy.app.binary_path else [sys.executable, "-c"]), code], capture_output=True)
+    return str(path)
+
+
+def rigify(kind="basic_human", name="rig"):
+    with bpy.data.libraries.load(_generated(kind)) as (_, appended):
+        appended.objects = [name]
+    bpy.context.scene.collection.objects.link(appended.objects[0])
+    bpy.context.view_layer.update()
+    return activate(appended.objects[0])
 
 
 class editing:

@@ -341,9 +341,7 @@ def test_an_override_keeps_its_settings(source, tmp_path):
 
 
 def test_rigify_s_metarig_with_its_face(source):
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()
-    rig = stage.retarget(source, bpy.context.object)
+    rig = stage.retarget(source, stage.rigify("human", "metarig"))
     assert rig.motionwright.bone_map["head"].bone == "spine.006" and stage.slide(rig) < 0.001
 
 
