@@ -9,7 +9,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, finish
 from .bridge import previews
 from .bridge.actions import action_of
-from .bridge.stored.options import BAND_PRESETS, BandOptions
+from .bridge.stored.options import BAND_PRESETS, band_gains
 from .runner import QuickOperator
 from .signals import ValueOperator
 
@@ -51,11 +51,13 @@ def _start_preview(settings: Any, obj: Any) -> previews.Preview:
     return previews.start(previews.Preview("bands", take, pose_at))
 
 
-class MOTIONWRIGHT_OT_bands(BandOptions, ValueOperator):
+class MOTIONWRIGHT_OT_bands(ValueOperator):
     """Exaggerate or calm the motion, octave by octave"""
 
     bl_idname = "motionwright.bands"
     bl_label = "Apply Bands"
+
+    gains: band_gains()
 
     def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
         from ..core.signal.bands import Bands

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -123,10 +123,14 @@ class ControlRig(PlainRig):
         shown, index = self.shown(before), self.hierarchy.index
         to_object = inverse(compose(clip.offsets[:, 0], clip.rotations[:, 0], clip.scales[:, 0] * self.sizes[0]))
 
-        def carried(bone: str, follows: list[str]) -> np.ndarray:
+        @cache  # several controls and twins follow each joint
+        def move(*follows: str) -> np.ndarray:
             joints = [self.skeleton.index(name) for name in follows]
-            move = self._frame(clip.pose, joints) @ inverse(self._frame(before.clip.pose, joints))
-            return to_object @ move @ before.placement @ shown[:, index[bone]]
+            change = self._frame(clip.pose, joints) @ inverse(self._frame(before.clip.pose, joints))
+            return to_object @ change @ before.placement
+
+        def carried(bone: str, follows: list[str]) -> np.ndarray:
+            return move(*follows) @ shown[:, index[bone]]
 
         controls = [c for c in self.description.controls if every_mode or self._acts(c, clip)]
         joints = {**{joint: joint for joint in self.description.joints}, **self.description.twins}

@@ -1,5 +1,7 @@
 """Options that an operator and its panel share. Each class is mixed into both."""
 
+from typing import Any
+
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 
 BAND_NAMES = ("Under 0.5 Hz", "0.5-1 Hz", "1-2 Hz", "2-4 Hz", "4-8 Hz", "8-16 Hz", "Over 16 Hz")
@@ -144,16 +146,18 @@ class DenoiseOptions:
     )
 
 
-class BandOptions:
-    gains: FloatVectorProperty(
+def band_gains(**extra: Any) -> Any:
+    """The operator and the panel each have their own, since only the panel's sets off a preview."""
+    return FloatVectorProperty(
         name="Gains",
         description="What each octave is multiplied by, from the slowest",
-        size=7,
-        default=(1,) * 7,
+        size=len(BAND_NAMES),
+        default=(1,) * len(BAND_NAMES),
         min=-10,
         max=10,
         soft_min=0,
         soft_max=3,
+        **extra,
     )
 
 

@@ -8,7 +8,6 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
-    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -102,17 +101,7 @@ class SceneSettings(PropertyGroup):
     denoise: PointerProperty(type=DenoiseSettings)
     shape: PointerProperty(type=ShapeSettings)
     reduce: PointerProperty(type=ReduceSettings)
-    gains: FloatVectorProperty(
-        name="Gain",
-        description="What this octave is multiplied by",
-        size=7,
-        default=(1,) * 7,
-        min=-10,
-        max=10,
-        soft_min=0,
-        soft_max=3,
-        update=notifies("bands"),
-    )
+    gains: options.band_gains(update=notifies("bands"))
     spectrum: CollectionProperty(type=SpectrumPoint)
     suggested_cutoff: FloatProperty(description="In Hz; above it, the spectrum holds little but noise")
     show_spectrum: BoolProperty(name="Show Spectrum", description="Draw the spectrum in the corner of the editor")
