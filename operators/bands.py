@@ -91,3 +91,6 @@ class MOTIONWRIGHT_OT_band_preset(QuickOperator):
     def run(self, context: Any) -> str:
         context.scene.motionwright.gains = BAND_PRESETS[self.preset][2] if self.preset in BAND_PRESETS else FLAT
         return ""
+
+
+LISTENERS = {"bands": preview}

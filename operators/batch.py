@@ -51,8 +51,8 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
         return super().invoke(context, event)
 
     def work(self, context: Any) -> Work[str]:
-        from . import jobs
         from .bridge import characters, scenes
+        from .shared import jobs
 
         source = None if self.directory else find_source(context, self.source)
         skipped = (source, context.scene.motionwright.source)

@@ -27,8 +27,8 @@ class MOTIONWRIGHT_OT_detect_contacts(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.feet.detection import detect_contacts
-        from . import reports
         from .bridge import takes
+        from .shared import reports
 
         take = yield from takes.open_take(context.active_object)
         clip = replace(take.clip, contacts=detect_contacts(take.clip, take.known_body))

@@ -28,8 +28,8 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, MotionOperator):
         from ..core.feet.checking import measure_slide
         from ..core.feet.detection import with_contacts
         from ..core.feet.planting import plant
-        from . import reports
         from .bridge import edits, takes
+        from .shared import reports
 
         take = yield from stage(takes.open_take(context.active_object), 0, 0.15)
         body, scope = take.known_body, edits.scope_of(take, self)
@@ -56,8 +56,8 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
     def work(self, context: Any) -> Work[str]:
         from ..core.feet.checking import POP, Fault, find_pops, measure_sinking, measure_slide
         from ..core.feet.detection import with_contacts
-        from . import reports
         from .bridge import takes
+        from .shared import reports
 
         obj = context.active_object
         take = yield from takes.open_take(obj)

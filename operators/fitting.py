@@ -115,6 +115,7 @@ def _hide_volumes(*_arguments: Any) -> None:
     outlines.SHOWN.clear()
 
 
+LISTENERS = {"fit": refresh_volumes}
 HANDLERS = [("load_pre", _hide_volumes)]
 
 

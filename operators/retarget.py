@@ -71,7 +71,7 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
     partner: rig_name("Second Character", "The character that gets the second actor's take")
 
     def work(self, context: Any) -> Work[str]:
-        from . import jobs, reports
+        from .shared import jobs, reports
 
         cast = [(find_source(context, self.source), context.active_object), *self._second_actor(context)]
         opened = []

@@ -64,6 +64,8 @@ def _catch_up(*_arguments: Any) -> None:
         _schedule(obj)
 
 
+unregister = cancel_pending
+LISTENERS = {"warp": preview}
 HANDLERS = [("undo_post", _catch_up), ("redo_post", _catch_up), ("load_post", _catch_up)]
 
 

@@ -25,6 +25,21 @@ class SidebarPanel(bpy.types.Panel):
         raise NotImplementedError
 
 
+class ToolMenu(bpy.types.Menu):
+    """A submenu of the Motionwright menu, which also puts its operators in Blender's search."""
+
+    groups: tuple[tuple[str, ...], ...] = ()
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for number, group in enumerate(self.groups):
+            if number:
+                layout.separator()
+            for name in group:
+                layout.operator(f"motionwright.{name}")
+
+
 def in_both_editors(panels: list[type]) -> Iterator[type]:
     """Each panel, and a twin of it for the Graph Editor."""
     for panel in panels:

@@ -5,6 +5,8 @@ from typing import Any
 from ..operators.bridge import outlines
 from .base import SidebarPanel, button, full_width, listing
 
+ORDER = 20
+
 
 class _CharacterPanel(SidebarPanel):
     bl_parent_id = "MOTIONWRIGHT_PT_retarget"

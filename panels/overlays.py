@@ -58,3 +58,6 @@ def _draw_contacts(obj: Any, record: Any, frame: int) -> None:
         drawing.lines(rings(shown & (parts % 2 == side) & (away > 0)), (*colour, 0.5))
         drawing.lines(rings((parts % 2 == side) & (away == 0)), (*colour, 1.0), 4)
     drawing.lines(rings(np.arange(count) == record.active_contact, 1.4), HIGHLIGHTED, 1)
+
+
+OVERLAYS = [(bpy.types.SpaceView3D, draw, "POST_VIEW")]

@@ -4,6 +4,8 @@ from typing import Any
 
 from .base import SidebarPanel, button, full_width
 
+ORDER = 10
+
 
 class MOTIONWRIGHT_PT_retarget(SidebarPanel):
     bl_label = "Retarget"

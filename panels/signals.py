@@ -6,6 +6,9 @@ from ..operators.bridge import curve_widgets
 from ..operators.bridge.stored.options import BAND_NAMES
 from .base import SidebarPanel, button, full_width
 
+ORDER = 40
+IN_GRAPH_EDITOR = True
+
 
 class MOTIONWRIGHT_PT_scope(SidebarPanel):
     bl_label = "Scope"

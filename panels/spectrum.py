@@ -52,3 +52,6 @@ def draw() -> None:
     label(f"{DEPTH} dB against Hz", left, top + 7 * scale)
     label(f"Cutoff {options.cutoff:.3g}", left + 150 * scale, top + 7 * scale, CUTOFF)
     label(f"Suggested {settings.suggested_cutoff:.3g}", left + 250 * scale, top + 7 * scale, SUGGESTED)
+
+
+OVERLAYS = [(space, draw, "POST_PIXEL") for space in (bpy.types.SpaceView3D, bpy.types.SpaceGraphEditor)]

@@ -6,6 +6,8 @@ from ..operators.bridge.actions import action_of
 from ..operators.bridge.scenes import scene_rate
 from .base import SidebarPanel, button, full_width, listing, record_of
 
+ORDER = 30
+
 
 class MOTIONWRIGHT_PT_take(SidebarPanel):
     bl_label = "Take"

@@ -5,6 +5,9 @@ from typing import Any
 from ..operators.bridge import curve_widgets
 from .base import SidebarPanel, button, full_width, listing, record_of
 
+ORDER = 50
+IN_GRAPH_EDITOR = True
+
 
 class MOTIONWRIGHT_PT_time(SidebarPanel):
     bl_label = "Time"

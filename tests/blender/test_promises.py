@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import stage
+from listed import EDITS, ELSEWHERE, OTHERS, POSES, SET_UPS
 from stage import ops
 
 from tests import data
@@ -54,45 +55,6 @@ def override(folder):
 
 
 RIGS = {build.__name__: build for build in (plain, bvh, fbx, gltf, rigify, quadruped, override)}
-RANGE = {"frame_start": 20, "frame_end": 36}
-EDITS = {
-    "retarget": {"source": "Source", "travel": "IN_PLACE"},
-    "fix_footskate": {},
-    "filter": {"cutoff": 3},
-    "denoise": {"strength": 8},
-    "shape": {},
-    "bands": {"gains": (1, 1.3, 1.3, 1, 1, 1, 1)},
-    "reduce_keys": {"tolerance": 0.1},
-    "retime": {"speed": 1.4},
-    "stretch": {"length": 80},
-    "warp_time": {},
-    "shift": {"frames": 7},
-    "reverse": {},
-    "change_frame_rate": {"fps": 24},
-    "trim": RANGE,
-    "remove_span": RANGE,
-    "heal": RANGE,
-    "move_to_origin": {"at_current_frame": True},
-    "warp_key": {},
-}
-# These leave the rig's keys as they are.
-OTHERS = {
-    "check_motion": {"jump": False},
-    "detect_contacts": {},
-    "add_contact": {"part": "ball.L"},
-    "spectrum": {},
-    "find_bones": {},
-    "split": {"at": "30"},
-    "warp_zero_key": {},
-    "retarget_batch": {"source": "Source"},
-}
-# These need a set-up of their own, and are tested with it.
-ELSEWHERE = {
-    *("import_take", "add_example", "match_frame_rate", "compare", "go_back", "go_to_frame", "show_volumes"),
-    *("edit_matched_pose", "finish_matched_pose", "reset_matched_pose", "add_point_pair", "remove_point_pair"),
-    *("save_preset", "load_preset", "remove_contact", "trim_contact", "band_preset", "reset_curve"),
-    *("use_suggested_cutoff", "add_frame_pair", "remove_frame_pair", "warp_update", "warp_remove_key", "warp_apply"),
-}
 
 
 @pytest.fixture(scope="module", params=RIGS)
@@ -114,22 +76,25 @@ def saved(request, tmp_path_factory):
     return str(folder / "scene.blend")
 
 
+def opened(file, name):
+    bpy.ops.wm.open_mainfile(filepath=file)
+    if name in SET_UPS:
+        SET_UPS[name](bpy.context.active_object, bpy.data.objects["Source"])
+    return bpy.context.active_object
+
+
 def test_every_operator_is_listed():
     assert set(dir(ops)) == {*EDITS, *OTHERS, *ELSEWHERE}
 
 
 @pytest.mark.parametrize("name", [*EDITS, *OTHERS])
 def test_original_survives_and_undo_restores_all(saved, name):
-    bpy.ops.wm.open_mainfile(filepath=saved)
-    rig = bpy.context.active_object
+    rig = opened(saved, name)
     span, original = stage.frames(rig), stage.action(rig).name
     shown, before, whole = stage.track(rig, times=span[::9]), stage.state(but=rig), stage.state()
     bpy.ops.ed.undo_push()
-    if name == "warp_key":
-        for bone in rig.pose.bones:
-            bone.matrix_basis = bone.matrix_basis @ bone.matrix_basis.Rotation(
-                0.3 * ("head" in bone.name.lower()), 4, "X"
-            )
+    if name in POSES:
+        POSES[name](rig)
 
     assert getattr(ops, name)("EXEC_DEFAULT", True, **(EDITS | OTHERS)[name]) == {"FINISHED"}
     after = stage.state(but=rig)
@@ -150,8 +115,8 @@ def test_original_survives_and_undo_restores_all(saved, name):
 
 @pytest.mark.parametrize("name", [*EDITS, *OTHERS])
 def test_failure_changes_nothing(saved, name):
-    bpy.ops.wm.open_mainfile(filepath=saved)
-    rig = bpy.data.objects["Source"] if name.startswith("retarget") else bpy.context.active_object
+    rig = opened(saved, name)
+    rig = bpy.data.objects["Source"] if name.startswith("retarget") else rig
     if name == "retarget_batch":
         options = {"directory": "/no/such/folder"}
     elif name in ("denoise", "heal"):

@@ -139,7 +139,7 @@ def test_a_newer_record_is_refused(rig):
 
 def test_cancelled_work_changes_nothing(rig):
     target = stage.rigify()
-    jobs, before = stage.module("operators.jobs"), stage.state()
+    jobs, before = stage.module("operators.shared.jobs"), stage.state()
     finish = stage.module("core.work").finish
     work = finish(jobs.Target.open(target, bpy.context.scene.motionwright.retarget)).retarget(
         finish(jobs.open_source(rig))
@@ -163,10 +163,15 @@ def test_result_plays_without_the_add_on(rig):
     assert len(stage.planted(character)) > 2
 
 
-def test_the_manual_s_scripts_run():
-    text = (Path(__file__).parents[2] / "docs" / "scripting.md").read_text(encoding="utf-8")
-    scripts = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert len(scripts) == 2
-    for script in scripts:
+SCRIPTS = {
+    page.stem: scripts
+    for page in sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
+    if (scripts := re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+}
+
+
+@pytest.mark.parametrize("page", SCRIPTS)
+def test_the_manual_s_scripts_run(page):
+    for script in SCRIPTS[page]:
         exec(script.replace("from motionwright.", f"from {stage.MODULE}."), {})
-    assert stage.action(bpy.context.active_object).name.startswith("Walk on Pudding")
+    assert stage.action(bpy.context.active_object).motionwright.version

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from ..core.adapt.point_pairs import follow_points
-from ..core.adapt.retargeting import Retargeted, Retargeting
-from ..core.adapt.together import retarget_together
-from ..core.clip import Clip
-from ..core.feet.tracks import located
-from ..core.timing.resampling import at_rate
-from ..core.work import Work, stage
+from ...core.adapt.point_pairs import follow_points
+from ...core.adapt.retargeting import Retargeted, Retargeting
+from ...core.adapt.together import retarget_together
+from ...core.clip import Clip
+from ...core.feet.tracks import located
+from ...core.timing.resampling import at_rate
+from ...core.work import Work, stage
+from ..bridge import actions, bone_maps, characters, fits, takes
+from ..bridge.adapters import rig_for
+from ..bridge.channels import Basis
+from ..bridge.characters import Character
+from ..bridge.rigs import PlainRig, Reading
+from ..bridge.takes import Take
+from ..wording import millimetres
 from . import reports
-from .bridge import actions, bone_maps, characters, fits, takes
-from .bridge.adapters import rig_for
-from .bridge.channels import Basis
-from .bridge.characters import Character
-from .bridge.rigs import PlainRig, Reading
-from .bridge.takes import Take
-from .wording import millimetres
 
 
 def open_source(obj: Any, needs_body: bool = True) -> Work[Take]:

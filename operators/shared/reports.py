@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from ..core.body import Body
-from ..core.clip import Clip
-from ..core.feet.checking import measure_sinking, measure_slide
-from ..core.feet.ground import Ground
-from .bridge.scenes import scene_rate
-from .wording import counted, millimetres, part_name
+from ...core.body import Body
+from ...core.clip import Clip
+from ...core.feet.checking import measure_sinking, measure_slide
+from ...core.feet.ground import Ground
+from ..bridge.scenes import scene_rate
+from ..wording import counted, millimetres, part_name
 
 WORST_SLIDE, WORST_SINKING = 0.005, 0.01
 

@@ -12,7 +12,8 @@ WIDTH, HEIGHT = 1400, 900
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
+def run(request, tmp_path_factory):
+    """The facts that test_NAME.py's script, drive_NAME.py, gathered."""
     folder = tmp_path_factory.mktemp("window")
     pictures, log = Path(os.environ.get("MOTIONWRIGHT_SCREENSHOTS") or folder), folder / "log"
     screen = subprocess.Popen(
@@ -27,7 +28,7 @@ def run(tmp_path_factory):
         WIDTH,
         HEIGHT,
         "--python",
-        Path(__file__).with_name("drive.py"),
+        request.path.with_name(request.path.name.replace("test_", "drive_")),
         "--",
         folder,
     ]
@@ -55,25 +56,3 @@ def run(tmp_path_factory):
     facts = json.loads((folder / "facts.json").read_text())
     assert "error" not in facts, facts["error"]
     return facts | {"log": log.read_text(), "pictures": pictures}
-
-
-def test_every_panel_draws(run):
-    assert sorted(run["drawn"]) == sorted(run["panels"])
-    assert not any(word in run["log"] for word in ("Traceback", "unknown operator", "property not found")), run["log"]
-    assert all((run["pictures"] / f"panel-{name}.png").stat().st_size > 3000 for name in run["shots"])
-
-
-def test_the_example_retargets_from_its_buttons(run):
-    assert run["steps"] >= 10 and run["finite"]
-
-
-def test_a_warp_slider_writes_keys_once_it_is_still(run):
-    assert not run["slider_writes_at_once"] and run["slider_writes_later"]
-
-
-def test_long_work_is_modal_and_escape_changes_nothing(run):
-    assert run["long_work"] == ["RUNNING_MODAL"] and run["cancel_changes_nothing"]
-
-
-def test_an_operator_that_asks_first(run):
-    assert run["modal_after_dialog"] == 1 and run["frames_after_dialog"] == 4801

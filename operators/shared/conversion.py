@@ -12,13 +12,13 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import MotionError
-from ..core.feet.checking import find_pops
-from ..core.work import finish
+from ...core.errors import MotionError
+from ...core.feet.checking import find_pops
+from ...core.work import finish
+from ..bridge import characters, files
+from ..bridge.originals import why_not_editable
+from ..bridge.presets import Preset
 from . import jobs
-from .bridge import characters, files
-from .bridge.originals import why_not_editable
-from .bridge.presets import Preset
 
 
 def _stamp(path: Path | None) -> list[Any] | None:

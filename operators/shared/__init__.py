@@ -1,0 +1,1 @@
+"""What several operators share. Unlike their own modules, these may import numpy at once."""
