@@ -62,6 +62,10 @@ class Clip:
         return cls(skeleton, fps, turns, offsets, np.broadcast_to(1.0, offsets.shape), start)
 
     @cached_property
+    def is_unscaled(self) -> bool:
+        return bool((self.scales[: 1 if self.scales.strides[0] == 0 else None] == 1).all())
+
+    @cached_property
     def pose(self) -> Pose:
         """Every bone in the world."""
         return self.skeleton.tree.to_world(self.rotations, self.offsets)
@@ -116,6 +120,16 @@ class Clip:
             turns = turns.copy()
             turns[:, bone] = rot.relative(above, rot.multiply(turn, world.rotations[:, 0]))
         offsets[:, bone] += rot.unrotate(above, shift)
+        return replace(self, rotations=turns, offsets=offsets)
+
+    def posed(self, bone: int, pose: Pose) -> "Clip":
+        """With one bone, and all that it carries, given a rotation and a place in the world on each frame."""
+        turns, offsets = self.rotations.copy(), self.offsets.copy()
+        turns[:, bone], offsets[:, bone] = pose
+        if bone:
+            above = self.pose_of([self.skeleton.parents[bone]])
+            turns[:, bone] = rot.relative(above.rotations[:, 0], pose.rotations)
+            offsets[:, bone] = above.local(0, pose.positions)
         return replace(self, rotations=turns, offsets=offsets)
 
     def oriented(self, world_rotations: Mapping[int, np.ndarray]) -> "Clip":

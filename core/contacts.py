@@ -48,3 +48,13 @@ def cut_contacts(contacts: Iterable[Contact], start: int, stop: int) -> tuple[Co
         for contact in contacts
         if contact.stop > start and contact.start < stop
     )
+
+
+def joined_contacts(contacts: Iterable[Contact]) -> tuple[Contact, ...]:
+    """With each that begins where one like it ends made part of that one."""
+    found: list[Contact] = []
+    for contact in sorted(contacts, key=lambda contact: (contact.part, contact.start)):
+        if found and (found[-1].part, found[-1].kind, found[-1].stop) == (contact.part, contact.kind, contact.start):
+            contact = replace(found.pop(), stop=contact.stop)
+        found.append(contact)
+    return tuple(sorted(found, key=lambda contact: (contact.start, contact.part)))

@@ -44,16 +44,20 @@ def filled(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
 
 
 def _sprung(values: np.ndarray, known: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
-    """Through the known frames, at the least cost in size, speed and acceleration."""
+    """Through the known frames."""
+    return near(values, known * (costs[0] + 2 * costs[1] + 6 * costs[2]) * 1e9, costs)
+
+
+def near(values: np.ndarray, pulls: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
+    """The curve that each value pulls at, with a cost for its own size, speed and acceleration."""
     band = np.zeros((3, len(values)))
     for stencil, weight in zip(((1,), (-1, 1), (1, -2, 1)), costs, strict=True):
         count = len(values) - len(stencil) + 1
         for first, a in enumerate(stencil):
             for second, b in enumerate(stencil[first:]):
                 band[second, first : first + count] += weight * a * b
-    hold = known * band[0].max() * 1e9
-    band[0] += hold
-    return linalg.solveh_banded(band, (values.T * hold).T, lower=True, check_finite=False)
+    band[0] += pulls
+    return linalg.solveh_banded(band, (values.T * pulls).T, lower=True, check_finite=False)
 
 
 def faded_above(values: np.ndarray, known: np.ndarray, least: np.ndarray, frames: float, slack: float) -> np.ndarray:

@@ -101,7 +101,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
 
     def _sources(self, source: Any, targets: list[Any]) -> list[tuple[str, AbstractContextManager[Any]]]:
         """Each take's name, and a block within which a rig plays it."""
-        from .bridge import files
+        from .bridge import files, other_takes
 
         if source is None:
             return [(path.name, _in_file(path)) for path in files.takes_in(Path(bpy.path.abspath(self.directory)))]
@@ -109,7 +109,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
         fitting = [a for a in actions.fitting(source) if a.motionwright.armature not in theirs]  # type: ignore[attr-defined]
         if not fitting:
             raise MotionError(f'No action fits the bones of "{source.name}"')
-        return [(action.name, _playing(source, action)) for action in fitting]
+        return [(action.name, other_takes.played_by(source, action)) for action in fitting]
 
 
 @contextmanager
@@ -118,15 +118,3 @@ def _in_file(path: Path) -> Iterator[Any]:
 
     with files.borrowed(path) as imported:
         yield imported.rig
-
-
-@contextmanager
-def _playing(source: Any, action: Any) -> Iterator[Any]:
-    """A copy plays the action alone, so that the source's own pose and NLA stay out of it."""
-    copy = source.copy()
-    try:
-        actions.assign(copy, action, actions.slot_of(source))
-        copy.animation_data.use_nla = False
-        yield copy
-    finally:
-        bpy.data.objects.remove(copy)

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..body import Body
 from ..clip import Clip
-from ..contacts import Contact, Kind
+from ..contacts import Contact
+from ..edit.travel import in_place
 from ..errors import MotionError
 from ..feet.detection import with_contacts
 from ..feet.ground import Ground, survey
 from ..feet.planting import plant_span, steadied
 from ..feet.tracks import hips_track
-from ..smoothing import blurred
 from ..vectors import length
 from ..work import Work, stage
 from .arms import Goal, adapt_arms
@@ -90,7 +90,7 @@ class Retargeting:
             parts.append(part)
         result = result.patched(parts)
         if settings.travel is Travel.IN_PLACE:
-            result = self._in_place(result)
+            result = in_place(result, target, target.skeleton.offsets[0])
         return Retargeted(share_twist(result, target), ground)
 
     def _copied(self) -> Clip:
@@ -125,15 +125,6 @@ class Retargeting:
     def _arm_goals(self) -> list[Goal]:
         found = ((arm.name, self._source_places(arm.name)) for arm in self.target.free_arms)
         return [Goal(name, np.ones(len(places), bool), places) for name, places in found if places is not None]
-
-    def _in_place(self, clip: Clip) -> Clip:
-        """Takes out the travel and leaves the sway of the hips."""
-        body, shift = self.target, np.zeros((len(clip), 3))
-        shift[:, :2] = body.skeleton.offsets[0, :2] - hips_track(clip, body)[:, :2]
-        for start, stop in self.spans:
-            shift[start:stop, :2] = blurred(shift[start:stop, :2], 0.4 * clip.fps)
-        moving = tuple(replace(c, kind=Kind.MOVING_FLOOR) if c.kind is Kind.PLANTED else c for c in clip.contacts)
-        return replace(clip.moved(body.carrier, shift), contacts=moving)
 
 
 def _leg_growth(base: Clip, body: Body) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Where a take stands on the floor, and moving it elsewhere."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .. import rotations as rot
@@ -8,6 +10,38 @@ from ..clip import Clip
 from ..feet.tracks import heading, hips_track
 from ..signals import Signals
 from ..vectors import UP, X
+
+
+class Move(NamedTuple):
+    """A turn about the vertical through the origin, then a shift: one for a whole clip, or one for each frame."""
+
+    angle: np.ndarray
+    shift: np.ndarray
+
+    @classmethod
+    def none(cls) -> "Move":
+        return cls(np.zeros(()), np.zeros(3))
+
+    @classmethod
+    def taking(cls, place: np.ndarray, goal: np.ndarray, angle: np.ndarray | float) -> "Move":
+        """Turns by an angle, and brings a place to a goal."""
+        return cls(np.asarray(angle), goal - rot.rotate(rot.about(UP, angle), place))
+
+    @property
+    def inverse(self) -> "Move":
+        return Move.taking(self.shift, np.zeros(3), -self.angle)
+
+    def of(self, points: np.ndarray) -> np.ndarray:
+        return rot.rotate(rot.about(UP, self.angle), points) + self.shift
+
+    def then(self, other: "Move") -> "Move":
+        return Move(self.angle + other.angle, other.of(self.shift))
+
+    def at(self, frames: int | slice | np.ndarray) -> "Move":
+        return Move(self.angle[frames], self.shift[frames])
+
+    def applied(self, clip: Clip, bone: int) -> Clip:
+        return clip.moved(bone, self.shift, rot.about(UP, self.angle))
 
 
 class Placing:

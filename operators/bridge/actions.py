@@ -100,16 +100,14 @@ def count_keys(obj: Any) -> int:
     return sum(len(curve.keyframe_points) for curve in curves_of(obj))
 
 
+def fits(action: Any, obj: Any) -> bool:
+    """Whether an action mostly moves bones which this rig has."""
+    paths = {curve.data_path.rpartition(".")[0] for curve in curves_in(action) if curve.data_path.startswith("pose.")}
+    return bool(paths) and len(paths & {bone.path_from_id() for bone in obj.pose.bones}) >= 0.9 * len(paths)
+
+
 def fitting(obj: Any) -> list[Action]:
-    """The actions that mostly move bones which this rig has."""
-    ours, found = {bone.path_from_id() for bone in obj.pose.bones}, []
-    for action in (action for action in bpy.data.actions if not action.name.startswith(".")):
-        paths = {
-            curve.data_path.rpartition(".")[0] for curve in curves_in(action) if curve.data_path.startswith("pose.")
-        }
-        if paths and len(paths & ours) >= 0.9 * len(paths):
-            found.append(action)
-    return found
+    return [action for action in bpy.data.actions if not action.name.startswith(".") and fits(action, obj)]
 
 
 def add_muted_track(obj: Any, action: Action) -> None:

@@ -12,7 +12,7 @@ from ...core.clip import Clip
 from ...core.feet.tracks import located
 from ...core.timing.resampling import at_rate
 from ...core.work import Work, stage
-from ..bridge import actions, bone_maps, characters, fits, takes
+from ..bridge import bone_maps, characters, fits, other_takes, takes
 from ..bridge.adapters import rig_for
 from ..bridge.channels import Basis
 from ..bridge.characters import Character
@@ -23,12 +23,8 @@ from . import reports
 
 
 def open_source(obj: Any, needs_body: bool = True) -> Work[Take]:
-    action = actions.action_of(obj)
-    marked = (
-        range(round(action.frame_start), round(action.frame_end) + 1) if action and action.use_frame_range else None
-    )
     return (takes.with_body if needs_body else takes.with_any_body)(
-        (yield from takes.open_motion(obj, marked)), with_skin=False
+        (yield from takes.open_motion(obj, other_takes.marked_span(obj))), with_skin=False
     )
 
 

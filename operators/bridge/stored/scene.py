@@ -14,7 +14,7 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from . import options
+from . import blending, library, options, search
 from .hooks import notifies
 from .rig import RigRecord
 
@@ -74,7 +74,7 @@ def _rig(name: str, description: str) -> Any:
     return PointerProperty(type=Object, name=name, description=description, poll=_is_armature)
 
 
-class SceneSettings(PropertyGroup):
+class SceneSettings(blending.SceneProperties, library.SceneProperties, search.SceneProperties, PropertyGroup):
     source: _rig("Source", "The rig that has the take")
     partner_source: _rig("Source", "The rig that has the second actor's take")
     partner: _rig("Character", "The character that gets the second actor's take")
@@ -111,6 +111,7 @@ class SceneSettings(PropertyGroup):
 
 
 CLASSES = (
+    *(*blending.CLASSES, *library.CLASSES, *search.CLASSES),
     *(Finding, SpectrumPoint, FramePair, OverrideRecord),
     *(RetargetSettings, ScopeSettings, FilterSettings, DenoiseSettings, ShapeSettings, ReduceSettings),
     SceneSettings,

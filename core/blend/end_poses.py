@@ -1,0 +1,114 @@
+"""Makes a take start or end in a given pose, such as the idle that a game's clips share."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..body import Body, Foot
+from ..clip import Clip
+from ..compare.poses import Poses
+from ..contacts import Contact, cut_contacts, joined_contacts
+from ..edit.placing import Move, Placing
+from ..edit.seams import Moment, towards
+from ..edit.splicing import concatenated
+from ..edit.travel import path_of
+from ..edit.warping import displaced
+from ..feet.footprints import Footing
+from ..feet.ground import survey
+from ..feet.limbs import hinge_range, hips_freedom, limb_freedoms
+from ..feet.planting import plant_span
+from ..feet.tracks import rolling
+from ..solve.constraints.points import PointAt
+from ..solve.solver import solve
+from ..spans import runs
+from ..timing.resampling import reverse
+from ..vectors import length
+from ..work import Work
+from .source import Source
+
+STEP_SECONDS = 0.35
+STEP_HEIGHT, STAYS = 0.04, 0.02  # metres on a person; a standing foot that is further than that from its goal steps
+
+
+def with_end_pose(
+    source: Source, goal: Source, frame: int, seconds: float, at_start: bool = False
+) -> Work[tuple[Clip, float]]:
+    """The take with its last frame, or its first, in the pose and pace of a frame of `goal`; and how far that was."""
+    clip, other = source.clip.cut(*source.span), goal.clip
+    if not at_start:
+        return (yield from _ending(clip, other, frame, source.body, seconds))
+    result, distance = yield from _ending(reverse(clip), reverse(other), len(other) - 1 - frame, source.body, seconds)
+    return reverse(result), distance
+
+
+def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> Work[tuple[Clip, float]]:
+    reach = min(max(round(seconds * clip.fps), 4), len(clip) - 1)
+    start = max(len(clip) - 1 - reach - round(0.3 * clip.fps), 0)
+    tail, bone = clip.cut(start, len(clip)), Placing(clip, body).bone
+    ground, lags = survey(clip, body).cut(start, len(clip)), np.arange(1 - len(tail), 1)
+    standing = cut_contacts(goal.contacts, frame, frame + 1)
+
+    last, wanted = tail.poses(slice(-1, None)), goal.poses(slice(frame, frame + 1))
+    ours, theirs = (Poses(pose, body).samples for pose in (last, wanted))
+    places = [
+        np.r_[path_of(pose, body)[0][0, :2], level]
+        for pose, level in ((wanted, survey(goal, body).lowest[frame]), (last, ground.lowest[-1]))
+    ]
+    move = Move.taking(*places, float(theirs.turns(ours)[0]))
+    # A foot that stands in both need not move.
+    if stays := [
+        foot
+        for foot in body.feet
+        if Footing.of(tail, foot).down[-1] and any(c.part == foot.ball_part for c in standing)
+    ]:
+        gap = rolling(last, body, stays[0]).ball[0] - move.of(rolling(wanted, body, stays[0]).ball[0])
+        move = move.then(Move(np.zeros(()), gap * [1, 1, 0]))
+    target = Moment.of(move.applied(goal, bone), frame)
+
+    result = displaced(tail, towards(Moment.of(tail, -1), target, lags, reach))
+    contacts, lifts = _steps(tail, target.pose, standing, body, reach)
+    result = yield from plant_span(replace(result, contacts=contacts), body, ground, anchored=(True, True))
+    if lifts:
+        result = yield from _lifted(result, body, lifts)
+    result = displaced(result, towards(Moment.of(result, -1), target, lags, reach / 2))
+    if start:  # it leaves the take as smoothly as it reaches the pose
+        result = displaced(result, towards(Moment.of(result, 0), Moment.of(tail, 0), lags - lags[0], len(tail) - reach))
+    return concatenated([clip.cut(0, start), result]) if start else result, float(ours.paired(theirs)[0])
+
+
+def _steps(
+    tail: Clip, pose: Clip, standing: tuple[Contact, ...], body: Body, reach: int
+) -> tuple[tuple[Contact, ...], dict[Foot, np.ndarray]]:
+    """The contacts that lead to the pose, and the lift of each foot that needs a step of its own to get there."""
+    contacts, lifts, count = list(tail.contacts), {}, len(tail)
+    span = max(min(round(STEP_SECONDS * tail.fps), reach // len(body.feet) - 1), 2)
+    latest = count - max(span // 5, 2)
+    for foot in body.feet:
+        parts, down = (foot.heel_part, foot.ball_part), Footing.of(tail, foot).down
+        own = [contact for contact in contacts if contact.part in parts]
+        wanted = [replace(c, start=count - max(span // 5, 2), stop=count) for c in standing if c.part in parts]
+        gap = length(rolling(pose, body, foot).ball[0] - rolling(tail, body, foot).ball[-1]) / body.size
+        swings = [stop - start for start, stop in runs(~down[-reach:])]
+        if wanted and down[-1] and (gap < STAYS or max(swings, default=0) >= span / 2):
+            continue
+        # The foot is free from here until it lands for good.
+        free, lands = (
+            (max(latest - span, 1), latest) if down[-1] else (runs(~down)[-1][0], wanted[0].start if wanted else count)
+        )
+        if wanted and down[-1]:
+            share = ((np.arange(count) - free) / (lands - free)).clip(0, 1)
+            lifts[foot], latest = STEP_HEIGHT * body.size * np.sin(np.pi * share) ** 2, max(free, 3)
+        contacts = [c for c in contacts if c not in own] + list(cut_contacts(own, 0, free))
+        contacts += [replace(contact, start=max(lands, free)) for contact in wanted]
+    return joined_contacts(contacts), lifts
+
+
+def _lifted(clip: Clip, body: Body, lifts: dict[Foot, np.ndarray]) -> Work[Clip]:
+    frames, ends = np.arange(len(clip)), [foot.limb.end for foot in body.feet]
+    pose, constraints = clip.pose_of(ends), []
+    for number, foot in enumerate(body.feet):
+        places = pose.positions[:, number] + np.outer(lifts.get(foot, 0 * frames), [0, 0, 1])
+        constraints += [PointAt(foot.limb.end, frames, 1000 / body.size, places), hinge_range(clip, body, foot.limb)]
+    freedoms = [hips_freedom(body, True), *(free for foot in body.feet for free in limb_freedoms(body, foot.limb))]
+    solved = (yield from solve(clip, freedoms, constraints)).clip
+    return solved.oriented(dict(zip(ends, pose.rotations.swapaxes(0, 1), strict=True)))

@@ -1,0 +1,158 @@
+"""Cycles: finding the best one in a take, closing it, and repeating it. A loop's last frame repeats its first."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..body import Body
+from ..clip import Clip
+from ..contacts import Contact, Kind, contact_mask
+from ..edit.placing import Move
+from ..edit.seams import Moment, towards
+from ..edit.splicing import concatenated
+from ..edit.travel import on_moving_floor, path_of
+from ..edit.warping import displaced
+from ..errors import MotionError
+from ..feet.footprints import Footing
+from ..feet.planting import plant
+from ..feet.tracks import hips_track
+from ..spans import closed, runs, without_short
+from ..timing.time_map import checked_length
+from ..vectors import length
+from ..work import Work
+from .source import Source
+
+SHORTEST, LONGEST = 0.3, 8.0  # seconds
+# A cycle must come back this near, in metres on a person, and to this share of the furthest that it got.
+NEAR, RETURNS = 0.1, 0.5
+IDLE = 0.08  # a take that never gets further from itself than this can loop anywhere
+STRAIGHT = np.radians(20)  # a cycle that turns less is meant to be straight
+ON_THE_SPOT = 0.15  # and one that gets less far, to stay
+ROWS = 256
+
+
+def find_cycle(source: Source) -> tuple[int, int]:
+    """The first and last frame of the stretch that goes furthest and comes back nearest. Shorter is better."""
+    poses, fps = source.poses, source.clip.fps
+    best, furthest = (np.inf, 0.0, 0.0, 0.0, 0.0), 0.0
+    for start, stop in source.spans:
+        times = poses.times[(poses.times >= start) & (poses.times < stop)]
+        samples, seconds = poses.at(times), (times - times[:1]) / fps
+        lags = np.flatnonzero(seconds <= LONGEST)
+        for first in range(0, len(times), ROWS):
+            grid = samples[first : first + ROWS].grid(samples[first : first + ROWS + len(lags)])
+            columns = np.arange(len(grid))[:, None] + lags
+            apart = np.take_along_axis(grid, columns.clip(max=grid.shape[1] - 1), axis=1)
+            away = np.maximum.accumulate(apart, axis=1)
+            scores = (apart + 0.01) / (away + 0.01) + 0.03 * seconds[lags]
+            scores[(columns >= grid.shape[1]) | (seconds[lags] < SHORTEST)] = np.inf
+            row, lag = np.unravel_index(scores.argmin(), scores.shape)
+            ends = times[first + row], times[min(first + row + lag, len(times) - 1)]
+            best, furthest = (
+                min(best, (scores[row, lag], apart[row, lag], away[row, lag], *ends)),
+                max(furthest, away.max()),
+            )
+    score, apart, away, begin, end = best
+    if not np.isfinite(score) or (furthest > IDLE and apart > min(NEAR, RETURNS * away)):
+        raise MotionError("The take has no cycle: it never comes back to a pose. Give a range to make one of it anyway")
+    reach = np.arange(-int(fps / 30), int(fps / 30) + 1)
+    rows, columns = ((round(time) + reach).clip(source.span[0], source.span[1] - 1) for time in (begin, end))
+    grid = poses.at(rows + 0.0).grid(poses.at(columns + 0.0))
+    row, column = np.unravel_index(grid.argmin(), grid.shape)
+    return int(rows[row]), int(columns[column])
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """`move` takes the first frame of `clip` to its last, by way of `bone`. `distance` is the gap that was closed."""
+
+    clip: Clip
+    body: Body
+    bone: int
+    move: Move
+    distance: float
+
+    def repeated(self, times: int) -> Clip:
+        checked_length(times * (len(self.clip) - 1) + 1)
+        parts, move = [], Move.none()
+        for count in range(times):
+            parts.append(move.applied(self.clip.cut(0, len(self.clip) - (count < times - 1)), self.bone))
+            move = move.then(self.move)
+        return concatenated(parts)
+
+    def in_place(self) -> "Loop":
+        """The floor moves at a steady rate instead."""
+        share, start = np.linspace(0, 1, len(self.clip)), hips_track(self.clip.poses(slice(1)), self.body)[0]
+        # The places that a steady turn about one spot goes through, or a straight line.
+        angle, way = float(self.move.angle), self.move.of(start) - start
+        along = np.expm1(1j * angle * share) / np.expm1(1j * angle) if angle else share
+        floor = complex(*way[:2]) * along
+        path = start + np.column_stack([floor.real, floor.imag, way[2] * share])
+        clip = Move.taking(path, start, -angle * share).applied(self.clip, self.bone)
+        return replace(self, clip=on_moving_floor(clip) if angle or way.any() else clip, move=Move.none())
+
+    def planted(self) -> Work["Loop"]:
+        """Planted as the middle one of several, so that a step across the seam holds too."""
+        period = len(self.clip) - 1
+        spare = int(np.ceil(self.clip.fps / period))
+        margin, many = min(round(1.5 * self.clip.fps), spare * period), self.repeated(2 * spare + 1)
+        many = _without_slivers(many.cut(spare * period - margin, (spare + 1) * period + margin + 1))
+        back = Move.none()
+        for _ in range(spare):
+            back = back.then(self.move.inverse)
+        many = back.applied((yield from plant(many, self.body)), self.bone)
+        clip = _closed(many, margin, margin + period, self.move, self.bone)
+        return replace(self, clip=replace(clip, start=self.clip.start))
+
+
+def close_loop(source: Source, first: int, last: int, straight: bool | None = None) -> Loop:
+    """Both ends go half way to meet, in pose and in pace. Unless told, it straightens a cycle that barely turns."""
+    if last - first < 3:
+        raise MotionError("A loop needs at least 4 frames")
+    body, bone, fps = source.body, source.placing.bone, source.clip.fps
+    start, stop = next(((a, b) for a, b in source.spans if a <= first and last < b), (0, 0))
+    if not stop:
+        raise MotionError("The range holds a jump, such as a cut or an opening T-pose. Choose one without")
+    ends = np.array([first, last], float)
+    apart = source.poses.at(ends[:1]).paired(source.poses.at(ends[1:]))[0]
+    start, stop = max(start, first - round(fps / 10)), min(stop, last + 1 + round(fps / 10))
+    clip = source.clip.cut(start, stop)
+    places, headings = path_of(clip, body)
+    # The clouds tell the turn exactly, and the headings how many times round it goes.
+    turn = float(source.clouds.at(ends[:1]).turns(source.clouds.at(ends[1:]))[0])
+    turn += 2 * np.pi * round((headings[last - start] - headings[first - start] - turn) / (2 * np.pi))
+    rest = float(np.angle(np.exp(1j * turn)))
+    if abs(rest) < STRAIGHT if straight is None else straight:
+        angles = -rest * (np.arange(start, stop) - first) / (last - first)
+        steps = Move((angles[1:] + angles[:-1]) / 2, np.zeros(3)).of(np.diff(places, axis=0))
+        path = np.vstack([np.zeros(3), np.cumsum(steps, axis=0)])
+        clip, rest = (
+            Move.taking(places, path + places[first - start] - path[first - start], angles).applied(clip, bone),
+            0.0,
+        )
+    hips = hips_track(clip.poses(np.array([first, last]) - start), body)
+    hips[:, 2] = source.places[[first, last], 2]
+    hips[1, 2] = hips[int(abs(hips[1, 2] - hips[0, 2]) > 0.08 * body.size), 2]  # stairs go on rising
+    stands = any(Footing.of(clip, foot).down[first - start : last + 1 - start].all() for foot in body.feet)
+    stays = not rest and (stands or length(hips[1] - hips[0]) < ON_THE_SPOT * body.size)
+    move = Move.none() if stays else Move.taking(hips[0], hips[1], rest)
+    result = _closed(clip, first - start, last - start, move, bone)
+    return Loop(replace(result, start=source.clip.start), body, bone, move, float(apart))
+
+
+def _closed(clip: Clip, first: int, last: int, move: Move, bone: int) -> Clip:
+    period, frames = last - first, np.arange(last + 1 - first)
+    opening = towards(Moment.of(clip, first), Moment.of(move.inverse.applied(clip, bone), last), frames, period)
+    closing = towards(Moment.of(clip, last), Moment.of(move.applied(clip, bone), first), frames - period, period)
+    return displaced(clip.cut(first, last + 1), (opening + closing) / 2)
+
+
+def _without_slivers(clip: Clip) -> Clip:
+    """The two ends of a cycle seldom agree to the frame on when a foot lands."""
+    found, least = [], max(0.04 * clip.fps, 2)
+    for part in dict.fromkeys(contact.part for contact in clip.contacts):
+        left = without_short(closed(contact_mask(clip.contacts, len(clip), part), least), least)
+        for kind in (*(kind for kind in Kind if kind is not Kind.PLANTED), Kind.PLANTED):
+            mask = left if kind is Kind.PLANTED else left & contact_mask(clip.contacts, len(clip), part, kind)
+            found, left = found + [Contact(start, stop, part, kind) for start, stop in runs(mask)], left & ~mask
+    return replace(clip, contacts=tuple(sorted(found, key=lambda contact: (contact.start, contact.part))))

@@ -1,0 +1,118 @@
+"""Goes from one take into another, and chains many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..clip import Clip
+from ..compare.alignment import align
+from ..edit.placing import Move
+from ..edit.splicing import concatenated
+from ..errors import MotionError
+from ..spans import ease
+from ..work import finish
+from .blending import Blend
+from .registration import Registration
+from .source import Source
+
+SEARCHED = 12.0  # seconds at the end of one take and at the start of the next
+SHORTEST, LONGEST = 0.3, 1.0  # seconds
+# What it costs, as a distance, to lose a second of a take, and to lose all of it.
+PER_SECOND, PER_TAKE = 0.015, 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class Bridge:
+    """`clip` runs from frame `leave` of one take, where that take stands, to frame `enter` of the next.
+
+    `move` puts the next take in its place. `distance` is how far apart the two are, on average.
+    """
+
+    leave: int
+    enter: int
+    clip: Clip
+    move: Move
+    distance: float
+
+
+def length_for(distance: float) -> float:
+    """Seconds. The less alike two moments are, the longer it takes to go from one to the other."""
+    return float(np.clip(0.25 + 3.5 * distance, SHORTEST, LONGEST))
+
+
+def bridge(first: Source, second: Source, middle: tuple[int, int], seconds: float, earliest: int = 0) -> Bridge:
+    """Centred on a frame of each take, and as long as both allow. It leaves the first no sooner than `earliest`."""
+    half = max(round(seconds * first.clip.fps / 2), 2)
+    (start, stop), (begin, end) = (
+        _span_at(source, frame) for source, frame in zip((first, second), middle, strict=True)
+    )
+    ours = max(middle[0] - half, start, earliest), min(middle[0] + half + 1, stop)
+    theirs = max(middle[1] - 2 * half, begin), min(middle[1] + 2 * half + 1, end)
+    alignment = finish(align(first.poses, second.poses, [middle], (ours, theirs)))
+    if len(alignment.frames) < 4:
+        raise MotionError("There is no room for a transition there. Choose frames further from the ends of the takes")
+    registration = Registration.of([first, second], [alignment])
+    share = ease(np.linspace(0, 1, len(registration) - 1))
+    share = np.r_[share, 1]
+    blend = Blend(registration, np.array([1 - share, share]), overhang=0)
+    enter = min(round(blend.times[1, -1]), len(second) - 1)
+    return Bridge(round(blend.times[0, 0]), enter, blend.clip(), blend.moves[1].at(-1), registration.mismatch)
+
+
+def _span_at(source: Source, frame: int) -> tuple[int, int]:
+    if found := [(start, stop) for start, stop in source.spans if start <= frame < stop]:
+        return found[0]
+    first, last = (source.clip.start + end for end in source.span)
+    raise MotionError(
+        f"Frame {source.clip.start + frame} is not in the take's motion, which runs from {first} to {last - 1}"
+    )
+
+
+def best_bridge(
+    first: Source,
+    second: Source,
+    leave: int | None = None,
+    enter: int | None = None,
+    seconds: float | None = None,
+    earliest: int = 0,
+) -> Bridge:
+    """Whatever the artist has not given is chosen for a close match that loses little of either take."""
+    length = seconds or SHORTEST
+    for _ in range(2):  # the place tells the length, which needs room
+        rows = _candidates(first, leave, length, True, earliest)
+        columns = _candidates(second, enter, length, False)
+        distances = first.poses.at(rows[0]).grid(second.poses.at(columns[0]))
+        row, column = np.unravel_index((distances + rows[1][:, None] + columns[1]).argmin(), distances.shape)
+        length = seconds or max(length, length_for(distances[row, column]))
+    return bridge(first, second, (int(rows[0][row]), int(columns[0][column])), length, earliest)
+
+
+def _candidates(
+    source: Source, given: int | None, seconds: float, at_end: bool, earliest: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Frames for the middle of a transition, and what each costs in lost motion."""
+    if given is not None:
+        _span_at(source, given)
+        if given < earliest + 2 * bool(earliest):
+            raise MotionError(f"Frame {source.clip.start + given} comes before the transition into that take has ended")
+        return np.array([given], float), np.zeros(1)
+    fps, (start, stop) = source.clip.fps, source.spans[-1 if at_end else 0]
+    start = min(max(start, earliest), stop - 1)
+    margin = min(0.6 * seconds * fps + 1, (stop - 1 - start) / (2 if earliest else 3))
+    lost = np.arange(0, min(stop - 1 - start - 2 * margin, SEARCHED * fps) + 1e-6, max(fps / 60, 1))
+    frames = np.round(stop - 1 - margin - lost if at_end else start + margin + lost)
+    return frames, PER_SECOND * lost / fps + PER_TAKE * (lost / (stop - start)) ** 2
+
+
+def chained(sources: Sequence[Source], bridges: Sequence[Bridge], start: int = 0, stop: int | None = None) -> Clip:
+    """From a frame of the first take to one of the last, with a bridge between each two. It is yet to be planted."""
+    bone, move, parts = min(source.placing.bone for source in sources), Move.none(), []
+    for source, way in zip(sources, bridges, strict=False):
+        if way.leave > start:
+            parts.append(move.applied(source.clip.cut(start, way.leave), bone))
+        parts.append(move.applied(way.clip.cut(max(start - way.leave, 0), len(way.clip)), bone))
+        move, start = way.move.then(move), way.enter + 1
+    if start < (stop := stop or len(sources[-1])):
+        parts.append(move.applied(sources[-1].clip.cut(start, stop), bone))
+    return concatenated(parts)

@@ -1,0 +1,1 @@
+"""How alike poses are, and which frames of two takes belong together."""

@@ -1,0 +1,133 @@
+"""Which bone carries a body about, and whether it travels at all."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body
+from ..clip import Clip
+from ..contacts import Kind
+from ..errors import MotionError
+from ..feet.detection import unbroken, with_contacts
+from ..feet.ground import survey
+from ..feet.planting import skate_velocity
+from ..feet.tracks import hips_track
+from ..kinematics import Pose
+from ..signals import Signals
+from ..smoothing import blurred
+from ..vectors import FORWARD, LEFT
+from .placing import Move, Placing
+
+SWAY = 0.3  # seconds; what is quicker belongs to the body, not to its path
+
+
+def floor_track(clip: Clip, body: Body) -> np.ndarray:
+    """The height of the ground under a clip that has its contacts. On a level floor it is exactly constant."""
+    ground = survey(clip, body)
+    lowest = np.min([ground.under(foot.ball_part) for foot in body.feet], axis=0)
+    return ground.level + blurred(lowest - ground.level, SWAY * clip.fps)
+
+
+def path_of(clip: Clip, body: Body, seconds: float = SWAY) -> tuple[np.ndarray, np.ndarray]:
+    """Where the body goes, (frames, 3) at height 0, and which way it faces, with the sway of its steps left out."""
+    places, turns = hips_track(clip, body) * [1, 1, 0], clip.pose_of([body.anatomy.pelvis]).rotations[:, 0]
+    left, ahead = (
+        rot.rotate(turns, body.direction(body.anatomy.pelvis, axis)) @ [1, 1j, 0] for axis in (LEFT, FORWARD)
+    )
+    # Either axis alone turns about in a somersault or a cartwheel. Their sum only shrinks.
+    facing = left + 1j * ahead
+    spans = unbroken(clip, body)[1] or [(0, len(clip))]
+    for start, stop in spans:
+        places[start:stop] = blurred(places[start:stop], seconds * clip.fps)
+        facing[start:stop] = blurred(facing[start:stop], 0.08 * clip.fps)
+    headings = np.unwrap(np.angle(facing))
+    for start, stop in spans:
+        headings[start:stop] = blurred(headings[start:stop], 0.7 * seconds * clip.fps)
+    return places, headings
+
+
+def roots(body: Body) -> list[int]:
+    """The object and the bones above the hips that are free to move, from the top down."""
+    return [bone for bone in [0, *body.skeleton.tree.path(0, body.carrier)][:-1] if bone not in body.skeleton.welded]
+
+
+def to_hips(clip: Clip, body: Body, rest: Clip | None = None) -> Clip:
+    """With every root that moves put back at rest, and the body just where it was."""
+    signals, rest = Signals(clip), rest or Clip.at_rest(clip.skeleton, 1, clip.fps)
+    movers, result = {*signals.moving.tolist(), *signals.turning.tolist()}, clip
+    for root in (root for root in roots(body) if root in movers):
+        turns, offsets = result.rotations.copy(), result.offsets.copy()
+        turns[:, root], offsets[:, root] = rest.rotations[0, root], rest.offsets[0, root]
+        result = replace(result, rotations=turns, offsets=offsets)
+    return clip if result is clip else _with_body_of(result, clip, body, movers)
+
+
+def to_root(
+    clip: Clip, body: Body, root: int, with_turn: bool = True, seconds: float = SWAY, rest: Clip | None = None
+) -> Clip:
+    """The root goes along the ground under the body and faces its way. The body stays just where it was."""
+    if root not in roots(body):
+        raise MotionError(
+            f'"{clip.skeleton.names[root]}" is not a free bone above the hips. Use the object as the root'
+        )
+    clip, signals = to_hips(clip, body, rest), Signals(clip)
+    places, headings = path_of(clip, body, seconds)
+    ground = floor_track(with_contacts(clip, body), body)
+    places[:, 2] = ground - ground.min()
+    home = clip.pose_of([root]).positions[0, 0] * [1, 1, 0]
+    carried = Move.taking(home, places, (headings - _rest_heading(clip, body)) * with_turn).applied(clip, root)
+    return _with_body_of(carried, clip, body, {*signals.moving.tolist(), *signals.turning.tolist()})
+
+
+def _rest_heading(clip: Clip, body: Body) -> float:
+    """Which way the rig faces at rest, in the clip's world."""
+    pose = Clip.at_rest(clip.skeleton, 1, clip.fps).posed(0, Pose(clip.rotations[:1, 0], clip.offsets[:1, 0]))
+    left, right = pose.pose_of([leg.upper for leg in sorted(body.anatomy.legs, key=lambda leg: leg.side)]).positions[0]
+    return float(np.arctan2(*(left - right)[1::-1]))
+
+
+def _with_body_of(clip: Clip, before: Clip, body: Body, movers: set[int]) -> Clip:
+    """The hips, and whatever else is animated beside them under the roots, go back to where they were."""
+    above = [0, *body.skeleton.tree.path(0, body.carrier)][:-1]
+    beside = [bone for bone in movers - set(above) if body.skeleton.parents[bone] in above]
+    for bone in {body.carrier, *beside} - body.skeleton.welded:
+        pose = before.pose_of([bone])
+        clip = clip.posed(bone, Pose(pose.rotations[:, 0], pose.positions[:, 0]))
+    return clip
+
+
+def rooted_like(clip: Clip, model: Clip, body: Body, rest: Clip | None = None) -> Clip:
+    """With its travel on the same bone as in another clip."""
+    root = Placing(model, body).bone
+    if Placing(clip, body).bone == root:
+        return clip
+    return to_root(clip, body, root, rest=rest) if root in roots(body) else to_hips(clip, body, rest)
+
+
+def is_in_place(clip: Clip) -> bool:
+    return any(contact.kind is Kind.MOVING_FLOOR for contact in clip.contacts)
+
+
+def on_moving_floor(clip: Clip, is_moving: bool = True) -> Clip:
+    """With its planted contacts going along with the floor, or the other way round."""
+    old, new = (Kind.PLANTED, Kind.MOVING_FLOOR)[:: 1 if is_moving else -1]
+    return replace(clip, contacts=tuple(replace(c, kind=new) if c.kind is old else c for c in clip.contacts))
+
+
+def in_place(clip: Clip, body: Body, place: np.ndarray | None = None, keep_turn: bool = True) -> Clip:
+    """Takes out the travel and leaves the sway of the hips. It stays where it starts, unless a place is given."""
+    places, headings = path_of(clip, body, 0.4)
+    first = (unbroken(clip, body)[1] or [(0, 0)])[0][0]
+    move = Move.taking(
+        places, places[first] if place is None else place * [1, 1, 0], (headings[first] - headings) * (not keep_turn)
+    )
+    return on_moving_floor(move.applied(clip, Placing(clip, body).bone))
+
+
+def with_travel(clip: Clip, body: Body) -> Clip:
+    """A walk in place, carried along by its own steps. It is yet to be planted."""
+    steps = np.zeros((len(clip), 3))
+    for start, stop in unbroken(clip, body)[1]:
+        steps[start + 1 : stop, :2] = -skate_velocity(clip.cut(start, stop), body)[1:] / clip.fps
+    return on_moving_floor(clip.moved(Placing(clip, body).bone, np.cumsum(steps, axis=0)), False)

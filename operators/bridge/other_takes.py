@@ -1,0 +1,148 @@
+"""Any action of the file, as a clip on the active rig's body."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...core.adapt.retargeting import retarget
+from ...core.adapt.upright import turned_upright
+from ...core.clip import Clip
+from ...core.edit.travel import rooted_like
+from ...core.errors import MotionError
+from ...core.feet.detection import with_contacts
+from ...core.timing.resampling import at_rate
+from ...core.vectors import UP
+from ...core.work import Work, stage
+from . import actions, characters, keys, takes
+from .hierarchy import Hierarchy
+from .scenes import scene_rate
+from .takes import Take
+
+
+def find_action(name: str) -> Any:
+    if not name:
+        raise MotionError("Choose another take")
+    if (action := bpy.data.actions.get(name)) is None:
+        raise MotionError(f'There is no action named "{name}"')
+    return action
+
+
+def marked_span(obj: Any) -> range | None:
+    """The range that the artist has set on the action, if any."""
+    action = actions.action_of(obj)
+    return range(round(action.frame_start), round(action.frame_end) + 1) if action and action.use_frame_range else None
+
+
+@contextmanager
+def played_by(obj: Any, action: Any) -> Iterator[Any]:
+    """A copy of a rig plays the action alone, so that the rig's own action and NLA stay out of it."""
+    copy = obj.copy()
+    try:
+        actions.assign(copy, action, actions.slot_of(obj))
+        copy.animation_data.use_nla = False
+        yield copy
+    finally:
+        bpy.data.objects.remove(copy)
+
+
+def owner_of(action: Any, likely: Any = None) -> Any:
+    """The rig that an action was made for: by its record, by who plays it or an edit of it, or by its bones."""
+    rigs = sorted((obj for obj in bpy.data.objects if obj.type == "ARMATURE"), key=lambda obj: obj != likely)
+    for test in (
+        lambda rig: rig.data == action.motionwright.armature and action in _history(rig),
+        lambda rig: rig.data == action.motionwright.armature,
+        lambda rig: action in _history(rig),
+        lambda rig: rig.pose and actions.fits(action, rig),
+    ):
+        if found := next(filter(test, rigs), None):
+            return found
+    raise MotionError(f'No rig in this file has the bones that "{action.name}" moves. Import the take with its rig')
+
+
+def _history(rig: Any) -> list[Any]:
+    found, action = list[Any](), actions.action_of(rig)
+    while action and action not in found:
+        found.append(action)
+        action = action.motionwright.original  # type: ignore[attr-defined]
+    tracks = rig.animation_data.nla_tracks if rig.animation_data else ()
+    return found + [strip.action for track in tracks for strip in track.strips]
+
+
+def are_alike(rig: Any, other: Any) -> bool:
+    """Whether an action of one rig plays the same on the other."""
+    modes = [{bone.name: bone.rotation_mode for bone in obj.pose.bones} for obj in (rig, other)]
+    if rig == other or modes[0] != modes[1]:
+        return rig == other
+    ours, theirs = Hierarchy(rig.data), Hierarchy(other.data)
+    stand_alike = np.allclose(
+        *(obj.matrix_world.to_quaternion().inverted() @ Vector((0, 0, 1)) for obj in (rig, other)), atol=1e-3
+    )
+    return (
+        stand_alike
+        and ours.names == theirs.names
+        and np.allclose(ours.rest, theirs.rest, atol=1e-4 * max(ours.lengths))
+    )
+
+
+def open_action(action: Any, rig: Any) -> Work[Take]:
+    """An action as it plays on a rig, with its body. Its `rig` is gone by the time it is returned."""
+    if not actions.curves_in(action):
+        raise MotionError(f'"{action.name}" has no keys')
+    with played_by(rig, action) as copy:
+        take = yield from takes.open_motion(copy, marked_span(copy))
+        return takes.with_body(take, with_skin=False)
+
+
+def rest_of(take: Take, like: Clip | None = None) -> Clip:
+    """The take's rig at rest, upright, on one frame or on those of a clip."""
+    clip = like or take.clip.cut(0, 1)
+    return turned_upright(Clip.at_rest(take.clip.skeleton, len(clip), clip.fps, clip.start), take.up)
+
+
+def clip_for(take: Take, action: Any) -> Work[Clip]:
+    """With its contacts, on the take's skeleton and at its rate. One from another skeleton is retargeted."""
+    obj, body = take.rig.obj, take.known_body
+    owner = owner_of(action, obj)
+    moves_object = any(not curve.data_path.startswith("pose.") for curve in actions.curves_in(action))
+    is_native = owner == obj or (are_alike(obj, owner) and not moves_object)
+    other = yield from stage(open_action(action, obj if is_native else owner), 0, 0.3)
+    clip = at_rate(with_contacts(other.clip, other.known_body), take.clip.fps)
+    if is_native:
+        clip = replace(clip, skeleton=take.clip.skeleton)
+    else:
+        clip = (yield from stage(retarget(clip, other.known_body, body, base=rest_of(take, clip)), 0.3, 1)).clip
+    return rooted_like(clip, take.clip, body, rest_of(take))
+
+
+def open_host(obj: Any) -> Work[Take]:
+    """A rig that is to get new motion: its own take or, if it has none, one frame of it at rest."""
+    if len(actions.key_range(actions.curves_of(obj))) > 1:
+        return (yield from takes.open_take(obj))
+    character = yield from characters.open_character(obj)
+    reading = character.rig.resting(1, 1, scene_rate())
+    return Take(character.rig, reading, reading.clip, UP, character.body, character.bone_map)
+
+
+def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None]:
+    """Keys a clip into a new action. An earlier result that it comes `instead_of` goes, if nobody has touched it."""
+    obj, upright = host.rig.obj, host.located(clip)
+    is_spare = bool(instead_of) and instead_of == actions.action_of(obj) and not instead_of.use_fake_user
+    is_spare = is_spare and instead_of.motionwright.fingerprint == keys.fingerprint(actions.curves_of(obj))
+    yield from characters.give_take(host.rig, replace(turned_upright(upright, host.up, back=True), channels={}), name)
+    action = obj.animation_data.action
+    action.motionwright.rate = clip.fps
+    if is_spare and instead_of.users <= 3:  # its new fake user, the new record, and the pointer that we were given
+        old, new = instead_of.motionwright, action.motionwright
+        new.original, new.original_slot = old.original, old.original_slot
+        known = {item.name for item in new.unkeyed}
+        for item in (item for item in old.unkeyed if item.name not in known):
+            saved = new.unkeyed.add()
+            saved.name, saved.index, saved.value = item.name, item.index, item.value
+        name = instead_of.name
+        bpy.data.actions.remove(instead_of)
+        action.name = name

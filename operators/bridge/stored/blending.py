@@ -1,0 +1,120 @@
+"""What the scene remembers of blends, sequences and loops."""
+
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.types import Action, PropertyGroup
+
+from .hooks import notifies
+
+METRICS = [
+    ("POINTS", "Joint Places", "Compare where the joints are, over a short window", 0),
+    ("ANGLES", "Joint Angles", "Compare the joints' angles and how fast they change", 1),
+]
+
+
+class MetricOptions:
+    metric: EnumProperty(name="Compare", description="How two poses are told apart", items=METRICS)
+
+
+class BlendOptions(MetricOptions):
+    only_selected: BoolProperty(
+        name="Selected Bones",
+        description="Blend the selected bones alone. Unless the hips are among them, the take keeps its own timing",
+        options={"SKIP_SAVE"},
+    )
+    timing: EnumProperty(
+        name="Timing",
+        description="How the takes are laid side by side",
+        items=[
+            ("AUTO", "Automatic", "In step, unless selected bones come from a take that has no steps to match", 0),
+            ("IN_STEP", "In Step", "Warp time so that like moments meet", 1),
+            ("AS_IS", "As It Is", "The other takes play at their own speed, from the Start frame", 2),
+        ],
+    )
+    start: IntProperty(
+        name="Start", description="Where a take that keeps its own timing begins", default=1, options={"SKIP_SAVE"}
+    )
+    repeat: BoolProperty(
+        name="Repeat to Fit", description="Loop a shorter take, so that the blend lasts as long as the rig's own"
+    )
+
+
+class LoopOptions:
+    travel: EnumProperty(
+        name="Travel",
+        description="Whether the loop gets anywhere",
+        items=[
+            ("AUTO", "As Take", "Travel as the take does. A cycle that barely turns is made straight", 0),
+            ("STRAIGHT", "Straight", "Travel, and take out any turn", 1),
+            ("IN_PLACE", "In Place", "Stay on the spot, over a floor that moves steadily", 2),
+        ],
+    )
+    repeats: IntProperty(name="Repeats", description="How many cycles are keyed", default=1, min=1, soft_max=20)
+    is_cyclic: BoolProperty(
+        name="Repeat Forever", description="Give the curves a Cycles modifier, so that the loop goes on and on"
+    )
+
+
+class FrameMatch(PropertyGroup):
+    frame: IntProperty(name="Frame", description="A frame of the rig's own take")
+    other_frame: IntProperty(name="Other", description="The frame of the other take that matches it")
+
+
+class BlendItem(PropertyGroup):
+    action: PointerProperty(
+        type=Action, name="Take", description="Of any rig in the file", update=notifies("blend_setup")
+    )
+    weight: FloatProperty(
+        name="Weight",
+        description="How much of this take the blend has. Below 0 and above 1 exaggerate. It can be keyed",
+        default=0.5,
+        min=-3,
+        max=4,
+        soft_min=-0.5,
+        soft_max=1.5,
+        subtype="FACTOR",
+        update=notifies("blend"),
+    )
+    matches: CollectionProperty(type=FrameMatch)
+    active_match: IntProperty(name="Match", description="Two frames that must meet")
+
+
+class BlendSettings(BlendOptions, PropertyGroup):
+    takes: CollectionProperty(type=BlendItem)
+    active_take: IntProperty(name="Take", description="A take to blend with the rig's own")
+
+
+class SequenceItem(PropertyGroup):
+    action: PointerProperty(type=Action, name="Take", description="Of any rig in the file")
+    use_enter: BoolProperty(name="Enter At", description="Choose where the transition into this take lies")
+    enter: IntProperty(name="Enter At", description="The frame of this take in the middle of the transition into it")
+    use_leave: BoolProperty(name="Leave At", description="Choose where the transition out of this take lies")
+    leave: IntProperty(name="Leave At", description="The frame of this take in the middle of the transition out of it")
+    length: FloatProperty(
+        name="Length",
+        description="Of the transition out of this take. At 0, it is chosen from how alike the takes are",
+        min=0,
+        max=10,
+        soft_max=2,
+        unit="TIME_ABSOLUTE",
+    )
+
+
+class SequenceSettings(MetricOptions, PropertyGroup):
+    takes: CollectionProperty(type=SequenceItem)
+    active_take: IntProperty(name="Take", description="A take of the sequence")
+    result: PointerProperty(type=Action, description="What the last build made")
+
+
+class LoopSettings(LoopOptions, PropertyGroup):
+    use_range: BoolProperty(name="Frame Range", description="Loop these frames, rather than the best cycle")
+    frame_start: IntProperty(name="Start", description="First frame of the cycle", default=1)
+    frame_end: IntProperty(name="End", description="The frame on which the cycle begins again", default=30)
+
+
+class SceneProperties:
+    blend: PointerProperty(type=BlendSettings)
+    sequence: PointerProperty(type=SequenceSettings)
+    loop: PointerProperty(type=LoopSettings)
+
+
+CLASSES = (FrameMatch, BlendItem, BlendSettings, SequenceItem, SequenceSettings, LoopSettings)

@@ -1,0 +1,8 @@
+"""What the scene remembers of searches and families."""
+
+
+class SceneProperties:
+    pass
+
+
+CLASSES = ()
