@@ -3,15 +3,15 @@
 from math import log
 from typing import Any
 
-import blf
 import bpy
 
 from . import drawing
+from .plots import BACKDROP, corner, label
 
-WIDTH, HEIGHT, MARGIN = 360, 150, 36  # pixels at a scale of 1
+WIDTH, HEIGHT = 360, 150  # pixels at a scale of 1
 DEPTH = 80  # decibels
-BACKDROP, GRID, CURVE, CUT = (0.08, 0.08, 0.08, 0.9), (1.0, 1.0, 1.0, 0.15), (0.35, 0.7, 1.0, 1.0), (0.0, 0.0, 0.0, 0.5)
-CUTOFF, SUGGESTED, TEXT = (1.0, 0.6, 0.2, 1.0), (0.4, 0.9, 0.5, 1.0), (0.85, 0.85, 0.85, 1.0)
+GRID, CURVE, CUT = (1.0, 1.0, 1.0, 0.15), (0.35, 0.7, 1.0, 1.0), (0.0, 0.0, 0.0, 0.5)
+CUTOFF, SUGGESTED = (1.0, 0.6, 0.2, 1.0), (0.4, 0.9, 0.5, 1.0)
 
 
 def draw() -> None:
@@ -19,20 +19,12 @@ def draw() -> None:
     settings = context.scene.motionwright
     if not (settings.show_spectrum and len(settings.spectrum) > 1):
         return
-    scale, points, options = context.preferences.system.ui_scale, settings.spectrum, settings.filter
-    tools = next((region.width for region in context.area.regions if region.type == "TOOLS"), 0)
-    left, bottom = tools + MARGIN * scale, 1.5 * MARGIN * scale
+    points, options, (left, bottom, scale) = settings.spectrum, settings.filter, corner(context)
     right, top = left + WIDTH * scale, bottom + HEIGHT * scale
     lowest, highest = points[0].hertz, points[-1].hertz
 
     def across(hertz: float) -> float:
         return left + (right - left) * log(min(max(hertz, lowest), highest) / lowest) / log(highest / lowest)
-
-    def label(text: str, x: float, y: float, colour: drawing.Colour = TEXT) -> None:
-        blf.size(0, 11 * scale)
-        blf.color(0, *colour)
-        blf.position(0, x, y, 0)
-        blf.draw(0, text)
 
     def upright(hertz: float, colour: drawing.Colour, width: float) -> None:
         drawing.lines([(across(hertz), bottom, 0), (across(hertz), top, 0)], colour, width)

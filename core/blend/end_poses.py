@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.interpolate import CubicHermiteSpline
 
 from ..body import Body, Foot
 from ..clip import Clip
@@ -12,32 +13,30 @@ from ..edit.placing import Move, Placing
 from ..edit.seams import Moment, towards
 from ..edit.splicing import concatenated
 from ..edit.travel import path_of
-from ..edit.warping import displaced
+from ..edit.warping import displaced, displacement
 from ..feet.footprints import Footing
 from ..feet.ground import survey
 from ..feet.limbs import hinge_range, hips_freedom, limb_freedoms
 from ..feet.planting import plant_span
-from ..feet.tracks import rolling
+from ..feet.tracks import hips_track, rolling
 from ..solve.constraints.points import PointAt
 from ..solve.solver import solve
 from ..spans import runs
 from ..timing.resampling import reverse
 from ..vectors import length
 from ..work import Work
-from .source import Source
 
 STEP_SECONDS = 0.35
 STEP_HEIGHT, STAYS = 0.04, 0.02  # metres on a person; a standing foot that is further than that from its goal steps
 
 
 def with_end_pose(
-    source: Source, goal: Source, frame: int, seconds: float, at_start: bool = False
+    clip: Clip, body: Body, goal: Clip, frame: int, seconds: float, at_start: bool = False
 ) -> Work[tuple[Clip, float]]:
-    """The take with its last frame, or its first, in the pose and pace of a frame of `goal`; and how far that was."""
-    clip, other = source.clip.cut(*source.span), goal.clip
+    """A planted clip that ends, or starts, in the pose and pace of a frame of `goal`; and how far off that was."""
     if not at_start:
-        return (yield from _ending(clip, other, frame, source.body, seconds))
-    result, distance = yield from _ending(reverse(clip), reverse(other), len(other) - 1 - frame, source.body, seconds)
+        return (yield from _ending(clip, goal, frame, body, seconds))
+    result, distance = yield from _ending(reverse(clip), reverse(goal), len(goal) - 1 - frame, body, seconds)
     return reverse(result), distance
 
 
@@ -55,17 +54,21 @@ def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> W
         for pose, level in ((wanted, survey(goal, body).lowest[frame]), (last, ground.lowest[-1]))
     ]
     move = Move.taking(*places, float(theirs.turns(ours)[0]))
-    # A foot that stands in both need not move.
-    if stays := [
-        foot
-        for foot in body.feet
-        if Footing.of(tail, foot).down[-1] and any(c.part == foot.ball_part for c in standing)
-    ]:
+    own, hips = Moment.of(tail, -1), body.carrier
+    # To slow down or speed up evenly, the take must end short of where it did, or beyond.
+    paces = [_pace(moment, body) for moment in (own, Moment.of(move.applied(goal, bone), frame))]
+    gap = (paces[1] - paces[0]) * reach / 2
+    stays = [
+        foot for foot in body.feet if Footing.of(tail, foot).down[-1] and foot.ball_part in {c.part for c in standing}
+    ]
+    if stays and length(gap) < 5 * STAYS * body.size:  # a foot that stands in both need not move
         gap = rolling(last, body, stays[0]).ball[0] - move.of(rolling(wanted, body, stays[0]).ball[0])
-        move = move.then(Move(np.zeros(()), gap * [1, 1, 0]))
-    target = Moment.of(move.applied(goal, bone), frame)
+    target = Moment.of(move.then(Move(np.zeros(()), gap * [1, 1, 0])).applied(goal, bone), frame)
 
-    result = displaced(tail, towards(Moment.of(tail, -1), target, lags, reach))
+    change = towards(own, target, lags, reach)
+    travelling = sorted({bone, hips})
+    change[:, travelling, 3:6] = _evenly(own, target, lags, reach)[:, travelling, 3:6]
+    result = displaced(tail, change)
     contacts, lifts = _steps(tail, target.pose, standing, body, reach)
     result = yield from plant_span(replace(result, contacts=contacts), body, ground, anchored=(True, True))
     if lifts:
@@ -74,6 +77,17 @@ def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> W
     if start:  # it leaves the take as smoothly as it reaches the pose
         result = displaced(result, towards(Moment.of(result, 0), Moment.of(tail, 0), lags - lags[0], len(tail) - reach))
     return concatenated([clip.cut(0, start), result]) if start else result, float(ours.paired(theirs)[0])
+
+
+def _pace(moment: Moment, body: Body) -> np.ndarray:
+    """How far the hips go in a frame."""
+    return hips_track(displaced(moment.pose, moment.pace[None]), body)[0] - hips_track(moment.pose, body)[0]
+
+
+def _evenly(own: Moment, goal: Moment, lags: np.ndarray, reach: int) -> np.ndarray:
+    """As `towards`, with the least acceleration: a cubic from no change to the whole of it."""
+    gap, pace = displacement(own.pose, goal.pose)[0], goal.pace - own.pace
+    return CubicHermiteSpline([-reach, 0], [0 * gap, gap], [0 * pace, pace])(lags.clip(min=-reach))
 
 
 def _steps(

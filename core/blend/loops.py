@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body import Body
-from ..clip import Clip
+from ..clip import Channel, Clip
 from ..contacts import Contact, Kind, contact_mask
 from ..edit.placing import Move
 from ..edit.seams import Moment, towards
@@ -144,7 +144,12 @@ def _closed(clip: Clip, first: int, last: int, move: Move, bone: int) -> Clip:
     period, frames = last - first, np.arange(last + 1 - first)
     opening = towards(Moment.of(clip, first), Moment.of(move.inverse.applied(clip, bone), last), frames, period)
     closing = towards(Moment.of(clip, last), Moment.of(move.applied(clip, bone), first), frames - period, period)
-    return displaced(clip.cut(first, last + 1), (opening + closing) / 2)
+    cycle = clip.cut(first, last + 1)
+    channels = {
+        key: Channel(values if stepped else values - (values[-1] - values[0]) * (frames / period - 0.5), stepped)
+        for key, (values, stepped) in cycle.channels.items()
+    }
+    return replace(displaced(cycle, (opening + closing) / 2), channels=channels)
 
 
 def _without_slivers(clip: Clip) -> Clip:

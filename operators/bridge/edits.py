@@ -57,6 +57,15 @@ def frames_of(clip: Clip, first: int, last: int) -> tuple[int, int]:
     return start, stop
 
 
+def frame_of(clip: Clip, frame: int) -> int:
+    """A frame on the timeline as one of the clip's."""
+    if not 0 <= frame - clip.start < len(clip):
+        raise MotionError(
+            f"Frame {frame} is not in the take, which runs from {clip.start} to {clip.start + len(clip) - 1}"
+        )
+    return frame - clip.start
+
+
 def scope_of(take: Take, options: Any) -> Scope:
     """From an operator's or the panel's properties; those that it lacks leave the scope open."""
     span = (

@@ -146,3 +146,16 @@ def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None
         name = instead_of.name
         bpy.data.actions.remove(instead_of)
         action.name = name
+
+
+def frame_of(action: Any, clip: Clip, frame: int) -> int:
+    """A frame of an action as one of the clip that `clip_for` made of it, which may be at another rate."""
+    first, last = (round(end) for end in action.frame_range) if action.use_frame_range else _keyed_ends(action)
+    if not first <= frame <= last:
+        raise MotionError(f'Frame {frame} is not in "{action.name}", which runs from {first} to {last}')
+    return round((frame - first) * (len(clip) - 1) / max(last - first, 1))
+
+
+def _keyed_ends(action: Any) -> tuple[int, int]:
+    span = actions.key_range(actions.curves_in(action))
+    return span.start, span.stop - 1

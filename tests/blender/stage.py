@@ -109,6 +109,16 @@ def add_bone(bones, name, head, tail, parent=None, deform=False):
     return bone
 
 
+def poly_curve(points, name="Path"):
+    obj = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE"))
+    obj.data.dimensions = "3D"
+    bpy.context.scene.collection.objects.link(obj)
+    spline = obj.data.splines.new("POLY")
+    spline.points.add(len(points) - 1)
+    spline.points.foreach_set("co", np.c_[points, np.ones(len(points))].ravel())
+    return obj
+
+
 def select_bones(rig, *names):
     for bone in rig.pose.bones:
         (bone if hasattr(bone, "select") else bone.bone).select = bone.name in names

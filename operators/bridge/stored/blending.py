@@ -38,6 +38,21 @@ class BlendOptions(MetricOptions):
     )
 
 
+class TransitionOptions:
+    use_leave: BoolProperty(name="Choose Where to Leave", description="When off, the best frame is found")
+    leave: IntProperty(name="Leave At", description="The frame of the take that is left, at the transition's middle")
+    use_enter: BoolProperty(name="Choose Where to Enter", description="When off, the best frame is found")
+    enter: IntProperty(name="Enter At", description="The frame of the take that is entered, at the transition's middle")
+    length: FloatProperty(
+        name="Length",
+        description="Of the transition that leaves the take. At 0, it follows from how alike the takes are",
+        min=0,
+        max=10,
+        soft_max=2,
+        unit="TIME_ABSOLUTE",
+    )
+
+
 class LoopOptions:
     travel: EnumProperty(
         name="Travel",
@@ -60,9 +75,7 @@ class FrameMatch(PropertyGroup):
 
 
 class BlendItem(PropertyGroup):
-    action: PointerProperty(
-        type=Action, name="Take", description="Of any rig in the file", update=notifies("blend_setup")
-    )
+    action: PointerProperty(type=Action, name="Take", description="Of any rig in the file", update=notifies("blend"))
     weight: FloatProperty(
         name="Weight",
         description="How much of this take the blend has. Below 0 and above 1 exaggerate. It can be keyed",
@@ -81,22 +94,19 @@ class BlendItem(PropertyGroup):
 class BlendSettings(BlendOptions, PropertyGroup):
     takes: CollectionProperty(type=BlendItem)
     active_take: IntProperty(name="Take", description="A take to blend with the rig's own")
-
-
-class SequenceItem(PropertyGroup):
-    action: PointerProperty(type=Action, name="Take", description="Of any rig in the file")
-    use_enter: BoolProperty(name="Enter At", description="Choose where the transition into this take lies")
-    enter: IntProperty(name="Enter At", description="The frame of this take in the middle of the transition into it")
-    use_leave: BoolProperty(name="Leave At", description="Choose where the transition out of this take lies")
-    leave: IntProperty(name="Leave At", description="The frame of this take in the middle of the transition out of it")
-    length: FloatProperty(
-        name="Length",
-        description="Of the transition out of this take. At 0, it is chosen from how alike the takes are",
-        min=0,
-        max=10,
-        soft_max=2,
-        unit="TIME_ABSOLUTE",
+    show_preview: BoolProperty(
+        name="Preview", description="Pose the rig while a weight is dragged", default=True, update=notifies("blend")
     )
+
+    @property
+    def active(self) -> BlendItem | None:
+        return self.takes[self.active_take] if 0 <= self.active_take < len(self.takes) else None
+
+
+class SequenceItem(TransitionOptions, PropertyGroup):
+    """It is entered from the take before, and left for the one after."""
+
+    action: PointerProperty(type=Action, name="Take", description="Of any rig in the file")
 
 
 class SequenceSettings(MetricOptions, PropertyGroup):

@@ -1,0 +1,131 @@
+"""What the tools that combine takes share: opening them side by side, and finishing the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.blend.blending import Blend
+from ...core.blend.layers import Layer
+from ...core.blend.loops import close_loop, find_cycle
+from ...core.blend.registration import Registration, register, side_by_side
+from ...core.blend.source import Source
+from ...core.clip import Clip
+from ...core.compare.poses import Metric, likeness
+from ...core.edit.travel import in_place, is_in_place, with_travel
+from ...core.errors import MotionError
+from ...core.feet.detection import with_contacts
+from ...core.feet.planting import plant
+from ...core.work import Work, stage
+from ..bridge import edits, other_takes
+from ..bridge.takes import Take
+from . import reports
+
+Matches = Sequence[tuple[int, int]]
+
+
+class Mixer:
+    """A rig's take, and any others on its body. Walks in place get their travel while they are combined."""
+
+    def __init__(self, take: Take, metric: str = "POINTS") -> None:
+        self.take, self.body, self.metric = take, take.known_body, Metric[metric]
+        self.is_in_place: bool | None = None  # as the first take that is opened
+
+    def own(self) -> Source:
+        return self._source(self.take.clip)
+
+    def other(self, action: Any) -> Work[Source]:
+        try:
+            return self._source((yield from other_takes.clip_for(self.take, action)))
+        except MotionError as error:
+            raise MotionError(str(error) if action.name in str(error) else f'"{action.name}": {error}') from None
+
+    def _source(self, clip: Clip) -> Source:
+        clip = with_contacts(clip, self.body)
+        if self.is_in_place is None:
+            self.is_in_place = is_in_place(clip)
+        return Source(with_travel(clip, self.body) if is_in_place(clip) else clip, self.body, self.metric)
+
+    def placed(self, clip: Clip) -> Clip:
+        return in_place(clip, self.body) if self.is_in_place else clip
+
+    def planted(self, clip: Clip) -> Work[tuple[Clip, reports.Report]]:
+        clip = yield from plant(clip, self.body)
+        return self.placed(clip), reports.planted(clip, self.body)
+
+    def commit(self, clip: Clip, times: np.ndarray) -> Work[None]:
+        """`times` are those of the rig's own take on each new frame; controls that move no joint follow them."""
+        return self.take.commit(clip, np.round(times).astype(int).clip(0, len(self.take.clip) - 1))
+
+    def frame_pairs(self, action: Any, other: Source, matches: Matches) -> list[tuple[int, int]]:
+        own = self.take.clip
+        return [
+            (edits.frame_of(own, ours), other_takes.frame_of(action, other.clip, theirs)) for ours, theirs in matches
+        ]
+
+
+@dataclass
+class Mix:
+    """Takes that are ready to be blended by any weights."""
+
+    mixer: Mixer
+    registration: Registration
+    bones: np.ndarray | None
+
+    @classmethod
+    def open(cls, take: Take, others: Sequence[tuple[Any, Matches]], options: Any) -> Work["Mix"]:
+        mixer = Mixer(take, options.metric)
+        sources, pairs = [mixer.own()], {}
+        bones = edits.selected_bones(take.rig) if options.only_selected else None
+        for number, (action, matches) in enumerate(others, start=1):
+            source = yield from stage(mixer.other(action), 0.7 * (number - 1) / len(others), 0.7 * number / len(others))
+            pairs[number] = mixer.frame_pairs(action, source, matches)
+            sources.append(_repeated(source, len(sources[0])) if options.repeat and not matches else source)
+        is_layer = bones is not None and not bones[mixer.body.anatomy.hips]
+        has_steps = all(np.ptp(source.places, axis=0).max() > 0.8 * mixer.body.size for source in sources)
+        if options.timing == "AS_IS" or (
+            options.timing == "AUTO" and is_layer and not (has_steps or any(pairs.values()))
+        ):
+            return cls(mixer, side_by_side(sources, max(options.start - take.clip.start, 0)), bones)
+        return cls(mixer, (yield from stage(register(sources, pairs), 0.7, 1)), bones)
+
+    @property
+    def is_layer(self) -> bool:
+        return self.bones is not None and not self.bones[self.mixer.body.anatomy.hips]
+
+    def blend(self, weights: np.ndarray) -> Blend | Layer:
+        """From the other takes' weights, (others, 1) or (others, frames of the rig's take). The rest is its own."""
+        frames = self.registration.times[0].astype(int)
+        weights = weights[:, frames] if weights.shape[1] > 1 else weights
+        weights = np.vstack([1 - weights.sum(axis=0), weights])
+        if self.bones is not None and self.is_layer:
+            return Layer(self.registration, weights, self.bones)
+        bones = (
+            None
+            if self.bones is None
+            else self.bones | self.mixer.body.skeleton.tree.below[:, self.mixer.body.anatomy.hips]
+        )
+        return Blend(self.registration, weights, bones)
+
+
+def _repeated(source: Source, frames: int) -> Source:
+    """Twice as long as needed, since its steps may be slower."""
+    if len(source) >= 2 * frames:
+        return source
+    loop = close_loop(source, *find_cycle(source))
+    clip = replace(loop.repeated(2 * frames // (len(loop.clip) - 1) + 2), markers=())
+    return Source(clip, source.body, source.metric)
+
+
+def match_note(distance: float) -> str:
+    return f"a {likeness(distance)} match, joints {100 * distance:.0f} cm apart"
+
+
+def match_warning(distance: float, what: str = "The takes") -> str:
+    if likeness(distance) != "poor":
+        return ""
+    return (
+        f"{what} have little in common: at best, their joints are {100 * distance:.0f} cm apart. "
+        "This is the best result there is; a take between the two would help"
+    )

@@ -1,0 +1,121 @@
+"""Panels for blending, joining and looping takes, and for their travel."""
+
+from typing import Any
+
+from ..operators.bridge import grids
+from .base import SidebarPanel, ToolMenu, button, full_width, listing
+from .lists import _Rows
+
+ORDER = 55
+
+
+class MOTIONWRIGHT_MT_combine(ToolMenu):
+    bl_label = "Combine"
+    groups = (
+        ("blend", "add_difference", "match_timing", "show_alignment", "hide_alignment"),
+        ("transition", "build_sequence", "make_loop", "match_pose"),
+        ("root_motion", "make_in_place", "add_travel", "mirror", "bend"),
+        ("add_blend_take", "remove_blend_take", "add_match", "remove_match"),
+        ("add_sequence_take", "remove_sequence_take", "move_sequence_take"),
+    )
+
+
+class MOTIONWRIGHT_UL_takes(_Rows):
+    def fill(self, row: Any, item: Any) -> None:
+        row.label(text=item.action.name if item.action else "Choose a take below", icon="ACTION")
+
+
+class MOTIONWRIGHT_UL_frame_matches(_Rows):
+    def fill(self, row: Any, item: Any) -> None:
+        row.prop(item, "frame", text="", emboss=False)
+        row.label(icon="ARROW_LEFTRIGHT")
+        row.prop(item, "other_frame", text="", emboss=False)
+
+
+class MOTIONWRIGHT_PT_blend(SidebarPanel):
+    bl_label = "Blend"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        blend = settings.blend
+        if not blend.takes:
+            button(layout, "add_blend_take", text="Add a Take to Blend With", icon="ADD")
+        elif item := listing(layout, "takes", blend, "takes", "active_take", "add_blend_take", "remove_blend_take", 2):
+            layout.prop(item, "action", text="")
+            full_width(layout, item, "weight")
+            row = layout.row(align=True)
+            button(row, "blend", blend, icon="CHECKMARK")
+            row.prop(blend, "show_preview", text="", icon="HIDE_OFF" if blend.show_preview else "HIDE_ON")
+            button(layout, "match_timing", blend)
+        button(layout, "add_difference", blend)
+
+
+class MOTIONWRIGHT_PT_blend_options(SidebarPanel):
+    bl_label = "Bones and Timing"
+    bl_parent_id = "MOTIONWRIGHT_PT_blend"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        blend = settings.blend
+        full_width(layout, blend, "only_selected", "repeat")
+        layout.prop(blend, "timing")
+        if blend.timing == "AS_IS" or (blend.timing == "AUTO" and blend.only_selected):
+            layout.prop(blend, "start")
+        layout.prop(blend, "metric")
+        if item := blend.active:
+            layout.label(text="Matching frames: own, other")
+            listing(layout, "frame_matches", item, "matches", "active_match", "add_match", "remove_match", 2)
+        row = layout.row(align=True)
+        button(row, "show_alignment", blend)
+        if grids.SHOWN:
+            button(row, "hide_alignment", text="", icon="X")
+
+
+class MOTIONWRIGHT_PT_sequence(SidebarPanel):
+    bl_label = "Sequence"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        sequence = settings.sequence
+        button(layout, "transition", text="Transition into a Take")
+        item = listing(layout, "takes", sequence, "takes", "active_take", "add_sequence_take", "remove_sequence_take")
+        if item:
+            row = layout.row(align=True)
+            row.prop(item, "action", text="")
+            for direction in ("UP", "DOWN"):
+                button(row, "move_sequence_take", text="", icon=f"TRIA_{direction}", direction=direction)
+            is_first, is_last = sequence.active_take == 0, sequence.active_take == len(sequence.takes) - 1
+            for name in ["enter"] * (not is_first) + ["leave"] * (not is_last):
+                row = layout.row(align=True)
+                row.use_property_split = False
+                row.prop(item, f"use_{name}", text="")
+                field = row.row()
+                field.active = getattr(item, f"use_{name}")
+                field.prop(item, name)
+            if not is_last:
+                full_width(layout, item, "length")
+        button(layout, "build_sequence", icon="CHECKMARK")
+
+
+class MOTIONWRIGHT_PT_loop(SidebarPanel):
+    bl_label = "Loop"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        loop = settings.loop
+        full_width(layout, loop, "use_range", *("frame_start", "frame_end") * loop.use_range)
+        layout.prop(loop, "travel")
+        layout.prop(loop, "repeats")
+        full_width(layout, loop, "is_cyclic")
+        button(layout, "make_loop", loop, icon="FILE_REFRESH")
+        button(layout, "match_pose")
+
+
+class MOTIONWRIGHT_PT_travel(SidebarPanel):
+    bl_label = "Travel"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        column = layout.column(align=True)
+        column.label(text="Root motion to")
+        row = column.row(align=True)
+        for to in ("ROOT", "OBJECT", "HIPS"):
+            button(row, "root_motion", text=to.title(), to=to)
+        column = layout.column(align=True)
+        for name in ("make_in_place", "add_travel", "mirror", "bend"):
+            button(column, name)
