@@ -1,8 +1,44 @@
 """What the scene remembers of the library of takes and its graph."""
 
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Action, Object, PropertyGroup, Text
+
+LIBRARY_VERSION = 1
+
+
+class LabelItem(PropertyGroup):
+    name: StringProperty(name="Label", description="What the take does here, such as walk, run or turn left")
+    frame_start: IntProperty(name="Start", description="First frame of the span")
+    frame_end: IntProperty(name="End", description="Last frame of the span")
+
+
+class LibraryItem(PropertyGroup):
+    """Either an action with its rig, or a file with a compact copy of its take."""
+
+    uid: IntProperty(description="Never changes, and is never used again")
+    action: PointerProperty(type=Action, name="Action", description="The take")
+    rig: PointerProperty(type=Object, description="The rig that the action was made for")
+    filepath: StringProperty(name="File", description="Where the take came from")
+    file_take: IntProperty(description="Which of the file's takes it is")
+    packed: PointerProperty(type=Text, description="Holds the compact copy of the file's take")
+    fingerprint: StringProperty(description="Of the take when it was last read")
+    is_mirrored: BoolProperty(description="Left and right are swapped")
+    is_used: BoolProperty(name="Use", description="Make new motion from this take too", default=True)
+    labels: CollectionProperty(type=LabelItem)
+    active_label: IntProperty(name="Label", description="A span of the take")
+    suggested_labels: StringProperty(description="The labels as they were suggested; any others are the artist's")
+    note: StringProperty(description="Why the graph leaves the take out")
+
+
+class LibrarySettings(PropertyGroup):
+    version: IntProperty(description="Format of the library; 0 while there is none")
+    takes: CollectionProperty(type=LibraryItem)
+    active_take: IntProperty(name="Take", description="A take of the library")
+    last_uid: IntProperty()
+
 
 class SceneProperties:
-    pass
+    library: PointerProperty(type=LibrarySettings)
 
 
-CLASSES = ()
+CLASSES = (LabelItem, LibraryItem, LibrarySettings)

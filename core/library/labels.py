@@ -1,0 +1,61 @@
+"""Names for spans of a take, and those that its speed and turning suggest."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ..smoothing import blurred
+from ..spans import closed, holding, runs, without_short
+from .profiles import Profile
+
+STANDING, RUNNING = 0.3, 2.2  # m/s on a person
+TURNING, SHARP = np.radians(20), np.radians(45)  # a second
+SETTLING = 0.8  # seconds that a stop or a start takes
+
+
+class Label(NamedTuple):
+    """`stop` is one past the last frame. Labels may overlap."""
+
+    name: str
+    start: int
+    stop: int
+
+
+def tidy(name: str) -> str:
+    return " ".join(name.lower().split())
+
+
+def other_side(name: str) -> str:
+    return re.sub(r"\b(left|right)\b", lambda side: "left" if side[0] == "right" else "right", tidy(name))
+
+
+def suggested(profile: Profile) -> list[Label]:
+    found = list[Label]()
+    for first, last in profile.spans:
+        for name, mask in _masks(profile, slice(first, last)).items():
+            found += [Label(name, first + start, first + stop) for start, stop in runs(mask)]
+    return sorted(found, key=lambda label: (label.start, -label.stop))
+
+
+def _masks(profile: Profile, span: slice) -> dict[str, np.ndarray]:
+    fps, speeds, turning = profile.fps, profile.speeds[span], profile.turning[span]
+
+    def steady(mask: np.ndarray) -> np.ndarray:
+        return without_short(closed(mask, 0.3 * fps), min(0.3 * fps, len(mask)))
+
+    moving, flying = steady(speeds > STANDING), profile.depths[span].max(axis=1) < 0
+    # A slow jog is told from a brisk walk by its flight.
+    running = moving & steady(speeds + 2.5 * blurred(flying + 0.0, 0.3 * fps).clip(0, 0.3) > RUNNING)
+    running &= steady(closed(flying, 0.6 * fps)).any() | (speeds > 1.2 * RUNNING)
+    masks = {"walk": steady(moving & ~running), "run": steady(running)}
+    masks["idle"] = steady(~moving & (profile.depths[span].min(axis=1) > 0))
+    masks["jump"] = without_short(flying, 0.3 * fps)
+    for name, rate in (("turn left", turning), ("turn right", -turning)):
+        masks[name] = steady(holding(rate > TURNING, rate > SHARP))
+    masks["start"], masks["stop"], reach = np.zeros_like(moving), np.zeros_like(moving), round(SETTLING * fps)
+    for start, stop in runs(moving):
+        if stop - start > reach / 2:
+            masks["start"][max(start - reach // 2, 0) : start + reach] |= start > 0
+            masks["stop"][max(stop - reach, 0) : stop + reach // 2] |= stop < len(moving)
+    return masks

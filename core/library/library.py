@@ -1,0 +1,126 @@
+"""Many takes at one frame rate: each ready to search, and on demand ready to blend with any other."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..blend.source import Source
+from ..compare.poses import Metric, Poses
+from ..errors import MotionError
+from ..work import Work, stage
+from .labels import Label, suggested
+from .memory import Memory
+from .performer import Performer
+from .profiles import Motion, Profile
+
+MOST_BYTES = 300e6
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A take. Its frames count from 0 at the library's rate; `key` changes whenever its motion does.
+
+    In the take's own numbering, frame 0 is `first`, and each frame is `step` later. `read` gives it as it was made.
+    """
+
+    key: str
+    name: str
+    profile: Profile
+    read: Callable[[], Work[Motion]]
+    labels: Sequence[Label] = ()
+    is_mirrored: bool = False
+    first: int = 1
+    step: float = 1.0
+
+    def __len__(self) -> int:
+        return len(self.profile)
+
+    @property
+    def poses(self) -> Poses:
+        """By joint places, on the take's own performer. `Library.poses` has either metric."""
+        return self.profile.poses[Metric.POINTS]
+
+    def own_frame(self, frame: float) -> int:
+        return round(self.first + frame * self.step)
+
+    def frame_at(self, own_frame: float) -> int:
+        return min(max(round((own_frame - self.first) / self.step), 0), len(self) - 1)
+
+    def mask(self, label: str) -> np.ndarray:
+        mask = np.zeros(len(self), bool)
+        for name, start, stop in self.labels:
+            mask[start:stop] |= name == label
+        return mask
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """`left_out` has the name of each take that cannot be used, with the reason."""
+
+    entries: Sequence[Entry]
+    fps: float
+    performer: Performer | None = None
+    left_out: Sequence[tuple[str, str]] = ()
+    memory: Memory = field(default_factory=lambda: Memory(MOST_BYTES))
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
+    def __getitem__(self, index: int) -> Entry:
+        return self.entries[index]
+
+    @classmethod
+    def of(cls, takes: dict[str, Motion], fps: float, performer: Performer | None = None) -> "Library":
+        """From takes in memory, with the labels that they suggest."""
+
+        def entry(name: str, motion: Motion) -> Entry:
+            def read() -> Work[Motion]:
+                yield 0
+                return motion
+
+            profile, clip = Profile.of(motion.prepared(fps)), motion.clip
+            return Entry(name, name, profile, read, suggested(profile), False, clip.start, clip.fps / fps)
+
+        return cls([entry(*pair) for pair in takes.items()], fps, performer)
+
+    @property
+    def known_performer(self) -> Performer:
+        if self.performer is None:
+            raise MotionError("Select the armature that is to get the motion")
+        return self.performer
+
+    @property
+    def label_names(self) -> list[str]:
+        return sorted({label.name for entry in self for label in entry.labels})
+
+    def motion(self, entry: Entry) -> Work[Motion]:
+        """On its own performer, with the entry's frames."""
+        if (known := self.memory.get(entry.key)) is None:
+            motion = (yield from entry.read()).prepared(self.fps, entry.is_mirrored)
+            known = self.memory.keep(entry.key, motion, motion.clip)
+        return known
+
+    def poses(self, entry: Entry, metric: Metric) -> Work[Poses]:
+        if metric not in entry.profile.poses:
+            entry.profile.poses[metric] = Source(*(yield from self.motion(entry)), metric).poses
+        return entry.profile.poses[metric]
+
+    def source(self, entry: Entry, metric: Metric = Metric.POINTS) -> Work[Source]:
+        """On the library's performer and its floor, with the entry's frames."""
+        performer = self.known_performer
+        known = self.memory.get(key := (entry.key, performer.shape))
+        if known is None:
+            motion = yield from stage(self.motion(entry), 0, 0.2)
+            clip = yield from stage(performer.performing(motion), 0.2, 1)
+        elif not performer.is_home(known.clip):
+            lift = np.array([0, 0, performer.body.floor - known.body.floor])
+            clip = performer.housed(known.clip).moved(performer.body.carrier, lift)
+        elif known.metric is metric:
+            return known
+        else:
+            clip = known.clip
+        return self.memory.keep(key, Source(clip, performer.body, metric), clip)

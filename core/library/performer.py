@@ -1,0 +1,60 @@
+"""The one body that a library's takes are brought onto."""
+
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import rotations as rot
+from ..adapt.retargeting import retarget
+from ..body import Body
+from ..clip import Clip
+from ..kinematics import Pose
+from ..vectors import UP
+from ..work import Work
+from .profiles import Motion, levelled
+
+
+@dataclass(frozen=True, eq=False)
+class Performer:
+    """`rest` is one frame of the body at rest, upright, where its rig stands. `settings` tell of all else about it."""
+
+    body: Body
+    rest: Clip
+    settings: str = ""
+
+    @cached_property
+    def shape(self) -> str:
+        """The same for copies of a character, wherever they stand."""
+        skeleton, up = self.body.skeleton, rot.unrotate(self.rest.rotations[0, 0], UP)
+        numbers = np.r_[skeleton.offsets[1:].ravel(), rot.to_matrix(skeleton.rotations[1:]).ravel(), up]
+        skin = len(self.body.skin or ())
+        facts = repr((skeleton.names, self.body.anatomy, skin, self.settings)).encode()
+        return f"{zlib.crc32(facts):x}{zlib.crc32((numbers.round(4) + 0.0).tobytes()):x}"
+
+    def is_home(self, clip: Clip) -> bool:
+        """Whether a clip of this shape was made for a rig that stands just here."""
+        ours, theirs = self.body.skeleton, clip.skeleton
+        return np.allclose(ours.offsets[0], theirs.offsets[0]) and np.allclose(ours.rotations[0], theirs.rotations[0])
+
+    def performing(self, motion: Motion) -> Work[Clip]:
+        """On its floor, with the travel on its hips. A take from another skeleton is retargeted."""
+        clip, ours, theirs = motion.clip, self.body.skeleton, motion.clip.skeleton
+        if (
+            ours.names == theirs.names
+            and np.allclose(ours.offsets[1:], theirs.offsets[1:], atol=2e-4 * self.body.size)
+            and np.allclose(rot.to_matrix(ours.rotations[1:]), rot.to_matrix(theirs.rotations[1:]), atol=1e-3)
+        ):
+            return levelled(self.housed(clip), self.body, self.body.floor)
+        base = replace(self.rest.poses(np.zeros(len(clip), int)), fps=clip.fps, start=clip.start)
+        return (yield from retarget(clip, motion.body, self.body, base=base)).clip
+
+    def housed(self, clip: Clip) -> Clip:
+        """A clip of the same shape of rig, with all above the hips at rest and the body just where it was."""
+        skeleton, carrier = self.body.skeleton, self.body.carrier
+        above = [0, *skeleton.tree.path(0, carrier)][:-1]
+        hips, turns, offsets = clip.pose_of([carrier]), clip.rotations.copy(), clip.offsets.copy()
+        turns[:, above], offsets[:, above] = self.rest.rotations[0, above], self.rest.offsets[0, above]
+        clip = replace(clip, skeleton=skeleton, rotations=turns, offsets=offsets)
+        return clip.posed(carrier, Pose(hips.rotations[:, 0], hips.positions[:, 0]))

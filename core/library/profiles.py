@@ -1,0 +1,101 @@
+"""What a search needs to know of a take. It is small enough to hold for all of them, and the same for any performer."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..adapt.retargeting import CAPTURE_TILT
+from ..blend.source import Source
+from ..body import Body
+from ..clip import Clip
+from ..compare.poses import Metric, Poses
+from ..edit.mirroring import mirrored
+from ..edit.travel import floor_track, is_in_place, path_of, with_travel
+from ..feet.detection import with_contacts
+from ..feet.ground import survey
+from ..smoothing import velocity
+from ..timing.resampling import at_rate
+
+
+class Motion(NamedTuple):
+    """An upright take on its own performer."""
+
+    clip: Clip
+    body: Body
+
+    def prepared(self, fps: float, is_mirrored: bool = False) -> "Motion":
+        """With its contacts, at a rate, level on the floor, and travelling even if it was made in place."""
+        clip, body = with_contacts(self.clip, self.body), self.body
+        clip = at_rate(replace(clip, channels={}), fps)
+        clip = with_travel(clip, body) if is_in_place(clip) else clip
+        clip = levelled(clip, body, body.floor)
+        return Motion(mirrored(clip, body) if is_mirrored else clip, body)
+
+
+def levelled(clip: Clip, body: Body, floor: float) -> Clip:
+    """With its floor at a height. The slight slope of a badly levelled capture goes; steps and hills stay."""
+    ground = survey(clip, body, CAPTURE_TILT)
+    under = floor_track(clip, body) if np.ptp(ground.lowest) < 1e-6 * body.size else np.full(len(clip), ground.level)
+    return clip.moved(body.carrier, (floor - under)[:, None] * [0, 0, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Arrays have a row for each frame. Lengths are on a person, and places on the floor are complex, x + iy.
+
+    `hips` sway with the steps, and `places` and `headings` do not. `depths` (frames, feet) are the seconds that a
+    foot is inside a contact or, below 0, outside one. `heights` are of the ground, above the take's floor.
+    Only takes of one `kind` can be compared.
+    """
+
+    fps: float
+    spans: list[tuple[int, int]]
+    kind: tuple[str, ...]
+    poses: dict[Metric, Poses]
+    hips: np.ndarray
+    places: np.ndarray
+    headings: np.ndarray
+    depths: np.ndarray
+    heights: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    @classmethod
+    def of(cls, motion: Motion) -> "Profile":
+        source, body = Source(*motion), motion.body
+        places, headings = path_of(source.moving, body)
+        feet = sorted(body.feet, key=lambda foot: foot.limb.name)
+        depths = [np.maximum(source.depths[foot.ball_part], source.depths.get(foot.heel_part, -1)) for foot in feet]
+        return cls(
+            motion.clip.fps,
+            source.spans,
+            (*sorted(limb.name for limb in body.anatomy.limbs), *("paws",) * body.is_quadruped),
+            {Metric.POINTS: source.clouds},
+            source.places @ [1, 1j, 0] / body.size,
+            places @ [1, 1j, 0] / body.size,
+            headings,
+            np.array(depths, np.float32).T,
+            ((source.places[:, 2] - body.floor) / body.size).astype(np.float32),
+        )
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Without what is no motion, such as an opening T-pose."""
+        return self.spans[0][0], self.spans[-1][1]
+
+    @property
+    def speeds(self) -> np.ndarray:
+        return np.abs(self._rate_of(self.places))
+
+    @property
+    def turning(self) -> np.ndarray:
+        """Radians a second, left positive."""
+        return self._rate_of(self.headings)
+
+    def _rate_of(self, track: np.ndarray) -> np.ndarray:
+        result = np.zeros_like(track)
+        for start, stop in self.spans:
+            result[start:stop] = velocity(track[start:stop], self.fps)
+        return result

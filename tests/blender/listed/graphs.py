@@ -1,0 +1,3 @@
+"""The library and its motion graph."""
+
+ELSEWHERE = {"library_add", "library_add_files"}
