@@ -108,6 +108,8 @@ class MOTIONWRIGHT_OT_match_pose(TakeOperator):
             clip, distance = yield from stage(with_end_pose(clip, body, goal, frame, seconds, at_start), 0.7, 0.8)
             distances.append(distance)
         report = reports.planted(clip, body)
-        yield from stage(mixer.commit(mixer.placed(clip), np.arange(*own.span)), 0.8, 1)
+        yield from stage(mixer.commit(mixer.placed(clip), np.linspace(own.span[0], own.span[1] - 1, len(clip))), 0.8, 1)
         self.warn(mixes.match_warning(max(distances), "The take and the pose"), *report.warnings, take.rig.shortfall)
-        return f"Met the pose from {100 * max(distances):.0f} cm away; {report.summary}"
+        return (
+            f"Met the pose from {100 * max(distances):.0f} cm away, in {counted(len(clip), 'frame')}; {report.summary}"
+        )

@@ -10,6 +10,7 @@ from ..clip import Clip
 from ..compare.poses import Poses
 from ..contacts import Contact, cut_contacts, joined_contacts
 from ..edit.placing import Move, Placing
+from ..edit.scope import Scope
 from ..edit.seams import Moment, towards
 from ..edit.splicing import concatenated
 from ..edit.travel import path_of
@@ -18,31 +19,59 @@ from ..feet.footprints import Footing
 from ..feet.ground import survey
 from ..feet.limbs import hinge_range, hips_freedom, limb_freedoms
 from ..feet.planting import plant_span
-from ..feet.tracks import hips_track, rolling
+from ..feet.tracks import rolling
 from ..solve.constraints.points import PointAt
 from ..solve.solver import solve
 from ..spans import runs
-from ..timing.resampling import reverse
+from ..timing.resampling import retime, reverse
+from ..timing.time_map import TimeMap
 from ..vectors import length
 from ..work import Work
 
-STEP_SECONDS = 0.35
+STEP_SECONDS, MOST_TRIMMED, MARGIN = 0.35, 0.6, 1.0  # seconds
+WORTH_TRIMMING = 0.025  # metres on a person
+CALM = 0.4  # m/s on a person
 STEP_HEIGHT, STAYS = 0.04, 0.02  # metres on a person; a standing foot that is further than that from its goal steps
 
 
 def with_end_pose(
     clip: Clip, body: Body, goal: Clip, frame: int, seconds: float, at_start: bool = False
 ) -> Work[tuple[Clip, float]]:
-    """A planted clip that ends, or starts, in the pose and pace of a frame of `goal`; and how far off that was."""
+    """A planted clip that ends, or starts, in the pose and pace of a frame of `goal`; and how far off that was.
+
+    At that end it may lose a moment, or slow down.
+    """
     if not at_start:
+        clip = _slowed(_trimmed(clip, goal, frame, body), goal, frame, body, seconds)
         return (yield from _ending(clip, goal, frame, body, seconds))
-    result, distance = yield from _ending(reverse(clip), reverse(goal), len(goal) - 1 - frame, body, seconds)
+    result, distance = yield from with_end_pose(reverse(clip), body, reverse(goal), len(goal) - 1 - frame, seconds)
     return reverse(result), distance
+
+
+def _trimmed(clip: Clip, goal: Clip, frame: int, body: Body) -> Clip:
+    """A take that ends in the middle of a stride may have been much nearer the pose a moment before."""
+    most = min(round(MOST_TRIMMED * clip.fps), len(clip) // 4)
+    ours, theirs = Poses(clip.poses(slice(-most - 1, None)), body, window=0), Poses(goal, body, window=0)
+    distances = ours.at(np.arange(most + 1.0)).grid(theirs.at(np.array([float(frame)])))[:, 0]
+    best = int(distances.argmin())
+    return clip.cut(0, len(clip) - most + best) if distances[best] < distances[-1] - WORTH_TRIMMING else clip
+
+
+def _slowed(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> Clip:
+    """A swinging foot cannot stop at once. Slowing the take down stops it along its own path."""
+    ours, theirs = (
+        length(_pace(moment, body.anatomy.main_bones)).max() * clip.fps / body.size
+        for moment in (Moment.of(clip, -1), Moment.of(goal, frame))
+    )
+    if ours < theirs + 2 * CALM:
+        return clip
+    share = (np.arange(1 - len(clip), 1) / (0.4 * seconds * clip.fps) + 1).clip(0, 1)
+    return retime(clip, TimeMap.from_speeds(np.sqrt(1 - share**2 * (1 - ((theirs + CALM) / ours) ** 2))))
 
 
 def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> Work[tuple[Clip, float]]:
     reach = min(max(round(seconds * clip.fps), 4), len(clip) - 1)
-    start = max(len(clip) - 1 - reach - round(0.3 * clip.fps), 0)
+    start = max(len(clip) - 1 - reach - round(MARGIN * clip.fps), 0)
     tail, bone = clip.cut(start, len(clip)), Placing(clip, body).bone
     ground, lags = survey(clip, body).cut(start, len(clip)), np.arange(1 - len(tail), 1)
     standing = cut_contacts(goal.contacts, frame, frame + 1)
@@ -56,7 +85,7 @@ def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> W
     move = Move.taking(*places, float(theirs.turns(ours)[0]))
     own, hips = Moment.of(tail, -1), body.carrier
     # To slow down or speed up evenly, the take must end short of where it did, or beyond.
-    paces = [_pace(moment, body) for moment in (own, Moment.of(move.applied(goal, bone), frame))]
+    paces = [_pace(moment, [hips])[0] for moment in (own, Moment.of(move.applied(goal, bone), frame))]
     gap = (paces[1] - paces[0]) * reach / 2
     stays = [
         foot for foot in body.feet if Footing.of(tail, foot).down[-1] and foot.ball_part in {c.part for c in standing}
@@ -74,14 +103,14 @@ def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> W
     if lifts:
         result = yield from _lifted(result, body, lifts)
     result = displaced(result, towards(Moment.of(result, -1), target, lags, reach / 2))
-    if start:  # it leaves the take as smoothly as it reaches the pose
-        result = displaced(result, towards(Moment.of(result, 0), Moment.of(tail, 0), lags - lags[0], len(tail) - reach))
+    result = Scope(min(start, 1), len(tail)).applied(tail, result)
     return concatenated([clip.cut(0, start), result]) if start else result, float(ours.paired(theirs)[0])
 
 
-def _pace(moment: Moment, body: Body) -> np.ndarray:
-    """How far the hips go in a frame."""
-    return hips_track(displaced(moment.pose, moment.pace[None]), body)[0] - hips_track(moment.pose, body)[0]
+def _pace(moment: Moment, bones: list[int]) -> np.ndarray:
+    """How far each bone goes in a frame."""
+    now, then = (pose.pose_of(bones).positions[0] for pose in (moment.pose, displaced(moment.pose, moment.pace[None])))
+    return then - now
 
 
 def _evenly(own: Moment, goal: Moment, lags: np.ndarray, reach: int) -> np.ndarray:

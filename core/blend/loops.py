@@ -8,6 +8,7 @@ from ..body import Body
 from ..clip import Channel, Clip
 from ..contacts import Contact, Kind, contact_mask
 from ..edit.placing import Move
+from ..edit.scope import mixed
 from ..edit.seams import Moment, towards
 from ..edit.splicing import concatenated
 from ..edit.travel import on_moving_floor, path_of
@@ -16,7 +17,7 @@ from ..errors import MotionError
 from ..feet.footprints import Footing
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
-from ..spans import closed, runs, without_short
+from ..spans import closed, ease, runs, without_short
 from ..timing.time_map import checked_length
 from ..vectors import length
 from ..work import Work
@@ -101,7 +102,11 @@ class Loop:
         for _ in range(spare):
             back = back.then(self.move.inverse)
         many = back.applied((yield from plant(many, self.body)), self.bone)
-        clip = _closed(many, margin, margin + period, self.move, self.bone)
+        # Both ends stand in the same footprints, so fading from one to the other moves no foot.
+        cycle, fade = many.cut(margin, margin + period + 1), min(margin // 3, period) + 1
+        onward = self.move.inverse.applied(many.cut(margin + period, margin + period + fade), self.bone)
+        opening = mixed(onward, cycle.cut(0, fade), ease(np.linspace(0, 1, fade)))
+        clip = cycle.patched([opening])
         return replace(self, clip=replace(clip, start=self.clip.start))
 
 

@@ -19,7 +19,7 @@ from .source import Source
 SEARCHED = 12.0  # seconds at the end of one take and at the start of the next
 SHORTEST, LONGEST = 0.3, 1.0  # seconds
 # What it costs, as a distance, to lose a second of a take, and to lose all of it.
-PER_SECOND, PER_TAKE = 0.015, 0.12
+PER_SECOND, PER_TAKE = 0.025, 0.3
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..errors import MotionError
-from ..smoothing import near
+from ..smoothing import blurred, near
 from ..work import Work, stage
-from .poses import Features, Poses
+from .poses import CLOSE, Features, Poses
 
 # Each step of a path, in rows and columns, with what it costs beyond the distances. They limit the slope.
 STEPS = ((1, 1, 0.0), (1, 2, 0.3), (2, 1, 0.3), (1, 3, 1.0), (3, 1, 1.0))
 STEEPEST = 3.5
+REWARDS = (0.45, 1.0, 3.0)  # on a scale from the nearest cells to the usual one
 BLOCK = 1200  # moments; longer takes are aligned a block at a time, so that the cost grows only with their length
 TILE = 1 << 20  # cells of the grid that are held at once
 
@@ -48,13 +49,14 @@ def align(
     # Beyond the path, time goes on as it does at the path's end. What then falls outside the second take is cut.
     known, at = np.unique(cells[:, 0], return_index=True)
     lead = np.interp(rows, rows[known], columns[cells[at, 1]] - rows[known] * second.fps / first.fps)
-    times = _refined(ours, second, rows, lead + rows * second.fps / first.fps, spans[1])
+    times = _refined(ours, first.fps, second, rows, lead + rows * second.fps / first.fps, spans[1])
     frames = np.arange(*spans[0])
     times = _steady(CubicSpline(rows, times)(frames), second.fps / first.fps)
     if pairs:  # stretched from pair to pair, to meet each exactly
         found = np.interp([pair[0] for pair in pairs], frames, times)
         times += np.interp(times, found, [pair[1] for pair in pairs] - found)
-    inside = (times > spans[1][0] - 0.5) & (times < spans[1][1] - 0.5)
+    slack = np.minimum(np.gradient(times) / 2, 0.5)
+    inside = (times > spans[1][0] - slack) & (times < spans[1][1] - 1 + slack)
     if inside.sum() < 2:
         raise MotionError("The takes do not overlap at those matching frames. Choose frames further from their ends")
     frames, times = frames[inside], times[inside].clip(spans[1][0], spans[1][1] - 1)
@@ -70,7 +72,13 @@ def _moments(poses: Poses, start: int, stop: int) -> np.ndarray:
 def _through(ours: Features, theirs: Features, fixed: list[tuple[int, int]]) -> Work[np.ndarray]:
     """(cells, 2) from one edge of the grid to another, by way of the fixed cells."""
     if not fixed:
-        return (yield from _long_path(ours, theirs, False, False))
+        # Takes with little in common meet best in a corner of the grid. They get the longest overlap instead.
+        for reward in REWARDS:
+            cells = yield from _long_path(ours, theirs, False, False, reward)
+            share = (np.ptp(cells, axis=0) / [len(ours), len(theirs)]).max()
+            if share > 0.8 or (share > 0.4 and ours[cells[:, 0]].paired(theirs[cells[:, 1]]).mean() < CLOSE / 2):
+                break
+        return cells
     (row, column), parts = fixed[0], []
     back = yield from _long_path(ours[row::-1], theirs[column::-1], True, False)
     parts.append(fixed[0] - back[::-1])
@@ -81,14 +89,16 @@ def _through(ours: Features, theirs: Features, fixed: list[tuple[int, int]]) -> 
     return np.vstack(parts)
 
 
-def _long_path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool) -> Work[np.ndarray]:
+def _long_path(
+    ours: Features, theirs: Features, from_corner: bool, to_corner: bool, reward: float = REWARDS[0]
+) -> Work[np.ndarray]:
     if len(ours) > len(theirs):  # rows are taken one by one, and columns all at once
-        return (yield from _long_path(theirs, ours, from_corner, to_corner))[:, ::-1]
+        return (yield from _long_path(theirs, ours, from_corner, to_corner, reward))[:, ::-1]
     parts, start = [], np.zeros(2, int)
     while min(len(ours) - start[0], len(theirs) - start[1]) > BLOCK * (1 if parts else 2):
         reach = BLOCK * (1 if parts else 2)
         block = ours[start[0] : start[0] + reach], theirs[start[1] : start[1] + reach]
-        work = _path(*block, from_corner or bool(parts), False)
+        work = _path(*block, from_corner or bool(parts), False, reward)
         cells = start + (yield from stage(work, start[0] / len(ours), (start[0] + reach / 2) / len(ours)))
         # The last part of a block has not seen what follows.
         parts.append(cells[: 3 * len(cells) // 4])
@@ -96,12 +106,12 @@ def _long_path(ours: Features, theirs: Features, from_corner: bool, to_corner: b
     ours, theirs = ours[start[0] :], theirs[start[1] :]
     if (from_corner := from_corner or bool(parts)) and not to_corner:
         ours, theirs = ours[: 3 * len(theirs)], theirs[: 3 * len(ours)]
-    work = _path(ours, theirs, from_corner, to_corner)
+    work = _path(ours, theirs, from_corner, to_corner, reward)
     return np.vstack([*parts, start + (yield from stage(work, start[0] / (start[0] + len(ours)), 1))])
 
 
-def _path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool) -> Work[np.ndarray]:
-    """The cheapest path. A cell that is nearer than most pays back, so that the best overlap is also a long one."""
+def _path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool, reward: float) -> Work[np.ndarray]:
+    """The cheapest path. Each cell pays back a `reward`, so that the best overlap is also a long one."""
     count, width = len(ours), len(theirs)
     sample = ours[:: count // 64 + 1].grid(theirs)
     best, usual = sample.min(axis=1).mean(), sample.mean()
@@ -113,7 +123,7 @@ def _path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool) 
     options, last_column, tall = np.empty((len(STEPS), width), np.float32), np.empty(count), max(TILE // width, 1)
     for row in range(count):
         if not row % tall:
-            tile = np.pad((ours[row : row + tall].grid(theirs) - best) * scale - 0.45, ((0, 0), (3, 0)))
+            tile = np.pad((ours[row : row + tall].grid(theirs) - best) * scale - reward, ((0, 0), (3, 0)))
             yield row / count
         costs = [tile[row % tall], *costs[:2]]
         for option, (down, across, extra) in zip(options, STEPS, strict=True):
@@ -138,17 +148,24 @@ def _path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool) 
     return np.array(cells[::-1])
 
 
-def _refined(ours: Features, second: Poses, rows: np.ndarray, times: np.ndarray, span: tuple[int, int]) -> np.ndarray:
+def _refined(
+    ours: Features, fps: float, second: Poses, rows: np.ndarray, times: np.ndarray, span: tuple[int, int]
+) -> np.ndarray:
     """A smooth curve along the valley of the distance, to a fraction of a moment. A poor match is smoothed more."""
-    probe = (rows[1] - rows[0]) / 2
+    probe = (rows[1] - rows[0]) / 2 * second.fps / fps
     times = near(times, np.ones(len(times)), (0, 0, 2.0**4))
-    for _ in range(3):
-        before, here, after = (ours.paired(second.at(times + lag)) ** 2 for lag in (-probe, 0, probe))
+    for _ in range(7):
+        speed = (np.gradient(times, rows) * fps / second.fps).clip(1 / 3, 3)
+        early, late = (second.at(times + lag, speed) for lag in (-probe, probe))
+        # Where the floor is taken to be depends a little on the timing, and must not pull at it.
+        lift = blurred(((early.fixed + late.fixed) / 2 - ours.fixed).mean(axis=1), 4)[:, None] * bool(ours.floor.size)
+        before, after = (Features(ours.floor, ours.fixed + lift).paired(side) ** 2 for side in (early, late))
         inside = (times >= span[0] - probe) & (times <= span[1] - 1 + probe)
-        firmness = np.maximum(before + after - 2 * here, 0) * inside
-        firmness += (0.05 * firmness.mean() + 1e-9) * np.where(inside, 1, 1e-4)
+        firmness = early.paired(late).astype(float) ** 2 / 2 * inside
+        here = np.maximum((before + after - firmness) / 2, 0)
+        firmness += (0.003 * firmness.mean() + 1e-12) * np.where(inside, 1, 1e-3)
         step = (probe * (before - after) / (2 * firmness)).clip(-probe, probe) * inside
-        moments = 1.2 + 50 * min(float(np.sqrt(np.median(here))), 0.1)
+        moments = 1.5 + 50 * min(float(np.sqrt(np.median(here))), 0.1)
         times = near(times + step, firmness / firmness.mean(), (0, 0, moments**4))
     return times
 

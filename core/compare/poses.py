@@ -20,7 +20,7 @@ from ..vectors import UP
 RATE = 30.0  # moments a second that a search compares
 WINDOW = 0.12  # seconds either way
 LIMB = 0.3  # metres, at which a turn is compared with a shift
-CLOSE, FAIR = 0.11, 0.27  # two walks are close, and a walk and a run are fair
+CLOSE, FAIR = 0.11, 0.26  # two walks are close, and a walk and a run are fair
 
 
 class Metric(Enum):
@@ -96,7 +96,7 @@ class Poses:
         else:
             turns = rot.change(body.matched.rotations[joints], pose.rotations)
             track = _angles(turns, points[:, 0], above, used[: len(joints)], clip.fps)
-        self._margin = int(self.reach) + 3
+        self._margin = int(3 * self.reach) + 3
         padding = ((self._margin, self._margin), (0, 0), (0, 0))
         self._track = np.pad(blurred(track, 0.012 * clip.fps), padding, "reflect", reflect_type="odd")
 
@@ -109,10 +109,10 @@ class Poses:
     def samples(self) -> Features:
         return self.at(self.times)
 
-    def at(self, times: np.ndarray) -> Features:
-        """At any frames, whole or not."""
+    def at(self, times: np.ndarray, speed: np.ndarray | float = 1.0) -> Features:
+        """At any frames, whole or not, as if the clip were played at a `speed`."""
         times = np.clip(times, -1, self.frames) + self._margin
-        before, now, after = (values_at(self._track, times + lag * self.reach) for lag in (-1, 0, 1))
+        before, now, after = (values_at(self._track, times + lag * self.reach * speed) for lag in (-1, 0, 1))
         if self.metric is Metric.ANGLES:
             fixed = np.hstack([now, (after - before) / 2]).reshape(len(times), -1) / np.sqrt(now.shape[1])
             return Features(np.zeros((len(times), 0), np.complex64), fixed.astype(np.float32))

@@ -19,9 +19,8 @@ EDITS = {
     "mirror": {},
     "bend": {"curve": "Path"},
 }
-OTHERS = {"show_alignment": OTHER}
 ELSEWHERE = {
-    *("add_blend_take", "remove_blend_take", "add_match", "remove_match", "hide_alignment"),
+    *("add_blend_take", "remove_blend_take", "add_match", "remove_match", "show_alignment", "hide_alignment"),
     *("add_sequence_take", "remove_sequence_take", "move_sequence_take"),
 }
 
@@ -38,11 +37,9 @@ def _sequence(rig, source):
         ops.add_sequence_take(action=name)
 
 
-SET_UPS = dict.fromkeys(
-    ("blend", "add_difference", "match_timing", "transition", "match_pose", "show_alignment"), _takes
-)
+SET_UPS = dict.fromkeys(("blend", "add_difference", "match_timing", "transition", "match_pose"), _takes)
 SET_UPS |= {
     "build_sequence": _sequence,
-    "add_travel": lambda rig, source: ops.make_in_place(),
+    "add_travel": lambda rig, source: ops.retarget(source=source.name, travel="IN_PLACE"),
     "bend": lambda rig, source: stage.poly_curve([(0, 0, 0), (30, 30, 0), (0, 200, 0)]),
 }
