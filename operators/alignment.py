@@ -90,11 +90,11 @@ class MOTIONWRIGHT_OT_show_alignment(_AlignOperator):
         pixels = (near ** np.array([3.0, 2.0, 1.2, 0.0])).astype(np.float32)
         size, verdict = np.array([len(own), len(other)]) - 1, mixes.match_note(float(distances.mean()))
         path = (np.column_stack([frames, times]) / size)[:: len(frames) // 500 + 1]
-        labels = (
+        across, up = (
             f"{text}, frames {source.clip.start} to {source.clip.start + len(source) - 1}"
             for text, source in ((context.active_object.name, own), (name, other))
         )
-        grids.SHOWN[:] = [grids.Grid(pixels, path.tolist(), [pair / size for pair in pairs], *labels, verdict)]
+        grids.SHOWN[:] = [grids.Grid(pixels, path.tolist(), [pair / size for pair in pairs], across, up, verdict)]
         return f"{counted(len(frames), 'frame')} matched: {verdict}"
 
 

@@ -58,7 +58,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
     def work(self, context: Any) -> Work[str]:
         from dataclasses import replace
 
-        from ..core.blend.transitions import best_bridge, chained
+        from ..core.blend.transitions import Bridge, best_bridge, chained
         from ..core.clip import Marker
         from .bridge import other_takes
         from .shared import mixes
@@ -74,7 +74,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
             opened[action] = yield from stage(
                 work, 0.1 + 0.4 * number / len(wanted), 0.1 + 0.4 * (number + 1) / len(wanted)
             )
-        sources, ways, warnings = [opened[item.action] for item in items], [], []
+        sources, ways, warnings = [opened[item.action] for item in items], list[Bridge](), []
         markers, frames = [Marker(0, items[0].action.name)], 0
         for before, after, first, second in zip(items, items[1:], sources, sources[1:], strict=False):
             names, earliest = f'"{before.action.name}" and "{after.action.name}"', ways[-1].enter + 1 if ways else 0

@@ -137,7 +137,7 @@ class MOTIONWRIGHT_OT_mirror(_TravelOperator):
     bl_label = "Mirror"
 
     def edit(self, take: "Take", body: "Body") -> Work[tuple["Clip", str]]:
-        from ..core.edit.mirroring import mirrored, twins
+        from ..core.edit.mirroring import mirrored, moves_feet, twins
         from ..core.feet.detection import with_contacts
         from ..core.signals import Signals
 
@@ -146,7 +146,8 @@ class MOTIONWRIGHT_OT_mirror(_TravelOperator):
             self.warn(
                 f"These bones have no twin, and keep their motion: {', '.join(lone[:6])}" + ", ..." * (len(lone) > 6)
             )
-        return self.planted(clip, body, f"Swapped {(pairs > range(len(pairs))).sum()} pairs of bones")
+        summary = f"Swapped {(pairs > range(len(pairs))).sum()} pairs of bones"
+        return (yield from self.planted(clip, body, summary)) if moves_feet(take.clip, clip, body) else (clip, summary)
 
 
 class MOTIONWRIGHT_OT_bend(_TravelOperator):

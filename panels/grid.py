@@ -22,8 +22,8 @@ def draw() -> None:
     bottom += 210 * scale * context.scene.motionwright.show_spectrum
     size = SIZE * scale
     if grid.texture is None:
-        pixels = gpu.types.Buffer("FLOAT", grid.pixels.size, grid.pixels.ravel())  # type: ignore[call-arg]
-        grid.texture = gpu.types.GPUTexture(grid.pixels.shape[1::-1], data=pixels)  # type: ignore[call-arg]
+        pixels = gpu.types.Buffer("FLOAT", grid.pixels.size, grid.pixels.ravel())
+        grid.texture = gpu.types.GPUTexture(grid.pixels.shape[1::-1], data=pixels)
     drawing.rectangle(
         left - 10 * scale, bottom - 38 * scale, left + size + 10 * scale, bottom + size + 24 * scale, BACKDROP
     )

@@ -8,16 +8,13 @@ from .. import rotations as rot
 from ..clip import Clip, Marker
 from ..contacts import Contact, Kind
 from ..edit.placing import Move
-from ..feet.tracks import part_tracks
+from ..feet.stepping import with_steps
 from ..kinematics import Pose
-from ..smoothing import blurred, velocity
 from ..spans import runs, without_short
 from ..timing.sampling import clip_at, values_at
-from ..vectors import UP, length
+from ..vectors import UP
 from .mixing import mean_clip, mean_rotations, mean_values
 from .registration import Registration
-
-FASTEST_CONTACT = 1.2  # m/s on a person: a foot that a blend moves faster stands in only some of its takes
 
 
 class Blend:
@@ -89,15 +86,16 @@ class Blend:
     def clip(self) -> Clip:
         """The whole result with its contacts and markers, yet to be planted."""
         clip = self.poses()
-        return replace(clip, contacts=self._contacts(clip), markers=self._markers())
+        is_pure = np.abs(self.weights).sum(axis=0) - self.weights.max(axis=0) < 1e-6
+        clip = replace(clip, contacts=self._contacts(is_pure), markers=self._markers())
+        return with_steps(clip, self.sources[0].body, ~is_pure)
 
-    def _contacts(self, clip: Clip) -> tuple[Contact, ...]:
+    def _contacts(self, is_pure: np.ndarray) -> tuple[Contact, ...]:
         """Matching contacts begin and end in between their own times. One without a match shrinks with its weight."""
         body, shares, found = self.sources[0].body, self.weights.clip(0, 1), []
         frames, leader = np.arange(len(self)), self.weights.argmax(axis=0)
-        is_pure = np.isclose(np.abs(self.weights).sum(axis=0), 1) & np.isclose(self.weights.max(axis=0), 1)
         takes = list(zip(self.sources, self.times, strict=True))
-        for part, track in part_tracks(clip, body).items():
+        for part in body.parts:
             depths = np.array(
                 [np.interp(times, np.arange(len(source)), source.depths[part]) for source, times in takes]
             )
@@ -105,10 +103,8 @@ class Blend:
                 [source.kinds[part][times.round().astype(int).clip(0, len(source) - 1)] for source, times in takes]
             )
             kinds = kinds[leader, frames]
-            speeds = length(velocity(blurred(track, 0.02 * clip.fps), clip.fps)) / body.size
-            holds = is_pure | (depths.min(axis=0) > 0) | (speeds < FASTEST_CONTACT)
-            down = ((shares * depths).sum(axis=0) > 0) & holds
-            down &= is_pure | without_short(down, max(0.04 * clip.fps, 2))
+            down = (shares * depths).sum(axis=0) > 0
+            down &= is_pure | without_short(down, max(0.04 * self.sources[0].clip.fps, 2))
             for number, kind in enumerate(Kind):
                 found += [Contact(start, stop, part, kind) for start, stop in runs(down & (kinds == number))]
         return tuple(sorted(found, key=lambda contact: (contact.start, contact.part)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from ..body import Body, Foot
+from ..body import Body
 from ..clip import Clip
 from ..compare.poses import Poses
 from ..contacts import Contact, cut_contacts, joined_contacts
@@ -17,11 +17,9 @@ from ..edit.travel import path_of
 from ..edit.warping import displaced, displacement
 from ..feet.footprints import Footing
 from ..feet.ground import survey
-from ..feet.limbs import hinge_range, hips_freedom, limb_freedoms
 from ..feet.planting import plant_span
+from ..feet.stepping import stepping
 from ..feet.tracks import rolling
-from ..solve.constraints.points import PointAt
-from ..solve.solver import solve
 from ..spans import runs
 from ..timing.resampling import retime, reverse
 from ..timing.time_map import TimeMap
@@ -31,7 +29,7 @@ from ..work import Work
 STEP_SECONDS, MOST_TRIMMED, MARGIN = 0.35, 0.6, 1.0  # seconds
 WORTH_TRIMMING = 0.025  # metres on a person
 CALM = 0.4  # m/s on a person
-STEP_HEIGHT, STAYS = 0.04, 0.02  # metres on a person; a standing foot that is further than that from its goal steps
+STAYS = 0.02  # metres on a person; a standing foot that is further than that from its goal steps
 
 
 def with_end_pose(
@@ -82,7 +80,7 @@ def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> W
         np.r_[path_of(pose, body)[0][0, :2], level]
         for pose, level in ((wanted, survey(goal, body).lowest[frame]), (last, ground.lowest[-1]))
     ]
-    move = Move.taking(*places, float(theirs.turns(ours)[0]))
+    move = Move.taking(places[0], places[1], float(theirs.turns(ours)[0]))
     own, hips = Moment.of(tail, -1), body.carrier
     # To slow down or speed up evenly, the take must end short of where it did, or beyond.
     paces = [_pace(moment, [hips])[0] for moment in (own, Moment.of(move.applied(goal, bone), frame))]
@@ -98,10 +96,8 @@ def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> W
     travelling = sorted({bone, hips})
     change[:, travelling, 3:6] = _evenly(own, target, lags, reach)[:, travelling, 3:6]
     result = displaced(tail, change)
-    contacts, lifts = _steps(tail, target.pose, standing, body, reach)
-    result = yield from plant_span(replace(result, contacts=contacts), body, ground, anchored=(True, True))
-    if lifts:
-        result = yield from _lifted(result, body, lifts)
+    result = _stepped(result, tail, target.pose, standing, body, reach)
+    result = yield from plant_span(result, body, ground, anchored=(True, True))
     result = displaced(result, towards(Moment.of(result, -1), target, lags, reach / 2))
     result = Scope(min(start, 1), len(tail)).applied(tail, result)
     return concatenated([clip.cut(0, start), result]) if start else result, float(ours.paired(theirs)[0])
@@ -119,39 +115,19 @@ def _evenly(own: Moment, goal: Moment, lags: np.ndarray, reach: int) -> np.ndarr
     return CubicHermiteSpline([-reach, 0], [0 * gap, gap], [0 * pace, pace])(lags.clip(min=-reach))
 
 
-def _steps(
-    tail: Clip, pose: Clip, standing: tuple[Contact, ...], body: Body, reach: int
-) -> tuple[tuple[Contact, ...], dict[Foot, np.ndarray]]:
-    """The contacts that lead to the pose, and the lift of each foot that needs a step of its own to get there."""
-    contacts, lifts, count = list(tail.contacts), {}, len(tail)
-    span = max(min(round(STEP_SECONDS * tail.fps), reach // len(body.feet) - 1), 2)
-    latest = count - max(span // 5, 2)
+def _stepped(clip: Clip, before: Clip, pose: Clip, standing: tuple[Contact, ...], body: Body, reach: int) -> Clip:
+    """With the contacts that lead to the pose. Feet that have no step left in which to get there take one each."""
+    count, span = len(clip), max(min(round(STEP_SECONDS * clip.fps), reach // len(body.feet) - 1), 2)
+    lands = latest = count - max(span // 5, 2)
     for foot in body.feet:
-        parts, down = (foot.heel_part, foot.ball_part), Footing.of(tail, foot).down
-        own = [contact for contact in contacts if contact.part in parts]
-        wanted = [replace(c, start=count - max(span // 5, 2), stop=count) for c in standing if c.part in parts]
-        gap = length(rolling(pose, body, foot).ball[0] - rolling(tail, body, foot).ball[-1]) / body.size
-        swings = [stop - start for start, stop in runs(~down[-reach:])]
-        if wanted and down[-1] and (gap < STAYS or max(swings, default=0) >= span / 2):
-            continue
-        # The foot is free from here until it lands for good.
-        free, lands = (
-            (max(latest - span, 1), latest) if down[-1] else (runs(~down)[-1][0], wanted[0].start if wanted else count)
-        )
-        if wanted and down[-1]:
-            share = ((np.arange(count) - free) / (lands - free)).clip(0, 1)
-            lifts[foot], latest = STEP_HEIGHT * body.size * np.sin(np.pi * share) ** 2, max(free, 3)
-        contacts = [c for c in contacts if c not in own] + list(cut_contacts(own, 0, free))
-        contacts += [replace(contact, start=max(lands, free)) for contact in wanted]
-    return joined_contacts(contacts), lifts
-
-
-def _lifted(clip: Clip, body: Body, lifts: dict[Foot, np.ndarray]) -> Work[Clip]:
-    frames, ends = np.arange(len(clip)), [foot.limb.end for foot in body.feet]
-    pose, constraints = clip.pose_of(ends), []
-    for number, foot in enumerate(body.feet):
-        places = pose.positions[:, number] + np.outer(lifts.get(foot, 0 * frames), [0, 0, 1])
-        constraints += [PointAt(foot.limb.end, frames, 1000 / body.size, places), hinge_range(clip, body, foot.limb)]
-    freedoms = [hips_freedom(body, True), *(free for foot in body.feet for free in limb_freedoms(body, foot.limb))]
-    solved = (yield from solve(clip, freedoms, constraints)).clip
-    return solved.oriented(dict(zip(ends, pose.rotations.swapaxes(0, 1), strict=True)))
+        parts, down = (foot.heel_part, foot.ball_part), Footing.of(clip, foot).down
+        wanted = [replace(contact, start=lands, stop=count) for contact in standing if contact.part in parts]
+        gap = length(rolling(pose, body, foot).ball[0] - rolling(before, body, foot).ball[-1]) / body.size
+        swing = max((stop - start for start, stop in runs(~down[-reach:])), default=0)
+        if not down[-1]:
+            clip = replace(clip, contacts=joined_contacts([*clip.contacts, *wanted]))
+        elif not wanted or (gap > STAYS and swing < span / 2):
+            frames = np.arange(count)
+            clip = stepping(clip, body, foot, (frames >= latest - span) & (frames < (latest if wanted else count)))
+            latest = max(latest - span, span)
+    return clip

@@ -47,14 +47,12 @@ def find_cycle(source: Source) -> tuple[int, int]:
             away = np.maximum.accumulate(apart, axis=1)
             scores = (apart + 0.01) / (away + 0.01) + 0.03 * seconds[lags]
             scores[(columns >= grid.shape[1]) | (seconds[lags] < SHORTEST)] = np.inf
-            row, lag = np.unravel_index(scores.argmin(), scores.shape)
-            ends = times[first + row], times[min(first + row + lag, len(times) - 1)]
-            best, furthest = (
-                min(best, (scores[row, lag], apart[row, lag], away[row, lag], *ends)),
-                max(furthest, away.max()),
-            )
-    score, apart, away, begin, end = best
-    if not np.isfinite(score) or (furthest > IDLE and apart > min(NEAR, RETURNS * away)):
+            row, lag = divmod(int(scores.argmin()), len(lags))
+            ends = float(times[first + row]), float(times[min(first + row + lag, len(times) - 1)])
+            best = min(best, (float(scores[row, lag]), float(apart[row, lag]), float(away[row, lag]), *ends))
+            furthest = max(furthest, away.max())
+    score, gap, swing, begin, end = best
+    if not np.isfinite(score) or (furthest > IDLE and gap > min(NEAR, RETURNS * swing)):
         raise MotionError("The take has no cycle: it never comes back to a pose. Give a range to make one of it anyway")
     reach = np.arange(-int(fps / 30), int(fps / 30) + 1)
     rows, columns = ((round(time) + reach).clip(source.span[0], source.span[1] - 1) for time in (begin, end))
@@ -159,7 +157,7 @@ def _closed(clip: Clip, first: int, last: int, move: Move, bone: int) -> Clip:
 
 def _without_slivers(clip: Clip) -> Clip:
     """The two ends of a cycle seldom agree to the frame on when a foot lands."""
-    found, least = [], max(0.04 * clip.fps, 2)
+    found, least = list[Contact](), max(0.04 * clip.fps, 2)
     for part in dict.fromkeys(contact.part for contact in clip.contacts):
         left = without_short(closed(contact_mask(clip.contacts, len(clip), part), least), least)
         for kind in (*(kind for kind in Kind if kind is not Kind.PLANTED), Kind.PLANTED):

@@ -84,7 +84,7 @@ def best_bridge(
         columns = _candidates(second, enter, length, False)
         distances = first.poses.at(rows[0]).grid(second.poses.at(columns[0]))
         row, column = np.unravel_index((distances + rows[1][:, None] + columns[1]).argmin(), distances.shape)
-        length = seconds or max(length, length_for(distances[row, column]))
+        length = seconds or max(length, length_for(float(distances[row, column])))
     return bridge(first, second, (int(rows[0][row]), int(columns[0][column])), length, earliest)
 
 

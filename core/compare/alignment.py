@@ -15,7 +15,7 @@ from .poses import CLOSE, Features, Poses
 # Each step of a path, in rows and columns, with what it costs beyond the distances. They limit the slope.
 STEPS = ((1, 1, 0.0), (1, 2, 0.3), (2, 1, 0.3), (1, 3, 1.0), (3, 1, 1.0))
 STEEPEST = 3.5
-REWARDS = (0.45, 1.0, 3.0)  # on a scale from the nearest cells to the usual one
+REWARDS = (0.45, 1.2, 5.0)  # on a scale from the nearest cells to the usual one
 BLOCK = 1200  # moments; longer takes are aligned a block at a time, so that the cost grows only with their length
 TILE = 1 << 20  # cells of the grid that are held at once
 
@@ -49,7 +49,7 @@ def align(
     # Beyond the path, time goes on as it does at the path's end. What then falls outside the second take is cut.
     known, at = np.unique(cells[:, 0], return_index=True)
     lead = np.interp(rows, rows[known], columns[cells[at, 1]] - rows[known] * second.fps / first.fps)
-    times = _refined(ours, first.fps, second, rows, lead + rows * second.fps / first.fps, spans[1])
+    times = _refined(first, second, rows, lead + rows * second.fps / first.fps, spans[1])
     frames = np.arange(*spans[0])
     times = _steady(CubicSpline(rows, times)(frames), second.fps / first.fps)
     if pairs:  # stretched from pair to pair, to meet each exactly
@@ -75,8 +75,8 @@ def _through(ours: Features, theirs: Features, fixed: list[tuple[int, int]]) -> 
         # Takes with little in common meet best in a corner of the grid. They get the longest overlap instead.
         for reward in REWARDS:
             cells = yield from _long_path(ours, theirs, False, False, reward)
-            share = (np.ptp(cells, axis=0) / [len(ours), len(theirs)]).max()
-            if share > 0.8 or (share > 0.4 and ours[cells[:, 0]].paired(theirs[cells[:, 1]]).mean() < CLOSE / 2):
+            share = np.ptp(cells, axis=0).min() / min(len(ours), len(theirs))
+            if share > 0.7 or (share > 0.4 and ours[cells[:, 0]].paired(theirs[cells[:, 1]]).mean() < CLOSE / 2):
                 break
         return cells
     (row, column), parts = fixed[0], []
@@ -94,7 +94,7 @@ def _long_path(
 ) -> Work[np.ndarray]:
     if len(ours) > len(theirs):  # rows are taken one by one, and columns all at once
         return (yield from _long_path(theirs, ours, from_corner, to_corner, reward))[:, ::-1]
-    parts, start = [], np.zeros(2, int)
+    parts, start = list[np.ndarray](), np.zeros(2, int)
     while min(len(ours) - start[0], len(theirs) - start[1]) > BLOCK * (1 if parts else 2):
         reach = BLOCK * (1 if parts else 2)
         block = ours[start[0] : start[0] + reach], theirs[start[1] : start[1] + reach]
@@ -115,7 +115,7 @@ def _path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool, 
     count, width = len(ours), len(theirs)
     sample = ours[:: count // 64 + 1].grid(theirs)
     best, usual = sample.min(axis=1).mean(), sample.mean()
-    scale = 1 / max(usual - best, 0.01)
+    scale = 1 / max(usual - best, sample.std(), 0.01)
     came_by = np.full((count, width), -1, np.int8)
     # The last rows of each table, newest first, with three spare columns on the left.
     totals = [np.full(width + 3, np.inf, np.float32)] * 3
@@ -148,15 +148,13 @@ def _path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool, 
     return np.array(cells[::-1])
 
 
-def _refined(
-    ours: Features, fps: float, second: Poses, rows: np.ndarray, times: np.ndarray, span: tuple[int, int]
-) -> np.ndarray:
+def _refined(first: Poses, second: Poses, rows: np.ndarray, times: np.ndarray, span: tuple[int, int]) -> np.ndarray:
     """A smooth curve along the valley of the distance, to a fraction of a moment. A poor match is smoothed more."""
-    probe = (rows[1] - rows[0]) / 2 * second.fps / fps
+    # A window would hold more of the faster take than of the slower, and so pull the curve aside.
+    ours, probe = first.at(rows, is_instant=True), (rows[1] - rows[0]) / 2 * second.fps / first.fps
     times = near(times, np.ones(len(times)), (0, 0, 2.0**4))
     for _ in range(7):
-        speed = (np.gradient(times, rows) * fps / second.fps).clip(1 / 3, 3)
-        early, late = (second.at(times + lag, speed) for lag in (-probe, probe))
+        early, late = (second.at(times + lag, is_instant=True) for lag in (-probe, probe))
         # Where the floor is taken to be depends a little on the timing, and must not pull at it.
         lift = blurred(((early.fixed + late.fixed) / 2 - ours.fixed).mean(axis=1), 4)[:, None] * bool(ours.floor.size)
         before, after = (Features(ours.floor, ours.fixed + lift).paired(side) ** 2 for side in (early, late))

@@ -96,7 +96,7 @@ class Poses:
         else:
             turns = rot.change(body.matched.rotations[joints], pose.rotations)
             track = _angles(turns, points[:, 0], above, used[: len(joints)], clip.fps)
-        self._margin = int(3 * self.reach) + 3
+        self._margin = int(self.reach) + 3
         padding = ((self._margin, self._margin), (0, 0), (0, 0))
         self._track = np.pad(blurred(track, 0.012 * clip.fps), padding, "reflect", reflect_type="odd")
 
@@ -109,14 +109,15 @@ class Poses:
     def samples(self) -> Features:
         return self.at(self.times)
 
-    def at(self, times: np.ndarray, speed: np.ndarray | float = 1.0) -> Features:
-        """At any frames, whole or not, as if the clip were played at a `speed`."""
+    def at(self, times: np.ndarray, is_instant: bool = False) -> Features:
+        """At any frames, whole or not. An instant is the pose alone, and compares only with another."""
         times = np.clip(times, -1, self.frames) + self._margin
-        before, now, after = (values_at(self._track, times + lag * self.reach * speed) for lag in (-1, 0, 1))
+        window = [values_at(self._track, times + lag * self.reach) for lag in ((0,) if is_instant else (0, -1, 1))]
         if self.metric is Metric.ANGLES:
-            fixed = np.hstack([now, (after - before) / 2]).reshape(len(times), -1) / np.sqrt(now.shape[1])
+            angles = window[0] if is_instant else np.hstack([window[0], (window[2] - window[1]) / 2])
+            fixed = angles.reshape(len(times), -1) / np.sqrt(self._track.shape[1])
             return Features(np.zeros((len(times), 0), np.complex64), fixed.astype(np.float32))
-        cloud = np.hstack([before, now, after]) / np.sqrt(3 * now.shape[1])
+        cloud = np.hstack(window[1:2] + window[:1] + window[2:]) / np.sqrt(len(window) * self._track.shape[1])
         floor = cloud[..., 0] + 1j * cloud[..., 1]
         return Features((floor - floor.mean(axis=1)[:, None]).astype(np.complex64), cloud[..., 2].astype(np.float32))
 

@@ -9,14 +9,16 @@ from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..feet.detection import unbroken
+from ..feet.tracks import part_tracks
 from ..kinematics import Pose
-from ..vectors import length
+from ..vectors import UP, length
 from .placing import Move, Placing
 from .travel import path_of, roots
 
 POINT, TURN = np.array([-1.0, 1, 1]), np.array([1.0, 1, -1, -1])  # what a mirror across X does to each
 FURTHEST = 0.12  # metres on a person, between a bone and its twin's mirror image
 NEAR_AXIS = np.radians(20)
+SWAP = str.maketrans("LR", "RL")
 
 
 def twins(body: Body) -> np.ndarray:
@@ -28,7 +30,7 @@ def twins(body: Body) -> np.ndarray:
     marks = np.stack([heads, tree.below @ tips / tree.below.sum(axis=1)[:, None]], axis=1) / body.size
     known = {bone: bone for bone in (anatomy.hips, anatomy.pelvis, anatomy.chest, anatomy.head)}
     for limb in anatomy.limbs:
-        if other := anatomy.limb(limb.name.translate(str.maketrans("LR", "RL"))):
+        if other := anatomy.limb(limb.name.translate(SWAP)):
             known |= dict(zip(limb.joints, other.joints, strict=True))
     found, pending = np.full(len(heads), -1), [(0, 0)]
     while pending:
@@ -45,6 +47,17 @@ def twins(body: Body) -> np.ndarray:
     return found
 
 
+def moves_feet(clip: Clip, mirror: Clip, body: Body) -> bool:
+    """On a lopsided rig, the mirrored feet do not quite take each other's steps, and need planting again."""
+    ours, theirs = part_tracks(clip, body), part_tracks(mirror, body)
+    for part in (part for foot in body.feet for part in (foot.heel_part, foot.ball_part) if part in ours):
+        tracks = np.array([ours[part], theirs.get(part.translate(SWAP), ours[part])]) / body.size
+        shapes = np.stack([tracks[..., 2], length(tracks - tracks[:, :1])])
+        if np.abs(np.diff(shapes, axis=1)).max() > 5e-4:
+            return True
+    return False
+
+
 def mirrored(clip: Clip, body: Body) -> Clip:
     """About the upright plane along which the take sets off, or the world axis that is nearly that."""
     first = (unbroken(clip, body)[1] or [(0, 0)])[0][0]
@@ -56,7 +69,7 @@ def mirrored(clip: Clip, body: Body) -> Clip:
     pose, matched, paired = to_middle.applied(clip, 0).pose, body.matched, np.flatnonzero(pairs >= 0)
 
     changes = rot.change(matched.rotations[pairs[paired]], pose.rotations[:, pairs[paired]]) * TURN
-    turns = rot.multiply(rot.about(np.array([0.0, 0, 1]), facing), rot.multiply(changes, matched.rotations[paired]))
+    turns = rot.multiply(rot.about(UP, facing), rot.multiply(changes, matched.rotations[paired]))
     world = Pose(np.array(clip.pose.rotations), np.array(clip.pose.positions))
     still = [root for root in roots(body) if root < placing.bone]
     moved = ~np.isin(paired, still)
@@ -66,14 +79,17 @@ def mirrored(clip: Clip, body: Body) -> Clip:
 
     kept = np.isin(np.arange(len(pairs)), paired[moved], invert=True)
     rotations[:, kept] = clip.rotations[:, kept]
-    # A bone keeps its own length, unless it or its twin is seen to slide.
+    # A bone keeps its own length, unless it or its twin is seen to slide or stretch.
     slides = length(clip.offsets - body.skeleton.offsets).max(axis=0) > 1e-4 * body.size
     slides = (slides | slides[pairs]) & ~kept
-    slides[[body.carrier, placing.bone]], slides[list(body.skeleton.welded)] = True, False
+    slides[[body.carrier, placing.bone]] = True
+    for bone in body.skeleton.welded & set(np.flatnonzero(slides).tolist()):
+        growth = length(clip.offsets[:, pairs[bone]]) / max(length(body.skeleton.offsets[pairs[bone]]), 1e-9)
+        offsets[:, bone] = body.skeleton.offsets[bone] * growth[:, None]
     return replace(
         clip,
         rotations=rotations,
         offsets=np.where(slides[:, None], offsets, clip.offsets),
         scales=clip.scales if clip.is_unscaled else clip.scales[:, np.where(kept, np.arange(len(pairs)), pairs)],
-        contacts=tuple(replace(c, part=c.part.translate(str.maketrans("LR", "RL"))) for c in clip.contacts),
+        contacts=tuple(replace(c, part=c.part.translate(SWAP)) for c in clip.contacts),
     )

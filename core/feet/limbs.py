@@ -29,14 +29,19 @@ def limb_freedoms(body: Body, limb: Limb, easing: float = 0.06) -> list[Freedom]
     return [Freedom(limb.upper, easing=easing), Freedom(limb.middle, 1.0, hinge_axis(body, limb)[None], easing=easing)]
 
 
+def hinge_bend(clip: Clip, body: Body, limb: Limb) -> np.ndarray:
+    """How far a knee or elbow is from straight, on each frame."""
+    pose = clip.pose_of([*limb.joints, int(body.skeleton.parents[limb.middle])])
+    top, middle, end, _ = pose.positions.transpose(1, 0, 2)
+    return signed_angle(middle - top, end - middle, rot.rotate(pose.rotations[:, 3], hinge_axis(body, limb)))
+
+
 def hinge_range(clip: Clip, body: Body, limb: Limb, bearing: np.ndarray | np.bool_ | None = None) -> HingeRange:
     """Keeps a knee or elbow from locking or folding flat, any further than the take already has it.
 
     On the frames where it is `bearing` weight it is unlocked, since a straight limb cannot tell which way to give.
     """
-    pose = clip.pose_of([*limb.joints, int(body.skeleton.parents[limb.middle])])
-    top, middle, end, _ = pose.positions.transpose(1, 0, 2)
-    bend = signed_angle(middle - top, end - middle, rot.rotate(pose.rotations[:, 3], hinge_axis(body, limb)))
+    bend = hinge_bend(clip, body, limb)
     least, most = np.minimum(STRAIGHTEST - bend, 0), np.maximum(MOST_BENT - bend, 0)
     if bearing is not None:
         least = np.where(bearing, np.maximum(least, STRAIGHTEST - bend), least)

@@ -79,9 +79,8 @@ def are_alike(rig: Any, other: Any) -> bool:
     if rig == other or modes[0] != modes[1]:
         return rig == other
     ours, theirs = Hierarchy(rig.data), Hierarchy(other.data)
-    stand_alike = np.allclose(
-        *(obj.matrix_world.to_quaternion().inverted() @ Vector((0, 0, 1)) for obj in (rig, other)), atol=1e-3
-    )
+    ups = [obj.matrix_world.to_quaternion().inverted() @ Vector((0, 0, 1)) for obj in (rig, other)]
+    stand_alike = (ups[0] - ups[1]).length < 1e-3
     return (
         stand_alike
         and ours.names == theirs.names

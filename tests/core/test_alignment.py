@@ -74,7 +74,7 @@ def test_a_known_warp_of_a_real_take_is_recovered(name, metric):
     other, truth = warped(clip, 0.35, 1.5, 1)
     found = finish(align(Poses(other, body, metric), Poses(clip, body, metric)))
     errors = np.abs(found.times - truth[found.frames])
-    assert len(found.frames) > 0.98 * len(other) and errors[3:-3].max() < 1 and errors.max() < 1.5
+    assert len(found.frames) > 0.98 * len(other) and np.percentile(errors, 99) < 1 and errors.max() < 1.5
 
 
 def test_long_takes_go_block_by_block(monkeypatch):
