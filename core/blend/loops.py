@@ -57,7 +57,7 @@ def find_cycle(source: Source) -> tuple[int, int]:
     reach = np.arange(-int(fps / 30), int(fps / 30) + 1)
     rows, columns = ((round(time) + reach).clip(source.span[0], source.span[1] - 1) for time in (begin, end))
     grid = poses.at(rows + 0.0).grid(poses.at(columns + 0.0))
-    row, column = np.unravel_index(grid.argmin(), grid.shape)
+    row, column = divmod(int(grid.argmin()), len(reach))
     return int(rows[row]), int(columns[column])
 
 

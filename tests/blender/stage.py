@@ -45,6 +45,19 @@ def person(name="Person"):
     return module("operators.bridge.example").add_character(module("core.example.figures").PERSON, name)
 
 
+def walk(name, seconds=4, turning=0.0, speed=1.0):
+    """An action of the example's walker."""
+    rig, walks = person(name), module("core.example.walk")
+    character = module("core.work").finish(module("operators.bridge.characters").open_character(rig))
+    clip = walks.walk(character.rig.skeleton, seconds, 30, turning)
+    module("core.work").finish(module("operators.bridge.characters").give_take(character.rig, clip, name))
+    activate(rig)
+    if speed != 1:
+        ops.retime(speed=speed)
+        action(rig).name = f"{name} Fast"
+    return rig
+
+
 def retarget(source, target, **options):
     activate(target)
     assert ops.retarget(source=source.name, **options) == {"FINISHED"}

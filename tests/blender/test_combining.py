@@ -4,23 +4,10 @@ import bpy
 import numpy as np
 import pytest
 import stage
-from stage import length, ops
+from stage import length, ops, walk
 
 CMU_FEET = (("LeftFoot", "LeftToeBase"), ("RightFoot", "RightToeBase"))
 CMU = {"global_scale": 0.056444}
-
-
-def walk(name, seconds=4, turning=0.0, speed=1.0):
-    """An action of the example's walker."""
-    rig, walks = stage.person(name), stage.module("core.example.walk")
-    character = stage.module("core.work").finish(stage.module("operators.bridge.characters").open_character(rig))
-    clip = walks.walk(character.rig.skeleton, seconds, 30, turning)
-    stage.module("core.work").finish(stage.module("operators.bridge.characters").give_take(character.rig, clip, name))
-    stage.activate(rig)
-    if speed != 1:
-        ops.retime(speed=speed)
-        stage.action(rig).name = f"{name} Fast"
-    return rig
 
 
 def facing(rig, times, bones=("thigh.L", "thigh.R")):
@@ -326,7 +313,7 @@ def test_bend_follows_what_was_drawn(kind):
         for point, angle in zip(points, np.linspace(0, 5, 60), strict=True):
             point.co = 5 + 2 * np.cos(angle), 2 * np.sin(angle), 0
     else:
-        getattr(bpy.ops.curve, f"primitive_{kind}_circle_add")(radius=2 if kind == "bezier" else 2, location=(5, 0, 0))
+        getattr(bpy.ops.curve, f"primitive_{kind}_circle_add")(radius=2, location=(5, 0, 0))
         bpy.context.object.name, bpy.context.object.data.bevel_depth = name, 0.3
     stage.activate(rig)
     ops.bend(curve=name)

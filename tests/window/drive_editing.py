@@ -116,9 +116,6 @@ def script():
     while window.modal_operators:
         yield 0.1
     facts["frames_after_dialog"] = len(stage.frames(long_walk))
-    yield from show_only()
-    for panel in (panel for panel in panels.CLASSES if not panel.is_registered):
-        bpy.utils.register_class(panel)
     facts["panels"] = [panel.__name__ for panel in panels.CLASSES if issubclass(panel, bpy.types.Panel)]
     facts["finite"] = bool(np.isfinite(stage.track(rig, times=[9])).all() and settings.source)
 

@@ -72,6 +72,13 @@ def show_only(*labels):
         region("UI").active_panel_category = "Motionwright"
 
 
+def restore_panels():
+    for twin in reversed(facts.pop("twins", [])):
+        bpy.utils.unregister_class(twin)
+    for panel in (panel for panel in panels.CLASSES if not panel.is_registered):
+        bpy.utils.register_class(panel)
+
+
 def start(script):
     """The facts are saved when it ends."""
 
@@ -82,7 +89,7 @@ def start(script):
             pass
         except Exception:
             facts["error"] = traceback.format_exc()
-        facts.pop("twins", None)
+        restore_panels()
         (FOLDER / "facts.json").write_text(json.dumps(facts, default=sorted))
         bpy.ops.wm.quit_blender()
 

@@ -1,0 +1,123 @@
+"""Blends, joins and loops beside baking a cross-fade of two NLA strips, on 2,000 frames and on ten times that."""
+
+import sys
+import tracemalloc
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from benchmarks import scenes
+from benchmarks.scenes import actions, finish, module, ops, say, seconds
+
+
+def two_takes(frames: int, character: str | None) -> tuple[Any, Any]:
+    """A rig with one take, and an action of the same rig with another."""
+    scenes.clear()
+    rig, made = scenes.character(character) if character else None, []
+    for name in ("cmu/14_22.bvh", "cmu/14_21.bvh"):
+        source = scenes.take(name, frames)
+        if rig:
+            scenes.activate(rig)
+            ops.retarget(source=source.name)
+        made.append(actions.action_of(rig or source))
+    return rig or source, made[0]
+
+
+def cross_fade(rig: Any, other: Any, is_joined: bool) -> float:
+    """Half of each or, if joined, one fading into the other over 60 frames; baked."""
+    own, data = actions.action_of(rig), rig.animation_data
+    span, data.action = scenes.takes.take_span(rig), None
+    for action in (own, other):
+        strip = data.nla_tracks.new().strips.new(
+            action.name, span.start if action == own or not is_joined else span[-60], action
+        )
+        if actions.SLOTTED:
+            strip.action_slot = action.slots[0]
+    strip.extrapolation, strip.blend_in, strip.use_animated_influence, strip.influence = (
+        "NOTHING",
+        60,
+        not is_joined,
+        0.5,
+    )
+    bake: Any = bpy.ops.nla.bake
+    time = seconds(
+        lambda: bake(frame_start=span.start, frame_end=int(strip.frame_end), only_selected=False, bake_types={"POSE"})
+    )
+    for track in list(data.nla_tracks):
+        data.nla_tracks.remove(track)
+    actions.assign(rig, own)
+    return time
+
+
+def timings(frames: int, character: str | None) -> None:
+    rig, other = two_takes(frames, character)
+    curve = bpy.data.objects.new("Path", bpy.data.curves.new("Path", "CURVE"))
+    spline: Any = curve.data.splines.new("POLY")  # type: ignore[attr-defined]
+    spline.points.add(2)
+    spline.points.foreach_set("co", [0, 0, 0, 1, 50, 0, 0, 1, 100, 80, 0, 1])
+    for action in (actions.action_of(rig), other):
+        ops.add_sequence_take(action=action.name)
+    named = {"other": other.name}
+    tools = {
+        "blend": named,
+        "add_difference": named | {"base": actions.action_of(rig).name},
+        "match_timing": named,
+        "transition": named,
+        "build_sequence": {},
+        "make_loop": {},
+        "match_pose": named | {"frame": 5},
+        "root_motion": {},
+        "make_in_place": {},
+        "mirror": {},
+        "bend": {"curve": "Path"},
+    }
+    times = {}
+    for name, options in tools.items():
+        times[name] = seconds(partial(getattr(ops, name), **options))
+        ops.go_back()
+    slider(rig, other)
+    mixed, joined = (cross_fade(rig, other, is_joined) if frames <= 2000 else np.nan for is_joined in (False, True))
+    for name, time in times.items():
+        baking = joined if name in ("transition", "build_sequence") else mixed
+        say(character or "BVH", frames, name, time, "baking", baking, "times faster", baking / time)
+
+
+def slider(rig: Any, other: Any) -> None:
+    bpy.context.scene.frame_set(1000)
+    ops.add_blend_take()
+    settings: Any = bpy.context.scene.motionwright.blend  # type: ignore[attr-defined]
+    first = seconds(lambda: setattr(settings.takes[0], "action", other))
+
+    def drag(weight: float) -> None:
+        settings.takes[0].weight = weight
+        bpy.context.view_layer.update()
+
+    times = [seconds(partial(drag, weight)) for weight in np.linspace(0.1, 0.9, 60)]
+    say("slider", "first s", first, "updates a second", 1 / float(np.median(times)))
+    settings.show_preview = False
+
+
+def core(frames: int) -> None:
+    """At 30 frames a second, where a frame count is the most work."""
+    walk, figures = module("core.example.walk").walk, module("core.example.figures")
+    clips = [walk(figures.skeleton_of(figures.PERSON), frames / 30, 30, turning) for turning in (0.1, -0.2)]
+    body = module("core.adapt.bodies").body_of(clips[0])
+    sources = [module("core.blend.source").Source(clip, body) for clip in clips]
+    register, made = module("core.blend.registration").register, []
+    aligning = seconds(lambda: made.append(finish(register(sources))))
+    blend = module("core.blend.blending").Blend(made[0], np.array([0.5, 0.5]))
+    blending = seconds(lambda: finish(module("core.feet.planting").plant(blend.clip(), body)))
+    tracemalloc.start()
+    finish(register([module("core.blend.source").Source(clip, body) for clip in clips]))
+    say("core", frames, "align s", aligning, "peak MB", tracemalloc.get_traced_memory()[1] / 1e6, "blend s", blending)
+    tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    timings(1000, None)  # loads what the operators import
+    for count in (2000, 20000) if "--long" in sys.argv else (2000,):
+        core(count)
+        for name in (None, "m2m-sample-rig.glb"):
+            timings(count, name)
