@@ -88,6 +88,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
             markers.append(Marker(frames - len(ways[-1].clip) // 2, after.action.name))
             warnings.append(mixes.match_warning(ways[-1].distance, names))
             yield 0.5
+        mixer.take.rig.check_size(range(frames + len(sources[-1]) - ways[-1].enter))
         clip, report = yield from stage(mixer.planted(chained(sources, ways)), 0.5, 0.8)
         clip = replace(clip, start=context.scene.frame_start, markers=tuple(sorted({*clip.markers, *markers})))
         yield from stage(other_takes.give(mixer.take, clip, "Sequence", settings.result), 0.8, 1)

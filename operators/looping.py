@@ -38,6 +38,7 @@ class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, MotionOperator):
         stays = self.travel == "IN_PLACE" or (self.travel == "AUTO" and mixer.is_in_place)
         # Curves can repeat with an offset, but not with a turn.
         loop = close_loop(source, first, last, True if self.travel == "STRAIGHT" or (is_cyclic and not stays) else None)
+        take.rig.check_size(range(self.repeats * (last - first) + 1))
         loop = yield from stage(loop.planted(), 0.4, 0.8)
         report, turn = reports.planted(loop.repeated(2), mixer.body), np.degrees(float(loop.move.angle))
         clip = (loop.in_place() if stays else loop).repeated(self.repeats)
@@ -64,7 +65,9 @@ class MOTIONWRIGHT_OT_match_pose(TakeOperator):
     bl_label = "Start or End in Pose"
 
     other: action_name("Pose From", "The take that has the pose")
-    frame: IntProperty(name="Frame", description="The frame of that take", default=1)
+    frame: IntProperty(
+        name="Frame", description="The frame of that take. An action with one pose needs none", default=1
+    )
     at: EnumProperty(
         name="At",
         description="Which end of the take gets the pose",

@@ -18,7 +18,6 @@ from ..feet.footprints import Footing
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
 from ..spans import closed, ease, runs, without_short
-from ..timing.time_map import checked_length
 from ..vectors import length
 from ..work import Work
 from .source import Source
@@ -72,7 +71,6 @@ class Loop:
     distance: float
 
     def repeated(self, times: int) -> Clip:
-        checked_length(times * (len(self.clip) - 1) + 1)
         parts, move = [], Move.none()
         for count in range(times):
             parts.append(move.applied(self.clip.cut(0, len(self.clip) - (count < times - 1)), self.bone))

@@ -50,7 +50,7 @@ class TimeMap:
         if len(weights) < 2 or (np.diff(shares) / shares[-1] * (len(weights) - length)).max() >= 1:
             raise MotionError("Too few frames would be left. Use less easing, or a longer range")
         arrivals = np.arange(len(weights)) + shares / shares[-1] * (length - len(weights))
-        return cls(np.interp(np.arange(checked_length(length)), arrivals, np.arange(len(weights))))
+        return cls(np.interp(np.arange(_checked(length)), arrivals, np.arange(len(weights))))
 
     @classmethod
     def from_speeds(cls, speeds: np.ndarray) -> "TimeMap":
@@ -58,7 +58,7 @@ class TimeMap:
         if not (speeds > 0).all():
             raise MotionError("The speed must be above 0. To play a take backward, use Reverse")
         arrivals = np.r_[0, np.cumsum((1 / speeds[1:] + 1 / speeds[:-1]) / 2)]
-        return cls(np.interp(np.arange(checked_length(arrivals[-1] + 1 + 1e-6)), arrivals, np.arange(len(speeds))))
+        return cls(np.interp(np.arange(_checked(arrivals[-1] + 1 + 1e-6)), arrivals, np.arange(len(speeds))))
 
     @classmethod
     def through(cls, frames: int, pairs: Sequence[tuple[int, int]], smooth: bool = True, start: int = 0) -> "TimeMap":
@@ -80,7 +80,7 @@ class TimeMap:
         if points[-1][0] < last:
             points.append((last, points[-1][1] + last - points[-1][0]))
         olds, news = np.array(points, float).T - start
-        times = np.arange(checked_length(news[-1] + 1))
+        times = np.arange(_checked(news[-1] + 1))
         straight = np.interp(times, news, olds)
         # A monotone cubic may come to rest at its ends; a little of the straight map keeps it going.
         return cls(
@@ -88,7 +88,7 @@ class TimeMap:
         )
 
 
-def checked_length(count: float) -> int:
+def _checked(count: float) -> int:
     if count > MOST_FRAMES:
         raise MotionError(f"That would make {count:,.0f} frames, and the limit is {MOST_FRAMES:,}")
     return int(count)

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...core.adapt.retargeting import retarget
 from ...core.adapt.upright import turned_upright
@@ -19,9 +19,14 @@ from ...core.timing.resampling import at_rate
 from ...core.vectors import UP
 from ...core.work import Work, stage
 from . import actions, characters, keys, takes
+from .adapters import plain_rig
+from .channels import AT_REST
 from .hierarchy import Hierarchy
+from .other_channels import is_transform
 from .scenes import scene_rate
 from .takes import Take
+
+POSE_SECONDS = 2
 
 
 def find_action(name: str) -> Any:
@@ -43,11 +48,21 @@ def played_by(obj: Any, action: Any) -> Iterator[Any]:
     """A copy of a rig plays the action alone, so that the rig's own action and NLA stay out of it."""
     copy = obj.copy()
     try:
+        _stand_at_rest(copy)
         actions.assign(copy, action, actions.slot_of(obj))
         copy.animation_data.use_nla = False
         yield copy
     finally:
         bpy.data.objects.remove(copy)
+
+
+def _stand_at_rest(obj: Any) -> None:
+    """What the rig's action moves holds the current frame's values, which another action may leave as they are."""
+    moved = {curve.data_path.rpartition(".")[0] for curve in actions.curves_of(obj) if is_transform(curve.data_path)}
+    for bone in (bone for bone in (obj.pose.bones if obj.pose else ()) if bone.path_from_id() in moved):
+        bone.matrix_basis = Matrix()
+    if "" in moved:
+        obj.matrix_world = Matrix(plain_rig(obj).home)
 
 
 def owner_of(action: Any, likely: Any = None) -> Any:
@@ -107,10 +122,13 @@ def clip_for(take: Take, action: Any) -> Work[Clip]:
     """With its contacts, on the take's skeleton and at its rate. One from another skeleton is retargeted."""
     obj, body = take.rig.obj, take.known_body
     owner = owner_of(action, obj)
-    moves_object = any(not curve.data_path.startswith("pose.") for curve in actions.curves_in(action))
+    moves_object = any(curve.data_path in AT_REST for curve in actions.curves_in(action))
     is_native = owner == obj or (are_alike(obj, owner) and not moves_object)
     other = yield from stage(open_action(action, obj if is_native else owner), 0, 0.3)
-    clip = at_rate(with_contacts(other.clip, other.known_body), take.clip.fps)
+    clip = other.clip
+    if len(clip) == 1:  # a pose
+        clip = replace(clip.poses(np.zeros(round(POSE_SECONDS * clip.fps), int)), start=clip.start)
+    clip = at_rate(with_contacts(clip, other.known_body), take.clip.fps)
     if is_native:
         clip = replace(clip, skeleton=take.clip.skeleton)
     else:
@@ -150,9 +168,9 @@ def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None
 def frame_of(action: Any, clip: Clip, frame: int) -> int:
     """A frame of an action as one of the clip that `clip_for` made of it, which may be at another rate."""
     first, last = (round(end) for end in action.frame_range) if action.use_frame_range else _keyed_ends(action)
-    if not first <= frame <= last:
+    if not (first <= frame <= last or first == last):
         raise MotionError(f'Frame {frame} is not in "{action.name}", which runs from {first} to {last}')
-    return round((frame - first) * (len(clip) - 1) / max(last - first, 1))
+    return round((frame - first) * (len(clip) - 1) / (last - first)) if first < last else 0
 
 
 def _keyed_ends(action: Any) -> tuple[int, int]:

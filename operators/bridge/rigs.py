@@ -131,7 +131,7 @@ class PlainRig:
             most = min(MOST_FRAMES, MOST_POSES // len(self.hierarchy))
             raise MotionError(
                 f"The take runs over {len(span):,} frames, and the limit for this rig is {most:,}. "
-                "Look for a stray key far from the others, or split the take"
+                "Look for a stray key far from the others, or work in shorter parts"
             )
 
     def read_keys(self, span: range, fps: float, allow_gaps: bool = False) -> Work[Reading]:

@@ -327,3 +327,58 @@ def test_bend_fits_or_says_why_not():
             ops.bend(curve=stage.poly_curve(points).name, fit=True)
     ops.bend(curve=stage.poly_curve([(0, 0, 0), (2, 0, 0), (4, 1, 0)]).name, fit=True)
     assert length(stage.track(rig, ["hips"])[-1, 0, :2] - [4, 1]) < 0.05
+
+
+def test_bend_follows_a_grease_pencil_stroke():
+    rig = walk("Walk", 3)
+    (bpy.ops.object.grease_pencil_add if bpy.app.version >= (4, 3) else bpy.ops.object.gpencil_add)(type="STROKE")
+    pencil = bpy.context.object
+    pencil.scale, pencil.rotation_euler.x = (2, 2, 2), np.pi / 2
+    line = stage.module("operators.bridge.paths").points_of(pencil)[:, :2]
+    stage.activate(rig)
+    ops.bend(curve=pencil.name)
+    assert length(stage.track(rig, ["hips"])[:, :, :2] - line).min(axis=1).max() < 0.15
+
+
+def test_a_one_frame_pose_with_few_keys_is_the_same_on_any_frame():
+    rig, results = walk("Walk"), []
+    own, actions = stage.action(rig), stage.module("operators.bridge.actions")
+    with actions.playing(rig, bpy.data.actions.new("Idle")):
+        rig.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=7)
+    for frame in (5, 25):
+        bpy.context.scene.frame_set(frame)
+        ops.match_pose(other="Idle", at="END")
+        results.append(stage.track(rig, stage.LIMBS))
+        actions.assign(rig, own)
+    rest = np.array([rig.data.bones[name].head_local for name in stage.LIMBS])
+    assert np.allclose(*results, atol=1e-5)
+    assert np.allclose(*(length(pose[:, None] - pose) for pose in (results[0][-1], rest)), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("blend", {}), ("transition", {}), ("make_loop", {}), ("root_motion", {}), ("mirror", {}), ("make_in_place", {})],
+)
+def test_units_axes_and_rotation_mode_change_nothing(name, options):
+    results, bones = [], ["Hips", "LeftFoot", "RightHand"]
+    for scale, settings in (
+        (1, CMU),
+        (100, {"global_scale": 5.6444, "axis_forward": "Y", "axis_up": "Z", "rotate_mode": "QUATERNION"}),
+    ):
+        # The second blend also retargets the other take, which the first need not.
+        other = stage.action(stage.bvh("cmu/16_21.bvh", **(settings if name == "transition" else CMU)))
+        rig = stage.bvh("cmu/16_17.bvh", **settings)
+        getattr(ops, name)(**({"other": other.name} if name in ("blend", "transition") else options))
+        track = stage.track(rig, bones, stage.frames(rig)[2::6]) / scale
+        results.append(length(track[:, :, None] - track[:1, None]))
+    assert results[0].shape == results[1].shape and np.abs(results[0] - results[1]).max() < 0.02
+
+
+def test_a_transition_on_rigify_keeps_the_second_take_s_limbs():
+    rig, bones = stage.rigify(), [f"DEF-{name}" for name in stage.LIMBS]
+    second = stage.action(stage.retarget(walk("Turn", 3, 0.5, 1.3), rig))
+    wanted = stage.track(rig, bones)[-25:]
+    stage.retarget(walk("Walk", 2), rig)
+    ops.transition(other=second.name)
+    shapes = [length(track[:, :, None] - track[:, None]) for track in (stage.track(rig, bones)[-25:], wanted)]
+    assert np.abs(shapes[0] - shapes[1]).max() < 0.02
