@@ -1,0 +1,41 @@
+"""Files and presets that released versions saved."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+import stage
+from stage import ops
+
+from tools import saved_file
+
+VERSIONS = ("0.1.0",)
+
+
+def holds(now, then):
+    """Later versions may store more, never less."""
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items())
+    return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_saved_file_opens_whole_and_stays_editable(version):
+    bpy.ops.wm.open_mainfile(filepath=str(saved_file.FOLDER / f"{version}.blend"))
+    then, now = json.loads(bpy.data.texts["Facts"].as_string()), saved_file.facts()
+    assert [name for name, record in then["records"].items() if not holds(now["records"][name], record)] == []
+    assert all(np.allclose(now["bones"][name], places, atol=1e-5) for name, places in then["bones"].items())
+
+    rig = stage.activate(bpy.data.objects["Pudding"])
+    warp, turned = stage.action(rig).motionwright.warp, stage.matrices(rig, ["head"], [20])
+    for warp.influence in (0, 1):
+        ops.warp_update()
+        assert np.allclose(stage.matrices(rig, ["head"], [20]), turned, atol=1e-3) == bool(warp.influence)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_saved_preset_loads(version):
+    ops.add_example()
+    ops.load_preset(filepath=str(saved_file.FOLDER / f"{version}.json"))
+    assert bpy.context.active_object.motionwright.fit.arms_out == pytest.approx(0.1)

@@ -1,0 +1,66 @@
+"""Saves a small file and a preset that every later version must open whole. Run it once for each release, in the
+oldest Blender: python3 tools/blender.py tools/saved_file.py
+"""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDER = ROOT / "tests" / "blender" / "saved"
+
+
+def stored(value: Any) -> Any:
+    """What is set in a record, as plain data."""
+    if isinstance(value, bpy.types.ID):
+        return value.name
+    if isinstance(value, bpy.types.PropertyGroup):
+        names = (name for name in value.bl_rna.properties.keys()[1:] if value.is_property_set(name))
+        return {name: stored(getattr(value, name)) for name in names}
+    if isinstance(value, set):
+        return sorted(value)
+    if isinstance(value, float):
+        return round(value, 5)
+    return value if isinstance(value, str | int | None) else [stored(item) for item in value]
+
+
+def facts() -> dict[str, Any]:
+    """Every record in the file, and where each rig's bones are."""
+    owners: Any = (*bpy.data.scenes, *bpy.data.objects, *bpy.data.actions)
+    bpy.context.scene.frame_set(20)
+    rigs = [obj for obj in bpy.data.objects if obj.pose]
+    return {
+        "records": {f"{owner.id_type} {owner.name}": stored(owner.motionwright) for owner in owners},
+        "bones": {rig.name: np.array([bone.head for bone in rig.pose.bones]).tolist() for rig in rigs},
+    }
+
+
+def use_everything(ops: Any, preset: Path) -> None:
+    ops.add_example()
+    rig: Any = bpy.context.active_object
+    bpy.context.view_layer.objects.active = bpy.data.objects["Walker"]
+    ops.trim(frame_start=1, frame_end=40)
+    bpy.context.view_layer.objects.active = rig
+    rig.motionwright.fit.arms_out = 0.1
+    ops.retarget(source="Walker")
+    ops.add_contact(part="hand.L", kind="SLIDING", frame_start=39, frame_end=40)
+    bpy.context.scene.frame_set(20)
+    rig.pose.bones["head"].rotation_quaternion = 0.9, 0, 0.4, 0
+    ops.warp_key()
+    ops.add_frame_pair()
+    ops.save_preset(filepath=str(preset))
+
+
+if __name__ == "__main__":
+    version = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]
+    bpy.ops.wm.read_homefile(use_empty=True)
+    use_everything(bpy.ops.motionwright, FOLDER / f"{version}.json")  # type: ignore[attr-defined]
+    bpy.data.batch_remove([*bpy.data.meshes, *bpy.data.materials])
+    bpy.data.texts.new("Facts").write(json.dumps(facts()))
+    # Without the interface, which is most of a small file.
+    everything: Any = {*bpy.data.scenes, *bpy.data.actions, *bpy.data.texts}
+    bpy.data.libraries.write(str(FOLDER / f"{version}.blend"), everything, compress=True)
