@@ -58,11 +58,9 @@ class Signals:
     @cached_property
     def roams(self) -> np.ndarray:
         """The signals that carry a body about, and have no mean worth the name."""
-        far = (
-            ~self.is_turn
-            & (np.ptp(self.values, axis=0).max(axis=1) * self.weights > 0.6)
-            & (len(self.clip.skeleton) > 1)
-        )
+        far, shifts = np.zeros(len(self), bool), slice(len(self.turning), None)
+        far[shifts] = np.ptp(self.values[:, shifts], axis=0).max(axis=1) * self.weights[shifts] > 0.6
+        far &= len(self.clip.skeleton) > 1
         return far | np.isin(np.arange(len(self)), self.spinning)
 
     def unbroken(self) -> tuple[np.ndarray, list[tuple[int, int]]]:

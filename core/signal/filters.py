@@ -16,9 +16,9 @@ from .convolution import Kernel, b_spline, convolved, windowed_sinc
 
 def is_loop(signals: Signals) -> bool:
     """Whether the last frame repeats the pose of the first, and leads on into the second."""
-    values = signals.values[:, ~signals.roams] * signals.weights[~signals.roams, None]
-    if len(values) < 8 or not values.size:
+    if len(signals.values) < 8 or signals.roams.all():
         return False
+    values = signals.values[[0, 1, -2, -1]][:, ~signals.roams] * signals.weights[~signals.roams, None]
     first, last = values[1] - values[0], values[-1] - values[-2]
     swing = max(length(first).max(), length(last).max())
     return bool(
