@@ -1,0 +1,1 @@
+"""Like motions as one clip that a natural parameter controls."""

@@ -1,0 +1,129 @@
+"""Registers a family's examples about the most central one, so that their events meet and are kept whole."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..blend.blending import Blend
+from ..blend.registration import Registration
+from ..blend.source import Source
+from ..compare.alignment import Alignment, align
+from ..errors import MotionError
+from ..spans import ease
+from ..work import Work, finish
+from .parameters import Parameter
+
+MOST, LONGEST = 40, 15.0  # examples, and the seconds that each may last
+LATE = 0.08  # what it costs, as a distance, that two events are a second apart
+ALIKE = (0.17, 0.3)  # the least and the most distance at which an example is of another kind
+FADE = 0.35  # seconds over which an example that ends early hands its weight to the others
+KEPT = 0.3  # an example must have this share of what a usual one has, before its event and after
+
+
+class Registered(NamedTuple):
+    """`used` has the place among the examples of each of the registration's takes.
+
+    The moments are all of the central example's. `extents` (takes, 2) are the first and last that each take has, and
+    `apex` is the one of the event.
+    """
+
+    registration: Registration
+    extents: np.ndarray
+    used: list[int]
+    apex: int
+    left_out: dict[int, str]
+
+    def blend(self, weights: np.ndarray) -> tuple[Blend, int]:
+        """With its apex. It starts and ends in between its examples, so that each alone is played whole."""
+        whole, takes = self.registration, np.argsort(-weights)
+        takes = takes[weights[takes] != 0]
+        more, less = (np.maximum(sign * weights[takes], 0)[:, None] for sign in (1, -1))
+        first, last = (self.extents[takes] * more).sum(axis=0) / more.sum()
+        moments = np.arange(round(first), round(last) + 1)
+        room = np.minimum(moments - self.extents[takes, :1], self.extents[takes, 1:] - moments) + 1
+        presence = ease(room / (FADE * whole.sources[0].clip.fps)) + 1e-12
+        more, less = more * presence, less * presence
+        less *= np.minimum(more.sum(axis=0), 1)
+        tables = (table[takes][:, moments] for table in (whole.times, whole.turns, whole.distances))
+        few = Registration([whole.sources[take] for take in takes], *tables)
+        blend = Blend(few, more / more.sum(axis=0) * (1 + less.sum(axis=0)) - less, overhang=0)
+        return blend, int(np.abs(blend.times[0] - whole.times[takes[0], self.apex]).argmin())
+
+
+def registered(sources: Sequence[Source], parameter: Parameter) -> Work[Registered]:
+    if len(sources) < 2:
+        raise MotionError("A family needs at least 2 examples of the same motion. Tick more matches, or add takes")
+    prominences = [parameter.prominence(source) for source in sources]
+    events = [_event(source, own) for source, own in zip(sources, prominences, strict=True)]
+    centre, found, left_out = _central(sources), dict[int, Alignment](), dict[int, str]()
+    for index, source in enumerate(sources):
+        yield index / len(sources)
+        if index != centre:
+            try:
+                found[index] = _aligned(sources[centre], events[centre], source, events[index])
+            except MotionError:
+                left_out[index] = "it cannot be brought into step with the others"
+    left_out |= _misfits(found, events[centre])
+    used = [centre, *(index for index in found if index not in left_out)]
+    if len(used) < 2:
+        raise MotionError("The examples are too unlike to blend. Use Find Similar to gather motions of one kind")
+    registration, extents = _whole(sources[centre], [(sources[index], found[index]) for index in used[1:]])
+    together = sum(
+        np.interp(times, np.arange(len(sources[index])), prominences[index])
+        for index, times in zip(used, registration.times, strict=True)
+    )
+    first, last = extents[:, 0].max(), extents[:, 1].min()
+    return Registered(registration, extents, used, int(first + together[first : last + 1].argmax()), left_out)
+
+
+def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[Registration, np.ndarray]:
+    """Over all of the central take, with each take's extent. Beyond that, its time just goes on."""
+    frames = np.arange(*centre.span)
+    rows, extents = [(frames + 0.0, 0.0 * frames, 0.0 * frames)], [frames[[0, -1]]]
+    for source, alignment in others:
+        pair = Registration.of([centre, source], [alignment])
+        tables = (pair.times, pair.turns, pair.distances)
+        times, turns, distances = (np.interp(frames, pair.times[0], table[1]) for table in tables)
+        extents.append(pair.times[0, [0, -1]].astype(int))
+        rows.append((times + frames - frames.clip(*extents[-1]), turns, distances))
+    sources = [centre, *(source for source, _ in others)]
+    return Registration(sources, *map(np.array, zip(*rows, strict=True))), np.array(extents) - frames[0]
+
+
+def _event(source: Source, prominence: np.ndarray) -> int:
+    return source.span[0] + int(prominence[slice(*source.span)].argmax())
+
+
+def _central(sources: Sequence[Source]) -> int:
+    """The example whose every moment has a close one in the others, and the other way round."""
+    samples = [source.poses.at(np.arange(*source.span, source.clip.fps / 15)) for source in sources]
+    apart = np.zeros((len(sources), len(sources)))
+    for a, b in zip(*np.triu_indices(len(sources), 1), strict=True):
+        grid = samples[a].grid(samples[b])
+        apart[a, b] = apart[b, a] = grid.min(axis=0).mean() + grid.min(axis=1).mean()
+    seconds = np.log([len(own) for own in samples])
+    # A short one would cut the others short.
+    return int((apart.mean(axis=1) + 0.3 * np.maximum(np.percentile(seconds, 75) - seconds, 0)).argmin())
+
+
+def _aligned(first: Source, event: int, second: Source, own_event: int) -> Alignment:
+    """Through the frame near its own event that is most like the first's: in a walk, one on the same foot."""
+    frames, fps = np.arange(*second.span), first.clip.fps
+    distances = first.poses.at(np.array([float(event)])).grid(second.poses.at(frames + 0.0))[0]
+    match = int(frames[(distances + LATE * np.abs(frames - own_event) / fps).argmin()])
+    return finish(align(first.poses, second.poses, [(event, match)], (first.span, second.span)))
+
+
+def _misfits(alignments: dict[int, Alignment], event: int) -> dict[int, str]:
+    if not alignments:
+        return {}
+    distances = np.array([own.distances.mean() for own in alignments.values()])
+    unlike = distances > np.clip(2.5 * np.median(distances), *ALIKE)
+    extents = np.array([(event - own.frames[0], own.frames[-1] - event) for own in alignments.values()])
+    short = (extents < KEPT * np.median(extents, axis=0)).any(axis=1) | (extents.min(axis=1) < 0) | (extents.sum(axis=1) < 4)
+    return {
+        index: "it is too unlike the others" if is_unlike else "it has only a part of the motion"
+        for index, is_unlike, is_short in zip(alignments, unlike, short, strict=True)
+        if is_unlike or is_short
+    }

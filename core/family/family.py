@@ -1,0 +1,161 @@
+"""A motion family: for a value of its parameter, the blend of its examples that has that value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..blend.blending import Blend
+from ..blend.source import Source
+from ..body import Body
+from ..clip import Clip, Marker
+from ..edit.placing import Move
+from ..errors import MotionError
+from ..feet.planting import plant
+from ..vectors import length
+from ..work import Work, stage
+from .examples import Registered, registered
+from .parameters import Parameter, stand_of
+from .reaching import reach
+from .weights import Mixer, inverse_distances
+
+SAMPLES = {1: 32, 2: 80, 3: 160}  # by the size of the parameter
+NEIGHBOURS, STEPS, PLANTINGS = 8, 5, 3
+APEX = "Apex"
+
+
+class Member(NamedTuple):
+    """One blend. `move` takes it to the origin, and `poses`, moved so, are those that give its `value`."""
+
+    weights: np.ndarray
+    blend: Blend
+    apex: int
+    move: Move
+    poses: Clip
+    value: np.ndarray
+
+
+class Made(NamedTuple):
+    """A planted clip that starts on the origin, facing forward; its apex; and the value that it really has."""
+
+    clip: Clip
+    apex: int
+    value: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Blends from all over the family: what the mixer was given, what came of it, and where that is in space."""
+
+    aims: np.ndarray
+    values: np.ndarray
+    spots: np.ndarray
+
+
+class Family:
+    """Make one with `build`. Values are arrays of one to three numbers, for a clip that starts on the origin."""
+
+    samples: Samples
+
+    def __init__(self, examples: Registered, parameter: Parameter) -> None:
+        self.examples, self.parameter = examples, parameter
+        self.mixer = Mixer(np.array([self.member(alone).value for alone in np.eye(len(examples.used))]))
+
+    @classmethod
+    def build(cls, sources: Sequence[Source], parameter: Parameter) -> Work["Family"]:
+        """The sources share one body and one frame rate."""
+        family = cls((yield from stage(registered(sources, parameter), 0, 0.4)), parameter)
+        if np.ptp(family.mixer.values, axis=0).max() < 3 * parameter.tolerance:
+            raise MotionError("The examples all have the same value of that parameter. Choose another, or add takes")
+        family.samples = yield from stage(family._sampled(), 0.4, 1)
+        return family
+
+    @property
+    def body(self) -> Body:
+        return self.parameter.body
+
+    @cached_property
+    def middle(self) -> np.ndarray:
+        """A value that is well within the family."""
+        return self.solve(self.mixer.values.mean(axis=0)).value
+
+    def member(self, weights: np.ndarray) -> Member:
+        blend, apex = self.examples.blend(weights)
+        poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])
+        move = stand_of(poses, self.body).inverse
+        poses = move.applied(poses.poses(slice(1, None)), self.body.carrier)
+        return Member(weights, blend, apex, move, poses, self.parameter.read(poses))
+
+    def _sampled(self) -> Work[Samples]:
+        corners, rng = self.mixer.corners @ self.mixer.values, np.random.default_rng(0)
+        count = SAMPLES[corners.shape[1]]
+        if corners.shape[1] == 1:
+            aims = np.linspace(corners.min(axis=0), corners.max(axis=0), count)
+        else:
+            some = corners[rng.integers(len(corners), size=(count, 3))]
+            aims = np.vstack([corners, np.einsum("sk,skd->sd", rng.dirichlet([0.7] * 3, count), some)])
+        rows = []
+        for aim in aims:
+            member = self.member(self.mixer.weights(aim))
+            rows.append((member.value, self.parameter.spot(member.poses)))
+            yield len(rows) / len(aims)
+        values, spots = map(np.array, zip(*rows, strict=True))
+        # Exaggerated too far, a value such as a distance turns back.
+        ends = sorted([values.argmin(), values.argmax()]) if values.shape[1] == 1 else (0, len(aims))
+        return Samples(*(table[ends[0] : ends[1] + 1] for table in (aims, values, spots)))
+
+    def solve(self, goal: np.ndarray, steps: int = STEPS) -> Member:
+        """The blend whose value is nearest. The samples around the goal tell how far to aim off."""
+        samples, tried = self.samples, list[Member]()
+        near, shares = inverse_distances(length(samples.values - goal), NEIGHBOURS, 0.02 * self.mixer.scale)
+        aim, misses = goal + shares @ (samples.aims - samples.values)[near], [np.inf]
+        while len(tried) < steps:
+            tried.append(member := self.member(self.mixer.weights(aim)))
+            misses.append(float(length(goal - member.value)))
+            if misses[-1] < self.parameter.tolerance or misses[-1] > 0.9 * misses[-2]:
+                break
+            # Newton's step, with the examples' own values for the derivative.
+            aim = member.weights @ self.mixer.values + goal - member.value
+        return tried[int(np.argmin(misses[1:]))]
+
+    def within(self, goal: np.ndarray, member: Member) -> np.ndarray:
+        """The goal or, if it is outside the family, the nearest value that a correction of that blend can give."""
+        gap = goal - member.value
+        return member.value + gap * min(1.0, self.parameter.slack / max(float(length(gap)), 1e-12))
+
+    def pose(self, goal: np.ndarray) -> Work[tuple[Clip, np.ndarray]]:
+        """Quick enough for a drag: the one frame that shows a value best, unplanted, and the nearest value there is."""
+        member = self.solve(goal, steps=1 if self.parameter.limb else 2)
+        pose, value = member.poses.poses(slice(-1, None)), self.within(goal, member)
+        if limb := self.parameter.limb:
+            pose = yield from reach(pose, self.body, {(limb, 0): value})
+        return pose, value
+
+    def rough(self, member: Member, goal: np.ndarray) -> Clip:
+        """The whole blend from the origin, corrected towards a goal as far as can be before planting."""
+        clip = member.move.applied(member.blend.clip(), self.body.carrier)
+        clip = self.parameter.corrected(clip, self.within(goal, member) - member.value)
+        return replace(clip, start=1, markers=(Marker(member.apex, APEX),), channels={})
+
+    def clip(self, goal: np.ndarray) -> Work[Made]:
+        """Planting changes a value a little, so it is tried again with that allowed for."""
+        body, parameter, member, tried = self.body, self.parameter, self.solve(goal), list[Made]()
+        aim = wanted = goal if not parameter.slack else self.within(goal, member)
+        for attempt in range(PLANTINGS):
+            clip = yield from stage(plant(self.rough(member, aim), body), 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
+            clip = stand_of(clip, body).inverse.applied(clip, body.carrier)
+            if parameter.limb:
+                clip = yield from stage(reach(clip, body, {(parameter.limb, member.apex): wanted}), 0.5, 1)
+            tried.append(Made(clip, member.apex, parameter.of(clip, member.apex)))
+            gap = wanted - tried[-1].value
+            if parameter.limb or length(gap) < 2 * parameter.tolerance:
+                break
+            earlier, member = member, self.solve(aim := aim + gap)
+            if np.allclose(earlier.weights, member.weights) and not parameter.slack:
+                break
+        return min(tried, key=lambda made: float(length(made.value - wanted)))
+
+    def is_met(self, goal: np.ndarray, value: np.ndarray) -> bool:
+        return bool(length(goal - value) < 8 * self.parameter.tolerance)

@@ -1,0 +1,58 @@
+"""Brings a hand or foot exactly to a place on one frame, with the other feet held."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..body import Body, Limb
+from ..clip import Clip
+from ..contacts import contact_mask
+from ..errors import MotionError
+from ..feet.limbs import hinge_range, hips_freedom, limb_freedoms
+from ..feet.planting import HOLD
+from ..solve.constraints.points import PointAt
+from ..solve.figure import Freedom
+from ..solve.solver import Level, solve
+from ..work import Work
+
+EASING = 0.1  # seconds
+ONE_POSE, A_CLIP = (Level(0.0, 0.02, 5, 0.01), Level(0.0, 0.5, 4, 0.002)), (Level(0.04, 1.0, 8, 0.002),)
+
+
+def limb_named(body: Body, name: str) -> Limb:
+    if (limb := body.anatomy.limb(name)) is None:
+        raise MotionError(f"The rig has no {'left' if name[-1] == 'L' else 'right'} {name[:3]}")
+    return limb
+
+
+def place_of(clip: Clip, limb: Limb) -> np.ndarray:
+    """(frames, 3): the wrist or ankle."""
+    return clip.pose_of([limb.end]).positions[:, 0]
+
+
+def reach(clip: Clip, body: Body, goals: Mapping[tuple[Limb, int], np.ndarray], footing: Clip | None = None) -> Work[Clip]:
+    """`goals` has a place for a limb on a frame. The feet stay as in `footing`, by default the clip itself.
+
+    The first frame of a longer clip stays as it is.
+    """
+    footing, frames, anatomy = footing or clip, np.arange(len(clip)), body.anatomy
+    constraints: list = [PointAt(limb.end, np.array([at]), HOLD / body.size, goal[None]) for (limb, at), goal in goals.items()]
+    limbs, turns = {limb for limb, _ in goals}, {}
+    for foot in body.feet:
+        limb, held = foot.limb, np.ones(len(clip), bool)
+        if limb in limbs:
+            held = contact_mask(clip.contacts, len(clip), foot.ball_part)
+            held[[at for other, at in goals if other == limb]] = False
+        ankle = footing.pose_of([limb.end])
+        constraints.append(PointAt(limb.end, frames[held], HOLD / body.size, ankle.positions[held, 0]))
+        if held.any():
+            turns[limb.end] = ankle.rotations[:, 0]
+    freedoms, trunk = [hips_freedom(body)], list[Freedom]()
+    for limb in sorted(limbs | {foot.limb for foot in body.feet}, key=lambda limb: limb.name):
+        freedoms += limb_freedoms(body, limb, EASING)
+        constraints.append(hinge_range(clip, body, limb, np.bool_(len(clip) == 1)))
+        if limb in limbs and not limb.is_leg:
+            freedoms += [Freedom(limb.shoulder, 3.0, easing=EASING)] if limb.shoulder is not None else []
+            trunk = [Freedom(bone, 2.0 * len(anatomy.spine) ** 0.5, easing=EASING) for bone in anatomy.spine]
+    levels, window = (ONE_POSE, None) if len(clip) == 1 else (A_CLIP, slice(1, len(clip)))
+    return (yield from solve(clip, freedoms + trunk, constraints, levels, window)).clip.oriented(turns)

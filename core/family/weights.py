@@ -1,0 +1,46 @@
+"""Weights for a few examples near a goal, which change smoothly as the goal moves."""
+
+import numpy as np
+from scipy.optimize import nnls
+
+from ..vectors import length
+
+BEYOND = 0.25  # how far a weight may go below 0 or above 1
+EVEN = 0.08  # the larger, the more examples that are nearly as close share the weight
+FIRM, LAST_RESORT = 300.0, 30.0
+
+
+def inverse_distances(distances: np.ndarray, count: int, least: float) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest few, and shares that add up to 1 and fall to 0 at the next nearest. `least` is added to each distance."""
+    order = np.argsort(distances) if len(distances) <= count + 1 else np.argpartition(distances, count)[: count + 1]
+    nearness = 1 / (distances[order] + least)
+    shares = nearness - nearness[-1] * (len(order) > count)
+    shares = shares**2 + 1e-12 * nearness**2
+    return order, shares / shares.sum()
+
+
+class Mixer:
+    """Mixes examples as if a blend's parameter were the same mix of theirs, `values` (examples, size).
+
+    `corners` are the weights that bound what is allowed: each example alone, and each exaggerated a little.
+    """
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values, alone = values, np.eye(len(values))
+        apart = length(values - values.mean(axis=0))
+        self.scale = float(np.sqrt((apart**2).mean())) or 1.0
+        central, second = np.argsort(apart)[:2]
+        opposite = alone[np.where(np.arange(len(values)) == central, second, central)]
+        self.corners = np.vstack([alone, alone + BEYOND * (alone - opposite)])
+
+    def weights(self, aim: np.ndarray) -> np.ndarray:
+        """Of all mixes that give the aim, or come nearest, the one whose examples lie closest around it."""
+        ways = (self.corners @ self.values - aim) / self.scale
+        costs = (ways**2).sum(axis=1) + LAST_RESORT * (self.corners.min(axis=1) < 0)
+        firm = FIRM * (1 + np.sqrt(costs.min()))
+        rows = np.vstack([firm * ways.T, np.full(len(ways), 30 * firm), np.sqrt(EVEN) * np.eye(len(ways))])
+        wanted = np.r_[0 * aim, 30 * firm, (costs.min() - costs) / np.sqrt(EVEN)]
+        shares = nnls(rows, wanted, maxiter=50 * len(ways))[0]
+        weights = shares @ self.corners
+        weights[np.abs(weights) < 1e-4] = 0
+        return weights / weights.sum()

@@ -1,0 +1,1 @@
+"""Finds the motions in many takes that are like a given one."""

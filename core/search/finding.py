@@ -1,0 +1,159 @@
+"""Finds the motions that are like a range of one take: those that the web ties to it, then those tied to them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compare.poses import RATE
+from ..errors import MotionError
+from .moments import Moments
+from .web import Web
+
+SHORTEST, LONGEST = 0.25, 12.0  # seconds that a query may last
+SAMPLES = 14  # moments of the query that are followed through the web
+MOST, TIERS, QUERIES, TRIED = 200, 6, 48, 240  # matches; rounds; and new queries and candidates in a round
+COVERED = 0.66  # the share of the query that a match must have, where its take or its chain ends
+OVERLAP = 0.35  # of two matches that share more than this, the better stays
+STILL = 0.025  # metres on a person; a smaller movement than this has no shape to speak of
+BUILD, STYLE = 0.15, 0.35  # how far apart two performers' poses may be: in metres, and as a share of their movement
+
+
+class Gap(NamedTuple):
+    """How two motions differ: their poses and their movement, each against what is usual, and the feet that stand."""
+
+    distance: np.ndarray | float
+    shape: np.ndarray | float
+    support: np.ndarray | float
+
+    def is_within(self, limit: "Gap", reach: float) -> np.ndarray:
+        return np.all([np.less(own, most * reach) for own, most in zip(self, limit, strict=True)], axis=0)
+
+
+# From a match to the one that it was found by, and to the query. Without the second, a walk leads on to a run.
+STEP, DRIFT = Gap(1.0, 0.72, 0.4), Gap(1.4, 0.95, 0.33)
+
+
+class Match(NamedTuple):
+    """Frames of a take, `stop` one past the last. `likeness` is 1 for the query itself, and `tier` 1 for a direct match."""
+
+    take: int
+    start: int
+    stop: int
+    likeness: float
+    tier: int
+
+
+def find(web: Web, take: int, start: int, stop: int, reach: float = 1.0) -> list[Match]:
+    """Best first, beginning with the query itself. With a `reach` above 1, motions that are less alike count too."""
+    moments = web.moments
+    first, last = moments.at(take, start), moments.at(take, stop - 1)
+    if not SHORTEST <= (last - first) / RATE <= LONGEST:
+        raise MotionError(
+            f"The range has {(last - first) / RATE:.1f} s of motion. Mark one action, of {SHORTEST} to {LONGEST:.0f} s"
+        )
+    search = _Search(web, np.linspace(first, last, SAMPLES), reach)
+    for tier in range(1, TIERS + 1):
+        search.widen(tier)
+    return search.matches()
+
+
+class _Search:
+    """A candidate is a row of moments, one for each of the query's. Some may lie beyond its take, which ends too soon."""
+
+    def __init__(self, web: Web, query: np.ndarray, reach: float) -> None:
+        self.web, self.moments, self.query, self.reach = web, web.moments, query, reach
+        self.found, self.scores, self.tiers, self.waiting = [query], [0.0], [0], [0]
+        self.owners = np.full(len(self.moments), -1)
+        self.owners[self._span(query)] = 0
+        self.refused = np.zeros(len(self.moments), np.int8)
+
+    def widen(self, tier: int) -> None:
+        """Asks the best matches that have not been asked, and some of the worst, which lead to other performers."""
+        self.waiting.sort(key=self.scores.__getitem__)
+        asked = self.waiting[: QUERIES // 2] + self.waiting[QUERIES // 2 :][-QUERIES // 2 :]
+        self.waiting = self.waiting[QUERIES // 2 : -QUERIES // 2]
+        if not asked or len(self.found) > 2 * MOST:
+            return
+        parents, times = self._candidates(np.array([self.found[index] for index in asked]))
+        whole = _gap(self.moments, self.query[None], times)
+        step = whole if tier == 1 else _gap(self.moments, parents, times)
+        fits = step.is_within(STEP, self.reach) & whole.is_within(DRIFT, self.reach)
+        self.refused[_middles(times[~fits])] += 1
+        scores = whole.shape / DRIFT.shape + whole.distance / DRIFT.distance + 1 - _inside(self.moments, times).mean(axis=1)
+        for index in np.flatnonzero(fits)[np.argsort(scores[fits])]:
+            span = self._span(times[index])
+            if np.count_nonzero(self.owners[span] >= 0) <= OVERLAP * (span.stop - span.start):
+                self.owners[span] = len(self.found)
+                self.waiting.append(len(self.found))
+                self.found.append(times[index])
+                self.scores.append(float(scores[index]))
+                self.tiers.append(tier)
+
+    def _candidates(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The most promising, each with the query that leads to it."""
+        web, middles = self.web, _middles(queries)
+        which, chains = web.crossing(middles)
+        there = web.across(chains, middles[which, None])[0][:, 0].round().astype(int)
+        covered = np.minimum(web.lasts[chains], queries[which, -1]) - np.maximum(web.firsts[chains], queries[which, 0])
+        covered /= np.ptp(queries, axis=1)[which]
+        fresh = (self.owners[there] < 0) & (self.refused[there] < 2) & (covered > 0.8 * COVERED)
+        parents, there = queries[which[fresh]], there[fresh]
+        times, distances = web.across(chains[fresh], parents)
+        order = np.argsort(distances.mean(axis=1) + 0.1 * (1 - covered[fresh]))
+        speeds = np.ptp(times, axis=1) / np.ptp(self.query)
+        order = order[((_inside(self.moments, times).mean(axis=1) >= COVERED) & (speeds > 0.45) & (speeds < 2.2))[order]]
+        order = order[np.sort(np.unique(there[order] // 2, return_index=True)[1])][:TRIED]
+        return parents[order], times[order]
+
+    def _span(self, times: np.ndarray) -> slice:
+        first, last = (int(end[0]) for end in _bounds(self.moments, times[None]))
+        return slice(max(round(times[0]), first), min(round(times[-1]), last) + 1)
+
+    def matches(self) -> list[Match]:
+        found, moments = [], self.moments
+        for index in np.argsort(self.scores, kind="stable")[:MOST]:
+            span = self._span(self.found[index])
+            ends = np.clip(self.found[index][[0, -1]], span.start - 0.5, span.stop - 0.5)
+            take = int(moments.takes[span.start])
+            own = slice(*moments.starts[take : take + 2])
+            start, end = np.interp(ends, np.arange(own.start, own.stop), moments.frames[own]).round().astype(int).tolist()
+            found.append(Match(take, start, end + 1, max(1 - self.scores[index] / 2.5, 0), self.tiers[index]))
+        return found
+
+
+def _middles(times: np.ndarray) -> np.ndarray:
+    return ((times[:, SAMPLES // 2 - 1] + times[:, SAMPLES // 2]) / 2).round().astype(int)
+
+
+def _bounds(moments: Moments, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last moment of each row's take."""
+    takes = moments.takes[_middles(times).clip(0, len(moments) - 1)]
+    return moments.starts[takes], moments.starts[takes + 1] - 1
+
+
+def _inside(moments: Moments, times: np.ndarray) -> np.ndarray:
+    first, last = _bounds(moments, times)
+    return (times > first[:, None] - 1) & (times < last[:, None] + 1)
+
+
+def _gap(moments: Moments, ours: np.ndarray, theirs: np.ndarray) -> Gap:
+    """The shape leaves out each motion's mean pose, which is mostly the performer's build and bearing."""
+    shares = (_inside(moments, ours) & _inside(moments, theirs)).astype(np.float32)
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
+    a, b = (times.round().astype(int).clip(0, len(moments) - 1) for times in (ours, theirs))
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return (shares * values).sum(axis=1)
+
+    def squares(values: np.ndarray) -> np.ndarray:
+        return np.einsum("...i,...i->...", values, values)
+
+    def spread(shapes: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.maximum(mean(squares(shapes)) - squares((shares[:, None] @ shapes)[:, 0]), 0))
+
+    first, second = moments.shapes[a], moments.shapes[b]
+    apart, size = second - first, np.sqrt(np.maximum(spread(first), STILL) * np.maximum(spread(second), STILL))
+    ends = np.column_stack([shares.argmax(axis=1), SAMPLES - 1 - shares[:, ::-1].argmax(axis=1)])
+    stances = [moments.mean_support(*np.take_along_axis(np.broadcast_to(own, b.shape), ends, 1).T) for own in (a, b)]
+    distance = mean(np.sqrt(squares(apart))) / (BUILD + STYLE * size)
+    return Gap(distance, spread(apart) / size, np.abs(stances[0] - stances[1]))

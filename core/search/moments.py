@@ -1,0 +1,98 @@
+"""The moments of many takes, end to end, as a search compares them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..body import Body
+from ..compare.poses import Features, Poses
+from ..library.library import Entry, Library
+from ..work import Work, stage
+
+TRUNK = "trunk"
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """`starts` has each take's first moment, and then their count. `frames` are each moment's frame in its take.
+
+    `features` go into the distance grid. `shapes` are the same points in the body's own frame, and `support` says how
+    many feet stand, or is 0 throughout if the feet do not count.
+    """
+
+    keys: tuple[str, ...]
+    starts: np.ndarray
+    frames: np.ndarray
+    features: Features
+    shapes: np.ndarray
+    support: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    @cached_property
+    def takes(self) -> np.ndarray:
+        """Which take each moment is in."""
+        return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
+
+    @cached_property
+    def _stood(self) -> np.ndarray:
+        return np.r_[0, np.cumsum(self.support, dtype=float)]
+
+    def mean_support(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+        return (self._stood[last + 1] - self._stood[first]) / np.maximum(last + 1 - first, 1)
+
+    def reordered(self, takes: np.ndarray) -> "Moments":
+        rows = np.concatenate([np.arange(self.starts[take], self.starts[take + 1]) for take in takes])
+        keys, starts = tuple(self.keys[take] for take in takes), np.r_[0, np.cumsum(np.diff(self.starts)[takes])]
+        return Moments(keys, starts, self.frames[rows], self.features[rows], self.shapes[rows], self.support[rows])
+
+    def at(self, take: int, frame: float) -> float:
+        own = self.frames[self.starts[take] : self.starts[take + 1]]
+        return float(self.starts[take] + np.interp(frame, own, np.arange(len(own))))
+
+
+def moments_of(library: Library, parts: Collection[str] = ()) -> Work[Moments]:
+    """With `parts`, such as "arm.L", only those count, and where the body goes does not."""
+    rows = []
+    for index, entry in enumerate(library):
+        poses = entry.poses
+        if parts:
+            clip, body = yield from stage(library.motion(entry), index / len(library), (index + 1) / len(library))
+            poses = Poses(clip, body, bones=_bones(body, parts), window=0)
+        rows.append(_rows(entry, poses, parts))
+        yield (index + 1) / len(library)
+    frames, floor, fixed, shapes, support = map(np.concatenate, zip(*rows, strict=True))
+    # A limb alone cannot tell which way the body faces, so it is not free to turn.
+    features = Features(floor[:, :0], shapes) if parts else Features(floor, fixed)
+    starts = np.cumsum([0, *(len(row[0]) for row in rows)])
+    return Moments(tuple(entry.key for entry in library), starts, frames, features, shapes, support)
+
+
+def _rows(entry: Entry, poses: Poses, parts: Collection[str]) -> Sequence[np.ndarray]:
+    profile = entry.profile
+    frames = poses.times[(poses.times >= profile.span[0]) & (poses.times <= profile.span[1] - 1)]
+    features, nearest = poses.at(frames), frames.round().astype(int)
+    own = features.floor * np.exp(-1j * profile.headings[nearest]).astype(np.complex64)[:, None]
+    has_feet = not parts or {name for name in profile.kind if name.startswith("leg")} <= set(parts)
+    support = (profile.depths[nearest] > 0).sum(axis=1, dtype=np.float32) * has_feet
+    return frames, features.floor, features.fixed, np.hstack([own.real, own.imag, features.fixed]), support
+
+
+def parts_of(body: Body, bones: np.ndarray) -> tuple[str, ...]:
+    """The limbs that a mask of bones touches, and the trunk, which carries the arms. Empty if that is everything."""
+    anatomy, below = body.anatomy, body.skeleton.tree.below
+    limbs = {limb.name: below[limb.upper if limb.shoulder is None else limb.shoulder] for limb in anatomy.limbs}
+    found = {name for name, own in limbs.items() if (bones & own).any()}
+    if (bones & ~np.any(list(limbs.values()), axis=0) & below[(anatomy.spine or [anatomy.head])[0]]).any():
+        found |= {TRUNK, *(arm.name for arm in anatomy.arms)}
+    if not found or bones[anatomy.hips]:
+        found |= {leg.name for leg in anatomy.legs}
+    return () if len(found) > len(limbs) else tuple(sorted(found))
+
+
+def _bones(body: Body, parts: Collection[str]) -> np.ndarray:
+    tops = [limb.upper for limb in body.anatomy.limbs if limb.name in parts] + [body.anatomy.chest] * (TRUNK in parts)
+    return np.isin(np.arange(len(body.skeleton)), tops)

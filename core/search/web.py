@@ -1,0 +1,140 @@
+"""The match web: chains of moments that belong together, between any two takes and within one."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..work import Work, stage
+from .moments import Moments
+from .valleys import STRIDE, Chain, valleys
+
+VERSION = 1  # of the stored form, and of the way that chains are found
+QUANTUM = 0.002  # of a stored distance
+BIN = 8  # moments
+LOST = 0.3  # a take is matched afresh once this share of its chains leads to takes that are gone
+
+
+class Strands(NamedTuple):
+    """One take's chains. For each: `heads` (chains, 4) has its partner, first row, first column and length.
+
+    A partner is a place in `partners`, and columns count within it. `steps` and `distances` have a byte for each cell.
+    """
+
+    partners: np.ndarray
+    heads: np.ndarray
+    steps: np.ndarray
+    distances: np.ndarray
+
+    @classmethod
+    def of(cls, chains: list[Chain], moments: Moments) -> "Strands":
+        firsts = np.array([chain.columns[0] for chain in chains], int)
+        takes, partners = np.unique(moments.takes[firsts], return_inverse=True)
+        rows, lengths = [chain.row for chain in chains], [len(chain.columns) for chain in chains]
+        heads = np.column_stack([partners, rows, firsts - moments.starts[takes][partners], lengths]).astype(np.int32)
+        steps = np.concatenate([[], *(np.diff(chain.columns, prepend=chain.columns[0]) for chain in chains)])
+        distances = np.concatenate([[], *(chain.distances for chain in chains)]) / QUANTUM
+        return cls(np.array(moments.keys)[takes], heads, steps.astype(np.uint8), distances.round().astype(np.uint8))
+
+
+def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Strands]]:
+    """Each take's strands. Only takes that are not `known` are matched: each with itself and with all before it."""
+    keys = np.array(moments.keys)
+    found = {
+        key: known[key]
+        for key in moments.keys
+        if key in known and np.isin(known[key].partners, keys)[known[key].heads[:, 0]].sum() >= (1 - LOST) * len(known[key].heads)
+    }
+    if len(found) == len(keys):
+        return found
+    # New takes go last, so that they meet every old one.
+    order = np.argsort([key not in found for key in moments.keys], kind="stable")
+    moments = moments if (np.diff(order) == 1).all() else moments.reordered(order)
+    done = moments.starts[len(found)]
+    for take in range(len(found), len(keys)):
+        shares = (moments.starts[take : take + 2] - done) / (len(moments) - done)
+        work = valleys(moments.features[: moments.starts[take + 1]], moments.starts[: take + 1])
+        found[moments.keys[take]] = Strands.of((yield from stage(work, *shares)), moments)
+    return found
+
+
+def packed(strands: Mapping[str, Strands]) -> bytes:
+    file = io.BytesIO()
+    columns = dict(zip(Strands._fields, zip(*strands.values(), strict=True), strict=True))
+    sizes = [[len(values) for values in own] for own in strands.values()]
+    arrays = {name: np.concatenate(values) for name, values in columns.items()}
+    np.savez_compressed(file, version=VERSION, keys=list(strands), sizes=sizes, **arrays)
+    return file.getvalue()
+
+
+def unpacked(data: bytes) -> dict[str, Strands]:
+    """Empty if the data is damaged or of another version, since it can be made again."""
+    try:
+        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
+        if arrays["version"] != VERSION:
+            return {}
+        ends = np.cumsum(arrays["sizes"], axis=0)[:-1].T
+        columns = [np.split(arrays[name], at) for name, at in zip(Strands._fields, ends, strict=True)]
+        return {key: Strands(*own) for key, *own in zip(arrays["keys"].tolist(), *columns, strict=True)}
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+        return {}
+
+
+class Web:
+    """Every chain twice, once from either side, in tables that answer for many ranges at once."""
+
+    def __init__(self, moments: Moments, strands: Mapping[str, Strands]) -> None:
+        self.moments, start_of = moments, dict(zip(moments.keys, moments.starts.tolist(), strict=False))
+        parts = [_cells(strands[key], start_of[key], start_of) for key in moments.keys]
+        lengths, rows, columns, distances = map(np.concatenate, zip(*parts, strict=True))
+        self._ends = np.cumsum(np.r_[lengths, lengths]) - 1
+        self._starts = self._ends + 1 - np.r_[lengths, lengths]
+        here, self._there, self._distances = np.r_[rows, columns], np.r_[columns, rows], np.r_[distances, distances]
+        self.firsts, self.lasts = here[self._starts], here[self._ends]
+        # Laid one after another, all chains make one rising line, on which a single search finds any cell.
+        extents = self.lasts - self.firsts + 1
+        self._shifts = (np.cumsum(extents) - extents - self.firsts).astype(np.int32)
+        self._line = here + np.repeat(self._shifts, np.r_[lengths, lengths])
+
+    def __len__(self) -> int:
+        return len(self.firsts) // 2
+
+    @cached_property
+    def _bins(self) -> sparse.csr_array:
+        first, counts = self.firsts // BIN, self.lasts // BIN - self.firsts // BIN + 1
+        chains = np.repeat(np.arange(len(first), dtype=np.int32), counts)
+        bins = np.arange(len(chains)) - np.repeat(np.cumsum(counts) - counts - first, counts)
+        shape = (len(self.moments) // BIN + 1, len(first))
+        return sparse.csr_array((np.ones(len(chains), bool), (bins, chains)), shape=shape)
+
+    def crossing(self, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of a place in `moments` and a chain that passes through that moment."""
+        which, chains = self._bins[moments.astype(int) // BIN].nonzero()
+        inside = (self.firsts[chains] <= moments[which]) & (moments[which] <= self.lasts[chains])
+        return which[inside], chains[inside]
+
+    def across(self, chains: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For (chains, n) moments: those that match them, and how well. Past a chain's ends, time just goes on."""
+        chains = chains[:, None]
+        inside = moments.clip(self.firsts[chains], self.lasts[chains])
+        along = inside + self._shifts[chains]
+        cells = np.searchsorted(self._line, along.astype(np.int32), "right").clip(max=self._ends[chains]) - 1
+        share = (along - self._line[cells]) / (self._line[cells + 1] - self._line[cells])
+        there = self._there[cells] + share * (self._there[cells + 1] - self._there[cells])
+        return there + moments - inside, self._distances[cells] * QUANTUM
+
+
+def _cells(strands: Strands, start: int, start_of: Mapping[str, int]) -> tuple[np.ndarray, ...]:
+    """The lengths of the chains that lead to takes at hand; and their cells' rows, columns and distances."""
+    partners, rows, columns, lengths = strands.heads.T
+    origins = np.array([start_of.get(key, -1) for key in strands.partners.tolist()], int)[partners]
+    firsts, climbed = np.cumsum(lengths) - lengths, np.cumsum(strands.steps, dtype=int)
+    kept = np.repeat(origins >= 0, lengths)
+    rows = start + STRIDE * (np.arange(len(kept)) + np.repeat(rows - firsts, lengths))
+    columns = climbed + np.repeat(origins + columns - climbed[firsts], lengths)
+    return lengths[origins >= 0], rows[kept].astype(np.int32), columns[kept].astype(np.int32), strands.distances[kept]
