@@ -51,11 +51,13 @@ class Registered(NamedTuple):
         return blend, int(np.abs(blend.times[0] - whole.times[takes[0], self.apex]).argmin())
 
 
-def registered(sources: Sequence[Source], parameter: Parameter) -> Work[Registered]:
+def registered(sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = ()) -> Work[Registered]:
+    """If the examples have some lead-in and lead-out, `cores` are their frames without it."""
     if len(sources) < 2:
         raise MotionError("A family needs at least 2 examples of the same motion. Tick more matches, or add takes")
     prominences = [parameter.prominence(source) for source in sources]
-    events = [_event(source, own) for source, own in zip(sources, prominences, strict=True)]
+    cores = cores or [slice(*source.span) for source in sources]
+    events = [core.start + int(own[core].argmax()) for core, own in zip(cores, prominences, strict=True)]
     centre, found, left_out = _central(sources), dict[int, Alignment](), dict[int, str]()
     for index, source in enumerate(sources):
         yield index / len(sources)
@@ -73,7 +75,8 @@ def registered(sources: Sequence[Source], parameter: Parameter) -> Work[Register
         np.interp(times, np.arange(len(sources[index])), prominences[index])
         for index, times in zip(used, registration.times, strict=True)
     )
-    first, last = extents[:, 0].max(), extents[:, 1].min()
+    core = np.array([cores[centre].start, cores[centre].stop - 1]) - sources[centre].span[0]
+    first, last = core.clip(extents[:, 0].max(), extents[:, 1].min())
     return Registered(registration, extents, used, int(first + together[first : last + 1].argmax()), left_out)
 
 
@@ -89,10 +92,6 @@ def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[
         rows.append((times + frames - frames.clip(*extents[-1]), turns, distances))
     sources = [centre, *(source for source, _ in others)]
     return Registration(sources, *map(np.array, zip(*rows, strict=True))), np.array(extents) - frames[0]
-
-
-def _event(source: Source, prominence: np.ndarray) -> int:
-    return source.span[0] + int(prominence[slice(*source.span)].argmax())
 
 
 def _central(sources: Sequence[Source]) -> int:
@@ -121,7 +120,11 @@ def _misfits(alignments: dict[int, Alignment], event: int) -> dict[int, str]:
     distances = np.array([own.distances.mean() for own in alignments.values()])
     unlike = distances > np.clip(2.5 * np.median(distances), *ALIKE)
     extents = np.array([(event - own.frames[0], own.frames[-1] - event) for own in alignments.values()])
-    short = (extents < KEPT * np.median(extents, axis=0)).any(axis=1) | (extents.min(axis=1) < 0) | (extents.sum(axis=1) < 4)
+    short = (
+        (extents < KEPT * np.median(extents, axis=0)).any(axis=1)
+        | (extents.min(axis=1) < 0)
+        | (extents.sum(axis=1) < 4)
+    )
     return {
         index: "it is too unlike the others" if is_unlike else "it has only a part of the motion"
         for index, is_unlike, is_short in zip(alignments, unlike, short, strict=True)

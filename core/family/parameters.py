@@ -68,6 +68,10 @@ class Parameter:
         """With its value changed a little, before it is planted."""
         return clip
 
+    def seen_from(self, stand: Move, goal: np.ndarray) -> np.ndarray:
+        """The value that meets a goal in the world, for a clip that starts there."""
+        return stand.inverse.of(goal) if self.limb else goal
+
     def of(self, clip: Clip, apex: int) -> np.ndarray:
         return self.read(clip.poses(self.frames(len(clip), apex, clip.fps)))
 
@@ -152,6 +156,9 @@ class Turn(Parameter):
     def read(self, poses: Clip) -> np.ndarray:
         turned = headings(poses, self.body)
         return turned[-1:] - turned[0]
+
+    def seen_from(self, stand: Move, goal: np.ndarray) -> np.ndarray:
+        return goal - stand.angle
 
     def corrected(self, clip: Clip, change: np.ndarray) -> Clip:
         places, angles = path_of(clip, self.body)[0], change * ease(np.linspace(0, 1, len(clip)))

@@ -30,13 +30,17 @@ def place_of(clip: Clip, limb: Limb) -> np.ndarray:
     return clip.pose_of([limb.end]).positions[:, 0]
 
 
-def reach(clip: Clip, body: Body, goals: Mapping[tuple[Limb, int], np.ndarray], footing: Clip | None = None) -> Work[Clip]:
+def reach(
+    clip: Clip, body: Body, goals: Mapping[tuple[Limb, int], np.ndarray], footing: Clip | None = None
+) -> Work[Clip]:
     """`goals` has a place for a limb on a frame. The feet stay as in `footing`, by default the clip itself.
 
     The first frame of a longer clip stays as it is.
     """
     footing, frames, anatomy = footing or clip, np.arange(len(clip)), body.anatomy
-    constraints: list = [PointAt(limb.end, np.array([at]), HOLD / body.size, goal[None]) for (limb, at), goal in goals.items()]
+    constraints: list = [
+        PointAt(limb.end, np.array([at]), HOLD / body.size, goal[None]) for (limb, at), goal in goals.items()
+    ]
     limbs, turns = {limb for limb, _ in goals}, {}
     for foot in body.feet:
         limb, held = foot.limb, np.ones(len(clip), bool)

@@ -79,7 +79,9 @@ class _Search:
         step = whole if tier == 1 else _gap(self.moments, parents, times)
         fits = step.is_within(STEP, self.reach) & whole.is_within(DRIFT, self.reach)
         self.refused[_middles(times[~fits])] += 1
-        scores = whole.shape / DRIFT.shape + whole.distance / DRIFT.distance + 1 - _inside(self.moments, times).mean(axis=1)
+        scores = (
+            whole.shape / DRIFT.shape + whole.distance / DRIFT.distance + 1 - _inside(self.moments, times).mean(axis=1)
+        )
         for index in np.flatnonzero(fits)[np.argsort(scores[fits])]:
             span = self._span(times[index])
             if np.count_nonzero(self.owners[span] >= 0) <= OVERLAP * (span.stop - span.start):
@@ -101,7 +103,9 @@ class _Search:
         times, distances = web.across(chains[fresh], parents)
         order = np.argsort(distances.mean(axis=1) + 0.1 * (1 - covered[fresh]))
         speeds = np.ptp(times, axis=1) / np.ptp(self.query)
-        order = order[((_inside(self.moments, times).mean(axis=1) >= COVERED) & (speeds > 0.45) & (speeds < 2.2))[order]]
+        order = order[
+            ((_inside(self.moments, times).mean(axis=1) >= COVERED) & (speeds > 0.45) & (speeds < 2.2))[order]
+        ]
         order = order[np.sort(np.unique(there[order] // 2, return_index=True)[1])][:TRIED]
         return parents[order], times[order]
 
@@ -116,7 +120,9 @@ class _Search:
             ends = np.clip(self.found[index][[0, -1]], span.start - 0.5, span.stop - 0.5)
             take = int(moments.takes[span.start])
             own = slice(*moments.starts[take : take + 2])
-            start, end = np.interp(ends, np.arange(own.start, own.stop), moments.frames[own]).round().astype(int).tolist()
+            start, end = (
+                np.interp(ends, np.arange(own.start, own.stop), moments.frames[own]).round().astype(int).tolist()
+            )
             found.append(Match(take, start, end + 1, max(1 - self.scores[index] / 2.5, 0), self.tiers[index]))
         return found
 

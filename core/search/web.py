@@ -48,7 +48,8 @@ def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Stra
     found = {
         key: known[key]
         for key in moments.keys
-        if key in known and np.isin(known[key].partners, keys)[known[key].heads[:, 0]].sum() >= (1 - LOST) * len(known[key].heads)
+        if key in known
+        and np.isin(known[key].partners, keys)[known[key].heads[:, 0]].sum() >= (1 - LOST) * len(known[key].heads)
     }
     if len(found) == len(keys):
         return found

@@ -1,0 +1,138 @@
+"""A parametric motion graph: each node is a family, and each transition is made for the two members that it joins."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..blend.source import Source
+from ..blend.transitions import SHORTEST, Bridge, bridge, chained, length_for
+from ..clip import Clip, Marker
+from ..edit.placing import Move
+from ..errors import MotionError
+from ..feet.planting import plant
+from ..vectors import length
+from ..work import Work, stage
+from .family import APEX, Family
+from .parameters import Turn, stand_of
+from .reaching import place_of, reach
+
+MOST = 200  # goals
+LOST = 0.02  # what it costs, as a distance, to leave out a second
+CLEAR = 0.04  # seconds either side of an apex that no transition touches
+ROUNDS = 3
+
+
+class Piece(NamedTuple):
+    """A member that starts on the origin, the frames that a transition must spare, and the value that it can have."""
+
+    family: Family
+    source: Source
+    apex: int
+    value: np.ndarray
+
+    @classmethod
+    def of(cls, family: Family, goal: np.ndarray) -> "Piece":
+        member = family.solve(goal)
+        return cls(family, Source(family.rough(member, goal), family.body), member.apex, family.within(goal, member))
+
+
+class Series(NamedTuple):
+    """For each goal: the family that met it, its frame in the clip, and how far it is missed. `worst` is a transition's."""
+
+    clip: Clip
+    families: list[Family]
+    frames: list[int]
+    misses: list[float]
+    worst: float
+
+
+class _Step(NamedTuple):
+    """A piece, the way into it, and the move that puts it in the world."""
+
+    piece: Piece
+    way: Bridge | None
+    move: Move
+    miss: float
+
+
+def joined(first: Piece, second: Piece, earliest: int = 0) -> Bridge:
+    """From after one's apex to before the other's, where they are most alike."""
+    fps, seconds = first.source.clip.fps, SHORTEST
+    for _ in range(2):  # the place tells the length, which needs room
+        room, clear = seconds * fps / 2, CLEAR * fps
+        rows = _between(max(first.apex + clear, earliest), len(first.source) - 1, room)
+        columns = _between(0, second.apex - clear, room)
+        costs = first.source.poses.at(rows + 0.0).grid(second.source.poses.at(columns + 0.0))
+        lost = LOST / fps * ((rows[-1] - rows)[:, None] + columns)
+        row, column = np.unravel_index((costs + lost).argmin(), costs.shape)
+        seconds = length_for(costs[row, column])
+    middle = int(rows[row]), int(columns[column])
+    seconds = min(seconds, 2 * max(second.apex - middle[1], 3) / fps)
+    return bridge(first.source, second.source, middle, seconds, min(max(first.apex + 1, earliest), middle[0] - 2))
+
+
+def _between(first: float, last: float, room: float) -> np.ndarray:
+    last = max(last, 2)
+    first = min(first, last - 4) if last > 4 else 0
+    margin = min(room, (last - first) / 2)
+    return np.arange(round(first + margin), round(last - margin) + 1)
+
+
+def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) -> Work[Series]:
+    """Starts at `home`. A hand's or foot's goals are places in the world, and each is met by the family that best can."""
+    if not 0 < len(goals) <= MOST:
+        raise MotionError(f"Give from 1 to {MOST} targets or values")
+    steps, body, is_turn = list[_Step](), families[0].body, isinstance(families[0].parameter, Turn)
+    goals = list(home.angle + np.cumsum(goals, axis=0)) if is_turn else goals
+    for goal in goals:
+        options = [_step(family, goal, steps[-1] if steps else None, home) for family in families]
+        steps.append(min(options, key=lambda step: step.miss))
+        yield 0.5 * len(steps) / len(goals)
+    ways = [step.way for step in steps if step.way]
+    clip = home.applied(chained([step.piece.source for step in steps], ways), body.carrier)
+    frames = _apexes(steps, len(clip))
+    clip = yield from stage(plant(replace(clip, markers=tuple(Marker(at, APEX) for at in frames)), body), 0.5, 0.8)
+    clip = stand_of(clip, body).inverse.then(home).applied(clip, body.carrier)
+    misses, limbs = [step.miss for step in steps], [step.piece.family.parameter.limb for step in steps]
+    places = {
+        (limb, frame): step.move.of(step.piece.value)
+        for limb, frame, step in zip(limbs, frames, steps, strict=True)
+        if limb
+    }
+    if places:
+        clip = yield from stage(reach(clip, body, places), 0.8, 1)
+        found = [place_of(clip.poses(np.array([frame])), limb)[0] for limb, frame in places]
+        misses = length(np.subtract(found, goals)).tolist()
+    worst = max((way.distance for way in ways), default=0.0)
+    return Series(clip, [step.piece.family for step in steps], frames, misses, worst)
+
+
+def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _Step:
+    """Where a piece stands depends on the transition, and that on the piece; so both are made a few times."""
+    parameter, earliest = family.parameter, last.way.enter + 1 if last and last.way else 0
+    move = stand_of(last.piece.source.clip, family.body, -1).then(last.move) if last else home
+    if last and isinstance(parameter, Turn):  # a heading read from one frame may be a whole turn out
+        move = move._replace(angle=last.move.angle + last.piece.value[0])
+    for _ in range(ROUNDS if last else 1):
+        piece = Piece.of(family, parameter.seen_from(move, goal))
+        way = joined(last.piece, piece, earliest) if last else None
+        if way and last:  # by the turn that is nearest to the one expected
+            angle, move = move.angle, way.move.then(last.move)
+            move = move._replace(angle=angle + np.angle(np.exp(1j * (move.angle - angle))))
+    own = parameter.seen_from(move, goal)
+    if not parameter.limb:
+        return _Step(piece, way, move, float(length(own - piece.value)))
+    # The last round has moved the piece a little, which the solver makes up for.
+    gap = own - parameter.of(piece.source.clip, piece.apex)
+    value = own - gap * max(1 - 2 * parameter.slack / max(float(length(gap)), 1e-12), 0)
+    return _Step(piece._replace(value=value), way, move, float(length(own - value) + 0.2 * length(gap)))
+
+
+def _apexes(steps: Sequence[_Step], count: int) -> list[int]:
+    found, start = [], 0  # where a piece's frame 0 would be in the chain
+    for step in steps:
+        start += step.way.leave + len(step.way.clip) - 1 - step.way.enter if step.way else 0
+        found.append(min(start + step.piece.apex, count - 1))
+    return found

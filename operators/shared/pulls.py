@@ -1,0 +1,135 @@
+"""Drags that pose the rig from arrays: a family's target, and a hand or foot with the library's poses."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.clip import Clip
+from ...core.errors import MotionError
+from ...core.family import regions
+from ...core.family.posing import PoseBook, Poser
+from ...core.family.reaching import limb_named, place_of
+from ...core.vectors import dot, length
+from ...core.work import Work, finish, stage
+from ..bridge import pose_books, previews
+from ..bridge.families import Host, Opened, open_family
+from ..bridge.stored.search import LIMBS, VALUES
+from ..pulling import HANDLES, Pointer
+from ..wording import millimetres
+
+
+def _preview(host: Host, pose: Callable[[], Clip]) -> previews.Preview:
+    return previews.Preview("pull", host.take, lambda _frame: host.shown(pose()))
+
+
+def _pulled(pointer: Pointer, point: np.ndarray, notches: int) -> np.ndarray:
+    return np.array(pointer.beside(point + notches * np.array(pointer.step_away)))
+
+
+class FamilyPull:
+    def __init__(self, opened: Opened, goal: np.ndarray) -> None:
+        self.opened, self.goal = opened, goal
+        if len(goal) > 1 and not opened.family.parameter.limb:
+            raise MotionError("A function of several numbers cannot be dragged. Type its value, and press Apply")
+        self.preview = _preview(opened.host, lambda: self.pose)
+        self.show(goal)
+
+    def show(self, goal: np.ndarray) -> str:
+        opened, family = self.opened, self.opened.family
+        self.goal, (self.pose, value) = goal, finish(family.pose(goal))
+        self.pose = opened.host.placed(self.pose)
+        self.preview.show(bpy.context.scene.frame_current)
+        HANDLES[:] = [tuple(opened.in_world(regions.spot_of(family, goal)))]
+        if not family.parameter.limb:
+            return opened.worded(goal)
+        outside = "" if family.is_met(goal, value) else f"{millimetres(float(length(goal - value)))} out of reach    "
+        return f"{outside}Wheel: nearer or further"
+
+    def grab(self, pointer: Pointer) -> None:
+        pass
+
+    def move(self, pointer: Pointer, notches: int) -> str:
+        opened, samples = self.opened, self.opened.family.samples
+        if opened.family.parameter.limb:
+            point = _pulled(pointer, opened.in_world(self.goal), notches)
+            return self.show(opened.host.home.inverse.of(opened.host.upright(point)))
+        # The nearest point, on the screen, of the line through the samples.
+        points = np.array([pointer.on_screen(spot) for spot in opened.in_world(samples.spots)])
+        steps = np.diff(points, axis=0)
+        shares = (-dot(points[:-1], steps) / np.maximum(dot(steps, steps), 1e-9)).clip(0, 1)
+        near = int(length(points[:-1] + shares[:, None] * steps).argmin())
+        return self.show(samples.values[near] + shares[near] * (samples.values[near + 1] - samples.values[near]))
+
+    def options(self) -> dict[str, Any]:
+        return {VALUES[self.opened.kind]: self.opened.setting(self.goal)}
+
+
+class LimbPull:
+    """From the take's pose on the current frame."""
+
+    def __init__(self, host: Host, book: PoseBook) -> None:
+        clip, self.host, self.book = host.take.clip, host, book
+        index = min(max(bpy.context.scene.frame_current - clip.start, 0), len(clip) - 1)
+        self.pose = self.start = clip.poses(np.array([index]))
+        self.preview = _preview(host, lambda: self.pose)
+        self.ends = {limb.name: host.in_world(place_of(self.start, limb)[0]) for limb in host.body.anatomy.limbs}
+
+    @classmethod
+    def open(cls, obj: Any) -> Work["LimbPull"]:
+        host = yield from stage(Host.open(obj), 0, 0.1)
+        return cls(host, (yield from stage(pose_books.open_book(host.take), 0.1, 1)))
+
+    def choose(self, name: str) -> None:
+        self.poser = Poser(self.book, self.start, limb_named(self.host.body, name))
+        self.target = self.ends[name]
+
+    def show(self, target: np.ndarray) -> float:
+        """Returns how far the target is out of reach."""
+        self.target, goal = target, self.host.upright(target)
+        self.pose = finish(self.poser.at(goal))
+        self.preview.show(bpy.context.scene.frame_current)
+        return float(length(place_of(self.pose, self.poser.limb)[0] - goal))
+
+    @property
+    def name(self) -> str:
+        return next(label for key, label, *_ in LIMBS if key == self.poser.limb.name)
+
+    def grab(self, pointer: Pointer) -> None:
+        self.choose(min(self.ends, key=lambda name: pointer.on_screen(self.ends[name]).length))
+        self.grip = pointer.on_screen(self.target)
+
+    def move(self, pointer: Pointer, notches: int) -> str:
+        pointer.place += self.grip
+        self.show(_pulled(pointer, self.target, notches))
+        HANDLES[:] = [tuple(self.target)]
+        return f"{self.name}    Wheel: nearer or further"
+
+    def options(self) -> dict[str, Any]:
+        return {"limb": self.poser.limb.name, "location": self.target.tolist()}
+
+
+class SliderPreview(previews.Preview):
+    """On the frame where the slider was moved, the pose that shows its value. On others, the blend as it plays."""
+
+    def __init__(self, kind: str, opened: Opened) -> None:
+        super().__init__(kind, opened.host.take, self._pose_at)
+        self.opened = opened
+
+    @classmethod
+    def open(cls, kind: str, obj: Any, item: Any) -> Work["SliderPreview"]:
+        return cls(kind, (yield from open_family((yield from Host.open(obj)), item, item.examples)))
+
+    def follow(self, item: Any, frame: int) -> None:
+        self.goal, self.frame, self.member = self.opened.goal(item), frame, None
+        self.opened.mark(item, self.goal)
+        self.show(frame)
+
+    def _pose_at(self, _index: int) -> Clip:
+        family, host, frame = self.opened.family, self.opened.host, bpy.context.scene.frame_current
+        if frame == self.frame:
+            return host.shown(host.placed(finish(family.pose(self.goal))[0]))
+        self.member = member = self.member or family.solve(self.goal)
+        pose = member.blend.poses(np.array([min(max(frame - 1, 0), len(member.blend) - 1)]))
+        return host.shown(host.placed(member.move.applied(pose, host.body.carrier)))

@@ -1,0 +1,137 @@
+"""Panels for finding motion, for families and for natural poses; and a family's region in the viewport."""
+
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ..operators.bridge.stored.search import VALUES
+from ..operators.pulling import HANDLES
+from . import drawing
+from .base import SidebarPanel, ToolMenu, button, full_width, listing
+from .lists import _Rows
+
+ORDER = 80
+REGION, HANDLE = (1.0, 0.72, 0.15), (1.0, 1.0, 1.0, 1.0)
+_ICONS = {"HAND": "VIEW_PAN", "FOOT": "MOD_DYNAMICPAINT", "TURN": "LOOP_BACK", "HEIGHT": "EMPTY_SINGLE_ARROW"}
+_ICONS |= {"DISTANCE": "DRIVER_DISTANCE", "FUNCTION": "SCRIPT"}
+
+
+class MOTIONWRIGHT_MT_by_example(ToolMenu):
+    bl_label = "By Example"
+    groups = (
+        ("mark_range", "find_similar", "tick_matches", "cut_out_matches"),
+        ("build_family", "apply_family", "drag_family", "family_series", "remove_family"),
+        ("natural_pose",),
+    )
+
+
+class MOTIONWRIGHT_UL_matches(_Rows):
+    def fill(self, row: Any, item: Any) -> None:
+        row.prop(item, "is_used", text="")
+        split = row.split(factor=0.7)
+        split.label(text=item.action.name if item.action else item.name)
+        split.label(text=f"{item.likeness:.0%}")
+
+
+class MOTIONWRIGHT_UL_families(_Rows):
+    def fill(self, row: Any, item: Any) -> None:
+        row.prop(item, "name", text="", emboss=False, icon=_ICONS[item.parameter])
+        if VALUES[item.parameter] == "target":
+            row.prop(item, "is_used", text="")
+
+
+class MOTIONWRIGHT_PT_find(SidebarPanel):
+    bl_label = "Find Similar"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        search, column = settings.search, layout.column(align=True)
+        column.use_property_split = False
+        for end in ("START", "END"):
+            row = column.row(align=True)
+            row.prop(search, f"frame_{end.lower()}")
+            button(row, "mark_range", text="", icon="TIME", end=end)
+        full_width(layout, search, "reach", "only_selected")
+        button(layout, "find_similar", search, icon="VIEWZOOM")
+        if not settings.matches:
+            return
+        if item := listing(layout, "matches", settings, "matches", "active_match", rows=4):
+            row = layout.row(align=True)
+            row.label(text=f"Frames {item.frame_start} to {item.frame_end}")
+            row.prop(search, "show_preview", text="", icon="HIDE_OFF" if search.show_preview else "HIDE_ON")
+        column = layout.column(align=True)
+        button(column, "tick_matches")
+        button(column, "cut_out_matches")
+
+
+class MOTIONWRIGHT_PT_family(SidebarPanel):
+    bl_label = "Family"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        families = settings.families
+        layout.prop(families, "examples")
+        layout.prop(families, "parameter")
+        if VALUES[families.parameter] in ("target", "value"):
+            layout.prop(families, "function" if families.parameter == "FUNCTION" else "side")
+        button(layout, "build_family", families, icon="ADD")
+        if not (
+            families.built
+            and (item := listing(layout, "families", families, "built", "active", "", "remove_family", 2))
+        ):
+            return
+        row = layout.row(align=True)
+        row.label(text=item.summary)
+        row.prop(families, "show_region", text="", icon="HIDE_OFF" if families.show_region else "HIDE_ON")
+        if item.parameter == "FUNCTION":
+            for index in range(item.size):
+                layout.prop(item, "value", index=index, text="" if index else "Value")
+        else:
+            layout.prop(item, VALUES[item.parameter])
+        row = layout.row(align=True)
+        button(row, "drag_family", text="Drag", icon="MOUSE_LMB_DRAG")
+        button(row, "apply_family", text="Apply", icon="CHECKMARK")
+
+
+def _active_family(settings: Any) -> Any | None:
+    families = settings.families
+    return families.built[families.active] if 0 <= families.active < len(families.built) else None
+
+
+class MOTIONWRIGHT_PT_series(SidebarPanel):
+    bl_label = "Series"
+    bl_parent_id = "MOTIONWRIGHT_PT_family"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _active_family(context.scene.motionwright) is not None
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        families, item = settings.families, _active_family(settings)
+        layout.prop(families, "targets" if item and VALUES[item.parameter] == "target" else "values")
+        button(layout, "family_series", targets=getattr(families.targets, "name", ""), values=families.values)
+
+
+class MOTIONWRIGHT_PT_natural_pose(SidebarPanel):
+    bl_label = "Natural Pose"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        button(layout, "natural_pose", settings.families, text="Drag a Hand or Foot", icon="MOUSE_LMB_DRAG")
+        full_width(layout, settings.families, "as_warp_key")
+
+
+def draw() -> None:
+    context: Any = bpy.context
+    settings, spots = context.scene.motionwright, list(HANDLES)
+    item = _active_family(settings)
+    is_shown = item and settings.families.show_region and context.space_data.overlay.show_overlays
+    if item and is_shown and item.rig and item.rig == context.active_object and "spot" in item:
+        points = list(zip(*[iter(item["outline"])] * 3, strict=True))
+        drawing.lines(points, (*REGION, 0.55), 1.5 if VALUES[item.parameter] == "target" else 4)
+        spots = spots or [tuple(item["spot"])]
+    turn, size = context.region_data.view_rotation, 0.012 * context.region_data.view_distance
+    corners = [turn @ Vector(way) * size for way in ((1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0), (1, 0, 0))]
+    for spot in spots:
+        drawing.lines([Vector(spot) + corner for corner in corners], HANDLE, 3, "LINE_STRIP")
+
+
+OVERLAYS = [(bpy.types.SpaceView3D, draw, "POST_VIEW")]
