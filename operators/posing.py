@@ -15,7 +15,7 @@ MISSED = 0.005  # metres on a person
 
 
 class MOTIONWRIGHT_OT_natural_pose(PullOperator):
-    """Drag a hand or foot on this frame. The whole body follows as in the library's nearest poses, with its feet held"""
+    """Drag a hand or foot on this frame. The body follows as in the library's nearest poses, with its feet held"""
 
     bl_idname = "motionwright.natural_pose"
     bl_label = "Natural Pose"

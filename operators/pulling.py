@@ -22,7 +22,8 @@ class Pointer:
     """The mouse in a 3D view."""
 
     def __init__(self, region: Any, event: Any) -> None:
-        self.region, self.place = region, Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+        self.region = region
+        self.place: Any = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
 
     def beside(self, point: Any) -> Vector:
         """Under the mouse, and as far away as a point."""
@@ -63,7 +64,8 @@ class PullOperator(MotionOperator):
         if bpy.app.background:
             return self.execute(context)
         previews.stop()
-        self._setting_up, self._pull, self._is_held = self.pull(bpy.context), None, False
+        self._setting_up, self._is_held = self.pull(bpy.context), False
+        self._pull: Any = None
         self._clock = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -79,7 +81,7 @@ class PullOperator(MotionOperator):
             if outcome & {"CANCELLED", "FINISHED"}:
                 self.cancel(context)
         if outcome == {"FINISHED"}:
-            for name, value in self._pull.options().items():  # type: ignore[union-attr]
+            for name, value in self._pull.options().items():
                 setattr(self, name, value)
             return self.execute(context)
         return outcome
@@ -106,7 +108,7 @@ class PullOperator(MotionOperator):
         return {"RUNNING_MODAL"}
 
     def _dragged(self, context: Any, event: Any) -> set[Any]:
-        pull: Any = self._pull
+        pull: Pull = self._pull
         if not self._is_held:
             if (event.type, event.value) != ("LEFTMOUSE", "PRESS"):
                 is_navigation = event.type in NAVIGATION or event.type.startswith("NUMPAD")

@@ -29,9 +29,9 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
     targets: StringProperty(
         name="Targets",
         description="A collection of objects to hit, in the order of their names. If empty, the selected objects",
-        search=lambda *_: [collection.name for collection in bpy.data.collections],
+        search=lambda _self, _context, _text: [collection.name for collection in bpy.data.collections],
     )
-    values: StringProperty(name="Values", description="One for each motion, such as 30, -90, 0. Turns are in degrees")
+    amounts: StringProperty(name="Values", description="One for each motion, such as 30, -90, 0. Turns are in degrees")
 
     def work(self, context: Any) -> Work[str]:
         import numpy as np
@@ -89,7 +89,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         return sorted(found, key=lambda obj: re.sub(r"\d+", lambda digits: digits[0].zfill(9), obj.name))
 
     def _values(self, item: Any) -> tuple[list[str], list[float]]:
-        words = self.values.replace(",", " ").split()
+        words = self.amounts.replace(",", " ").split()
         if item.size > 1:
             raise MotionError("A series needs a function that gives one number")
         if not words or not all(re.fullmatch(r"[-+]?(\d{1,6}\.?\d*|\.\d+)", word) for word in words):

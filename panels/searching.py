@@ -107,8 +107,8 @@ class MOTIONWRIGHT_PT_series(SidebarPanel):
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         families, item = settings.families, _active_family(settings)
-        layout.prop(families, "targets" if item and VALUES[item.parameter] == "target" else "values")
-        button(layout, "family_series", targets=getattr(families.targets, "name", ""), values=families.values)
+        layout.prop(families, "targets" if item and VALUES[item.parameter] == "target" else "amounts")
+        button(layout, "family_series", targets=getattr(families.targets, "name", ""), amounts=families.amounts)
 
 
 class MOTIONWRIGHT_PT_natural_pose(SidebarPanel):

@@ -10,6 +10,7 @@ from ..blend.registration import Registration
 from ..blend.source import Source
 from ..compare.alignment import Alignment, align
 from ..errors import MotionError
+from ..search.shapes import compare, shapes_of
 from ..spans import ease
 from ..work import Work, finish
 from .parameters import Parameter
@@ -17,6 +18,7 @@ from .parameters import Parameter
 MOST, LONGEST = 40, 15.0  # examples, and the seconds that each may last
 LATE = 0.08  # what it costs, as a distance, that two events are a second apart
 ALIKE = (0.17, 0.3)  # the least and the most distance at which an example is of another kind
+UNRELATED = 1.15  # as a difference in shape
 FADE = 0.35  # seconds over which an example that ends early hands its weight to the others
 KEPT = 0.3  # an example must have this share of what a usual one has, before its event and after
 
@@ -66,15 +68,13 @@ def registered(sources: Sequence[Source], parameter: Parameter, cores: Sequence[
                 found[index] = _aligned(sources[centre], events[centre], source, events[index])
             except MotionError:
                 left_out[index] = "it cannot be brought into step with the others"
-    left_out |= _misfits(found, events[centre])
+    left_out |= _misfits(sources, centre, events[centre], found)
     used = [centre, *(index for index in found if index not in left_out)]
     if len(used) < 2:
         raise MotionError("The examples are too unlike to blend. Use Find Similar to gather motions of one kind")
     registration, extents = _whole(sources[centre], [(sources[index], found[index]) for index in used[1:]])
-    together = sum(
-        np.interp(times, np.arange(len(sources[index])), prominences[index])
-        for index, times in zip(used, registration.times, strict=True)
-    )
+    pairs = zip(used, registration.times, strict=True)
+    together = np.sum([np.interp(at, np.arange(len(sources[own])), prominences[own]) for own, at in pairs], axis=0)
     core = np.array([cores[centre].start, cores[centre].stop - 1]) - sources[centre].span[0]
     first, last = core.clip(extents[:, 0].max(), extents[:, 1].min())
     return Registered(registration, extents, used, int(first + together[first : last + 1].argmax()), left_out)
@@ -114,11 +114,21 @@ def _aligned(first: Source, event: int, second: Source, own_event: int) -> Align
     return finish(align(first.poses, second.poses, [(event, match)], (first.span, second.span)))
 
 
-def _misfits(alignments: dict[int, Alignment], event: int) -> dict[int, str]:
+def _gap(first: Source, second: Source, alignment: Alignment) -> tuple[float, float]:
+    """Their distance, and their difference in shape."""
+    ours, theirs = (
+        shapes_of(source.clouds.at(times), np.interp(times, np.arange(len(source)), source.placing.headings))[None]
+        for source, times in ((first, alignment.frames + 0.0), (second, alignment.times))
+    )
+    shape = compare(ours, theirs, np.full(ours.shape[:2], 1 / ours.shape[1]))[2]
+    return float(alignment.distances.mean()), float(shape[0])
+
+
+def _misfits(sources: Sequence[Source], centre: int, event: int, alignments: dict[int, Alignment]) -> dict[int, str]:
     if not alignments:
         return {}
-    distances = np.array([own.distances.mean() for own in alignments.values()])
-    unlike = distances > np.clip(2.5 * np.median(distances), *ALIKE)
+    distances, shapes = np.array([_gap(sources[centre], sources[index], own) for index, own in alignments.items()]).T
+    unlike = (distances > np.clip(2.5 * np.median(distances), *ALIKE)) | (shapes > UNRELATED)
     extents = np.array([(event - own.frames[0], own.frames[-1] - event) for own in alignments.values()])
     short = (
         (extents < KEPT * np.median(extents, axis=0)).any(axis=1)

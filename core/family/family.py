@@ -19,6 +19,7 @@ from ..work import Work, stage
 from .examples import Registered, registered
 from .parameters import Parameter, stand_of
 from .reaching import reach
+from .regions import Hull, Trail
 from .weights import Mixer, inverse_distances
 
 SAMPLES = {1: 32, 2: 80, 3: 160}  # by the size of the parameter
@@ -81,6 +82,13 @@ class Family:
         """A value that is well within the family."""
         return self.solve(self.mixer.values.mean(axis=0)).value
 
+    @cached_property
+    def region(self) -> Hull | Trail:
+        samples = self.samples
+        return (
+            Hull(samples.values, self.parameter.slack) if self.parameter.limb else Trail(samples.values, samples.spots)
+        )
+
     def member(self, weights: np.ndarray) -> Member:
         blend, apex = self.examples.blend(weights)
         poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])
@@ -109,6 +117,7 @@ class Family:
     def solve(self, goal: np.ndarray, steps: int = STEPS) -> Member:
         """The blend whose value is nearest. The samples around the goal tell how far to aim off."""
         samples, tried = self.samples, list[Member]()
+        goal = self.region.nearest(goal) if isinstance(self.region, Hull) else goal
         near, shares = inverse_distances(length(samples.values - goal), NEIGHBOURS, 0.02 * self.mixer.scale)
         aim, misses = goal + shares @ (samples.aims - samples.values)[near], [np.inf]
         while len(tried) < steps:
@@ -122,6 +131,8 @@ class Family:
 
     def within(self, goal: np.ndarray, member: Member) -> np.ndarray:
         """The goal or, if it is outside the family, the nearest value that a correction of that blend can give."""
+        if isinstance(self.region, Hull):
+            return self.region.nearest(goal)
         gap = goal - member.value
         return member.value + gap * min(1.0, self.parameter.slack / max(float(length(gap)), 1e-12))
 

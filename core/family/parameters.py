@@ -79,7 +79,7 @@ class Parameter:
 class Reach(Parameter):
     """Where a wrist or ankle is at the apex: when it is furthest from the hips, or from the floor under them."""
 
-    slack = 0.06
+    slack = 0.04
 
     def __init__(self, body: Body, limb: Limb) -> None:
         super().__init__(body)

@@ -69,7 +69,7 @@ class Poser:
         tree, anatomy = body.skeleton.tree, body.anatomy
         tips = [anatomy.head, *(own.middle if own.is_leg and own != limb else own.end for own in limbs)]
         self.bones = np.flatnonzero(tree.below[:, tips].any(axis=1) & tree.below[body.carrier])
-        self.is_idle = tree.below[[arm.upper for arm in body.free_arms if arm != limb]].any(axis=0)[self.bones]
+        self.is_idle = tree.below[:, self.bones][[arm.upper for arm in body.free_arms if arm != limb]].sum(axis=0) > 0
 
     def at(self, target: np.ndarray) -> Work[Clip]:
         body, key = self.body, self.key.copy()

@@ -1,30 +1,49 @@
-"""The region that a family can reach, as lines to draw."""
+"""The region that a family can reach, for a clip that starts on the origin.
+
+Each kind has an `outline` (lines, 2, 3) to draw, and the `spot` in it that stands for a value.
+"""
 
 import numpy as np
+from scipy.optimize import nnls
 from scipy.spatial import ConvexHull
-
-from .family import Family
 
 CORNERS = 40
 
 
-def outline(family: Family) -> np.ndarray:
-    """(lines, 2, 3), for a clip that starts on the origin. It is empty for a function of several numbers."""
-    spots, parameter = family.samples.spots, family.parameter
-    if not parameter.limb:
-        return np.stack([spots[:-1], spots[1:]], axis=1)[: len(spots) * (family.samples.values.shape[1] == 1)]
-    # The furthest samples in some even directions, each moved on by a part of what the solver can add.
-    heights, turns = np.linspace(-1, 1, 2 * CORNERS + 1)[1::2], np.pi * (3 - 5**0.5) * np.arange(CORNERS)
-    ways = np.column_stack([*(np.sqrt(1 - heights**2) * [np.cos(turns), np.sin(turns)]), heights])
-    corners = spots[(ways @ spots.T).argmax(axis=1)] + 0.5 * parameter.slack * ways
-    faces = ConvexHull(corners).simplices
-    return corners[np.unique(np.sort(faces[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0)]
+class Hull:
+    """Around places, with a margin: the furthest of them in some even directions, each moved on by that much."""
 
+    def __init__(self, places: np.ndarray, margin: float) -> None:
+        heights, turns = np.linspace(-1, 1, 2 * CORNERS + 1)[1::2], np.pi * (3 - 5**0.5) * np.arange(CORNERS)
+        ways = np.column_stack([*(np.sqrt(1 - heights**2) * [np.cos(turns), np.sin(turns)]), heights])
+        self.corners = places[(ways @ places.T).argmax(axis=1)] + margin * ways
 
-def spot_of(family: Family, value: np.ndarray) -> np.ndarray:
-    """The point in that region which stands for a value."""
-    if family.parameter.limb:
+    @property
+    def outline(self) -> np.ndarray:
+        edges = ConvexHull(self.corners).simplices[:, [[0, 1], [1, 2], [2, 0]]]
+        return self.corners[np.unique(np.sort(edges.reshape(-1, 2)), axis=0)]
+
+    def spot(self, value: np.ndarray) -> np.ndarray:
         return value
-    order = np.argsort(family.samples.values[:, 0])
-    values, spots = family.samples.values[order, 0], family.samples.spots[order]
-    return np.array([np.interp(value[0], values, column) for column in spots.T])
+
+    def nearest(self, place: np.ndarray) -> np.ndarray:
+        ways = self.corners - place
+        shares = nnls(np.vstack([ways.T / np.abs(ways).max(), np.ones(len(ways))]), np.eye(4)[3], maxiter=2000)[0]
+        return shares @ self.corners / shares.sum()
+
+
+class Trail:
+    """A line through the spots of samples whose value is one number. For several, it has only a middle."""
+
+    def __init__(self, values: np.ndarray, spots: np.ndarray) -> None:
+        order = np.argsort(values[:, 0])
+        self.values, self.spots, self.is_line = values[order, 0], spots[order], values.shape[1] == 1
+
+    @property
+    def outline(self) -> np.ndarray:
+        return np.stack([self.spots[:-1], self.spots[1:]], axis=1)[: len(self.spots) * self.is_line]
+
+    def spot(self, value: np.ndarray) -> np.ndarray:
+        if not self.is_line:
+            return self.spots.mean(axis=0)
+        return np.array([np.interp(value[0], self.values, column) for column in self.spots.T])

@@ -14,7 +14,7 @@ from ..errors import MotionError
 from ..feet.planting import plant
 from ..vectors import length
 from ..work import Work, stage
-from .family import APEX, Family
+from .family import APEX, Family, Member
 from .parameters import Turn, stand_of
 from .reaching import place_of, reach
 
@@ -25,21 +25,21 @@ ROUNDS = 3
 
 
 class Piece(NamedTuple):
-    """A member that starts on the origin, the frames that a transition must spare, and the value that it can have."""
+    """A member as a take that starts on the origin, and the value that it can be given."""
 
     family: Family
     source: Source
-    apex: int
+    member: Member
     value: np.ndarray
 
     @classmethod
     def of(cls, family: Family, goal: np.ndarray) -> "Piece":
         member = family.solve(goal)
-        return cls(family, Source(family.rough(member, goal), family.body), member.apex, family.within(goal, member))
+        return cls(family, Source(family.rough(member, goal), family.body), member, family.within(goal, member))
 
 
 class Series(NamedTuple):
-    """For each goal: the family that met it, its frame in the clip, and how far it is missed. `worst` is a transition's."""
+    """For each goal: its family, its frame, and how far it is missed. `worst` is the distance in a transition."""
 
     clip: Clip
     families: list[Family]
@@ -62,15 +62,17 @@ def joined(first: Piece, second: Piece, earliest: int = 0) -> Bridge:
     fps, seconds = first.source.clip.fps, SHORTEST
     for _ in range(2):  # the place tells the length, which needs room
         room, clear = seconds * fps / 2, CLEAR * fps
-        rows = _between(max(first.apex + clear, earliest), len(first.source) - 1, room)
-        columns = _between(0, second.apex - clear, room)
+        rows = _between(max(first.member.apex + clear, earliest), len(first.source) - 1, room)
+        columns = _between(0, second.member.apex - clear, room)
         costs = first.source.poses.at(rows + 0.0).grid(second.source.poses.at(columns + 0.0))
         lost = LOST / fps * ((rows[-1] - rows)[:, None] + columns)
         row, column = np.unravel_index((costs + lost).argmin(), costs.shape)
-        seconds = length_for(costs[row, column])
+        seconds = length_for(float(costs[row, column]))
     middle = int(rows[row]), int(columns[column])
-    seconds = min(seconds, 2 * max(second.apex - middle[1], 3) / fps)
-    return bridge(first.source, second.source, middle, seconds, min(max(first.apex + 1, earliest), middle[0] - 2))
+    seconds = min(seconds, 2 * max(second.member.apex - middle[1], 3) / fps)
+    return bridge(
+        first.source, second.source, middle, seconds, min(max(first.member.apex + 1, earliest), middle[0] - 2)
+    )
 
 
 def _between(first: float, last: float, room: float) -> np.ndarray:
@@ -81,7 +83,7 @@ def _between(first: float, last: float, room: float) -> np.ndarray:
 
 
 def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) -> Work[Series]:
-    """Starts at `home`. A hand's or foot's goals are places in the world, and each is met by the family that best can."""
+    """From `home`. A hand's or foot's goals are places in the world. Each is met by the family that best can."""
     if not 0 < len(goals) <= MOST:
         raise MotionError(f"Give from 1 to {MOST} targets or values")
     steps, body, is_turn = list[_Step](), families[0].body, isinstance(families[0].parameter, Turn)
@@ -125,14 +127,15 @@ def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _
     if not parameter.limb:
         return _Step(piece, way, move, float(length(own - piece.value)))
     # The last round has moved the piece a little, which the solver makes up for.
-    gap = own - parameter.of(piece.source.clip, piece.apex)
-    value = own - gap * max(1 - 2 * parameter.slack / max(float(length(gap)), 1e-12), 0)
-    return _Step(piece._replace(value=value), way, move, float(length(own - value) + 0.2 * length(gap)))
+    value = family.within(own, piece.member)
+    value = value + (own - value) * min(1.0, parameter.slack / max(float(length(own - value)), 1e-12))
+    gap = length(value - piece.member.value)
+    return _Step(piece._replace(value=value), way, move, float(length(own - value) + 0.2 * gap))
 
 
 def _apexes(steps: Sequence[_Step], count: int) -> list[int]:
     found, start = [], 0  # where a piece's frame 0 would be in the chain
     for step in steps:
         start += step.way.leave + len(step.way.clip) - 1 - step.way.enter if step.way else 0
-        found.append(min(start + step.piece.apex, count - 1))
+        found.append(min(start + step.piece.member.apex, count - 1))
     return found

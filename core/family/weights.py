@@ -11,7 +11,7 @@ FIRM, LAST_RESORT = 300.0, 30.0
 
 
 def inverse_distances(distances: np.ndarray, count: int, least: float) -> tuple[np.ndarray, np.ndarray]:
-    """The nearest few, and shares that add up to 1 and fall to 0 at the next nearest. `least` is added to each distance."""
+    """The nearest few, with shares that add up to 1 and fall to 0 at the next. `least` is added to each distance."""
     order = np.argsort(distances) if len(distances) <= count + 1 else np.argpartition(distances, count)[: count + 1]
     nearness = 1 / (distances[order] + least)
     shares = nearness - nearness[-1] * (len(order) > count)

@@ -7,14 +7,14 @@ import numpy as np
 from ..compare.poses import RATE
 from ..errors import MotionError
 from .moments import Moments
+from .shapes import compare
 from .web import Web
 
 SHORTEST, LONGEST = 0.25, 12.0  # seconds that a query may last
 SAMPLES = 14  # moments of the query that are followed through the web
 MOST, TIERS, QUERIES, TRIED = 200, 6, 48, 240  # matches; rounds; and new queries and candidates in a round
-COVERED = 0.66  # the share of the query that a match must have, where its take or its chain ends
+COVERED, WHOLE = 0.66, 0.88  # the share of the query that a match must have where its take ends, and that counts as all
 OVERLAP = 0.35  # of two matches that share more than this, the better stays
-STILL = 0.025  # metres on a person; a smaller movement than this has no shape to speak of
 BUILD, STYLE = 0.15, 0.35  # how far apart two performers' poses may be: in metres, and as a share of their movement
 
 
@@ -34,7 +34,7 @@ STEP, DRIFT = Gap(1.0, 0.72, 0.4), Gap(1.4, 0.95, 0.33)
 
 
 class Match(NamedTuple):
-    """Frames of a take, `stop` one past the last. `likeness` is 1 for the query itself, and `tier` 1 for a direct match."""
+    """Frames of a take, `stop` one past the last. The query has a `likeness` of 1, and a direct match `tier` 1."""
 
     take: int
     start: int
@@ -58,7 +58,7 @@ def find(web: Web, take: int, start: int, stop: int, reach: float = 1.0) -> list
 
 
 class _Search:
-    """A candidate is a row of moments, one for each of the query's. Some may lie beyond its take, which ends too soon."""
+    """A candidate is a row of moments, one for each of the query's. Some may lie beyond the end of its take."""
 
     def __init__(self, web: Web, query: np.ndarray, reach: float) -> None:
         self.web, self.moments, self.query, self.reach = web, web.moments, query, reach
@@ -114,17 +114,21 @@ class _Search:
         return slice(max(round(times[0]), first), min(round(times[-1]), last) + 1)
 
     def matches(self) -> list[Match]:
-        found, moments = [], self.moments
-        for index in np.argsort(self.scores, kind="stable")[:MOST]:
+        found, listed, moments = [], set[int](), self.moments
+        for index in np.argsort(self.scores, kind="stable"):
             span = self._span(self.found[index])
             ends = np.clip(self.found[index][[0, -1]], span.start - 0.5, span.stop - 0.5)
             take = int(moments.takes[span.start])
+            # What a take's end cuts off is worth listing only if that take has nothing better.
+            if take in listed and np.ptp(ends) < WHOLE * np.ptp(self.found[index]):
+                continue
+            listed.add(take)
             own = slice(*moments.starts[take : take + 2])
             start, end = (
                 np.interp(ends, np.arange(own.start, own.stop), moments.frames[own]).round().astype(int).tolist()
             )
             found.append(Match(take, start, end + 1, max(1 - self.scores[index] / 2.5, 0), self.tiers[index]))
-        return found
+        return found[:MOST]
 
 
 def _middles(times: np.ndarray) -> np.ndarray:
@@ -143,23 +147,10 @@ def _inside(moments: Moments, times: np.ndarray) -> np.ndarray:
 
 
 def _gap(moments: Moments, ours: np.ndarray, theirs: np.ndarray) -> Gap:
-    """The shape leaves out each motion's mean pose, which is mostly the performer's build and bearing."""
     shares = (_inside(moments, ours) & _inside(moments, theirs)).astype(np.float32)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
     a, b = (times.round().astype(int).clip(0, len(moments) - 1) for times in (ours, theirs))
-
-    def mean(values: np.ndarray) -> np.ndarray:
-        return (shares * values).sum(axis=1)
-
-    def squares(values: np.ndarray) -> np.ndarray:
-        return np.einsum("...i,...i->...", values, values)
-
-    def spread(shapes: np.ndarray) -> np.ndarray:
-        return np.sqrt(np.maximum(mean(squares(shapes)) - squares((shares[:, None] @ shapes)[:, 0]), 0))
-
-    first, second = moments.shapes[a], moments.shapes[b]
-    apart, size = second - first, np.sqrt(np.maximum(spread(first), STILL) * np.maximum(spread(second), STILL))
+    distance, size, shape = compare(moments.shapes[a], moments.shapes[b], shares)
     ends = np.column_stack([shares.argmax(axis=1), SAMPLES - 1 - shares[:, ::-1].argmax(axis=1)])
     stances = [moments.mean_support(*np.take_along_axis(np.broadcast_to(own, b.shape), ends, 1).T) for own in (a, b)]
-    distance = mean(np.sqrt(squares(apart))) / (BUILD + STYLE * size)
-    return Gap(distance, spread(apart) / size, np.abs(stances[0] - stances[1]))
+    return Gap(distance / (BUILD + STYLE * size), shape, np.abs(stances[0] - stances[1]))

@@ -10,6 +10,7 @@ from ..body import Body
 from ..compare.poses import Features, Poses
 from ..library.library import Entry, Library
 from ..work import Work, stage
+from .shapes import shapes_of
 
 TRUNK = "trunk"
 
@@ -75,10 +76,9 @@ def _rows(entry: Entry, poses: Poses, parts: Collection[str]) -> Sequence[np.nda
     profile = entry.profile
     frames = poses.times[(poses.times >= profile.span[0]) & (poses.times <= profile.span[1] - 1)]
     features, nearest = poses.at(frames), frames.round().astype(int)
-    own = features.floor * np.exp(-1j * profile.headings[nearest]).astype(np.complex64)[:, None]
     has_feet = not parts or {name for name in profile.kind if name.startswith("leg")} <= set(parts)
     support = (profile.depths[nearest] > 0).sum(axis=1, dtype=np.float32) * has_feet
-    return frames, features.floor, features.fixed, np.hstack([own.real, own.imag, features.fixed]), support
+    return frames, features.floor, features.fixed, shapes_of(features, profile.headings[nearest]), support
 
 
 def parts_of(body: Body, bones: np.ndarray) -> tuple[str, ...]:

@@ -119,7 +119,7 @@ def _swept(grid: np.ndarray) -> np.ndarray:
 def _join(chains: list[Chain], open_ends: dict[int, int], found: list[Chain], seed: int) -> dict[int, int]:
     """Adds a seed's chains. One that an earlier chain leads into becomes part of that one.
 
-    `open_ends` has the earlier seed's chains, under their columns on this seed's row; the same is returned for the next.
+    `open_ends` has the earlier seed's chains, under their columns on this seed's row. The next's are returned.
     """
     ends = {}
     for chain in found:

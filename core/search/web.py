@@ -68,7 +68,7 @@ def packed(strands: Mapping[str, Strands]) -> bytes:
     file = io.BytesIO()
     columns = dict(zip(Strands._fields, zip(*strands.values(), strict=True), strict=True))
     sizes = [[len(values) for values in own] for own in strands.values()]
-    arrays = {name: np.concatenate(values) for name, values in columns.items()}
+    arrays: dict = {name: np.concatenate(values) for name, values in columns.items()}
     np.savez_compressed(file, version=VERSION, keys=list(strands), sizes=sizes, **arrays)
     return file.getvalue()
 

@@ -15,7 +15,7 @@ from ...core.body import Body
 from ...core.clip import Clip
 from ...core.edit.placing import Move
 from ...core.errors import MotionError
-from ...core.family import parameters, regions
+from ...core.family import parameters
 from ...core.family.examples import LONGEST
 from ...core.family.family import Family
 from ...core.feet.detection import unbroken
@@ -112,8 +112,8 @@ class Opened:
     def mark(self, item: Any, value: np.ndarray) -> None:
         """Has the viewport show the region, and a value in it."""
         item.rig, item.size, item.summary = self.host.take.rig.obj, len(value), self.summary
-        item["outline"] = self.in_world(regions.outline(self.family)).ravel().tolist()
-        item["spot"] = self.in_world(regions.spot_of(self.family, value)).tolist()
+        item["outline"] = self.in_world(self.family.region.outline).ravel().tolist()
+        item["spot"] = self.in_world(self.family.region.spot(value)).tolist()
 
     @property
     def summary(self) -> str:
@@ -136,7 +136,7 @@ class Opened:
 
 
 def open_family(host: Host, recipe: Any, examples: Sequence[Any], margin: float = 0.0) -> Work[Opened]:
-    """`recipe` has the parameter, and `examples` are stored spans. A `margin` of seconds leaves room for transitions."""
+    """`recipe` has the parameter, and `examples` are stored spans. A `margin` (seconds) leaves room for transitions."""
     if getattr(recipe, "version", 0) > FAMILY_VERSION:
         raise MotionError("The family was saved by a newer Motionwright. Update the add-on to work on it")
     takes, opened, spans, names, notes = matches.empty_library(host.take), dict[Any, Any](), [], [], []

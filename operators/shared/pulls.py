@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.clip import Clip
 from ...core.errors import MotionError
-from ...core.family import regions
+from ...core.family.family import Member
 from ...core.family.posing import PoseBook, Poser
 from ...core.family.reaching import limb_named, place_of
 from ...core.vectors import dot, length
@@ -41,7 +41,7 @@ class FamilyPull:
         self.goal, (self.pose, value) = goal, finish(family.pose(goal))
         self.pose = opened.host.placed(self.pose)
         self.preview.show(bpy.context.scene.frame_current)
-        HANDLES[:] = [tuple(opened.in_world(regions.spot_of(family, goal)))]
+        HANDLES[:] = [tuple(opened.in_world(family.region.spot(goal)))]
         if not family.parameter.limb:
             return opened.worded(goal)
         outside = "" if family.is_met(goal, value) else f"{millimetres(float(length(goal - value)))} out of reach    "
@@ -116,6 +116,7 @@ class SliderPreview(previews.Preview):
     def __init__(self, kind: str, opened: Opened) -> None:
         super().__init__(kind, opened.host.take, self._pose_at)
         self.opened = opened
+        self.member: Member | None = None
 
     @classmethod
     def open(cls, kind: str, obj: Any, item: Any) -> Work["SliderPreview"]:

@@ -125,7 +125,7 @@ class SearchSettings(SearchOptions, PropertyGroup):
     )
 
 
-class FamilyItem(BuildOptions, with_values(update=notifies("family")), PropertyGroup):
+class FamilyItem(BuildOptions, with_values(update=notifies("family")), PropertyGroup):  # type: ignore[misc]
     """Its region, as last worked out for `rig`, is kept under "outline" and "spot" to be drawn."""
 
     version: IntProperty(description="Format of the family")
@@ -144,7 +144,7 @@ class FamilySettings(ExampleOptions, PropertyGroup):
     targets: PointerProperty(
         type=Collection, name="Targets", description="Objects to hit, by name. If empty, the selected objects"
     )
-    values: StringProperty(name="Values", description="One for each motion, such as 30, -90, 0. Turns are in degrees")
+    amounts: StringProperty(name="Values", description="One for each motion, such as 30, -90, 0. Turns are in degrees")
     as_warp_key: BoolProperty(
         name="As Warp Key",
         description="Make the take pass through the pose, rather than only pose the rig",
