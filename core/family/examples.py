@@ -27,17 +27,18 @@ class Registered(NamedTuple):
     """`used` has the place among the examples of each of the registration's takes.
 
     The moments are all of the central example's. `extents` (takes, 2) are the first and last that each take has, and
-    `apex` is the one of the event.
+    `apex` is the one of the event. Any lead-in ends at `opening`.
     """
 
     registration: Registration
     extents: np.ndarray
     used: list[int]
     apex: int
+    opening: int
     left_out: dict[int, str]
 
-    def blend(self, weights: np.ndarray) -> tuple[Blend, int]:
-        """With its apex. It starts and ends in between its examples, so that each alone is played whole."""
+    def blend(self, weights: np.ndarray) -> tuple[Blend, int, int]:
+        """With its apex and opening. It starts and ends in between its examples, so that each alone is played whole."""
         whole, takes = self.registration, np.argsort(-weights)
         takes = takes[weights[takes] != 0]
         more, less = (np.maximum(sign * weights[takes], 0)[:, None] for sign in (1, -1))
@@ -50,7 +51,8 @@ class Registered(NamedTuple):
         tables = (table[takes][:, moments] for table in (whole.times, whole.turns, whole.distances))
         few = Registration([whole.sources[take] for take in takes], *tables)
         blend = Blend(few, more / more.sum(axis=0) * (1 + less.sum(axis=0)) - less, overhang=0)
-        return blend, int(np.abs(blend.times[0] - whole.times[takes[0], self.apex]).argmin())
+        apex, opening = np.abs(blend.times[0] - whole.times[takes[0], [self.apex, self.opening], None]).argmin(axis=1)
+        return blend, int(apex), int(opening)
 
 
 def registered(sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = ()) -> Work[Registered]:
@@ -77,7 +79,9 @@ def registered(sources: Sequence[Source], parameter: Parameter, cores: Sequence[
     together = np.sum([np.interp(at, np.arange(len(sources[own])), prominences[own]) for own, at in pairs], axis=0)
     core = np.array([cores[centre].start, cores[centre].stop - 1]) - sources[centre].span[0]
     first, last = core.clip(extents[:, 0].max(), extents[:, 1].min())
-    return Registered(registration, extents, used, int(first + together[first : last + 1].argmax()), left_out)
+    return Registered(
+        registration, extents, used, int(first + together[first : last + 1].argmax()), int(core[0]), left_out
+    )
 
 
 def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[Registration, np.ndarray]:

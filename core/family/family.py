@@ -33,6 +33,7 @@ class Member(NamedTuple):
     weights: np.ndarray
     blend: Blend
     apex: int
+    opening: int
     move: Move
     poses: Clip
     value: np.ndarray
@@ -90,11 +91,11 @@ class Family:
         )
 
     def member(self, weights: np.ndarray) -> Member:
-        blend, apex = self.examples.blend(weights)
+        blend, apex, opening = self.examples.blend(weights)
         poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])
         move = stand_of(poses, self.body).inverse
         poses = move.applied(poses.poses(slice(1, None)), self.body.carrier)
-        return Member(weights, blend, apex, move, poses, self.parameter.read(poses))
+        return Member(weights, blend, apex, opening, move, poses, self.parameter.read(poses))
 
     def _sampled(self) -> Work[Samples]:
         corners, rng = self.mixer.corners @ self.mixer.values, np.random.default_rng(0)

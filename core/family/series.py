@@ -22,6 +22,7 @@ MOST = 200  # goals
 LOST = 0.02  # what it costs, as a distance, to leave out a second
 CLEAR = 0.04  # seconds either side of an apex that no transition touches
 ROUNDS = 3
+STRETCH = 3  # times its usual slack that the solver may add, since each piece stands only roughly where the first did
 
 
 class Piece(NamedTuple):
@@ -93,7 +94,8 @@ def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) 
         steps.append(min(options, key=lambda step: step.miss))
         yield 0.5 * len(steps) / len(goals)
     ways = [step.way for step in steps if step.way]
-    clip = home.applied(chained([step.piece.source for step in steps], ways), body.carrier)
+    clip = chained([step.piece.source for step in steps], ways, steps[0].piece.member.opening)
+    clip = replace(steps[0].move.applied(clip, body.carrier), start=1)
     frames = _apexes(steps, len(clip))
     clip = yield from stage(plant(replace(clip, markers=tuple(Marker(at, APEX) for at in frames)), body), 0.5, 0.8)
     clip = stand_of(clip, body).inverse.then(home).applied(clip, body.carrier)
@@ -117,24 +119,26 @@ def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _
     move = stand_of(last.piece.source.clip, family.body, -1).then(last.move) if last else home
     if last and isinstance(parameter, Turn):  # a heading read from one frame may be a whole turn out
         move = move._replace(angle=last.move.angle + last.piece.value[0])
-    for _ in range(ROUNDS if last else 1):
+    for _ in range(ROUNDS):
         piece = Piece.of(family, parameter.seen_from(move, goal))
         way = joined(last.piece, piece, earliest) if last else None
         if way and last:  # by the turn that is nearest to the one expected
             angle, move = move.angle, way.move.then(last.move)
             move = move._replace(angle=angle + np.angle(np.exp(1j * (move.angle - angle))))
+        else:
+            move = stand_of(piece.source.clip, family.body, piece.member.opening).inverse.then(home)
     own = parameter.seen_from(move, goal)
     if not parameter.limb:
         return _Step(piece, way, move, float(length(own - piece.value)))
     # The last round has moved the piece a little, which the solver makes up for.
     value = family.within(own, piece.member)
-    value = value + (own - value) * min(1.0, parameter.slack / max(float(length(own - value)), 1e-12))
+    value = value + (own - value) * min(1.0, STRETCH * parameter.slack / max(float(length(own - value)), 1e-12))
     gap = length(value - piece.member.value)
     return _Step(piece._replace(value=value), way, move, float(length(own - value) + 0.2 * gap))
 
 
 def _apexes(steps: Sequence[_Step], count: int) -> list[int]:
-    found, start = [], 0  # where a piece's frame 0 would be in the chain
+    found, start = [], -steps[0].piece.member.opening  # where a piece's frame 0 would be in the chain
     for step in steps:
         start += step.way.leave + len(step.way.clip) - 1 - step.way.enter if step.way else 0
         found.append(min(start + step.piece.member.apex, count - 1))

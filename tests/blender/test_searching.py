@@ -249,6 +249,8 @@ def test_a_low_hand_brings_a_crouch_and_becomes_a_warp_key(kind):
 
 def test_a_natural_pose_needs_a_library_and_can_stay_unkeyed():
     rig = stage.activate(stage.person())
+    rig.location = (0, 0, 0)
+    bpy.context.view_layer.update()
     with pytest.raises(RuntimeError, match="library is empty"):
         ops.natural_pose()
     add_files("135_04")
