@@ -1,6 +1,7 @@
 """What the solver needs to know of a constraint."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,11 +17,13 @@ class Rows(NamedTuple):
 
     `rates[k]` (n, rows, unknowns) is their derivative by the displacement k frames later; k is at most 2.
     An inequality gives rows only where it is broken or within `NEARLY` of it, and has no residual where it holds.
+    A frame whose residuals are longer than `most` pulls no harder for it.
     """
 
     frames: np.ndarray
     residuals: np.ndarray
     rates: tuple[np.ndarray, ...]
+    most: float = np.inf
 
     def weighted(self, weights: np.ndarray | float) -> "Rows":
         """With one weight for all, or one for each frame."""
@@ -35,6 +38,21 @@ class Constraint(Protocol):
         ...
 
     def rows(self, posed: Posed) -> Rows: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Yielding:
+    """A constraint that gives way, rather than tear the body apart, once it is `most` weighted units from being met."""
+
+    constraint: Constraint
+    most: float
+
+    @property
+    def bones(self) -> Sequence[int]:
+        return self.constraint.bones
+
+    def rows(self, posed: Posed) -> Rows:
+        return self.constraint.rows(posed)._replace(most=self.most)
 
 
 def per_frame(values: np.ndarray | float, chosen: np.ndarray) -> np.ndarray:

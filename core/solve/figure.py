@@ -84,14 +84,16 @@ class Posed:
     def __init__(self, figure: Figure, displacement: np.ndarray) -> None:
         self.figure, self.displacement = figure, displacement
         vectors = figure.vectors(displacement)
-        self.pose = figure.tree.to_world(*figure.displaced(vectors))
+        self.turns, offsets = figure.displaced(vectors)
+        self.pose = figure.tree.to_world(self.turns, offsets)
 
         joints = figure.joints[figure.owners]
         above = self.pose.rotations.take(figure.tree.parents[joints], axis=1)
         above[:, joints == 0] = rot.IDENTITY
-        local = _rotation_rates(vectors.take(figure.owners, axis=1), figure.axes)
+        # (frames, unknowns, 3): how each unknown turns its own joint, in the parent's space.
+        self.joint_spins = _rotation_rates(vectors.take(figure.owners, axis=1), figure.axes) * figure.turning[:, None]
         # Under an unknown, a point p moves by spin x p + drift.
-        self._spins = rot.rotate(above, local) * figure.turning[:, None]
+        self._spins = rot.rotate(above, self.joint_spins)
         self._drifts = cross(self.pose.positions.take(joints, axis=1), self._spins)
         if (slides := ~figure.turning).any():
             frames = figure.slide_frames[:, np.cumsum(figure.sliding)[figure.owners[slides]] - 1]

@@ -8,11 +8,14 @@ import takes
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core import rotations as rot
 from core.lofts import Loft
+from core.mass import masses_of
 from core.skin import spread_directions
 from core.solve import constraints
-from core.solve.constraints.angles import Aims, HingeRange
-from core.solve.constraints.pairs import PointsApart, SegmentsClear
+from core.solve.constraints.angles import Aims, Faces, HingeRange, JointRanges, Turned
+from core.solve.constraints.falling import MassFalls
+from core.solve.constraints.pairs import PointsApart, PointsAtDistance, SegmentsClear
 from core.solve.constraints.points import PointAt, PointClears, PointsClear, PointStays
 from core.solve.figure import Figure, Freedom, Posed
 from core.solve.solver import solve
@@ -32,7 +35,20 @@ FRAMES, POINT, ENDS = np.arange(2, 8), np.array([0.1, 0.2, -0.1]), np.array([[0,
 CEILING = Plane(np.full(len(CLIP), 5.0), np.array([0.6, 0, 0.8]))
 EXAMPLES = [
     PointAt(HAND, FRAMES, 2.0, np.ones((6, 3)), POINT),
-    PointStays(HAND, FRAMES, np.arange(1.0, 7), POINT),
+    PointStays(HAND, FRAMES, np.arange(1.0, 7), POINT, np.ones((6, 3))),
+    PointsAtDistance((HAND, FOOT), FRAMES, 2.0, (POINT, -POINT), 0.3),
+    Turned(HAND, FRAMES, 2.0, CLIP.pose.rotations[FRAMES, ARM]),
+    Faces(HAND, FRAMES, 2.0, np.array([0, 1.0, 0]), np.full((6, 3), 3.0)),
+    JointRanges(
+        [HIPS, ARM, ELBOW],
+        FRAMES,
+        2.0,
+        CLIP.rotations[40, [HIPS, ARM, ELBOW]],
+        rot.to_matrix(rot.exp(spread_directions(3))),
+        np.full((6, 3, 3), 4.0),
+        np.full((6, 3, 3), 5.0),
+    ),
+    MassFalls(masses_of(takes.walking()[1]), FRAMES, 2.0, POINT),
     PointClears(HAND, FRAMES, 2.0, CEILING, 0.1, local=POINT),
     PointsClear(HAND, FRAMES, 2.0, CEILING, spread_directions(5), np.zeros(5)),
     PointsApart((HAND, FOOT), FRAMES, 2.0, (POINT, -POINT), np.ones((6, 3))),

@@ -5,24 +5,47 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import rotations as rot
-from ...vectors import cross
+from ...vectors import cross, dot, length
 from ..constraint import NEARLY, Rows, per_frame
 from ..figure import Posed
 
 
 @dataclass(frozen=True, eq=False)
-class Aims:
-    """A unit vector `local` in the bone's space points along `directions` (frames, 3). `weight` is per radian."""
+class _OnBone:
+    """`weight` is per radian, for all `frames` or for each."""
 
     bone: int
     frames: np.ndarray
     weight: np.ndarray | float
-    local: np.ndarray
-    directions: np.ndarray
 
     @property
     def bones(self) -> list[int]:
         return [self.bone]
+
+
+@dataclass(frozen=True, eq=False)
+class Turned(_OnBone):
+    """The bone has `rotations` (frames, 4) in the world."""
+
+    rotations: np.ndarray
+
+    def rows(self, posed: Posed) -> Rows:
+        chosen = posed.within(self.frames)
+        frames = self.frames[chosen]
+        error = rot.change(self.rotations[chosen], posed.rotation(self.bone, frames))
+        error *= np.copysign(1, error[:, :1])
+        w, x, y, z = error.T
+        slopes = np.stack([w, z, -y, -z, w, x, y, -x, w], axis=-1).reshape(-1, 3, 3)
+        rates = slopes @ posed.spin_rates(self.bone, frames)
+        return Rows(frames, 2 * error[:, 1:], (rates,)).weighted(per_frame(self.weight, chosen))
+
+
+@dataclass(frozen=True, eq=False)
+class Aims(_OnBone):
+    """A unit vector `local` in the bone's space points along `directions` (frames, 3)."""
+
+    local: np.ndarray
+    directions: np.ndarray
 
     def rows(self, posed: Posed) -> Rows:
         chosen = posed.within(self.frames)
@@ -33,18 +56,31 @@ class Aims:
 
 
 @dataclass(frozen=True, eq=False)
-class HingeRange:
+class Faces(_OnBone):
+    """A unit vector `local` in the bone's space points from the bone's head at `places` (frames, 3)."""
+
+    local: np.ndarray
+    places: np.ndarray
+
+    def rows(self, posed: Posed) -> Rows:
+        chosen = posed.within(self.frames)
+        frames = self.frames[chosen]
+        head = posed.point(self.bone, frames)
+        far = np.maximum(length(self.places[chosen] - head), 1e-9)[:, None]
+        sight = (self.places[chosen] - head) / far
+        aiming = Aims(self.bone, frames, 1.0, self.local, sight).rows(posed)
+        swing = (np.eye(3) - sight[:, :, None] * sight[:, None]) / far[..., None]
+        rates = aiming.rates[0] + swing @ posed.point_rates(self.bone, frames, head)
+        return Rows(frames, aiming.residuals, (rates,)).weighted(per_frame(self.weight, chosen))
+
+
+@dataclass(frozen=True, eq=False)
+class HingeRange(_OnBone):
     """A joint that is free about one axis turns by no less than `least` and no more than `most`, on each frame."""
 
-    bone: int
-    frames: np.ndarray
     weight: float
     least: np.ndarray
     most: np.ndarray
-
-    @property
-    def bones(self) -> list[int]:
-        return [self.bone]
 
     def rows(self, posed: Posed) -> Rows:
         figure, chosen = posed.figure, posed.within(self.frames)
@@ -56,3 +92,48 @@ class HingeRange:
         active = (excess != 0) | ((turns != 0) & (np.minimum(turns - least, most - turns) * self.weight < NEARLY))
         rates = np.broadcast_to(unknown, (active.sum(), 1, len(unknown)))
         return Rows(frames[active], excess[active, None], (rates,)).weighted(self.weight)
+
+
+@dataclass(frozen=True, eq=False)
+class JointRanges:
+    """Each joint's turn from its `centres` (joints, 4) lies between `least` and `most` (frames, joints, 3).
+
+    The turn is a rotation vector, measured along `axes` (joints, 3, 3) in the parent's space. Only the `worst` few on a
+    frame push.
+    """
+
+    bones: list[int]
+    frames: np.ndarray
+    weight: float
+    centres: np.ndarray
+    axes: np.ndarray
+    least: np.ndarray
+    most: np.ndarray
+    worst: int = 8
+
+    def rows(self, posed: Posed) -> Rows:
+        figure, chosen = posed.figure, posed.within(self.frames)
+        frames, slots = self.frames[chosen], np.array([figure.slot[bone] for bone in self.bones])
+        vectors = rot.log(rot.change(self.centres, posed.turns[frames - figure.first][:, slots]))
+        angles, least, most = along(self.axes, vectors), self.least[chosen], self.most[chosen]
+        room = np.minimum(angles - least, most - angles).reshape(len(frames), 3 * len(slots)) * self.weight
+        active = np.flatnonzero(room.min(axis=1) < NEARLY)
+        frame, column = active[:, None], np.argsort(room[active], axis=1)[:, : self.worst]
+        joint, axis = np.divmod(column, 3)
+        slopes = _log_slopes(vectors[frame, joint], self.axes[joint, axis])
+        rates = slopes @ posed.joint_spins[frames[active] - figure.first].transpose(0, 2, 1)
+        rates *= (figure.joints[figure.owners] == slots[joint, None]) & (room[frame, column] < NEARLY)[..., None]
+        excess = (angles - angles.clip(least, most))[frame, joint, axis]
+        return Rows(frames[active], excess, (rates,)).weighted(self.weight)
+
+
+def along(axes: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Each joint's vectors (frames, joints, 3) along its own three axes."""
+    return (vectors.swapaxes(0, 1) @ axes.swapaxes(1, 2)).swapaxes(0, 1)
+
+
+def _log_slopes(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """How fast a rotation vector grows along an axis, under a further turn about X, Y and Z."""
+    squared = np.maximum(dot(vectors, vectors), 1e-6)[..., None]
+    half, once = np.sqrt(squared) / 2, cross(vectors, axes)
+    return axes + once / 2 + (1 - half / np.tan(half)) / squared * cross(vectors, once)

@@ -18,6 +18,12 @@ class _OnTwoBones:
     weight: float
     locals: tuple[np.ndarray, np.ndarray]
 
+    def _parting(self, posed: Posed, frames: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray]:
+        """The rates of the distance between a world point on each bone."""
+        normals, (first, second) = unit(a - b), self.bones
+        rates = posed.rates_along(first, frames, a, normals) - posed.rates_along(second, frames, b, normals)
+        return (rates[:, None],)
+
 
 @dataclass(frozen=True, eq=False)
 class PointsApart(_OnTwoBones):
@@ -34,6 +40,20 @@ class PointsApart(_OnTwoBones):
 
 
 @dataclass(frozen=True, eq=False)
+class PointsAtDistance(_OnTwoBones):
+    """The two points are `distance` apart, in any direction."""
+
+    distance: float
+
+    def rows(self, posed: Posed) -> Rows:
+        frames = self.frames[posed.within(self.frames)]
+        a, b = (posed.point(bone, frames, local) for bone, local in zip(self.bones, self.locals, strict=True))
+        return Rows(frames, length(a - b)[:, None] - self.distance, self._parting(posed, frames, a, b)).weighted(
+            self.weight
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class SegmentsClear(_OnTwoBones):
     """Two segments, each given by its ends (2, 3), stay at least `distance` apart."""
 
@@ -47,12 +67,8 @@ class SegmentsClear(_OnTwoBones):
         a, b = closest_points(*ends)
         gaps = length(a - b) - self.distance
         active = gaps * self.weight < NEARLY
-        frames, a, b = frames[active], a[active], b[active]
-        normals = unit(a - b)
-        rates = posed.rates_along(self.bones[0], frames, a, normals) - posed.rates_along(
-            self.bones[1], frames, b, normals
-        )
-        return Rows(frames, np.minimum(gaps[active, None], 0), (rates[:, None],)).weighted(self.weight)
+        rates = self._parting(posed, frames[active], a[active], b[active])
+        return Rows(frames[active], np.minimum(gaps[active, None], 0), rates).weighted(self.weight)
 
 
 def closest_points(a0: np.ndarray, a1: np.ndarray, b0: np.ndarray, b1: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -40,16 +40,21 @@ class PointAt(_OnPoint):
 
 @dataclass(frozen=True, eq=False)
 class PointStays(_OnPoint):
-    """The point does not move from each of `frames` to the next, wherever it has landed."""
+    """The point does not move from each of `frames` to the next, wherever it has landed.
+
+    Given `steps` (frames, 3), it moves by just those.
+    """
 
     local: np.ndarray | None = None
+    steps: np.ndarray | None = None
 
     def rows(self, posed: Posed) -> Rows:
         chosen = posed.within(self.frames) & posed.within(self.frames + 1)
         frames = self.frames[chosen]
         now, then = (posed.point(self.bone, frames + lag, self.local) for lag in (0, 1))
         rates = (-posed.point_rates(self.bone, frames, now), posed.point_rates(self.bone, frames + 1, then))
-        return Rows(frames, then - now, rates).weighted(per_frame(self.weight, chosen))
+        wanted = 0 if self.steps is None else self.steps[chosen]
+        return Rows(frames, then - now - wanted, rates).weighted(per_frame(self.weight, chosen))
 
 
 @dataclass(frozen=True, eq=False)

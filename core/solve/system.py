@@ -1,0 +1,120 @@
+"""The least-squares problem on one level: its cost, and the Gauss-Newton step that lowers it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from scipy import linalg
+
+from .basis import Basis
+from .constraint import Constraint, Rows
+from .figure import Figure, Posed
+
+LARGEST_TURN = 0.5  # radians in one step; beyond it the linear model is worthless
+HALVINGS = 4
+
+
+class State(NamedTuple):
+    displacement: np.ndarray
+    rows: list[Rows]
+    pull: np.ndarray
+    cost: float
+
+
+class System:
+    """Springs draw the displacement to `anchor`. No joint's is eased over more than `easing` seconds."""
+
+    def __init__(self, figure: Figure, basis: Basis, firmness: float, easing: float, anchor: np.ndarray) -> None:
+        self.figure, self.basis, self.anchor = figure, basis, anchor
+        self.to_knots = basis.matrix.T.tocsr()
+        # The size, speed and acceleration of the change are weighted as in a critically damped spring.
+        reach, cost = np.minimum(figure.easing, easing) * figure.clip.fps, (figure.stiffness / firmness) ** 2
+        self.springs = []
+        self.spring_band = np.zeros((basis.knots, basis.width, len(cost)))
+        for order, weights in enumerate((cost, 2 * cost * reach**2, cost * reach**4)):
+            differences = basis.differences(order)
+            on_frames = differences.T @ differences
+            self.springs.append((on_frames, weights))
+            on_knots = self.to_knots @ on_frames @ basis.matrix
+            for offset in range(min(basis.width, basis.knots)):
+                self.spring_band[: basis.knots - offset, offset] += on_knots.diagonal(offset)[:, None] * weights
+
+    def measure(self, posed: Posed, constraints: Sequence[Constraint]) -> State:
+        rows = [found for constraint in constraints if len((found := constraint.rows(posed)).frames)]
+        stretch = posed.displacement - self.anchor
+        pull = sum((matrix @ stretch) * weights for matrix, weights in self.springs)
+        cost = (pull * stretch).sum()
+        for found in rows:
+            sizes = _sizes(found)
+            cost += (sizes**2 - np.maximum(sizes - found.most, 0) ** 2).sum()
+        return State(posed.displacement, rows, np.asarray(pull), float(cost))
+
+    def search(self, state: State, step: np.ndarray, bar: float, constraints: Sequence[Constraint]) -> State:
+        for halving in range(HALVINGS):
+            trial = self.measure(Posed(self.figure, state.displacement + step / 2**halving), constraints)
+            if trial.cost <= bar:
+                break
+        return trial
+
+    def step(self, state: State) -> np.ndarray:
+        basis, unknowns = self.basis, len(self.figure.axes)
+        gradient, damping, rows = state.pull.copy(), np.zeros(state.pull.shape), []
+        for found in state.rows:
+            frames = found.frames - self.figure.first
+            if np.isfinite(found.most):
+                # A limb that is pulled straight would swing from side to side without the curvature of its pull.
+                sizes, rate = np.maximum(_sizes(found), 1e-30), found.rates[0]
+                pulls = np.minimum(sizes, found.most)
+                damping[frames] += pulls[:, None] * np.sqrt(np.einsum("frd,frd->fd", rate, rate)) * (len(found.rates) == 1)
+                found = found.weighted(np.sqrt(pulls / sizes)) if (pulls < sizes).any() else found
+            rows.append(found._replace(frames=frames))
+
+        # One spare block a row lets the rows be read askew, which is LAPACK's band layout.
+        band, each = np.zeros((basis.knots, unknowns, basis.width + 1, unknowns)), np.arange(unknowns)
+        for frames, residuals, rates in _stacked(rows, basis.frames):
+            for first, rate in enumerate(rates):
+                gradient[frames + first] += (residuals[:, None] @ rate)[:, 0]
+                for second, other in enumerate(rates):
+                    gather = basis.gather(first, second)
+                    blocks = (rate.transpose(0, 2, 1) @ other).reshape(len(frames), -1)
+                    gathered = (gather if len(frames) == basis.frames else gather[:, frames]) @ blocks
+                    band[:, :, :-1] += gathered.reshape(basis.knots, -1, unknowns, unknowns).transpose(0, 2, 1, 3)
+        diagonal = (basis.gather(0, 0) @ (damping * self.figure.turning)).reshape(self.spring_band.shape)
+        band[:, each, :-1, each] += (self.spring_band + diagonal).transpose(2, 0, 1)
+        strides = (band.strides[0], band.strides[1] + band.itemsize, band.itemsize)
+        askew = as_strided(band, (basis.knots, unknowns, basis.width * unknowns), strides)
+        knots = linalg.solveh_banded(
+            askew.reshape(basis.knots * unknowns, -1).T[: basis.knots * unknowns],
+            -(self.to_knots @ gradient).ravel(),
+            lower=True,
+            overwrite_ab=True,
+            check_finite=False,
+        )
+        step = basis.matrix @ knots.reshape(basis.knots, unknowns)
+        return step * min(1.0, LARGEST_TURN / np.abs(step * self.figure.turning).max(initial=1e-12))
+
+
+def _sizes(rows: Rows) -> np.ndarray:
+    return np.sqrt(np.einsum("fr,fr->f", rows.residuals, rows.residuals))
+
+
+def _stacked(rows: list[Rows], frames: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """The frames, residuals and rates of all that reach equally far in time, in one table for one product."""
+    groups = defaultdict(list)
+    for found in rows:
+        groups[len(found.rates)].append(found)
+    for lags, group in groups.items():
+        filled, places = np.zeros(frames, int), []
+        for found in group:
+            places.append(filled[found.frames, None] + np.arange(found.residuals.shape[1]))
+            filled[found.frames] += found.residuals.shape[1]
+        used, line = np.flatnonzero(filled), np.cumsum(filled > 0) - 1
+        residuals = np.zeros((len(used), filled.max()))
+        rates = np.zeros((lags, *residuals.shape, group[0].rates[0].shape[2]))
+        for found, place in zip(group, places, strict=True):
+            residuals[line[found.frames, None], place] = found.residuals
+            for table, rate in zip(rates, found.rates, strict=True):
+                table[line[found.frames, None], place] = rate
+        yield used, residuals, rates
