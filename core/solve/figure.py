@@ -64,18 +64,28 @@ class Figure:
         above[:, parents < 0] = rot.IDENTITY
         return above
 
-    def displaced(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        turns, offsets, joints = self.rotations.copy(), self.offsets, self.joints[~self.sliding]
+    def displaced(self, vectors: np.ndarray, rows: slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+        """For the vectors of some `rows` of the window."""
+        turns, offsets, joints = self.rotations[rows].copy(), self.offsets[rows], self.joints[~self.sliding]
         turns[:, joints] = rot.multiply(rot.exp(vectors[:, ~self.sliding]), turns[:, joints])
         if self.sliding.any():
             offsets = offsets.copy()
-            offsets[:, self.joints[self.sliding]] += rot.unrotate(self.slide_frames, vectors[:, self.sliding])
+            offsets[:, self.joints[self.sliding]] += rot.unrotate(self.slide_frames[rows], vectors[:, self.sliding])
         return turns, offsets
 
     def apply(self, displacement: np.ndarray) -> Clip:
-        turns, offsets = self.clip.rotations.copy(), self.clip.offsets.copy()
-        turns[self.window, self.kept], offsets[self.window, self.kept] = self.displaced(self.vectors(displacement))
-        return replace(self.clip, rotations=turns, offsets=offsets)
+        return self._put(self.clip, self.window, self.displaced(self.vectors(displacement)))
+
+    def pose_at(self, displacement: np.ndarray, frame: int) -> Clip:
+        """One frame of what `apply` gives."""
+        rows = slice(frame - self.first, frame - self.first + 1)
+        moved = self.displaced(self.vectors(displacement[rows]), rows)
+        return self._put(self.clip.poses(slice(frame, frame + 1)), slice(None), moved)
+
+    def _put(self, clip: Clip, frames: slice, moved: tuple[np.ndarray, np.ndarray]) -> Clip:
+        turns, offsets = clip.rotations.copy(), clip.offsets.copy()
+        turns[frames, self.kept], offsets[frames, self.kept] = moved
+        return replace(clip, rotations=turns, offsets=offsets)
 
 
 class Posed:

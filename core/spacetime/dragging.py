@@ -1,0 +1,81 @@
+"""A drag: the problem around one goal, built once and solved a step at a time while that goal moves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..body import Body
+from ..clip import Clip
+from ..solve.constraint import Constraint
+from ..solve.solver import Tracker
+from .goals import Direct, Footprint, Goal, Place
+from .holding import Feet
+from .objectives import Objectives
+from .problem import easing_of, spread_of
+from .steps import Plan
+from .windows import COARSE, Window, around
+
+
+class Drag:
+    """`clip` is the take as it is shown, so the `others` are met in it and only have to stay so.
+
+    Its cost depends on the spread, and not on the length of the take.
+    """
+
+    def __init__(
+        self, clip: Clip, body: Body | None, goal: Place | Footprint, others: Sequence[Goal], objectives: Objectives
+    ) -> None:
+        self.whole, spread, moved = clip, spread_of(goal, objectives), np.zeros(len(clip), bool)
+        moved[goal.span] = True
+        if isinstance(goal, Footprint) and body:
+            moved[_reach(clip, body, goal)] = True
+        direct = [other for other in others if isinstance(other, Direct)]
+        edges = around([(moved, spread)], clip)[0]
+        self.window = window = Window(clip, body, [goal, *direct], objectives, edges, easing_of([spread]))
+        self._fixed = [*window.kept, *(constraint for other in window.goals[1:] for constraint in window.asked(other))]
+        self._fixed += window.contacts() if isinstance(goal, Place) else []
+        self.move(np.zeros(3))
+        self._fixed += window.guards(self._fixed + self._moving)
+        self.tracker = Tracker(window.clip, window.freedoms, self._fixed + self._moving, COARSE, window.span)
+
+    @property
+    def span(self) -> range:
+        """The frames that it may change."""
+        return range(self.window.first + self.window.span.start, self.window.first + self.window.span.stop)
+
+    def move(self, shift: np.ndarray) -> None:
+        """Puts the goal this far from where it was at first."""
+        window, goal = self.window, self.window.goals[0]
+        if isinstance(goal, Place):
+            goal = replace(goal, target=goal.target._replace(positions=goal.target.positions + shift))
+            self._moving: list[Constraint] = window.asked(goal)
+        elif isinstance(goal, Footprint) and window.plan:
+            window.plan.place(replace(goal, place=goal.place + shift))
+            self._moving = window.contacts(Feet.of(window.plan))
+
+    def step(self) -> bool:
+        """Returns whether the motion has settled."""
+        return self.tracker.step(self._fixed + self._moving) < COARSE.settled
+
+    def clip(self) -> Clip:
+        """The window as it now is: a cut of the take."""
+        return self.tracker.figure.apply(self.tracker.displacement)
+
+    def pose_at(self, frame: int) -> Clip:
+        """One frame of the whole take."""
+        if frame not in self.span:
+            return self.whole.poses(slice(frame, frame + 1))
+        return self.tracker.figure.pose_at(self.tracker.displacement, frame - self.window.first)
+
+
+def _reach(clip: Clip, body: Body, goal: Footprint) -> slice:
+    """The frames of a step and of the swings either side."""
+    first = max(goal.start - round(5 * clip.fps), 0)
+    plan = Plan(clip.cut(first, min(goal.start + round(5 * clip.fps), len(clip))), body)
+    if (step := plan.step_at(goal.bone, goal.start - first)) is None:
+        return goal.span
+    own = plan.of_foot(step.foot)
+    start = max((other.stop for other in own if other.stop <= step.start), default=0)
+    stop = min((other.start for other in own if other.start >= step.stop), default=len(plan.clip))
+    return slice(first + start, first + stop)

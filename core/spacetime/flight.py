@@ -1,0 +1,111 @@
+"""Jumps that follow gravity. A higher one takes longer, and the time is borrowed from the motion around it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline
+
+from ..body import Body
+from ..clip import Clip
+from ..edit.scope import mixed
+from ..mass import GRAVITY, centre_of_mass, masses_of
+from ..smoothing import faded
+from ..solve.constraints.falling import MassFalls
+from ..spans import runs
+from ..timing.resampling import retime
+from ..timing.time_map import TimeMap
+from ..units import likely_unit
+from ..vectors import UP
+from .goals import Flight
+from .steps import Plan
+
+SHORTEST, CROUCH = 0.08, 0.11  # seconds
+BORROWED = 0.4  # of the time on the ground, at most
+
+Jump = tuple[int, int]  # the last frame on the ground, and the first on it again
+
+
+def jumps(clip: Clip, start: int = 0, stop: int | None = None) -> list[Jump]:
+    """Those that overlap a span. The clip must have its contacts."""
+    airborne = np.ones(len(clip), bool)
+    for contact in clip.contacts:
+        airborne[contact.start : contact.stop] = False
+    return [
+        (first - 1, last)
+        for first, last in runs(airborne)
+        if max(start, 1) < last < len(clip) and 0 < first < (stop or len(clip)) and last - first >= max(SHORTEST * clip.fps, 2)
+    ]
+
+
+def _gravity(clip: Clip, body: Body) -> float:
+    """In the take's own units and frames."""
+    return GRAVITY / likely_unit(body.size, body.is_quadruped)[1] / clip.fps**2
+
+
+def apex(clip: Clip, body: Body, jump: Jump) -> float:
+    return float(centre_of_mass(clip.poses(slice(jump[0], jump[1] + 1)), body)[:, 2].max())
+
+
+def retimed(clip: Clip, body: Body, heights: Mapping[Jump, float], spread: float) -> Clip:
+    """With each jump as long as it takes to reach its height. Frames over `spread` seconds away stay as they are."""
+    every, room, knots = jumps(clip), max(round(spread * clip.fps), 1), {0: (0, 1.0), len(clip) - 1: (len(clip) - 1, 1.0)}
+    changed = np.zeros(len(clip))
+    for (up, down), height in heights.items():
+        number = every.index((up, down))
+        first = max(up - room, (every[number - 1][1] + up) // 2 if number else 0)
+        last = min(down + room, (down + every[number + 1][0]) // 2 if number + 1 < len(every) else len(clip) - 1)
+        falls = np.maximum(height - centre_of_mass(clip.poses(np.array([up, down])), body)[:, 2], 0)
+        extra = max(np.sqrt(2 * falls / _gravity(clip, body)).sum(), 3, (down - up) / 2) - (down - up)
+        most = int(BORROWED * (up - first)), int(BORROWED * (last - down))
+        after = min(round(extra) - min(round(extra / 2), most[0]), most[1])
+        before = min(round(extra) - after, most[0])
+        if before or after:
+            pace = min(1.0, 2 * (down - up) / (down - up + before + after))
+            knots |= {first: (first, 1.0), last: (last, 1.0), up - before: (up, pace), down + after: (down, pace)}
+            changed[first + 1 : last] = 1
+    if not changed.any():
+        return clip
+    curve = CubicHermiteSpline(sorted(knots), *np.array([knots[new] for new in sorted(knots)]).T)
+    frames = np.arange(len(clip))
+    result = mixed(clip, retime(clip, TimeMap(np.where(changed, curve(frames), frames))), changed)
+    return replace(result, markers=clip.markers, channels=clip.channels)
+
+
+def _off_course(clip: Clip, body: Body, jump: Jump) -> np.ndarray:
+    """From the centre of mass to where gravity would have it, on each frame of a jump and at its two ends."""
+    centres = centre_of_mass(clip.poses(slice(jump[0], jump[1] + 1)), body)
+    time = np.arange(len(centres))
+    arc = _gravity(clip, body) / 2 * time * time[::-1]
+    return np.linspace(centres[0], centres[-1], len(centres)) + arc[:, None] * UP - centres
+
+
+def throw(plan: Plan, goal: Flight) -> None:
+    """Carries the body along gravity's arc. The speed that it needs comes from a deeper crouch."""
+    clip, fade = plan.clip, round(6 * CROUCH * plan.clip.fps)
+    for up, down in jumps(clip, goal.start, goal.stop):
+        first, last = max(up - fade, 0), min(down + 1 + fade, len(clip))
+        shifts, known = np.zeros((last - first, 3)), np.zeros(last - first, bool)
+        shifts[up - first : down + 1 - first] = _off_course(clip, plan.body, (up, down)) * min(goal.weight, 1)
+        known[up - first : down + 1 - first] = known[:2] = known[-2:] = True
+        plan.carry[first:last] += faded(shifts, known, CROUCH * clip.fps)
+        # The feet leave the ground at their own pace, as the legs stretch.
+        time = np.linspace(0, 1, down + 1 - up)
+        share = np.tanh(time / 0.12) * np.tanh(time[::-1] / 0.12)
+        plan.swings[:, up : down + 1] += shifts[up - first : down + 1 - first] * share[:, None]
+
+
+def falling(clip: Clip, body: Body, goal: Flight, weight: float) -> list[MassFalls]:
+    # A wrong acceleration adds up with the square of the time.
+    return [
+        MassFalls(masses_of(body), np.arange(up, down - 1), weight * (down - up) ** 2 / 11, -_gravity(clip, body) * UP)
+        for up, down in jumps(clip, goal.start, goal.stop)
+    ]
+
+
+def misses(clip: Clip, body: Body, goal: Flight) -> np.ndarray:
+    """For every frame of the clip."""
+    found = np.zeros(len(clip))
+    for up, down in jumps(clip, goal.start, goal.stop):
+        found[up : down + 1] = np.linalg.norm(_off_course(clip, body, (up, down)), axis=1)
+    return found

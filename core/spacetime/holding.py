@@ -1,0 +1,140 @@
+"""The constraints that join in by themselves: contacts, limits, and what the objectives keep."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..body import Body
+from ..clip import Clip
+from ..contacts import contact_mask
+from ..feet.limbs import hinge_range
+from ..feet.tracks import joint_parts
+from ..kinematics import Pose
+from ..solve.constraint import Constraint, Yielding
+from ..solve.constraints.angles import Turned
+from ..solve.constraints.points import PointAt, PointClears, PointStays
+from ..spans import distance_to, holding
+from ..surfaces import Hollow, Placed, Plane, RoundedBox
+from .goals import Goal, KeepPath, OnBone, Place, still
+from .joints import human_limits, no_further
+from .objectives import Keep, Objectives
+from .steps import Plan
+
+# Weights per metre on a person. A contact is let go over RELEASE seconds, and a foot is then only guided.
+HOLD, KEEP_OUT, GUIDE, RELEASE = 1500.0, 400.0, 7.5, 0.08
+FOOT_LEVER, TORN = 0.2, 8.0  # metres at which a foot's turn counts as a shift; weighted units
+LIMIT, KEEP, BALANCE = 200.0, 6.0, 0.3  # per radian; per metre; metres that the hips may stray from their path
+
+
+class Feet(NamedTuple):
+    """Each ankle's planned `paths`, how far it may sink below that, and how firmly it is led in the air."""
+
+    paths: list[Pose]
+    room: np.ndarray
+    guide: float = GUIDE
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Feet":
+        feet = range(len(plan.body.feet))
+        return cls([plan.path(foot) for foot in feet], np.maximum(plan.soles - [plan.ground(foot) for foot in feet], 0))
+
+
+def led_frames(clip: Clip, bone: int, goals: Sequence[Goal]) -> np.ndarray:
+    """Those on which a goal has a say in where a bone, or something that it carries, goes."""
+    led = np.zeros(len(clip), bool)
+    for goal in goals:
+        if isinstance(goal, OnBone) and not isinstance(goal, KeepPath):
+            led[goal.span] |= clip.skeleton.tree.below[bone, goal.bones].any()
+    return led
+
+
+def _fading(held: np.ndarray, fps: float) -> np.ndarray:
+    return HOLD * (GUIDE / HOLD) ** np.sqrt(distance_to(held) / (RELEASE * fps))
+
+
+def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Sequence[Goal]) -> list[Constraint]:
+    """A step that a goal leads may land anywhere, and stays there."""
+    found, frames = list[Constraint](), np.arange(len(clip))
+    # With no foot on the ground, the feet go with the body.
+    borne = 1 / (1 + (distance_to(down.any(axis=0)) / (RELEASE * clip.fps)) ** 2) if feet.guide == GUIDE else 1
+    for foot, (turns, places), standing, room in zip(body.feet, feet.paths, down, feet.room, strict=True):
+        end, led = foot.limb.end, led_frames(clip, foot.limb.end, goals)
+        loose, lowest = holding(standing, led), places[:, 2] - room
+        held = standing & ~loose
+        fading = _fading(held, clip.fps)
+        weights = np.maximum(fading, feet.guide * borne * ~holding(~held, led))
+        for goal in goals:
+            if isinstance(goal, Place) and led_frames(clip, end, [goal]).any():
+                loose[goal.start : goal.stop - 1] = False
+                sunk = (goal.track(clip) - goal.target.positions[goal.span])[:, 2] - room[goal.span]
+                lowest = lowest - max(sunk.max(), 0) * holding(~held, led)
+        found += [
+            Yielding(PointAt(end, frames, weights / body.size, places), TORN),
+            Turned(end, frames, np.maximum(FOOT_LEVER * weights, 10 * (standing & ~held)), turns),
+            PointClears(end, frames[~held], KEEP_OUT / body.size, Plane(lowest)),
+        ]
+        if len(stays := frames[:-1][loose[:-1] & standing[1:]]):
+            weight = HOLD * 0.1 * clip.fps / body.size
+            found.append(PointStays(end, stays, weight, steps=places[stays + 1] - places[stays]))
+    return found
+
+
+def others_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[Constraint]:
+    """Hands and knees."""
+    found = list[Constraint]()
+    for part, bone in joint_parts(body).items():
+        down = contact_mask(clip.contacts, len(clip), part)
+        if (held := down & ~holding(down, led_frames(clip, bone, goals))).any():
+            weights = _fading(held, clip.fps)
+            frames = np.flatnonzero(weights > 0.3)
+            turns, places = clip.poses(frames).pose_of([bone])
+            found.append(Yielding(PointAt(bone, frames, weights[frames] / body.size, places[:, 0]), TORN))
+            if part.startswith("hand"):
+                found.append(Turned(bone, frames, FOOT_LEVER / 2 * weights[frames], turns[:, 0]))
+    return found
+
+
+def limited(
+    clip: Clip, body: Body, moving: np.ndarray, goals: Sequence[Goal], objectives: Objectives, busy: np.ndarray
+) -> list[Constraint]:
+    """For the mask of `moving` bones. Knees and elbows are unlocked on the `busy` frames, or they could not give."""
+    found, limbs = list[Constraint](), body.anatomy.limbs
+    for limb in (limb for limb in limbs if moving[limb.end]):
+        found.append(replace(hinge_range(clip, body, limb, busy), weight=LIMIT))
+    if not objectives.human_limits:
+        return found
+    joints = set(np.flatnonzero(moving).tolist()) - {limb.middle for limb in limbs}
+    if limits := human_limits(body, sorted(joints), 0, len(clip)):
+        found.append(no_further(limits, clip, LIMIT))
+    hips = body.anatomy.hips
+    if objectives.keep_contacts and not any(isinstance(goal, OnBone) and _leads_body(body, goal) for goal in goals):
+        # However far a hand is pulled, the body stays over its feet.
+        path = still(len(clip))._replace(positions=clip.pose_of([hips]).positions[:, 0])
+        column = Placed(Hollow(RoundedBox(10 * body.size * np.eye(3)[2], BALANCE * body.size)), path)
+        found.append(PointClears(hips, np.arange(len(clip)), KEEP_OUT / body.size, column))
+    return found
+
+
+def _leads_body(body: Body, goal: OnBone) -> bool:
+    return bool(body.skeleton.tree.below[goal.bone, [body.anatomy.chest, *(f.limb.end for f in body.feet)]].any())
+
+
+def kept(clip: Clip, body: Body | None, goals: Sequence[Goal], keep: Keep, easing: float) -> list[Constraint]:
+    """Soft constraints on the ends of the body."""
+    tree, frames = clip.skeleton.tree, np.arange(len(clip))
+    if body:
+        ends, size = [body.anatomy.head, *(arm.end for arm in body.free_arms)], body.size
+    else:
+        leaves = np.flatnonzero(tree.below.sum(axis=1) == 1)
+        ends, size = leaves[:: len(leaves) // 12 + 1].tolist(), clip.skeleton.size
+    if keep == Keep.POSITIONS:
+        ends = [bone for bone in ends if not led_frames(clip, bone, goals).any()]
+    tracks = clip.pose_of(ends).positions.swapaxes(0, 1) if ends and keep != Keep.ANGLES else ()
+    return [
+        PointAt(bone, frames, 2 * KEEP / size, track)
+        if keep == Keep.POSITIONS
+        else PointStays(bone, frames[:-1], 2 * KEEP * easing * clip.fps / size, steps=np.diff(track, axis=0))
+        for bone, track in zip(ends, tracks, strict=False)
+    ]

@@ -1,0 +1,106 @@
+"""How readily each joint gives, and how far a person's can."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body
+from ..clip import Clip
+from ..feet.limbs import hinge_axis
+from ..solve.constraints.angles import JointRanges
+from ..solve.figure import Freedom
+from ..vectors import length
+from .goals import Limits
+from .objectives import Objectives
+
+LEG_EASING = 0.06  # seconds; the legs must keep up with each step
+SLACK = np.radians(3)
+
+# Degrees from a T-pose about the body's left, backward and upward axes, for the left side.
+SPINE, NECK = ((-35, 90), (-40, 40), (-55, 55)), ((-60, 60), (-40, 40), (-80, 80))
+SHOULDER = ((-20, 20), (-40, 20), (-30, 25))
+LEG = (((-125, 35), (-55, 30), (-50, 50)), ((-5, 155), (-180, 180), (-180, 180)), ((-45, 60), (-35, 35), (-40, 40)))
+ARM = (((-110, 110), (-100, 110), (-135, 50)), ((-180, 180), (-180, 180), (-155, 5)), ((-110, 110), (-80, 80), (-40, 40)))
+
+
+def freedoms_of(clip: Clip, body: Body | None, wanted: Sequence[int], objectives: Objectives, easing: float) -> list[Freedom]:
+    """For goals on the `wanted` bones, whose effect is eased over about `easing` seconds."""
+    skeleton = clip.skeleton
+    if body is None:
+        return _plain_freedoms(clip, wanted, easing)
+    anatomy, stiff, below = body.anatomy, objectives.stiff, skeleton.tree.below
+    found = [
+        Freedom(body.carrier, np.array([8.0, 8.0, 5.0]) * stiff("hips") / body.size, slides=True, easing=easing),
+        Freedom(anatomy.hips, 4 * stiff("hips"), easing=easing),
+    ]
+    # A chain gives as much in all, however many bones it has.
+    for chain, stiffness in ((anatomy.spine, 2.5 * stiff("spine")), (anatomy.neck, 1.3 * stiff("head"))):
+        found += [Freedom(bone, stiffness * len(chain) ** 0.5, easing=easing) for bone in chain]
+    for limb in anatomy.limbs:
+        own, pace = stiff("legs" if limb.is_leg else "arms"), easing
+        if limb not in body.free_arms:
+            pace = min(easing, LEG_EASING * (2 if below[limb.middle, list(wanted)].any() else 1))
+        found += [Freedom(limb.upper, own, easing=pace), Freedom(limb.end, 1.3 * own, easing=pace)]
+        found.append(Freedom(limb.middle, own, hinge_axis(body, limb)[None], easing=pace))
+        found += [] if limb.shoulder is None else [Freedom(limb.shoulder, 3.5 * own, easing=pace)]
+    # Fingers, toes, tails and props give only for a goal of their own.
+    main = {freedom.bone for freedom in found}
+    others = np.flatnonzero(below[:, list(wanted)].any(axis=1) & ~below[:, sorted(main)].any(axis=1)).tolist()
+    others += [bone for bone in set(wanted) - main - set(others)]
+    found += [Freedom(bone, 1.5, easing=easing) for bone in others]
+    loose = [bone for bone in others if not below[body.carrier, bone] and bone not in skeleton.welded]
+    return found + [Freedom(bone, 8 / body.size, slides=True, easing=easing) for bone in loose if bone in wanted]
+
+
+def _plain_freedoms(clip: Clip, wanted: Sequence[int], easing: float) -> list[Freedom]:
+    """A joint is the stiffer the more it carries. The topmost slides if it travels in the take, or has a goal."""
+    skeleton = clip.skeleton
+    carried = skeleton.tree.below @ length(skeleton.tails)
+    found = []
+    for bone in range(1, len(skeleton)):
+        found.append(Freedom(bone, 1 + 3 * carried[bone] / max(carried[0], 1e-9), easing=easing))
+        travels = length(np.ptp(clip.offsets[:, bone], axis=0)) > 0.01 * skeleton.size
+        if travels or (bone in wanted and skeleton.parents[bone] == 0):
+            found.append(Freedom(bone, 8 / skeleton.size, slides=True, easing=easing))
+    return found
+
+
+def human_ranges(body: Body) -> dict[int, np.ndarray]:
+    """For each joint of a biped, (3, 2) radians."""
+    anatomy, found = body.anatomy, dict[int, np.ndarray]()
+    if body.is_quadruped:
+        return found
+    for chain, ends in ((anatomy.spine, SPINE), (anatomy.neck, NECK)):
+        found |= {bone: np.radians(ends) / len(chain) ** 0.8 for bone in chain}
+    for limb in anatomy.limbs:
+        own = dict(zip(limb.joints, LEG if limb.is_leg else ARM, strict=True))
+        for bone, ends in (own if limb.shoulder is None else own | {limb.shoulder: SHOULDER}).items():
+            mirror = np.array([[1], [-1], [-1]]) if limb.side == "R" else 1
+            found[bone] = np.sort(np.radians(ends) * mirror)
+    return found
+
+
+def human_limits(body: Body, bones: Sequence[int], start: int, stop: int) -> Limits | None:
+    """For those of the bones that are a person's joints."""
+    ranges, matched = human_ranges(body), body.matched.rotations
+    if not (joints := [bone for bone in ranges if bone in bones]):
+        return None
+    above, ends = matched[body.skeleton.parents[joints]], np.array([ranges[bone] for bone in joints])
+    centres, axes = rot.relative(above, matched[joints]), rot.to_matrix(above)
+    return Limits(start=start, stop=stop, joints=joints, centres=centres, axes=axes, least=ends[..., 0], most=ends[..., 1])
+
+
+def own_limits(clip: Clip, bone: int, least: np.ndarray, most: np.ndarray, start: int, stop: int) -> Limits:
+    """Radians from the rest pose, about the bone's own axes."""
+    rest = clip.skeleton.rotations[[bone]]
+    axes = rot.to_matrix(rest).swapaxes(1, 2)
+    return Limits(start=start, stop=stop, joints=[bone], centres=rest, axes=axes, least=least[None], most=most[None])
+
+
+def no_further(limits: Limits, clip: Clip, weight: float) -> JointRanges:
+    """The limits, widened wherever the take itself goes beyond them."""
+    angles = limits.angles(clip)
+    least, most = np.minimum(limits.least, angles - SLACK), np.maximum(limits.most, angles + SLACK)
+    return replace(limits.constraint(clip, weight), least=least, most=most)

@@ -1,0 +1,176 @@
+"""Finds the way past an obstacle: under it, over it or to one side.
+
+The nearest way out of a beam is backward on one frame and forward on the next, so a body that is only pushed out goes
+straight through. Here each encounter gets one direction, and each sphere of the body a level to reach along it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from .. import rotations as rot
+from ..body import Body
+from ..clip import Clip
+from ..smoothing import blurred
+from ..solve.constraint import Constraint
+from ..solve.constraints.angles import Turned
+from ..solve.constraints.points import PointsClear
+from ..spans import closed, distance_to, ease, runs
+from ..surfaces import Levels, Placed
+from ..vectors import LEFT, UP, X, across, cross, dot, length, unit
+from .goals import Avoid
+from .spheres import TRUNK, Spheres
+from .steps import Plan
+from .sweeps import NO_LEVEL, Sweep
+
+AROUND, LEAD = 0.6, 0.03  # seconds looked at either side of an encounter, and that the body is clear ahead of time
+# Metres on a person.
+FURTHEST_MOVE, FURTHEST_STEP, STEP_ROOM, LEAN = 1.0, 0.5, 0.03, 0.08
+
+
+@dataclass(eq=False)
+class Passage:
+    """The `members` among the spheres pass beyond `levels` (frames, spheres) along a direction."""
+
+    direction: np.ndarray
+    members: np.ndarray
+    span: slice
+    depth: float
+    levels: np.ndarray
+
+
+class Obstacle:
+    """One goal on one clip. It learns from each attempt at that clip."""
+
+    def __init__(self, goal: Avoid, clip: Clip, body: Body | None, spheres: Spheres) -> None:
+        self.goal, self.clip, self.body, self.spheres = goal, clip, body, spheres
+        self.size, self.passages = body.size if body else clip.skeleton.size, list[Passage]()
+        self.plan = Plan(clip, body) if body else None
+        self.floor = np.full(len(clip), -np.inf)
+        self.on_leg, self.standing = np.zeros(len(spheres.bones), bool), np.zeros((len(clip), len(spheres.bones)), bool)
+        for index, foot in enumerate(body.feet if body else ()):
+            assert self.plan and body
+            self.floor = np.maximum(self.floor, self.plan.ground(index))
+            self.on_leg |= spheres.limbs == body.anatomy.limbs.index(foot.limb)
+            self.standing |= self.plan.down[index, :, None] & np.isin(spheres.bones, foot.limb.joints[1:])
+
+    def _sweep(self, clip: Clip, span: slice) -> Sweep:
+        span = slice(max(span.start, self.goal.start), min(span.stop, self.goal.stop))
+        return Sweep(clip, span, self.spheres, Placed(self.goal.shape, self.goal.target), self.floor, self.size)
+
+    def gaps(self, clip: Clip) -> np.ndarray:
+        """(frames, spheres): the least room on each frame and on the way to its neighbours."""
+        gaps, goal = np.full((len(clip), len(self.spheres.bones)), np.inf), self.goal
+        centres = self.spheres.centres(clip.poses(goal.span))
+        gaps[goal.span] = Placed(goal.shape, goal.target).nearest(centres, goal.frames)[0] - self.spheres.radii
+        near = ndimage.maximum_filter1d(gaps.min(axis=1) < goal.margin + 8 * self.size / clip.fps, 3)
+        for span in runs(near):
+            sweep = self._sweep(clip, slice(*span))
+            gaps[sweep.span] = -sweep.on_frames(-sweep.gaps())
+        return gaps
+
+    def learn(self, clip: Clip) -> bool:
+        """Raises the levels, or adds passages, for wherever an attempt still touches. Returns whether it does."""
+        hits = self.gaps(clip) < self.goal.margin / 2
+        if not (touches := bool(hits.any())):
+            return False
+        for passage in self.passages:
+            hits &= ~self._raise(passage, clip)
+        limbs = self.spheres.limbs
+        arms = [limbs == limb for limb in np.unique(limbs[~self.on_leg & (limbs != TRUNK)])]
+        for group in (limbs == TRUNK, self.on_leg, *arms):
+            for start, stop in runs(closed(hits[:, group].any(axis=1), 0.3 * clip.fps)):
+                if passage := self._choose(clip, group, start, stop, hits):
+                    self.passages.append(passage)
+                    hits &= ~self._raise(passage, clip)
+        return touches
+
+    def _choose(self, clip: Clip, group: np.ndarray, start: int, stop: int, hits: np.ndarray) -> Passage | None:
+        """The direction in which the least has to move, with the natural ones counted cheaper."""
+        around, is_leg = round(AROUND * clip.fps), bool(self.on_leg[group].any())
+        is_arm = not is_leg and bool((self.spheres.limbs[group] != TRUNK).all())
+        sweep, all_parts = self._sweep(clip, slice(start - around, stop + around)), group if is_arm else group | True
+        travel, normals = sweep.approach(start, stop, hits & group)
+        side = cross(UP, travel) if length(across(travel, UP)) > 0.05 * self.size else X
+        members = group if is_arm or is_leg else ~self.on_leg
+        options = [(UP, members, 1 if is_leg or is_arm else 4), (-UP, members, 4 if is_leg else 1)]
+        options += [(sign * unit(side), all_parts, 1 if is_arm else 2) for sign in (1, -1)]
+        if dot(normals[0], normals[-1]) > 0:  # it leaves on the side that it came in
+            options.append((unit(normals.mean(axis=0)), group if is_arm else all_parts, 0.9 if is_arm else 1.5))
+        best, lowest = None, np.inf
+        for direction, chosen, cost in sorted(options, key=lambda option: option[2]):
+            furthest = min(FURTHEST_MOVE * self.size, lowest / cost)
+            if cost * (depth := sweep.way_out(direction, chosen, self.goal.margin, furthest)) < lowest:
+                levels = np.full(self.standing.shape, NO_LEVEL)
+                best, lowest = Passage(direction, chosen, sweep.span, depth, levels), cost * depth
+        return best
+
+    def _raise(self, passage: Passage, clip: Clip) -> np.ndarray:
+        """Returns where the passage has a level."""
+        sweep, span = self._sweep(clip, passage.span), passage.span
+        # An attempt has gone some of the way, and the search must start from the same free place as before.
+        origins = self.spheres.centres(self.clip.poses(span)) @ passage.direction + passage.depth
+        levels = sweep.levels(passage.direction, passage.members, self.goal.margin + 0.005 * self.size, origins)
+        levels = ndimage.maximum_filter1d(levels, 2 * round(LEAD * clip.fps) + 1, axis=0)
+        passage.levels[span] = np.maximum(passage.levels[span], levels)
+        return passage.levels > NO_LEVEL
+
+    def _needs(self, passage: Passage) -> np.ndarray:
+        return np.maximum(passage.levels - self.spheres.centres(self.clip) @ passage.direction, 0)
+
+    def constraints(self, weight: float) -> list[Constraint]:
+        found, spheres = list[Constraint](), self.spheres
+        for passage in self.passages:
+            levels = np.where(self.standing & (passage.direction[2] > 0.7), NO_LEVEL, passage.levels)
+            for bone in np.unique(spheres.bones[(levels > NO_LEVEL).any(axis=0)]).tolist():
+                own = spheres.bones == bone
+                frames = np.flatnonzero((levels[:, own] > NO_LEVEL).any(axis=1))
+                surface = Levels(levels[:, own], passage.direction)
+                found.append(PointsClear(bone, frames, weight, surface, spheres.locals[own], np.zeros(own.sum())))
+            if self.body and not self.body.is_quadruped and passage.direction[2] < -0.7:
+                found += self._stoop(passage, self.body)
+        return found
+
+    def _stoop(self, passage: Passage, body: Body) -> list[Constraint]:
+        """An upright back cannot tell which way to bend, and would as soon do the limbo."""
+        needs, chest = self._needs(passage)[:, self.spheres.limbs == TRUNK].max(axis=1), body.anatomy.chest
+        if not len(frames := np.flatnonzero(needs)):
+            return []
+        turns = self.clip.poses(frames).pose_of([chest]).rotations[:, 0]
+        bow = rot.about(body.direction(chest, LEFT), min(2 * needs.max() / self.size, 1.0))
+        return [Turned(chest, frames, 15.0, rot.multiply(turns, bow))]
+
+    def make_room(self, plan: Plan) -> None:
+        """Moves the steps that are in the way, since a foot that stands cannot dodge."""
+        self.learn(self.clip)
+        for passage in self.passages:
+            if passage.direction[2] > 0.7 and self.on_leg[passage.members].any():
+                self._step_across(plan, passage)
+            elif abs(passage.direction[2]) < 0.7 and passage.members.all():
+                self._walk_around(plan, passage)
+
+    def _step_across(self, plan: Plan, passage: Passage) -> None:
+        spheres, extra = self.spheres, round(0.06 * self.clip.fps)
+        for step in plan.steps:
+            span = slice(max(step.start - extra, 0), step.stop + extra)
+            if step.is_given or min(span.stop, passage.span.stop) <= max(span.start, passage.span.start):
+                continue
+            sweep, limb = self._sweep(self.clip, span), plan.body.feet[step.foot].limb
+            own, margin = np.isin(spheres.bones, limb.joints[1:]), self.goal.margin + STEP_ROOM * self.size
+            ways = [(sweep.way_out(way, own, margin, FURTHEST_STEP * self.size), way) for way in (step.ahead, -step.ahead)]
+            if np.isfinite((best := min(ways, key=lambda option: option[0]))[0]):
+                step.shift = step.shift + best[0] * best[1] * min(self.goal.weight, 1)
+
+    def _walk_around(self, plan: Plan, passage: Passage) -> None:
+        needs, fps = self._needs(passage), self.clip.fps
+        width = needs[:, self.on_leg | (self.spheres.limbs == TRUNK)].max()
+        if width < LEAN * self.size and not needs[:, self.on_leg].any():
+            return
+        close = closed(needs.any(axis=1), 0.3 * fps)
+        share = 1 - ease(distance_to(close) / (fps * max(0.8, 3 * width / self.size)))
+        detour = blurred(share, 0.05 * fps)[:, None] * across(passage.direction, UP) * width * min(self.goal.weight, 1)
+        for step in plan.steps:
+            # Someone who stands still cannot walk round anything.
+            if not step.is_given and step.stop - step.start < 1.5 * fps:
+                step.shift = step.shift + detour[step.frame]

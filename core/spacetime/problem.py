@@ -1,0 +1,205 @@
+"""From a take and its goals to the edited take.
+
+Jumps are retimed and steps are moved first, and the legs solved to follow. The other goals then act on that result.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..body import Body
+from ..clip import Clip
+from ..mass import centre_of_mass
+from ..spans import holding
+from ..vectors import length
+from ..work import Work, stage
+from . import flight, terrain
+from .goals import Avoid, Direct, Flight, Footprint, Goal, Place, Terrain
+from .holding import Feet, led_frames
+from .objectives import Keep, Objectives
+from .obstacles import Obstacle
+from .spheres import Spheres
+from .steps import Plan, Step
+from .windows import Window, around
+
+# What counts as met: metres on a person for a point, and for the whole body; and radians.
+CLOSE, ROUGHLY, ALIGNED = 0.002, 0.015, np.radians(1)
+STEP_EASING, STEP_SPREAD, STEP_GUIDE = 0.1, 0.5, 60.0  # seconds, seconds and weight per metre
+
+
+class Miss(NamedTuple):
+    """A goal at its worst, in metres or radians. One that could not be tried has a `reason`."""
+
+    amount: float = 0.0
+    frame: int = 0
+    is_met: bool = True
+    is_angle: bool = False
+    reason: str = ""
+
+    @classmethod
+    def worst(cls, amounts: np.ndarray, start: int, allowed: float, is_angle: bool = False) -> "Miss":
+        return cls(float(amounts.max()), start + int(amounts.argmax()), bool(amounts.max() <= allowed), is_angle)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """With a miss for each goal, and the worst of the feet on the ground."""
+
+    clip: Clip
+    misses: list[Miss]
+    feet: Miss
+
+
+def spread_of(goal: Goal, objectives: Objectives) -> float:
+    return objectives.spread if goal.spread is None else goal.spread
+
+
+def easing_of(spreads: Sequence[float]) -> float:
+    """A spring has all but come to rest after four times its easing."""
+    return float(np.mean(spreads)) / 4
+
+
+def edit(clip: Clip, body: Body | None, goals: Sequence[Goal], objectives: Objectives | None = None) -> Work[Outcome]:
+    """The clip must have its contacts. Without a body, goals for feet and jumps are only reported."""
+    return _Problem(clip, body, goals, objectives or Objectives()).solved()
+
+
+class _Problem:
+    def __init__(self, clip: Clip, body: Body | None, goals: Sequence[Goal], objectives: Objectives) -> None:
+        self.clip, self.body, self.goals, self.objectives = clip, body, goals, objectives
+        self.size = body.size if body else clip.skeleton.size
+        self.steps, self.heights = dict[Goal, list[Step]](), dict[flight.Jump, float]()
+
+    @cached_property
+    def spheres(self) -> Spheres:
+        return Spheres.of(self.clip, self.body)
+
+    def solved(self) -> Work[Outcome]:
+        stepped, paths = self.clip, np.zeros((0, len(self.clip), 3))
+        if self.body:
+            plan = self._plan((yield from stage(self._retimed(self.body), 0, 0.1)), self.body)
+            stepped = yield from stage(self._stepped(plan), 0.15, 0.5)
+        result = yield from stage(self._reached(stepped, self.goals), 0.5, 1)
+        slips = np.zeros(paths.shape[:2])
+        if self.body:
+            ends = [foot.limb.end for foot in self.body.feet]
+            paths = np.array([plan.path(foot).positions for foot in range(len(ends))])
+            held = [down & ~holding(down, led_frames(result, end, self.goals)) for down, end in zip(plan.down, ends, strict=True)]
+            slips = length(result.pose_of(ends).positions.swapaxes(0, 1) - paths) * held
+        misses = [self._miss(goal, stepped, result, slips) for goal in self.goals]
+        worst = slips.max(axis=0, initial=0) * self.objectives.keep_contacts
+        return Outcome(result, misses, Miss.worst(worst, 0, 2.5 * CLOSE * self.size))
+
+    def _retimed(self, body: Body) -> Work[Clip]:
+        clip, flights = self.clip, [goal for goal in self.goals if isinstance(goal, Flight)]
+        for goal in flights:
+            for jump in flight.jumps(clip, goal.start, goal.stop):
+                rise = goal.rise * min(goal.weight, 1)
+                # A point that is held up in the air takes the body up with it, by as much as it would without gravity.
+                if pins := [g for g in self.goals if isinstance(g, Place) and jump[0] < g.start and g.stop <= jump[1]]:
+                    frames = np.concatenate([pin.frames for pin in pins])
+                    lifted = yield from self._reached(clip, pins)
+                    old, new = (centre_of_mass(own.poses(frames), body)[:, 2].mean() for own in (clip, lifted))
+                    rise = max(rise, new - old) if rise else new - old
+                self.heights[jump] = flight.apex(clip, body, jump) + rise
+        spreads = [spread_of(goal, self.objectives) for goal in flights]
+        return flight.retimed(clip, body, self.heights, min(spreads)) if flights else clip
+
+    def _plan(self, clip: Clip, body: Body) -> Plan:
+        plan = Plan(clip, body)
+        for goal in (goal for goal in self.goals if isinstance(goal, Footprint)):
+            self.steps[goal] = list(filter(None, [plan.place(goal)]))
+        grounds = [goal for goal in self.goals if isinstance(goal, Terrain)]
+        for goal in (goal for goal in self.goals if isinstance(goal, Avoid)):
+            Obstacle(goal, self._on_ground(plan, grounds), body, self.spheres).make_room(plan)
+        for ground in grounds:
+            self.steps[ground] = terrain.onto_terrain(plan, ground)
+        for ground in grounds:
+            terrain.clear_edges(plan, ground, self.steps[ground])
+        plan.carry_along()
+        for goal in (goal for goal in self.goals if isinstance(goal, Flight)):
+            flight.throw(plan, goal)
+        return plan
+
+    @staticmethod
+    def _on_ground(plan: Plan, grounds: Sequence[Terrain]) -> Clip:
+        """Roughly where the terrain will put the body, for finding what it meets there."""
+        if not grounds:
+            return plan.clip
+        trial = Plan(plan.clip, plan.body)
+        for ground in grounds:
+            terrain.onto_terrain(trial, ground)
+        trial.carry_along()
+        return plan.clip.moved(plan.body.carrier, trial.carry * [0, 0, 1])
+
+    def _stepped(self, plan: Plan) -> Work[Clip]:
+        body, feet = plan.body, Feet.of(plan)
+        moved = plan.carry.any(axis=1)
+        for path, places in zip(feet.paths, plan.ankles.positions.swapaxes(0, 1), strict=True):
+            moved |= (path.positions != places).any(axis=1)
+        if not moved.any():
+            return plan.clip
+        clip, parts = plan.clip.moved(body.carrier, plan.carry), []
+        objectives = replace(self.objectives, keep=Keep.ANGLES)
+        for edges in around([(moved, min(STEP_SPREAD, objectives.spread))], clip):
+            window = Window(clip, body, [], objectives, edges, STEP_EASING)
+            paths = [path.at(slice(window.first, window.last)) for path in feet.paths]
+            work = window.solved(Feet(paths, np.full((len(paths), len(window.clip)), CLOSE * self.size), STEP_GUIDE))
+            parts.append((yield from stage(work, edges[0] / len(clip), edges[1] / len(clip))))
+        return clip.patched(parts)
+
+    def _unmet(self, goal: Goal, clip: Clip) -> np.ndarray:
+        """The frames on which a goal needs the take to change."""
+        unmet = np.zeros(len(clip), bool)
+        if isinstance(goal, Direct):
+            unmet[goal.span] = goal.misses(clip, clip) > 1e-5 * (1 if goal.is_angle else self.size)
+        elif isinstance(goal, Avoid):
+            unmet = Obstacle(goal, clip, self.body, self.spheres).gaps(clip).min(axis=1) < 0
+        elif isinstance(goal, Flight) and self.body:
+            unmet = flight.misses(clip, self.body, goal) > ROUGHLY * self.size / 2
+        return unmet & (goal.weight > 0)
+
+    def _reached(self, clip: Clip, goals: Sequence[Goal]) -> Work[Clip]:
+        needs, parts = [(self._unmet(goal, clip), spread_of(goal, self.objectives)) for goal in goals], []
+        for start, stop in around(needs, clip):
+            easing = easing_of([spread for unmet, spread in needs if unmet[start:stop].any()])
+            window = Window(clip, self.body, goals, self.objectives, (start, stop), easing)
+            if any(isinstance(goal, Avoid) for goal in window.goals):
+                window.watch(self.spheres)
+            parts.append((yield from stage(window.solved(), start / len(clip), stop / len(clip))))
+        return clip.patched(parts) if parts else clip
+
+    def _miss(self, goal: Goal, before: Clip, after: Clip, slips: np.ndarray) -> Miss:
+        # A goal that was asked to be met only in part has not failed.
+        allowed = ROUGHLY * self.size if goal.weight >= 1 else np.inf
+        if isinstance(goal, Direct):
+            allowed *= ALIGNED / (ROUGHLY * self.size) if goal.is_angle else CLOSE / ROUGHLY
+            return Miss.worst(goal.misses(before, after), goal.start, allowed, goal.is_angle)
+        if isinstance(goal, Avoid):
+            depths = -Obstacle(goal, before, self.body, self.spheres).gaps(after).min(axis=1)
+            return Miss.worst(np.maximum(depths, 0), 0, allowed)
+        if self.body is None:
+            return Miss(0, goal.start, False, reason="needs a rig that is recognised as a body")
+        if isinstance(goal, Flight):
+            return self._flight_miss(goal, after, self.body, allowed)
+        if not (steps := self.steps[goal]):
+            reason = "has no step on its frame" if isinstance(goal, Footprint) else "has no faces under any step"
+            return Miss(0, goal.start, False, reason=reason)
+        own = np.zeros(slips.shape, bool)
+        for step in steps:
+            own[step.foot, step.start : step.stop] = True
+        return Miss.worst((slips * own).max(axis=0), 0, allowed / 3)
+
+    def _flight_miss(self, goal: Flight, after: Clip, body: Body, allowed: float) -> Miss:
+        if not (jumps := flight.jumps(self.clip, goal.start, goal.stop)):
+            return Miss(0, goal.start, False, reason="has no frames with the whole body off the ground")
+        amounts = flight.misses(after, body, goal)
+        for up, down in jumps:
+            # Whole frames make a jump only so high.
+            step = 4.9 * (down - up) / after.fps**2 * self.size / 2
+            short = self.heights[up, down] - flight.apex(after, body, (up, down)) - step
+            amounts[(up + down) // 2] = max(amounts[(up + down) // 2], short)
+        return Miss.worst(amounts, 0, allowed)

@@ -1,0 +1,118 @@
+"""Plans where the feet go: each step is moved as a whole, and the swings join the steps smoothly."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body
+from ..clip import Clip
+from ..feet.footprints import Footing, sole_heights
+from ..feet.tracks import rolling
+from ..kinematics import Pose
+from ..smoothing import blurred
+from ..spans import ease, interpolated, runs
+from ..vectors import FORWARD, UP
+from .goals import Footprint
+
+NEAR = 0.15  # seconds from a step, within which a footprint still means it
+
+
+@dataclass(eq=False)
+class Step:
+    """A foot stands about `place`, pointing along `ahead`. The plan turns it about that place, then shifts it.
+
+    One that `is_given` was put there by the artist.
+    """
+
+    foot: int
+    start: int
+    stop: int
+    frame: int
+    place: np.ndarray
+    ahead: np.ndarray
+    shift: np.ndarray = field(default_factory=lambda: np.zeros(3))
+    turn: np.ndarray = field(default_factory=rot.IDENTITY.copy)
+    is_given: bool = False
+
+    @property
+    def is_moved(self) -> bool:
+        return bool(self.shift.any() or self.turn[1:].any())
+
+    def moves(self, points: np.ndarray) -> np.ndarray:
+        """How far the plan moves points that go along with this step."""
+        return rot.rotate(self.turn, points - self.place) - (points - self.place) + self.shift
+
+
+class Plan:
+    """`carry` (frames, 3) moves the whole body, and `swings` (feet, frames, 3) each foot, on top of its steps."""
+
+    def __init__(self, clip: Clip, body: Body) -> None:
+        self.clip, self.body, self.steps = clip, body, list[Step]()
+        self.carry, self.swings = np.zeros((len(clip), 3)), np.zeros((len(body.feet), len(clip), 3))
+        self.ankles = clip.pose_of([foot.limb.end for foot in body.feet])
+        footings = [Footing.of(clip, foot) for foot in body.feet]
+        self.down = np.array([footing.down for footing in footings])
+        self.soles = np.array([sole_heights(clip, foot) for foot in body.feet])
+        for index, (foot, footing) in enumerate(zip(body.feet, footings, strict=True)):
+            heel, ball, heading = rolling(clip, body, foot)
+            for start, stop in runs(footing.down):
+                flat = np.flatnonzero((footing.heel_down & footing.ball_down)[start:stop])
+                frame = start + (int(flat[len(flat) // 2]) if len(flat) else (stop - start) // 2)
+                place = np.r_[(heel + ball)[frame, :2] / 2, self.soles[index, frame]]
+                ahead = rot.rotate(rot.about(UP, heading[frame]), FORWARD)
+                self.steps.append(Step(index, start, stop, frame, place, ahead))
+        self.steps.sort(key=lambda step: step.start)
+
+    def of_foot(self, foot: int) -> list[Step]:
+        return [step for step in self.steps if step.foot == foot]
+
+    def step_at(self, bone: int, frame: int) -> Step | None:
+        """The step of the foot that carries a bone."""
+        below = self.clip.skeleton.tree.below
+        own = [step for step in self.steps if below[self.body.feet[step.foot].limb.end, bone]]
+        away = [max(step.start - frame, frame + 1 - step.stop) for step in own]
+        return own[int(np.argmin(away))] if own and min(away) <= NEAR * self.clip.fps else None
+
+    def place(self, goal: Footprint) -> Step | None:
+        if step := self.step_at(goal.bone, goal.start):
+            share = min(goal.weight, 1)
+            step.shift, step.turn, step.is_given = share * (goal.place - step.place), rot.about(UP, share * goal.turn), True
+        return step
+
+    def ground(self, foot: int) -> np.ndarray:
+        """The height that a foot stands on in the take, joined from step to step."""
+        soles, down = self.soles[foot], self.down[foot]
+        return interpolated(soles, down) if down.any() else np.full(len(soles), self.soles.min())
+
+    def path(self, foot: int) -> Pose:
+        """Of an ankle: rotations (frames, 4) and positions (frames, 3)."""
+        turns, places = self.ankles.rotations[:, foot].copy(), self.ankles.positions[:, foot]
+        moves = self.swings[foot].copy()
+        for step, frames, shares in self._shares(foot):
+            moves[frames] += shares[:, None] * step.moves(places[frames])
+            turns[frames] = rot.multiply(rot.exp(shares[:, None] * rot.log(step.turn)), turns[frames])
+        return Pose(turns, places + moves)
+
+    def _shares(self, foot: int) -> list[tuple[Step, np.ndarray, np.ndarray]]:
+        """Each step that is moved, the frames on which it has a say, and how much."""
+        steps, found = self.of_foot(foot), []
+        edges = [-np.inf, *(edge for a, b in pairwise(steps) for edge in (b.start, a.stop - 1)[::-1]), np.inf]
+        for number, step in enumerate(steps):
+            if step.is_moved:
+                before, after = edges[max(2 * number - 1, 0)], edges[min(2 * number + 2, len(edges) - 1)]
+                frames = np.arange(max(before, 0), min(after + 1, len(self.clip))).astype(int)
+                early, late = (step.start - frames) / (step.start - before), (frames + 1 - step.stop) / (after + 1 - step.stop)
+                found.append((step, frames, 1 - ease(np.maximum(early, late))))
+        return found
+
+    def carry_along(self) -> None:
+        """Moves the body with its steps. It stays nearer the lower foot, which could not reach further down."""
+        shifts = np.zeros(self.swings.shape)
+        for foot, own in enumerate(shifts):
+            for step, frames, shares in self._shares(foot):
+                own[frames] += shares[:, None] * step.shift
+        middle = shifts.mean(axis=0)
+        middle[:, 2] = (middle[:, 2] + shifts[..., 2].min(axis=0)) / 2
+        self.carry += blurred(middle, 0.1 * self.clip.fps)

@@ -1,0 +1,125 @@
+"""Puts a walk's steps on a mesh: each foot on one tread or along the slope, and each swing clear of the edges."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage
+
+from .. import rotations as rot
+from ..kinematics import Pose
+from ..meshes import Mesh
+from ..smoothing import faded_above
+from ..vectors import FORWARD, UP, cross
+from .goals import Terrain
+from .steps import Plan, Step
+
+# Metres on a person.
+HIGHEST_STEP, FURTHEST_SHIFT, TOE_ROOM, CLEARANCE, FOOT_WIDTH = 0.75, 0.24, 0.03, 0.02, 0.1
+STEEPEST = np.tan(np.radians(40))
+SAMPLES = 9
+
+
+def onto_terrain(plan: Plan, goal: Terrain) -> list[Step]:
+    """Returns the steps that found the mesh under them."""
+    steps = [step for step in plan.steps if step.stop > goal.start and step.start < goal.stop]
+    # A mesh that is high above the whole walk is meant to be walked on all the same.
+    for start in (steps[0].place[2], np.inf) if steps else ():
+        level, landed = start, []
+        for step in steps:
+            if _land(plan, step, goal, level + HIGHEST_STEP * plan.body.size):
+                landed.append(step)
+            level = step.place[2] + step.shift[2] if landed else max(start, step.place[2])
+        if landed:
+            return landed
+    return []
+
+
+def _sole_ends(plan: Plan, foot: int) -> tuple[float, float]:
+    """How far the sole reaches behind and ahead of a step's place."""
+    own, matched = plan.body.feet[foot], plan.body.matched
+    along = (own.sole.in_pose(matched) - matched.point(own.limb.end, (own.heel + own.ball) / 2)) @ FORWARD
+    return float(along.min()), float(along.max())
+
+
+def _land(plan: Plan, step: Step, goal: Terrain, ceiling: float) -> bool:
+    """Tries places ahead and behind, with the sole level and along the slope, for the least air under it."""
+    size, (back, front) = plan.body.size, _sole_ends(plan, step.foot)
+    ahead, room = rot.rotate(step.turn, step.ahead), TOE_ROOM * size
+    slides = np.linspace(-1, 1, 33) * FURTHEST_SHIFT * size if not step.is_given else np.zeros(1)
+    along = np.linspace(back - room, front + room, SAMPLES)
+    places = step.place + step.shift + (slides[:, None] + along)[..., None] * ahead
+    heights = _heights(goal.ground, places, ceiling)
+    if np.isnan(heights[len(slides) // 2]).all():
+        return False
+    heights = np.where(np.isnan(heights), step.place[2], heights)
+    slopes = np.stack([np.zeros(len(slides)), np.polyfit(along, heights.T, 1)[0].clip(-STEEPEST, STEEPEST)])
+    under = heights - slopes[..., None] * along
+    levels = under.max(axis=2)
+    air = np.clip((levels[..., None] - under) / (0.02 * size) - 0.3, 0, 1)
+    costs = np.abs(slides) / size + 1.2 * air.mean(axis=2) + 0.1 * (levels - under.mean(axis=2)) / size
+    tilted, best = np.unravel_index(costs.argmin(), costs.shape)
+    shift = step.shift + slides[best] * ahead
+    shift[2] = levels[tilted, best] - step.place[2]
+
+    left = cross(UP, ahead)
+    across = _heights(goal.ground, step.place + shift + np.outer([-0.5, 0, 0.5], left * FOOT_WIDTH * size), ceiling)
+    is_even = abs(across[0] + across[2] - 2 * across[1]) < 0.01 * size
+    bank = np.clip((across[2] - across[0]) / (FOOT_WIDTH * size), -STEEPEST, STEEPEST) if is_even else 0.0
+    tilt, share = rot.between(UP, UP - slopes[tilted, best] * ahead - bank * left), min(goal.weight, 1)
+    step.shift = step.shift + share * (shift - step.shift)
+    step.turn = rot.multiply(rot.exp(share * rot.log(tilt)), step.turn)
+    return True
+
+
+def _heights(ground: Mesh, places: np.ndarray, ceiling: float) -> np.ndarray:
+    flat = places.reshape(-1, 3)
+    return ground.heights(flat[:, :2], np.full(len(flat), ceiling)).reshape(places.shape[:-1])
+
+
+def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
+    """Lifts each swing over what lies between its steps."""
+    body, size = plan.body, plan.body.size
+    for index, foot in enumerate(body.feet):
+        end, path = foot.limb.end, plan.path(index)
+        middle = body.matched.point(end, (foot.heel + foot.ball) / 2)
+        middle[2] = body.matched.positions[end, 2] - foot.ankle_height
+        sole = body.matched.local(end, middle + np.linspace(*_sole_ends(plan, index), 5)[:, None] * FORWARD)
+        for first, second in pairwise(plan.of_foot(index)):
+            frames = np.arange(first.stop - 1, second.start + 1)
+            if len(frames) < 4 or not (first in landed or second in landed or goal.start < first.stop < goal.stop):
+                continue
+            levels = [step.place[2] + step.shift[2] for step in (first, second)]
+            ceiling, swing = max(levels) + 0.5 * HIGHEST_STEP * size, path.at(frames)
+            # Rigid toes dip into the floor as the foot rolls off it, and that much is no fault of the terrain.
+            own = _points(Pose(*(part[frames, index] for part in plan.ankles)), sole)[..., 2]
+            dips = np.maximum(plan.ground(index)[frames, None] - own, 0)
+            least = _lift(goal.ground, _points(swing, sole), dips, ceiling, size)
+            if least.max() > 2 * CLEARANCE * size:
+                delay = _delay(swing.positions, (levels[1] - levels[0]) / size)
+                plan.swings[index, frames] += delay
+                least = _lift(goal.ground, _points(swing, sole) + delay[:, None], dips, ceiling, size)
+            ends = np.isin(frames, frames[[0, -1]])
+            lift = faded_above(np.zeros(len(frames)), ends, least, 0.1 * plan.clip.fps, 0.002 * size)
+            plan.swings[index, frames, 2] += lift * min(goal.weight, 1)
+
+
+def _points(path: Pose, local: np.ndarray) -> np.ndarray:
+    return path.positions[:, None] + rot.rotate(path.rotations[:, None], local)
+
+
+def _lift(ground: Mesh, soles: np.ndarray, dips: np.ndarray, ceiling: float, size: float) -> np.ndarray:
+    """For each frame of a swing, how far the foot must rise to be clear on it and half way to its neighbours."""
+    halves = np.concatenate([soles, (soles[1:] + soles[:-1]) / 2])
+    needs = _heights(ground, halves, ceiling) - halves[..., 2] - np.concatenate([dips, np.maximum(dips[1:], dips[:-1])])
+    on, between = np.split(np.nan_to_num(needs, nan=-size).max(axis=1), [len(soles)])
+    worst = np.maximum(on, ndimage.maximum_filter1d(np.r_[-size, between, -size], 2)[1:])
+    return worst + CLEARANCE * size * np.sin(np.linspace(0, np.pi, len(soles))) ** 2
+
+
+def _delay(places: np.ndarray, rise: float) -> np.ndarray:
+    """Up a stair, a foot rises before it swings forward. Down one, it swings out before it drops."""
+    time = np.linspace(0, 1, len(places))
+    early = time if rise > 0 else 1 - time
+    late = time - 5.5 * early**2 * (1 - early) ** 3 * np.clip(rise / 0.25, -1, 1)
+    moves = np.column_stack([np.interp(late, time, column) for column in places.T]) - places
+    return moves * [1, 1, 0]

@@ -1,0 +1,124 @@
+"""One stretch of a take as a problem for the solver."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..body import Body
+from ..clip import Clip
+from ..solve.constraint import Constraint, Yielding
+from ..solve.solver import Level, solve
+from ..spans import distance_to, runs
+from ..work import Work, stage
+from . import flight, holding
+from .goals import Avoid, Direct, Flight, Goal
+from .holding import Feet
+from .joints import freedoms_of
+from .objectives import Objectives
+from .obstacles import Obstacle
+from .spheres import Spheres
+from .steps import Plan
+
+COARSE, FINE = Level(0.07, 0.3, 30, 0.002), Level(0.0, 1.0, 6, 0.001, easing=0.03)
+# Weights per metre on a person. A firm goal gives way once it is GIVES weighted units off.
+FIRM, SOFT, GIVES, LEVER = 1000.0, 7.0, 2.0, 0.4
+HOPELESS = 0.015  # metres on a person; the fine level would make a pop of a goal that the coarse one misses by more
+ATTEMPTS = 5
+
+
+def around(spans: Iterable[tuple[np.ndarray, float]], clip: Clip) -> list[tuple[int, int]]:
+    """The windows for masks of frames, each with its spread in seconds. Those that overlap are one."""
+    near = np.zeros(len(clip), bool)
+    for mask, spread in spans:
+        near |= distance_to(mask) <= max(spread * clip.fps, 3)
+    return runs(near)
+
+
+class Window:
+    """`clip` is a cut of the take, with one more frame at each end that has one. The solver's `span` leaves those out."""
+
+    def __init__(
+        self,
+        whole: Clip,
+        body: Body | None,
+        goals: Sequence[Goal],
+        objectives: Objectives,
+        edges: tuple[int, int],
+        easing: float,
+    ) -> None:
+        self.first, self.last = max(edges[0] - 1, 0), min(edges[1] + 1, len(whole))
+        self.span = slice(edges[0] - self.first, edges[1] - self.first)
+        self.clip, self.body, self.objectives, self.easing = whole.cut(self.first, self.last), body, objectives, easing
+        self.goals = [g.cut(self.first, self.last) for g in goals if g.start < edges[1] and g.stop > edges[0]]
+        self.size = body.size if body else whole.skeleton.size
+        self.plan = Plan(self.clip, body) if body else None
+        wanted = sorted({bone for goal in self.goals for bone in goal.bones})
+        self.freedoms = freedoms_of(self.clip, body, wanted, objectives, easing)
+        self.kept = holding.kept(self.clip, body, self.goals, objectives.keep, easing)
+        self.obstacles = list[Obstacle]()
+
+    def watch(self, spheres: Spheres) -> None:
+        self.obstacles = [Obstacle(g, self.clip, self.body, spheres) for g in self.goals if isinstance(g, Avoid)]
+        for obstacle in self.obstacles:
+            obstacle.learn(self.clip)
+
+    def _weight(self, goal: Goal, frames: int) -> tuple[float, float]:
+        """And where it gives way. A goal on one frame must pull against the springs of a whole second."""
+        share = np.sqrt(max(1, self.clip.fps / frames))
+        unit = LEVER if getattr(goal, "is_angle", False) else 1 / self.size
+        if goal.weight < 1:
+            return SOFT * np.sqrt(goal.weight / (1 - goal.weight)) * share * unit, np.inf
+        return FIRM * np.sqrt(goal.weight) * share * unit, GIVES * np.sqrt(goal.weight) * share
+
+    def asked(self, goal: Goal) -> list[Constraint]:
+        if isinstance(goal, Direct):
+            weight, most = self._weight(goal, goal.stop - goal.start)
+            return [Yielding(goal.constraint(self.clip, weight), most)]
+        if isinstance(goal, Flight) and self.body and goal.weight >= 1:
+            return list(flight.falling(self.clip, self.body, goal, 0.3 * FIRM / self.size))
+        weight, most = self._weight(goal, round(self.clip.fps))
+        found = [c for obstacle in self.obstacles if obstacle.goal is goal for c in obstacle.constraints(weight / 2)]
+        return [Yielding(constraint, 2 * most) for constraint in found]
+
+    def contacts(self, feet: Feet | None = None) -> list[Constraint]:
+        if not (self.body and self.plan and (feet or self.objectives.keep_contacts)):
+            return []
+        found = holding.feet_held(self.clip, self.body, feet or Feet.of(self.plan), self.plan.down, self.goals)
+        return found + holding.others_held(self.clip, self.body, self.goals)
+
+    def guards(self, constraints: Sequence[Constraint]) -> list[Constraint]:
+        """The limits of the joints that these can move."""
+        if self.body is None:
+            return []
+        read = [bone for constraint in constraints for bone in constraint.bones]
+        busy = np.zeros(len(self.clip), bool)
+        inset = round(1.5 * self.easing * self.clip.fps) + 3
+        busy[inset * (self.span.start > 0) : len(busy) - inset * (self.span.stop < len(busy))] = True
+        moving = self.clip.skeleton.tree.below[:, read].any(axis=1)
+        return holding.limited(self.clip, self.body, moving, self.goals, self.objectives, busy)
+
+    def solved(self, feet: Feet | None = None) -> Work[Clip]:
+        contacts, start, bones = self.contacts(feet), None, set[int]()
+        for attempt in range(ATTEMPTS):
+            asked = [self.asked(goal) for goal in self.goals]
+            constraints = [*contacts, *self.kept, *(constraint for own in asked for constraint in own)]
+            guards = self.guards(constraints)
+            read = {bone for constraint in (*constraints, *guards) for bone in constraint.bones}
+            work = solve(self.clip, self.freedoms, constraints + guards, [COARSE], self.span, False, start if read == bones else None)
+            rough = yield from stage(work, 0.7 - 0.7 / 2**attempt, 0.7 - 0.35 / 2**attempt)
+            start, bones = rough.first_level, read
+            if not sum(obstacle.learn(rough.clip) for obstacle in self.obstacles):
+                break
+        # What has had its say stays in the list without any pull, since a warm start must read the same bones.
+        done = list(self.kept)
+        for goal, own in zip(self.goals, asked, strict=True):
+            (done if goal.weight < 1 or self._miss(goal, rough.clip) > HOPELESS else contacts).extend(own)
+        guards += [Yielding(constraint, 0.0) for constraint in done]
+        levels = [replace(COARSE, steps=0), FINE]
+        return (yield from stage(solve(self.clip, self.freedoms, contacts + guards, levels, self.span, False, start), 0.7, 1)).clip
+
+    def _miss(self, goal: Goal, result: Clip) -> float:
+        if isinstance(goal, Direct):
+            return float(goal.misses(self.clip, result).max()) * (LEVER if goal.is_angle else 1 / self.size)
+        return max((-float(o.gaps(result).min()) / self.size for o in self.obstacles if o.goal is goal), default=0.0)
