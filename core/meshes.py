@@ -76,14 +76,19 @@ class Mesh:
         distances, away = distances[rows, best], away[rows, best]
         inside = (facing[rows, best] < -0.3 * distances) & self.is_solid
         sides = np.where(inside, -1.0, 1.0)
-        normals = np.where(distances[:, None] > 1e-12, unit(away) * sides[:, None], self._outward[triangles[rows, best]])
+        normals = np.where(
+            distances[:, None] > 1e-12, unit(away) * sides[:, None], self._outward[triangles[rows, best]]
+        )
         return distances * sides, normals
 
     def heights(self, places: np.ndarray, ceilings: np.ndarray) -> np.ndarray:
         """Of the highest face at each place (n, 2) that is under its ceiling; NaN where there is none."""
         flat, (middles, radii) = self._floors
         near = np.flatnonzero(
-            (np.abs(middles - (places.min(axis=0) + places.max(axis=0)) / 2) <= np.ptp(places, axis=0) / 2 + radii[:, None]).all(axis=1)
+            (
+                np.abs(middles - (places.min(axis=0) + places.max(axis=0)) / 2)
+                <= np.ptp(places, axis=0) / 2 + radii[:, None]
+            ).all(axis=1)
         )
         found = KDTree(places).query_ball_point(middles[near], radii[near])
         which = np.fromiter((index for indices in found for index in indices), int)

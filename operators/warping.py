@@ -3,26 +3,25 @@
 from contextlib import suppress
 from typing import Any
 
-import bpy
-
 from ..core.errors import MotionError
-from ..core.work import Work
+from ..core.work import Work, finish
+from . import settling
 from .bridge import previews
 from .bridge.actions import action_of
 from .runner import MotionOperator
 from .wording import counted, replanted
 
-# A slider poses the current frame at once. Keys are written when it has been still for this many seconds.
-SETTLED = 0.3
-_pending: list[str] = []
-
 
 def _settings(obj: Any) -> Any | None:
+    """Of a live warp. The base may be there for constraints alone."""
     action: Any = action_of(obj)
-    return action.motionwright.warp if action and action.motionwright.warp.base else None
+    if not (action and (warp := action.motionwright.warp).base):
+        return None
+    return warp if len(warp.warp_keys) or not len(action.motionwright.constraints.entries) else None
 
 
 def preview(item: Any, context: Any) -> None:
+    """A slider poses the current frame at once. Keys are written when it is still."""
     from .bridge import warps
 
     obj = context.active_object
@@ -35,42 +34,17 @@ def preview(item: Any, context: Any) -> None:
                 return
             running = previews.start(previews.Preview("warp", take.shown, take.pose_at))
         running.show(context.scene.frame_current)
-        _schedule(obj)
+        settling.schedule()
 
 
-def _schedule(obj: Any) -> None:
-    cancel_pending()
-    _pending.append(obj.name)
-    bpy.app.timers.register(_write_pending, first_interval=SETTLED)
-
-
-def cancel_pending() -> None:
-    _pending.clear()
-    if bpy.app.timers.is_registered(_write_pending):
-        bpy.app.timers.unregister(_write_pending)
-
-
-def _write_pending() -> None:
-    if _pending and (obj := bpy.data.objects.get(_pending.pop())) and _settings(obj):
-        with bpy.context.temp_override(active_object=obj), suppress(RuntimeError):  # the operator has reported it
-            bpy.ops.motionwright.warp_update()
-
-
-@bpy.app.handlers.persistent
-def _catch_up(*_arguments: Any) -> None:
-    """The undo step of a slider was stored before its keys were written."""
-    obj = bpy.context.view_layer.objects.active
-    if (settings := _settings(obj)) and settings.solved_for != settings.digest():
-        _schedule(obj)
-
-
-unregister = cancel_pending
 LISTENERS = {"warp": preview}
-HANDLERS = [("undo_post", _catch_up), ("redo_post", _catch_up), ("load_post", _catch_up)]
 
 
-def _summary(obj: Any, count: int) -> str:
-    return f"Warped with {counted(len(obj.animation_data.action.motionwright.warp.warp_keys), 'key')}{replanted(count)}"
+def _remade(take: Any, **change: Any) -> Work[str]:
+    from .bridge.remaking import remake
+
+    count = (yield from remake(take, **change)).replanted
+    return f"Warped with {counted(len(take.settings.warp_keys), 'key')}{replanted(count)}"
 
 
 class MOTIONWRIGHT_OT_warp_key(MotionOperator):
@@ -86,9 +60,7 @@ class MOTIONWRIGHT_OT_warp_key(MotionOperator):
         from .bridge.warps import WarpedTake
 
         take = WarpedTake.open(context.active_object)
-        return _summary(
-            context.active_object, (yield from take.commit(take.key_from_pose(context.scene.frame_current)))
-        )
+        return (yield from _remade(take, new_key=take.key_from_pose(context.scene.frame_current)))
 
 
 class MOTIONWRIGHT_OT_warp_zero_key(MotionOperator):
@@ -103,9 +75,7 @@ class MOTIONWRIGHT_OT_warp_zero_key(MotionOperator):
         from .bridge.warps import WarpedTake
 
         take = WarpedTake.open(context.active_object)
-        return _summary(
-            context.active_object, (yield from take.commit(WarpKey(context.scene.frame_current - take.base.clip.start)))
-        )
+        return (yield from _remade(take, new_key=WarpKey(context.scene.frame_current - take.base.clip.start)))
 
 
 class _LiveOperator(MotionOperator):
@@ -119,9 +89,8 @@ class _LiveOperator(MotionOperator):
         from .bridge import records
         from .bridge.warps import WarpedTake
 
-        cancel_pending()
         if (take := WarpedTake.open(obj)).was_live:
-            return _summary(obj, (yield from take.commit(without=without)))
+            return (yield from _remade(take, without=without))
         records.drop_live_edits(obj)
         return "The take was changed by hand, so the warp has been applied as it stood"
 
@@ -156,11 +125,19 @@ class MOTIONWRIGHT_OT_warp_apply(_LiveOperator):
     bl_label = "Apply Warp"
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import records
+        from .bridge import entries, live, records
+        from .bridge.remaking import remake
+        from .bridge.warps import WarpedTake
 
         obj = context.active_object
-        settings = obj.animation_data.action.motionwright.warp
-        if settings.solved_for != settings.digest():
+        settings, listed = obj.animation_data.action.motionwright.warp, entries.read(obj, live.is_live(obj))
+        if used := [entry for entry in listed if entry.is_used]:
+            # The constraints stay live, on a base that has the warp but not them.
+            without = [entries.Entry(**vars(entry) | {"is_used": False}) for entry in listed]
+            yield from remake(WarpedTake.open(obj), without)
+        elif settings.solved_for != settings.digest():
             yield from self.remake(obj)
         records.drop_live_edits(obj)
+        if used:
+            finish(remake(WarpedTake.open(obj), listed))
         return "The warp is applied"

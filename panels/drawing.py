@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 import gpu
 from gpu_extras.batch import batch_for_shader
 
@@ -13,6 +14,13 @@ def lines(points: Any, colour: Colour, width: float = 1.5, kind: str = "LINES") 
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", width)
     _draw(shader, kind, points, colour)
+
+
+def dots(points: Any, colour: Colour, size: float) -> None:
+    gpu.state.point_size_set(size * bpy.context.preferences.system.ui_scale)
+    shader: Any = gpu.shader.from_builtin("POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR")
+    _draw(shader, "POINTS", points, colour)
+    gpu.state.point_size_set(1)
 
 
 def rectangle(left: float, bottom: float, right: float, top: float, colour: Colour) -> None:

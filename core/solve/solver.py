@@ -86,17 +86,21 @@ class Tracker:
     ) -> None:
         self.figure = _figure(clip, freedoms, constraints, window)
         self.displacement = np.zeros((self.figure.frames, len(self.figure.axes)))
-        self.rows = 0
+        self.rows, self._last, self._share, self._turns_back = 0, self.displacement, 1.0, 0
         self._system = _system(self.figure, level, self.displacement)
 
-    def step(self, constraints: Sequence[Constraint], share: float = 1.0) -> float:
-        """Takes a share of one step. Returns the largest change to a joint, in units of its stiffness."""
+    def step(self, constraints: Sequence[Constraint]) -> float:
+        """Returns the largest change to a joint, in units of its stiffness."""
         if self._system is None:
             return 0.0
         state = self._system.measure(Posed(self.figure, self.displacement), constraints)
-        step = share * self._system.step(state)
-        self.displacement, self.rows = self.displacement + step, sum(found.residuals.size for found in state.rows)
-        return float(np.abs(step * self.figure.stiffness).max())
+        step = self._system.step(state)
+        # There is no time to try a step out, so steps are shortened once they keep turning back.
+        self._turns_back = (self._turns_back + 1) * (np.vdot(step, self._last) < 0)
+        self._share = max(self._share / 2, 0.05) if self._turns_back > 1 else min(self._share * 1.3, 1)
+        self._last, self.rows = self._share * step, sum(found.residuals.size for found in state.rows)
+        self.displacement = self.displacement + self._last
+        return float(np.abs(self._last * self.figure.stiffness).max())
 
 
 def _figure(clip: Clip, freedoms: Sequence[Freedom], constraints: Sequence[Constraint], window: slice | None) -> Figure:

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from scipy import linalg
 
+from ..vectors import length
 from .basis import Basis
 from .constraint import Constraint, Rows
 from .figure import Figure, Posed
 
 LARGEST_TURN = 0.5  # radians in one step; beyond it the linear model is worthless
 HALVINGS = 4
+BENDING = 1.5  # times the curvature of a pull, to be on the safe side
 
 
 class State(NamedTuple):
@@ -28,6 +30,7 @@ class System:
 
     def __init__(self, figure: Figure, basis: Basis, firmness: float, easing: float, anchor: np.ndarray) -> None:
         self.figure, self.basis, self.anchor = figure, basis, anchor
+        self.bending = np.zeros(anchor.shape)
         self.to_knots = basis.matrix.T.tocsr()
         # The size, speed and acceleration of the change are weighted as in a critically damped spring.
         reach, cost = np.minimum(figure.easing, easing) * figure.clip.fps, (figure.stiffness / firmness) ** 2
@@ -42,12 +45,12 @@ class System:
                 self.spring_band[: basis.knots - offset, offset] += on_knots.diagonal(offset)[:, None] * weights
 
     def measure(self, posed: Posed, constraints: Sequence[Constraint]) -> State:
-        rows = [found for constraint in constraints if len((found := constraint.rows(posed)).frames)]
+        rows = [found for constraint in constraints if len((found := constraint.rows(posed)).frames) and found.most]
         stretch = posed.displacement - self.anchor
         pull = sum((matrix @ stretch) * weights for matrix, weights in self.springs)
         cost = (pull * stretch).sum()
         for found in rows:
-            sizes = _sizes(found)
+            sizes = length(found.residuals)
             cost += (sizes**2 - np.maximum(sizes - found.most, 0) ** 2).sum()
         return State(posed.displacement, rows, np.asarray(pull), float(cost))
 
@@ -60,16 +63,11 @@ class System:
 
     def step(self, state: State) -> np.ndarray:
         basis, unknowns = self.basis, len(self.figure.axes)
-        gradient, damping, rows = state.pull.copy(), np.zeros(state.pull.shape), []
+        gradient, rows = state.pull.copy(), []
         for found in state.rows:
-            frames = found.frames - self.figure.first
-            if np.isfinite(found.most):
-                # A limb that is pulled straight would swing from side to side without the curvature of its pull.
-                sizes, rate = np.maximum(_sizes(found), 1e-30), found.rates[0]
-                pulls = np.minimum(sizes, found.most)
-                damping[frames] += pulls[:, None] * np.sqrt(np.einsum("frd,frd->fd", rate, rate)) * (len(found.rates) == 1)
-                found = found.weighted(np.sqrt(pulls / sizes)) if (pulls < sizes).any() else found
-            rows.append(found._replace(frames=frames))
+            if (sizes := length(found.residuals)).max() > found.most:
+                found = found.weighted(np.sqrt(found.most / np.maximum(sizes, found.most)))._replace(most=found.most)
+            rows.append(found._replace(frames=found.frames - self.figure.first))
 
         # One spare block a row lets the rows be read askew, which is LAPACK's band layout.
         band, each = np.zeros((basis.knots, unknowns, basis.width + 1, unknowns)), np.arange(unknowns)
@@ -81,7 +79,7 @@ class System:
                     blocks = (rate.transpose(0, 2, 1) @ other).reshape(len(frames), -1)
                     gathered = (gather if len(frames) == basis.frames else gather[:, frames]) @ blocks
                     band[:, :, :-1] += gathered.reshape(basis.knots, -1, unknowns, unknowns).transpose(0, 2, 1, 3)
-        diagonal = (basis.gather(0, 0) @ (damping * self.figure.turning)).reshape(self.spring_band.shape)
+        diagonal = (basis.gather(0, 0) @ self.bending).reshape(self.spring_band.shape)
         band[:, each, :-1, each] += (self.spring_band + diagonal).transpose(2, 0, 1)
         strides = (band.strides[0], band.strides[1] + band.itemsize, band.itemsize)
         askew = as_strided(band, (basis.knots, unknowns, basis.width * unknowns), strides)
@@ -93,11 +91,21 @@ class System:
             check_finite=False,
         )
         step = basis.matrix @ knots.reshape(basis.knots, unknowns)
+        self._feel(rows, step)
         return step * min(1.0, LARGEST_TURN / np.abs(step * self.figure.turning).max(initial=1e-12))
 
+    def _feel(self, rows: list[Rows], step: np.ndarray) -> None:
+        """Gauss-Newton leaves out the curvature of a pull, without which a limb pulled straight swings to and fro.
 
-def _sizes(rows: Rows) -> np.ndarray:
-    return np.sqrt(np.einsum("fr,fr->f", rows.residuals, rows.residuals))
+        It is taken from what each yielding constraint will still pull after the step, and used for the next.
+        """
+        bending = np.zeros(step.shape)
+        for frames, residuals, (rate, *later), most in rows:
+            if np.isfinite(most) and not later:
+                left = residuals + (rate @ step[frames, :, None])[..., 0]
+                pulls = length(left) * np.minimum(length(left) / most, 1)
+                bending[frames] += pulls[:, None] * np.sqrt(np.einsum("frd,frd->fd", rate, rate))
+        self.bending = np.maximum(BENDING * bending * self.figure.turning, 0.7 * self.bending)
 
 
 def _stacked(rows: list[Rows], frames: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:

@@ -33,6 +33,7 @@ class Drag:
         direct = [other for other in others if isinstance(other, Direct)]
         edges = around([(moved, spread)], clip)[0]
         self.window = window = Window(clip, body, [goal, *direct], objectives, edges, easing_of([spread]))
+        self._first = goal.cut(window.first, window.last)
         self._fixed = [*window.kept, *(constraint for other in window.goals[1:] for constraint in window.asked(other))]
         self._fixed += window.contacts() if isinstance(goal, Place) else []
         self.move(np.zeros(3))
@@ -46,21 +47,31 @@ class Drag:
 
     def move(self, shift: np.ndarray) -> None:
         """Puts the goal this far from where it was at first."""
-        window, goal = self.window, self.window.goals[0]
+        window, goal = self.window, self._first
         if isinstance(goal, Place):
             goal = replace(goal, target=goal.target._replace(positions=goal.target.positions + shift))
             self._moving: list[Constraint] = window.asked(goal)
-        elif isinstance(goal, Footprint) and window.plan:
-            window.plan.place(replace(goal, place=goal.place + shift))
+        elif window.plan:
+            window.plan.place(goal := replace(goal, place=goal.place + shift))
             self._moving = window.contacts(Feet.of(window.plan))
+        self._goal = goal
 
     def step(self) -> bool:
         """Returns whether the motion has settled."""
         return self.tracker.step(self._fixed + self._moving) < COARSE.settled
 
-    def clip(self) -> Clip:
-        """The window as it now is: a cut of the take."""
-        return self.tracker.figure.apply(self.tracker.displacement)
+    def moved(self) -> Clip:
+        """The frames of its span, as they now are."""
+        return self.tracker.figure.apply(self.tracker.displacement).poses(self.window.span)
+
+    def miss(self) -> np.ndarray:
+        """From the goal's place to where its point has got."""
+        goal, plan = self._goal, self.window.plan
+        pose = self.pose_at(self.window.first + goal.start).pose_of([goal.bone]).at(0)
+        if isinstance(goal, Place):
+            return pose.point(0, goal.point) - goal.target.positions[goal.start]
+        step = plan.step_at(goal.bone, goal.start) if plan else None
+        return pose.positions[0] - plan.path(step.foot).positions[goal.start] if plan and step else np.zeros(3)
 
     def pose_at(self, frame: int) -> Clip:
         """One frame of the whole take."""

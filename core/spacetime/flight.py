@@ -34,7 +34,9 @@ def jumps(clip: Clip, start: int = 0, stop: int | None = None) -> list[Jump]:
     return [
         (first - 1, last)
         for first, last in runs(airborne)
-        if max(start, 1) < last < len(clip) and 0 < first < (stop or len(clip)) and last - first >= max(SHORTEST * clip.fps, 2)
+        if max(start, 1) < last < len(clip)
+        and 0 < first < (stop or len(clip))
+        and last - first >= max(SHORTEST * clip.fps, 2)
     ]
 
 
@@ -49,7 +51,11 @@ def apex(clip: Clip, body: Body, jump: Jump) -> float:
 
 def retimed(clip: Clip, body: Body, heights: Mapping[Jump, float], spread: float) -> Clip:
     """With each jump as long as it takes to reach its height. Frames over `spread` seconds away stay as they are."""
-    every, room, knots = jumps(clip), max(round(spread * clip.fps), 1), {0: (0, 1.0), len(clip) - 1: (len(clip) - 1, 1.0)}
+    every, room, knots = (
+        jumps(clip),
+        max(round(spread * clip.fps), 1),
+        {0: (0, 1.0), len(clip) - 1: (len(clip) - 1, 1.0)},
+    )
     changed = np.zeros(len(clip))
     for (up, down), height in heights.items():
         number = every.index((up, down))
@@ -57,6 +63,7 @@ def retimed(clip: Clip, body: Body, heights: Mapping[Jump, float], spread: float
         last = min(down + room, (down + every[number + 1][0]) // 2 if number + 1 < len(every) else len(clip) - 1)
         falls = np.maximum(height - centre_of_mass(clip.poses(np.array([up, down])), body)[:, 2], 0)
         extra = max(np.sqrt(2 * falls / _gravity(clip, body)).sum(), 3, (down - up) / 2) - (down - up)
+        extra += 0.3  # whole frames make a jump only so high, and it is easier to lower it than to raise it
         most = int(BORROWED * (up - first)), int(BORROWED * (last - down))
         after = min(round(extra) - min(round(extra / 2), most[0]), most[1])
         before = min(round(extra) - after, most[0])

@@ -6,26 +6,30 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..feet.limbs import hinge_range
 from ..feet.tracks import joint_parts
 from ..kinematics import Pose
+from ..smoothing import faded
 from ..solve.constraint import Constraint, Yielding
 from ..solve.constraints.angles import Turned
 from ..solve.constraints.points import PointAt, PointClears, PointStays
 from ..spans import distance_to, holding
 from ..surfaces import Hollow, Placed, Plane, RoundedBox
+from ..vectors import length
 from .goals import Goal, KeepPath, OnBone, Place, still
 from .joints import human_limits, no_further
 from .objectives import Keep, Objectives
 from .steps import Plan
 
 # Weights per metre on a person. A contact is let go over RELEASE seconds, and a foot is then only guided.
-HOLD, KEEP_OUT, GUIDE, RELEASE = 1500.0, 400.0, 7.5, 0.08
+HOLD, KEEP_OUT, GUIDE, RELEASE = 1500.0, 200.0, 7.5, 0.08
 FOOT_LEVER, TORN = 0.2, 8.0  # metres at which a foot's turn counts as a shift; weighted units
-LIMIT, KEEP, BALANCE = 200.0, 6.0, 0.3  # per radian; per metre; metres that the hips may stray from their path
+ASTRAY = 0.03  # metres; a step that ends up further from its plan could not be reached
+LIMIT, KEEP, BALANCE = 60.0, 6.0, 0.3  # per radian; per metre; metres that the hips may stray from their path
 
 
 class Feet(NamedTuple):
@@ -39,6 +43,17 @@ class Feet(NamedTuple):
     def of(cls, plan: Plan) -> "Feet":
         feet = range(len(plan.body.feet))
         return cls([plan.path(foot) for foot in feet], np.maximum(plan.soles - [plan.ground(foot) for foot in feet], 0))
+
+    def after(self, rough: Clip, plan: Plan) -> "Feet":
+        """For a finer solve, which is to put the steps right and leave the swings where a rough one has them."""
+        ankles, paths = rough.pose_of([foot.limb.end for foot in plan.body.feet]), []
+        for foot, (path, down) in enumerate(zip(self.paths, plan.down, strict=True)):
+            turns, places, fade = ankles.rotations[:, foot], ankles.positions[:, foot], RELEASE / 2 * rough.fps
+            errors = np.hstack([rot.log(rot.change(turns, path.rotations)), path.positions - places])
+            errors = faded(errors, down & (length(errors[:, 3:]) < ASTRAY * plan.body.size), fade)
+            paths.append(Pose(rot.multiply(rot.exp(errors[:, :3]), turns), places + errors[:, 3:]))
+        sunk = np.array([old.positions[:, 2] - new.positions[:, 2] for old, new in zip(self.paths, paths, strict=True)])
+        return Feet(paths, self.room - sunk, self.guide)
 
 
 def led_frames(clip: Clip, bone: int, goals: Sequence[Goal]) -> np.ndarray:
@@ -76,8 +91,8 @@ def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Seque
             PointClears(end, frames[~held], KEEP_OUT / body.size, Plane(lowest)),
         ]
         if len(stays := frames[:-1][loose[:-1] & standing[1:]]):
-            weight = HOLD * 0.1 * clip.fps / body.size
-            found.append(PointStays(end, stays, weight, steps=places[stays + 1] - places[stays]))
+            weight, own = HOLD * 0.1 * clip.fps / body.size, clip.pose_of([end]).positions[:, 0]
+            found.append(PointStays(end, stays, weight, steps=own[stays + 1] - own[stays]))
     return found
 
 
@@ -102,7 +117,7 @@ def limited(
     """For the mask of `moving` bones. Knees and elbows are unlocked on the `busy` frames, or they could not give."""
     found, limbs = list[Constraint](), body.anatomy.limbs
     for limb in (limb for limb in limbs if moving[limb.end]):
-        found.append(replace(hinge_range(clip, body, limb, busy), weight=LIMIT))
+        found.append(replace(hinge_range(clip, body, limb, busy), weight=2 * LIMIT))
     if not objectives.human_limits:
         return found
     joints = set(np.flatnonzero(moving).tolist()) - {limb.middle for limb in limbs}

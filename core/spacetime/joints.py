@@ -21,34 +21,49 @@ SLACK = np.radians(3)
 # Degrees from a T-pose about the body's left, backward and upward axes, for the left side.
 SPINE, NECK = ((-35, 90), (-40, 40), (-55, 55)), ((-60, 60), (-40, 40), (-80, 80))
 SHOULDER = ((-20, 20), (-40, 20), (-30, 25))
-LEG = (((-125, 35), (-55, 30), (-50, 50)), ((-5, 155), (-180, 180), (-180, 180)), ((-45, 60), (-35, 35), (-40, 40)))
-ARM = (((-110, 110), (-100, 110), (-135, 50)), ((-180, 180), (-180, 180), (-155, 5)), ((-110, 110), (-80, 80), (-40, 40)))
+LEG = (((-125, 35), (-55, 30), (-50, 50)), ((-5, 155), (-180, 180), (-180, 180)), ((-55, 60), (-35, 35), (-40, 40)))
+ARM = (
+    ((-110, 110), (-100, 110), (-135, 50)),
+    ((-180, 180), (-180, 180), (-155, 5)),
+    ((-110, 110), (-80, 80), (-40, 40)),
+)
 
 
-def freedoms_of(clip: Clip, body: Body | None, wanted: Sequence[int], objectives: Objectives, easing: float) -> list[Freedom]:
+def freedoms_of(
+    clip: Clip, body: Body | None, wanted: Sequence[int], objectives: Objectives, easing: float
+) -> list[Freedom]:
     """For goals on the `wanted` bones, whose effect is eased over about `easing` seconds."""
     skeleton = clip.skeleton
     if body is None:
         return _plain_freedoms(clip, wanted, easing)
     anatomy, stiff, below = body.anatomy, objectives.stiff, skeleton.tree.below
+
+    def ball(bone: int, stiffness: np.ndarray | float, pace: float = easing) -> Freedom:
+        """Its axes are the body's own: to the left, backward and up."""
+        return Freedom(bone, stiffness, rot.to_matrix(body.matched.rotations[skeleton.parents[bone]]), easing=pace)
+
     found = [
-        Freedom(body.carrier, np.array([8.0, 8.0, 5.0]) * stiff("hips") / body.size, slides=True, easing=easing),
-        Freedom(anatomy.hips, 4 * stiff("hips"), easing=easing),
+        Freedom(body.carrier, np.array([8.0, 8.0, 4.0]) * stiff("hips") / body.size, slides=True, easing=easing),
+        Freedom(anatomy.hips, 5 * stiff("hips"), easing=easing),
     ]
     # A chain gives as much in all, however many bones it has.
-    for chain, stiffness in ((anatomy.spine, 2.5 * stiff("spine")), (anatomy.neck, 1.3 * stiff("head"))):
-        found += [Freedom(bone, stiffness * len(chain) ** 0.5, easing=easing) for bone in chain]
+    for chain, stiffness in (
+        (anatomy.spine, np.array([2.5, 4, 4]) * stiff("spine")),
+        (anatomy.neck, 1.3 * stiff("head")),
+    ):
+        found += [ball(bone, stiffness * len(chain) ** 0.5) for bone in chain]
     for limb in anatomy.limbs:
-        own, pace = stiff("legs" if limb.is_leg else "arms"), easing
+        own, pace, swing = stiff("legs" if limb.is_leg else "arms"), easing, np.ones(3)
         if limb not in body.free_arms:
             pace = min(easing, LEG_EASING * (2 if below[limb.middle, list(wanted)].any() else 1))
-        found += [Freedom(limb.upper, own, easing=pace), Freedom(limb.end, 1.3 * own, easing=pace)]
+            own, swing = 0.8 * own, np.array([1, 2, 2])
+        found += [ball(limb.upper, own * swing, pace), ball(limb.end, 1.3 * own, pace)]
         found.append(Freedom(limb.middle, own, hinge_axis(body, limb)[None], easing=pace))
-        found += [] if limb.shoulder is None else [Freedom(limb.shoulder, 3.5 * own, easing=pace)]
+        found += [] if limb.shoulder is None else [ball(limb.shoulder, 3.5 * own, pace)]
     # Fingers, toes, tails and props give only for a goal of their own.
     main = {freedom.bone for freedom in found}
     others = np.flatnonzero(below[:, list(wanted)].any(axis=1) & ~below[:, sorted(main)].any(axis=1)).tolist()
-    others += [bone for bone in set(wanted) - main - set(others)]
+    others += sorted(set(wanted) - main - set(others))
     found += [Freedom(bone, 1.5, easing=easing) for bone in others]
     loose = [bone for bone in others if not below[body.carrier, bone] and bone not in skeleton.welded]
     return found + [Freedom(bone, 8 / body.size, slides=True, easing=easing) for bone in loose if bone in wanted]
@@ -89,7 +104,9 @@ def human_limits(body: Body, bones: Sequence[int], start: int, stop: int) -> Lim
         return None
     above, ends = matched[body.skeleton.parents[joints]], np.array([ranges[bone] for bone in joints])
     centres, axes = rot.relative(above, matched[joints]), rot.to_matrix(above)
-    return Limits(start=start, stop=stop, joints=joints, centres=centres, axes=axes, least=ends[..., 0], most=ends[..., 1])
+    return Limits(
+        start=start, stop=stop, joints=joints, centres=centres, axes=axes, least=ends[..., 0], most=ends[..., 1]
+    )
 
 
 def own_limits(clip: Clip, bone: int, least: np.ndarray, most: np.ndarray, start: int, stop: int) -> Limits:

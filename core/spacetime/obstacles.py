@@ -26,7 +26,8 @@ from .sweeps import NO_LEVEL, Sweep
 
 AROUND, LEAD = 0.6, 0.03  # seconds looked at either side of an encounter, and that the body is clear ahead of time
 # Metres on a person.
-FURTHEST_MOVE, FURTHEST_STEP, STEP_ROOM, LEAN = 1.0, 0.5, 0.03, 0.08
+FURTHEST_MOVE, FURTHEST_STEP, LEAN = 1.0, 0.6, 0.08
+STEP_ROOM = 0.25  # between a step and an obstacle, as a share of its height
 
 
 @dataclass(eq=False)
@@ -107,14 +108,15 @@ class Obstacle:
         return best
 
     def _raise(self, passage: Passage, clip: Clip) -> np.ndarray:
-        """Returns where the passage has a level."""
+        """Returns the frames and spheres that the passage sees to."""
         sweep, span = self._sweep(clip, passage.span), passage.span
         # An attempt has gone some of the way, and the search must start from the same free place as before.
         origins = self.spheres.centres(self.clip.poses(span)) @ passage.direction + passage.depth
         levels = sweep.levels(passage.direction, passage.members, self.goal.margin + 0.005 * self.size, origins)
         levels = ndimage.maximum_filter1d(levels, 2 * round(LEAD * clip.fps) + 1, axis=0)
         passage.levels[span] = np.maximum(passage.levels[span], levels)
-        return passage.levels > NO_LEVEL
+        near = distance_to((passage.levels > NO_LEVEL).any(axis=1)) < 0.1 * clip.fps
+        return near[:, None] & passage.members
 
     def _needs(self, passage: Passage) -> np.ndarray:
         return np.maximum(passage.levels - self.spheres.centres(self.clip) @ passage.direction, 0)
@@ -147,6 +149,7 @@ class Obstacle:
         for passage in self.passages:
             if passage.direction[2] > 0.7 and self.on_leg[passage.members].any():
                 self._step_across(plan, passage)
+                self._swing_across(plan, passage)
             elif abs(passage.direction[2]) < 0.7 and passage.members.all():
                 self._walk_around(plan, passage)
 
@@ -157,10 +160,26 @@ class Obstacle:
             if step.is_given or min(span.stop, passage.span.stop) <= max(span.start, passage.span.start):
                 continue
             sweep, limb = self._sweep(self.clip, span), plan.body.feet[step.foot].limb
-            own, margin = np.isin(spheres.bones, limb.joints[1:]), self.goal.margin + STEP_ROOM * self.size
-            ways = [(sweep.way_out(way, own, margin, FURTHEST_STEP * self.size), way) for way in (step.ahead, -step.ahead)]
+            own, margin = np.isin(spheres.bones, limb.joints[1:]), self.goal.margin + STEP_ROOM * passage.depth
+            ways = [
+                (sweep.way_out(way, own, margin, FURTHEST_STEP * self.size), way) for way in (step.ahead, -step.ahead)
+            ]
             if np.isfinite((best := min(ways, key=lambda option: option[0]))[0]):
                 step.shift = step.shift + best[0] * best[1] * min(self.goal.weight, 1)
+
+    def _swing_across(self, plan: Plan, passage: Passage) -> None:
+        """A foot comes up before it goes over, and is over before it comes down."""
+        surface = Placed(self.goal.shape, self.goal.target)
+        for index in range(len(plan.body.feet)):
+            for *_, frames in plan.swings_of(index):
+                if frames[-1] > passage.span.start and frames[0] < passage.span.stop:
+                    places = plan.path(index).positions[frames]
+                    gaps = surface.nearest(places[:, None], frames)[0][:, 0]
+                    if gaps.min() < 0.1 * self.size and 0 < gaps.argmin() < len(frames) - 1:
+                        share, high = gaps.argmin() / len(frames), passage.depth / (0.25 * self.size)
+                        plan.linger(index, frames, min(high, 1) * (1.7 - 2 * share), min(high, 1) * (2 * share - 0.3))
+                        arch = np.sin(np.linspace(0, np.pi, len(frames))) ** 2
+                        plan.swings[index, frames, 2] += 0.8 * passage.depth * arch * min(self.goal.weight, 1)
 
     def _walk_around(self, plan: Plan, passage: Passage) -> None:
         needs, fps = self._needs(passage), self.clip.fps

@@ -17,7 +17,7 @@ from ..spans import holding
 from ..vectors import length
 from ..work import Work, stage
 from . import flight, terrain
-from .goals import Avoid, Direct, Flight, Footprint, Goal, Place, Terrain
+from .goals import Avoid, Direct, Flight, Footprint, Goal, Place, Terrain, still
 from .holding import Feet, led_frames
 from .objectives import Keep, Objectives
 from .obstacles import Obstacle
@@ -87,7 +87,10 @@ class _Problem:
         if self.body:
             ends = [foot.limb.end for foot in self.body.feet]
             paths = np.array([plan.path(foot).positions for foot in range(len(ends))])
-            held = [down & ~holding(down, led_frames(result, end, self.goals)) for down, end in zip(plan.down, ends, strict=True)]
+            held = [
+                down & ~holding(down, led_frames(result, end, self.goals))
+                for down, end in zip(plan.down, ends, strict=True)
+            ]
             slips = length(result.pose_of(ends).positions.swapaxes(0, 1) - paths) * held
         misses = [self._miss(goal, stepped, result, slips) for goal in self.goals]
         worst = slips.max(axis=0, initial=0) * self.objectives.keep_contacts
@@ -120,6 +123,7 @@ class _Problem:
         for ground in grounds:
             terrain.clear_edges(plan, ground, self.steps[ground])
         plan.carry_along()
+        self.heights = {jump: height + plan.carry[sum(jump) // 2, 2] for jump, height in self.heights.items()}
         for goal in (goal for goal in self.goals if isinstance(goal, Flight)):
             flight.throw(plan, goal)
         return plan
@@ -144,8 +148,14 @@ class _Problem:
             return plan.clip
         clip, parts = plan.clip.moved(body.carrier, plan.carry), []
         objectives = replace(self.objectives, keep=Keep.ANGLES)
+        flights: list[Goal] = [goal for goal in self.goals if isinstance(goal, Flight)]
+        for (up, down), height in self.heights.items():
+            top = (up + down) // 2
+            hips = clip.poses(np.array([top])).pose_of([body.anatomy.hips]).positions[0, 0]
+            hips[2] += min(height - flight.apex(clip, body, (up, down)), ROUGHLY * self.size)
+            flights.append(Place(start=top, stop=top + 1, bone=body.anatomy.hips, target=still(len(clip), hips)))
         for edges in around([(moved, min(STEP_SPREAD, objectives.spread))], clip):
-            window = Window(clip, body, [], objectives, edges, STEP_EASING)
+            window = Window(clip, body, flights, objectives, edges, STEP_EASING)
             paths = [path.at(slice(window.first, window.last)) for path in feet.paths]
             work = window.solved(Feet(paths, np.full((len(paths), len(window.clip)), CLOSE * self.size), STEP_GUIDE))
             parts.append((yield from stage(work, edges[0] / len(clip), edges[1] / len(clip))))
@@ -182,11 +192,15 @@ class _Problem:
             depths = -Obstacle(goal, before, self.body, self.spheres).gaps(after).min(axis=1)
             return Miss.worst(np.maximum(depths, 0), 0, allowed)
         if self.body is None:
-            return Miss(0, goal.start, False, reason="needs a rig that is recognised as a body")
+            return Miss(0, goal.start, False, reason="it needs a rig that is recognised as a body")
         if isinstance(goal, Flight):
             return self._flight_miss(goal, after, self.body, allowed)
         if not (steps := self.steps[goal]):
-            reason = "has no step on its frame" if isinstance(goal, Footprint) else "has no faces under any step"
+            reason = (
+                "that foot takes no step on its frame"
+                if isinstance(goal, Footprint)
+                else "its mesh is under none of the steps"
+            )
             return Miss(0, goal.start, False, reason=reason)
         own = np.zeros(slips.shape, bool)
         for step in steps:
@@ -195,11 +209,9 @@ class _Problem:
 
     def _flight_miss(self, goal: Flight, after: Clip, body: Body, allowed: float) -> Miss:
         if not (jumps := flight.jumps(self.clip, goal.start, goal.stop)):
-            return Miss(0, goal.start, False, reason="has no frames with the whole body off the ground")
+            return Miss(0, goal.start, False, reason="the body never leaves the ground on its frames")
         amounts = flight.misses(after, body, goal)
         for up, down in jumps:
-            # Whole frames make a jump only so high.
-            step = 4.9 * (down - up) / after.fps**2 * self.size / 2
-            short = self.heights[up, down] - flight.apex(after, body, (up, down)) - step
+            short = self.heights[up, down] - flight.apex(after, body, (up, down))
             amounts[(up + down) // 2] = max(amounts[(up + down) // 2], short)
         return Miss.worst(amounts, 0, allowed)

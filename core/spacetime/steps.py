@@ -78,7 +78,11 @@ class Plan:
     def place(self, goal: Footprint) -> Step | None:
         if step := self.step_at(goal.bone, goal.start):
             share = min(goal.weight, 1)
-            step.shift, step.turn, step.is_given = share * (goal.place - step.place), rot.about(UP, share * goal.turn), True
+            step.shift, step.turn, step.is_given = (
+                share * (goal.place - step.place),
+                rot.about(UP, share * goal.turn),
+                True,
+            )
         return step
 
     def ground(self, foot: int) -> np.ndarray:
@@ -103,9 +107,26 @@ class Plan:
             if step.is_moved:
                 before, after = edges[max(2 * number - 1, 0)], edges[min(2 * number + 2, len(edges) - 1)]
                 frames = np.arange(max(before, 0), min(after + 1, len(self.clip))).astype(int)
-                early, late = (step.start - frames) / (step.start - before), (frames + 1 - step.stop) / (after + 1 - step.stop)
+                early, late = (
+                    (step.start - frames) / (step.start - before),
+                    (frames + 1 - step.stop) / (after + 1 - step.stop),
+                )
                 found.append((step, frames, 1 - ease(np.maximum(early, late))))
         return found
+
+    def linger(self, foot: int, frames: np.ndarray, early: float, late: float) -> np.ndarray:
+        """Holds a swing back at its start and hurries it to its end, each from 0 to 1. Returns how that moves it."""
+        time, places = np.linspace(0, 1, len(frames)), self.path(foot).positions[frames]
+        early, late = np.clip([early, late], 0, 1)
+        now = time + 5.5 * (time * (1 - time)) ** 2 * (late * time - early * (1 - time)) * (1 + early * late)
+        moves = (np.column_stack([np.interp(now, time, column) for column in places.T]) - places) * [1, 1, 0]
+        self.swings[foot, frames] += moves
+        return moves
+
+    def swings_of(self, foot: int) -> list[tuple[Step, Step, np.ndarray]]:
+        """Each pair of steps, with the frames from the last of one to the first of the other."""
+        found = [(a, b, np.arange(a.stop - 1, b.start + 1)) for a, b in pairwise(self.of_foot(foot))]
+        return [swing for swing in found if len(swing[2]) > 3]
 
     def carry_along(self) -> None:
         """Moves the body with its steps. It stays nearer the lower foot, which could not reach further down."""

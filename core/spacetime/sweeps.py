@@ -44,7 +44,9 @@ class Sweep:
     def gaps(self) -> np.ndarray:
         return self._gaps
 
-    def _gaps_at(self, moments: np.ndarray, spheres: np.ndarray, direction: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    def _gaps_at(
+        self, moments: np.ndarray, spheres: np.ndarray, direction: np.ndarray, moves: np.ndarray
+    ) -> np.ndarray:
         """For some spheres at some moments, each moved along a direction of the world."""
         ways, ups = (rot.unrotate(self.turns, axis)[moments] for axis in (direction, UP))
         distances, normals = self.shape.nearest(self.points[moments, spheres] + moves[..., None] * ways)

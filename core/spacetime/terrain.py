@@ -1,7 +1,5 @@
 """Puts a walk's steps on a mesh: each foot on one tread or along the slope, and each swing clear of the edges."""
 
-from itertools import pairwise
-
 import numpy as np
 from scipy import ndimage
 
@@ -15,6 +13,7 @@ from .steps import Plan, Step
 
 # Metres on a person.
 HIGHEST_STEP, FURTHEST_SHIFT, TOE_ROOM, CLEARANCE, FOOT_WIDTH = 0.75, 0.24, 0.03, 0.02, 0.1
+STAIR = 0.25
 STEEPEST = np.tan(np.radians(40))
 SAMPLES = 9
 
@@ -84,9 +83,8 @@ def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
         middle = body.matched.point(end, (foot.heel + foot.ball) / 2)
         middle[2] = body.matched.positions[end, 2] - foot.ankle_height
         sole = body.matched.local(end, middle + np.linspace(*_sole_ends(plan, index), 5)[:, None] * FORWARD)
-        for first, second in pairwise(plan.of_foot(index)):
-            frames = np.arange(first.stop - 1, second.start + 1)
-            if len(frames) < 4 or not (first in landed or second in landed or goal.start < first.stop < goal.stop):
+        for first, second, frames in plan.swings_of(index):
+            if not (first in landed or second in landed or goal.start < first.stop < goal.stop):
                 continue
             levels = [step.place[2] + step.shift[2] for step in (first, second)]
             ceiling, swing = max(levels) + 0.5 * HIGHEST_STEP * size, path.at(frames)
@@ -95,8 +93,9 @@ def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
             dips = np.maximum(plan.ground(index)[frames, None] - own, 0)
             least = _lift(goal.ground, _points(swing, sole), dips, ceiling, size)
             if least.max() > 2 * CLEARANCE * size:
-                delay = _delay(swing.positions, (levels[1] - levels[0]) / size)
-                plan.swings[index, frames] += delay
+                # Up a stair, a foot rises before it swings forward. Down one, it swings out before it drops.
+                rise = (levels[1] - levels[0]) / (STAIR * size)
+                delay = plan.linger(index, frames, rise, -rise)
                 least = _lift(goal.ground, _points(swing, sole) + delay[:, None], dips, ceiling, size)
             ends = np.isin(frames, frames[[0, -1]])
             lift = faded_above(np.zeros(len(frames)), ends, least, 0.1 * plan.clip.fps, 0.002 * size)
@@ -114,12 +113,3 @@ def _lift(ground: Mesh, soles: np.ndarray, dips: np.ndarray, ceiling: float, siz
     on, between = np.split(np.nan_to_num(needs, nan=-size).max(axis=1), [len(soles)])
     worst = np.maximum(on, ndimage.maximum_filter1d(np.r_[-size, between, -size], 2)[1:])
     return worst + CLEARANCE * size * np.sin(np.linspace(0, np.pi, len(soles))) ** 2
-
-
-def _delay(places: np.ndarray, rise: float) -> np.ndarray:
-    """Up a stair, a foot rises before it swings forward. Down one, it swings out before it drops."""
-    time = np.linspace(0, 1, len(places))
-    early = time if rise > 0 else 1 - time
-    late = time - 5.5 * early**2 * (1 - early) ** 3 * np.clip(rise / 0.25, -1, 1)
-    moves = np.column_stack([np.interp(late, time, column) for column in places.T]) - places
-    return moves * [1, 1, 0]

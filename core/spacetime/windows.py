@@ -8,6 +8,7 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..solve.constraint import Constraint, Yielding
+from ..solve.constraints.angles import HingeRange
 from ..solve.solver import Level, solve
 from ..spans import distance_to, runs
 from ..work import Work, stage
@@ -20,9 +21,9 @@ from .obstacles import Obstacle
 from .spheres import Spheres
 from .steps import Plan
 
-COARSE, FINE = Level(0.07, 0.3, 30, 0.002), Level(0.0, 1.0, 6, 0.001, easing=0.03)
+COARSE, FINE = Level(0.07, 0.3, 50, 0.003), Level(0.0, 1.0, 6, 0.001, easing=0.03)
 # Weights per metre on a person. A firm goal gives way once it is GIVES weighted units off.
-FIRM, SOFT, GIVES, LEVER = 1000.0, 7.0, 2.0, 0.4
+FIRM, SOFT, GIVES, LEVER = 1000.0, 7.0, 0.8, 0.4
 HOPELESS = 0.015  # metres on a person; the fine level would make a pop of a goal that the coarse one misses by more
 ATTEMPTS = 5
 
@@ -36,7 +37,7 @@ def around(spans: Iterable[tuple[np.ndarray, float]], clip: Clip) -> list[tuple[
 
 
 class Window:
-    """`clip` is a cut of the take, with one more frame at each end that has one. The solver's `span` leaves those out."""
+    """`clip` is a cut of the take, with a frame to spare at each end if there is one. `span` leaves those out."""
 
     def __init__(
         self,
@@ -54,6 +55,8 @@ class Window:
         self.size = body.size if body else whole.skeleton.size
         self.plan = Plan(self.clip, body) if body else None
         wanted = sorted({bone for goal in self.goals for bone in goal.bones})
+        if body and any(isinstance(goal, Avoid) for goal in self.goals):
+            wanted += [foot.limb.end for foot in body.feet]
         self.freedoms = freedoms_of(self.clip, body, wanted, objectives, easing)
         self.kept = holding.kept(self.clip, body, self.goals, objectives.keep, easing)
         self.obstacles = list[Obstacle]()
@@ -81,10 +84,13 @@ class Window:
         found = [c for obstacle in self.obstacles if obstacle.goal is goal for c in obstacle.constraints(weight / 2)]
         return [Yielding(constraint, 2 * most) for constraint in found]
 
-    def contacts(self, feet: Feet | None = None) -> list[Constraint]:
+    def contacts(self, feet: Feet | None = None, rough: Clip | None = None) -> list[Constraint]:
+        """`feet` are planned ones, in place of the take's own. For the fine level, `rough` is the coarse result."""
         if not (self.body and self.plan and (feet or self.objectives.keep_contacts)):
             return []
-        found = holding.feet_held(self.clip, self.body, feet or Feet.of(self.plan), self.plan.down, self.goals)
+        feet = feet or Feet.of(self.plan)
+        feet = feet.after(rough, self.plan) if rough else feet
+        found = holding.feet_held(self.clip, self.body, feet, self.plan.down, self.goals)
         return found + holding.others_held(self.clip, self.body, self.goals)
 
     def guards(self, constraints: Sequence[Constraint]) -> list[Constraint]:
@@ -105,18 +111,31 @@ class Window:
             constraints = [*contacts, *self.kept, *(constraint for own in asked for constraint in own)]
             guards = self.guards(constraints)
             read = {bone for constraint in (*constraints, *guards) for bone in constraint.bones}
-            work = solve(self.clip, self.freedoms, constraints + guards, [COARSE], self.span, False, start if read == bones else None)
+            work = solve(
+                self.clip,
+                self.freedoms,
+                constraints + guards,
+                [COARSE],
+                self.span,
+                False,
+                start if read == bones else None,
+            )
             rough = yield from stage(work, 0.7 - 0.7 / 2**attempt, 0.7 - 0.35 / 2**attempt)
             start, bones = rough.first_level, read
             if not sum(obstacle.learn(rough.clip) for obstacle in self.obstacles):
                 break
         # What has had its say stays in the list without any pull, since a warm start must read the same bones.
-        done = list(self.kept)
+        done, contacts = list(self.kept), self.contacts(feet, rough.clip)
         for goal, own in zip(self.goals, asked, strict=True):
             (done if goal.weight < 1 or self._miss(goal, rough.clip) > HOPELESS else contacts).extend(own)
-        guards += [Yielding(constraint, 0.0) for constraint in done]
+        done += [guard for guard in guards if not isinstance(guard, HingeRange)]
+        guards = [guard for guard in guards if guard not in done] + [Yielding(constraint, 0.0) for constraint in done]
         levels = [replace(COARSE, steps=0), FINE]
-        return (yield from stage(solve(self.clip, self.freedoms, contacts + guards, levels, self.span, False, start), 0.7, 1)).clip
+        return (
+            yield from stage(
+                solve(self.clip, self.freedoms, contacts + guards, levels, self.span, False, start), 0.7, 1
+            )
+        ).clip
 
     def _miss(self, goal: Goal, result: Clip) -> float:
         if isinstance(goal, Direct):

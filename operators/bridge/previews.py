@@ -45,6 +45,10 @@ def running(kind: str, obj: Any) -> Preview | None:
     return preview if preview and preview.kind == kind and preview.take.rig.obj == obj else None
 
 
+def is_running() -> bool:
+    return _is_valid()
+
+
 def start(preview: Preview) -> Preview:
     """It also shows while the animation plays."""
     stop()

@@ -9,11 +9,12 @@ import numpy as np
 from ...core.clip import Clip, Marker
 from ...core.contacts import Contact, Kind
 from ...core.errors import MotionError
-from . import actions, keys
+from . import actions, entries, keys
 from .channels import AT_REST
 from .rigs import PlainRig
 from .scenes import scene_rate
 from .stored import FORMAT_VERSION
+from .stored.constraints import quietly
 from .stored.take import KINDS, PARTS
 
 _PART_NUMBERS, _KIND_NUMBERS = ({item[0]: item[-1] for item in items} for items in (PARTS, KINDS))
@@ -81,8 +82,13 @@ def markers(obj: Any, clip: Clip) -> tuple[Marker, ...]:
 
 
 def drop_live_edits(obj: Any) -> None:
-    """The keys stay as they are, and become the base."""
-    warp = obj.animation_data.action.motionwright.warp
+    """The keys stay as they are, and become the base. Constraints that are in them stay listed, switched off."""
+    record = obj.animation_data.action.motionwright
+    with quietly():
+        for item in record.constraints.entries:
+            entries.retire(item, item.digest())
+    record.constraints.moved_contacts.clear()
+    record.constraints.solved_for, warp = "", record.warp
     base, warp.base = warp.base, None
     warp.warp_keys.clear()
     if base and not base.users:

@@ -1,7 +1,5 @@
 """A motion warp as a live edit: its keys are stored, and it is made again from the base whenever they change."""
 
-import zlib
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,58 +7,17 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.edit.warping import Warp, WarpKey, displaced, displacement
 from ...core.errors import MotionError
-from ...core.work import Work, finish
-from . import actions, channels, edits, keys, originals, records, writing
-from .adapters import keyed_rig
-from .channels import Basis, Keyed
-from .evaluation import is_mixed
-from .takes import Take
+from ...core.work import Work
+from . import actions, channels, edits
+from .channels import Basis
+from .live import LiveTake
 
 
-def _signature(obj: Any) -> str:
-    """Changes with any key, and when a bone is renamed, which the base would not follow."""
-    curves = actions.curves_of(obj)
-    return f"{keys.fingerprint(curves)} {sum(zlib.crc32(curve.data_path.encode()) for curve in curves):x}"
-
-
-def is_live(obj: Any) -> bool:
-    record = records.record_of(obj)
-    return bool(record and record.warp.base and record.warp.signature == _signature(obj))
-
-
-@dataclass
-class WarpedTake:
-    """`base` is the take without the warp, and `output` what the action's keys hold now."""
-
-    base: Take
-    output: Basis
-    was_live: bool
-
-    @classmethod
-    def open(cls, obj: Any) -> "WarpedTake":
-        """If the keys were changed by hand since the warp was made, they are the base, and the warp starts afresh."""
-        if not is_live(obj):
-            take = finish(edits.open_keys(obj))
-            return cls(take, take.reading.basis, False)
-        rig, record = keyed_rig(obj), obj.animation_data.action.motionwright
-        base = actions.curves_in(record.warp.base, record.slot or None)
-        span = actions.key_range(base)
-        before, output = (
-            channels.read(rig.nodes, curves, np.array(span, float)) for curves in (base, base + actions.curves_of(obj))
-        )
-        for basis in (before, output):
-            basis.locations[:, rig.hierarchy.connected] = 0
-        return cls(Take.of(rig, rig.reading_of(before, records.rate_of(obj), span.start)), output, True)
-
+class WarpedTake(LiveTake):
     @property
     def settings(self) -> Any:
         action = actions.action_of(self.base.rig.obj)
         return action.motionwright.warp if action else None  # type: ignore[attr-defined]
-
-    @property
-    def shown(self) -> Take:
-        clip = self.base.clip
-        return Take.of(self.base.rig, self.base.rig.reading_of(self.output, clip.fps, clip.start))
 
     def stored_keys(self) -> list[WarpKey]:
         clip, found = self.base.clip, []
@@ -105,49 +62,31 @@ class WarpedTake:
         whole = displacement(clip.poses(slice(index, index + 1)), displaced(self.pose_at(index), change))
         return WarpKey(index, np.where(np.abs(whole[0]) < 1e-7, 0, whole[0]) / influence)
 
-    def commit(self, new_key: WarpKey | None = None, without: int | None = None) -> Work[int]:
-        """Makes the keys again, with a key set or the one on a frame left out. Returns the contacts planted again."""
-        rig, clip, obj = self.base.rig, self.base.clip, self.base.rig.obj
-        gone = {new_key.frame if new_key else None, None if without is None else without - clip.start}
+    def _replaced(self, new_key: WarpKey | None, without: int | None) -> set[int | None]:
+        return {new_key.frame if new_key else None, None if without is None else without - self.base.clip.start}
+
+    def warped(self, new_key: WarpKey | None = None, without: int | None = None) -> Work[tuple[Basis, Clip, int]]:
+        """With a key set or the one on a frame left out: the channels, the clip, and the contacts planted again."""
+        rig, gone = self.base.rig, self._replaced(new_key, without)
         warp, influence = self.warp(
             [key for key in self.stored_keys() if key.frame not in gone] + ([new_key] if new_key else [])
         )
-        result, count = warp.applied(clip, influence), 0
+        if not warp.keys:
+            return self.base.reading.basis, self.base.clip, 0
+        result = warp.applied(self.base.clip, influence)
         basis = rig.pose_basis(self.base.reading, result)
         if self.settings is None or self.settings.keep_contacts:
-            basis, result, count = yield from edits.replanted(rig, self.base.reading, basis, result, firm_hips=True)
+            return (yield from edits.replanted(rig, self.base.reading, basis, result, firm_hips=True))
+        return basis, result, 0
 
-        originals.start_edit(obj)
-        settings = self.settings
-        if not self.was_live:
-            records.drop_live_edits(obj)
-            settings.base = self._stored_base()
-        writing.write(rig, self.output, basis, replace(result, markers=clip.markers), is_live=True)
-        for index in reversed(
-            [index for index, item in enumerate(settings.warp_keys) if item.frame - clip.start in gone]
-        ):
+    def store_keys(self, new_key: WarpKey | None, without: int | None) -> None:
+        settings, gone, start = self.settings, self._replaced(new_key, without), self.base.clip.start
+        for index in reversed([index for index, item in enumerate(settings.warp_keys) if item.frame - start in gone]):
             settings.warp_keys.remove(index)
         if new_key:
             self._store_key(new_key)
         settings.active_key = min(settings.active_key, max(len(settings.warp_keys) - 1, 0))
-        settings.signature, settings.solved_for = _signature(obj), settings.digest()
-        return count
-
-    def _stored_base(self) -> Any:
-        """A copy of the action with a curve for every channel, since the warp may key any of them."""
-        rig, reading = self.base.rig, self.base.reading
-        action = rig.obj.animation_data.action
-        base = action.copy()
-        base.name, base.use_fake_user = f".{action.name} Base", False
-        base.motionwright.original = None
-        paths = set() if is_mixed(rig.obj) else {path for path, _ in channels.by_path(actions.curves_of(rig.obj))}
-        everything = [np.ones(reading.basis.locations.shape[:2], bool)] * 3
-        items = channels.keyed(rig.nodes, (), reading.clip.start, reading.basis, everything)
-        with actions.playing(rig.obj, base, actions.slot_of(rig.obj)):
-            channels.write(
-                rig.obj, reading.frames, [Keyed(*item[:3]) for item in items if item.node.path(item.prop) not in paths]
-            )
-        return base
+        settings.solved_for = settings.digest()
 
     def _store_key(self, key: WarpKey) -> None:
         clip, items = self.base.clip, self.settings.warp_keys

@@ -14,6 +14,7 @@ from bpy.props import (
 )
 from bpy.types import ID, Action, Armature, PropertyGroup
 
+from . import constraints
 from .hooks import notifies
 
 PARTS = [
@@ -74,8 +75,10 @@ class WarpKeyItem(PropertyGroup):
 
 
 class WarpSettings(PropertyGroup):
-    base: PointerProperty(type=Action, description="The take without the warp")
-    signature: StringProperty(description="Of the keys that the warp last made; any others were made by hand")
+    """`base` and `signature` serve the constraints too."""
+
+    base: PointerProperty(type=Action, description="The take without its live edits")
+    signature: StringProperty(description="Of the keys that those last made; any others were made by hand")
     solved_for: StringProperty(description="The settings that those keys were made with")
     warp_keys: CollectionProperty(type=WarpKeyItem)
     active_key: IntProperty(name="Warp Key", description="A frame that was posed or pinned")
@@ -146,6 +149,7 @@ class TakeRecord(PropertyGroup):
     contacts_edited: BoolProperty(description="The artist changed the contacts, so they are never detected afresh")
 
     warp: PointerProperty(type=WarpSettings)
+    constraints: PointerProperty(type=constraints.ConstraintSettings)
 
 
-CLASSES = (ContactItem, SavedValue, Companion, BoneChange, WarpKeyItem, WarpSettings, TakeRecord)
+CLASSES = (*constraints.CLASSES, ContactItem, SavedValue, Companion, BoneChange, WarpKeyItem, WarpSettings, TakeRecord)

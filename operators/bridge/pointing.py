@@ -1,0 +1,65 @@
+"""From the mouse in a 3D view to a place in the world."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bpy_extras import view3d_utils
+from mathutils import Vector, geometry
+
+AXES = {"X": Vector((1, 0, 0)), "Y": Vector((0, 1, 0)), "Z": Vector((0, 0, 1))}
+EDGE_ON = 0.12  # the sine of the angle under which a plane is too flat to point at
+MOST_HITS = 16
+
+
+@dataclass
+class Pointer:
+    """Moves what was grabbed at `origin`, with the mouse at `pressed`.
+
+    It stays in the view's plane, or in that across `normal`. A `lock` such as "X" or "not X" overrides both.
+    """
+
+    region: Any
+    view: Any
+    origin: Vector
+    pressed: tuple[float, float]
+    normal: Vector | None = None
+    lock: str = ""
+
+    def toggle(self, lock: str) -> None:
+        self.lock = "" if self.lock == lock else lock
+
+    def _ray(self, mouse: tuple[float, float]) -> tuple[Vector, Vector]:
+        return (
+            view3d_utils.region_2d_to_origin_3d(self.region, self.view, mouse, clamp=self.view.view_distance * 10),
+            view3d_utils.region_2d_to_vector_3d(self.region, self.view, mouse),
+        )
+
+    def shift(self, mouse: tuple[float, float]) -> Vector:
+        return self._under(mouse) - self._under(self.pressed)
+
+    def _under(self, mouse: tuple[float, float]) -> Vector:
+        (eye, ray), origin = self._ray(mouse), self.origin
+        flat = view3d_utils.region_2d_to_location_3d(self.region, self.view, mouse, origin)
+        if axis := AXES.get(self.lock):
+            found = geometry.intersect_line_line(origin, origin + axis, eye, eye + ray)
+            return found[0] if found and ray.cross(axis).length > EDGE_ON / 4 else origin
+        if (normal := AXES[self.lock[-1]] if self.lock else self.normal) is None:
+            return flat
+        facing = self._ray(self.pressed)[1].dot(normal)
+        if abs(facing) < EDGE_ON:
+            return flat - (flat - origin).project(normal)
+        # Beyond the horizon there is no plane to hit.
+        slope = max(ray.dot(normal) / facing, 0.2) * facing
+        return eye + (ray + normal * (slope - ray.dot(normal))) * ((origin - eye).dot(normal) / slope)
+
+    def surface(self, context: Any, mouse: tuple[float, float], rig: Any) -> Vector | None:
+        """What is under the mouse, other than the character."""
+        (eye, ray), graph = self._ray(mouse), context.evaluated_depsgraph_get()
+        for _ in range(MOST_HITS):
+            is_hit, place, _, _, obj, _ = context.scene.ray_cast(graph, eye, ray)
+            if not is_hit:
+                break
+            if obj.original.find_armature() != rig and obj.original not in rig.children_recursive:
+                return place
+            eye = place + ray * 1e-4 * self.view.view_distance
+        return None

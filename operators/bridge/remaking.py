@@ -1,0 +1,143 @@
+"""Makes a take's keys again from its base: the warp first, then the constraints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.clip import Clip
+from ...core.edit.warping import WarpKey
+from ...core.errors import MotionError
+from ...core.feet.detection import with_contacts
+from ...core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted
+from ...core.spacetime.problem import Miss, edit
+from ...core.spans import closed, runs
+from ...core.work import Work, stage
+from . import entries as listed
+from . import goals
+from .adapters import adapted
+from .channels import Basis
+from .entries import Entry
+from .evaluation import active_constraints, evaluate
+from .matrices import compose, decompose, inverse, transform
+from .rigs import PlainRig, Reading
+from .takes import Take, with_any_body
+from .warps import WarpedTake
+
+
+@dataclass
+class Remade:
+    """`changed` is the frames that the constraints moved; `misses` pairs each entry that was tried with its miss."""
+
+    replanted: int = 0
+    changed: int = 0
+    misses: list[tuple[Entry, Miss]] = field(default_factory=list)
+    feet: Miss = field(default_factory=Miss)
+    shortfall: str = ""
+    start: int = 1
+
+
+def remake(
+    live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
+) -> Work[Remade]:
+    """With these entries in place of the stored ones, a warp key set, or the one on a frame left out."""
+    entries = listed.read(live.obj, live.was_live) if entries is None else entries
+    used, remade = [entry for entry in entries if entry.is_used], Remade(start=live.base.clip.start)
+    basis, clip, remade.replanted = yield from stage(live.warped(new_key, without), 0, 0.2 if used else 1)
+    before = clip
+    for entry in entries:
+        entry.trouble = ""
+    if used:
+        take = yield from stage(body_take(live.base.rig, live.base.reading, basis, clip), 0.2, 0.3)
+        before = take.clip
+        basis, clip = yield from stage(_constrained(take, used, remade), 0.3, 1)
+
+    record = live.write(basis, clip)
+    live.store_keys(new_key, without)
+    listed.store(live.obj, entries)
+    _store_moved_contacts(record.constraints.moved_contacts, before, clip)
+    return remade
+
+
+def body_take(plain: PlainRig, like: Reading, basis: Basis, clip: Clip) -> Work[Take]:
+    """The body that some channel values would show, with its contacts."""
+    rig = adapted(plain)
+    reading = yield from rig.showing(plain.reading_of(basis, clip.fps, clip.start, like.clip.channels))
+    if _is_led(rig.obj):
+        reading = _carried(reading, rig, (yield from evaluate(rig.obj, rig.hierarchy, reading.frames)))
+    take = with_any_body(replace(Take.of(rig, reading), clip=replace(reading.clip, contacts=clip.contacts)))
+    return replace(take, clip=with_contacts(take.clip, take.body)) if take.body else take
+
+
+def _is_led(obj: Any) -> bool:
+    """Whether more than its own keys may move the object."""
+    parent = obj.parent
+    return bool(active_constraints(obj) or (parent and (parent.animation_data or parent.pose or _is_led(parent))))
+
+
+def _carried(reading: Reading, rig: PlainRig, shown: Any) -> Reading:
+    """With the object where a moving parent or a constraint takes it."""
+    own, now = (compose(*(part[:, 0] for part in basis)) for basis in (reading.basis, shown.basis))
+    placement, clip = shown.placement @ inverse(now) @ own, reading.clip
+    turns, offsets = clip.rotations.copy(), clip.offsets.copy()
+    offsets[:, 0], turns[:, 0], _ = decompose(placement)
+    return replace(reading, clip=replace(clip, rotations=turns, offsets=offsets), placement=placement)
+
+
+def _constrained(take: Take, used: Sequence[Entry], remade: Remade) -> Work[tuple[Basis, Clip]]:
+    tried = list[tuple[Entry, Goal]]()
+    for entry in used:
+        try:
+            tried.append((entry, (yield from stage(goals.goal_of(entry, take), 0, 0.1))))
+        except MotionError as error:
+            remade.misses.append((entry, Miss(0, entry.frame_start - take.clip.start, False, reason=str(error))))
+    objectives = goals.objectives_of(listed.settings_of(take.rig.obj))
+    outcome = yield from stage(edit(take.clip, take.body, [goal for _, goal in tried], objectives), 0.1, 0.85)
+    remade.misses += [(entry, miss) for (entry, _), miss in zip(tried, outcome.misses, strict=True)]
+    remade.feet, result = outcome.feet, outcome.clip
+    for (entry, goal), miss in zip(tried, outcome.misses, strict=True):
+        entry.place = tuple(transform(goals.to_upright(take).T, _place(goal, miss, take, result)))
+    for entry, miss in remade.misses:
+        entry.trouble, entry.trouble_frame = trouble(miss), take.clip.start + miss.frame
+
+    # Only the frames that changed are keyed, which on a control rig is most of the work.
+    changed = (result.rotations != take.clip.rotations).any(axis=(1, 2)) | (result.offsets != take.clip.offsets).any(
+        axis=(1, 2)
+    )
+    basis, remade.changed = take.reading.basis.copy(), int(changed.sum())
+    for start, stop in runs(closed(changed, 16)):
+        part = result.cut(start, stop)
+        found = yield from stage(take.basis_for(part, take.reading.picked(np.arange(start, stop), part)), 0.85, 1)
+        for table, values in zip(basis, found, strict=True):
+            table[start:stop] = values
+        remade.shortfall = remade.shortfall or take.rig.shortfall
+    return basis, take.located(result)
+
+
+def trouble(miss: Miss) -> str:
+    if miss.is_met or miss.reason:
+        return miss.reason
+    return f"misses by {np.degrees(miss.amount):.0f}°" if miss.is_angle else f"misses by {1000 * miss.amount:.0f} mm"
+
+
+def _place(goal: Goal, miss: Miss, take: Take, result: Clip) -> np.ndarray:
+    """Where to draw a goal."""
+    if isinstance(goal, Footprint):
+        return goal.place
+    if isinstance(goal, OnBone) and not isinstance(goal, Place):
+        return goal.track(result)[0 if miss.is_met else miss.frame - goal.start]
+    if isinstance(goal, Targeted):
+        return goal.target.positions[goal.start]
+    bone = goal.bones[0] if len(goal.bones) == 1 else take.body.anatomy.hips if take.body else 1
+    return result.poses(np.array([(goal.start + goal.stop) // 2])).pose_of([bone]).positions[0, 0]
+
+
+def _store_moved_contacts(items: Any, before: Clip, after: Clip) -> None:
+    items.clear()
+    if len(before.contacts) == len(after.contacts):
+        for old, new in zip(before.contacts, after.contacts, strict=True):
+            if old != new:
+                item = items.add()
+                item.name = old.part
+                item.before, item.now = ((after.start + c.start, after.start + c.stop - 1) for c in (old, new))

@@ -1,0 +1,274 @@
+"""A take's list of constraints and its objectives. They are a live edit, made again from the warp's base."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import pi
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from .hooks import LISTENERS
+
+VERSION = 1
+KINDS = [
+    ("PLACE", "Pin", "A point is at a place, on an object, or on another character's bone", "PINNED", 0),
+    ("STAY", "Stay", "A point stays wherever it lands", "SNAP_ON", 1),
+    ("PATH", "Keep Path", "A point goes where it went, whatever else changes", "CURVE_PATH", 2),
+    ("ORIENT", "Orientation", "A bone is turned a given way, or turns with an object", "ORIENTATION_GIMBAL", 3),
+    ("LOOK", "Look At", "A bone points at a place or an object", "HIDE_OFF", 4),
+    ("DISTANCE", "Distance", "Two points are together, or a given distance apart", "DRIVER_DISTANCE", 5),
+    ("ABOVE", "Above Plane", "A point stays above a height, or above an object's XY plane", "CON_FLOOR", 6),
+    ("INSIDE", "Inside Region", "A point stays within a sphere or an object", "CON_DISTLIMIT", 7),
+    ("LIMIT", "Joint Limit", "A joint, or every joint, stays within a range", "CON_ROTLIMIT", 8),
+    ("AVOID", "Obstacle", "The whole body goes under, over or round an object", "MOD_PHYSICS", 9),
+    ("TERRAIN", "Terrain", "The feet walk on a mesh, such as a slope or stairs", "RNDCURVE", 10),
+    ("FLIGHT", "Free Flight", "A jump follows gravity, and takes longer if it is made higher", "SPHERECURVE", 11),
+    ("FOOTPRINT", "Footprint", "One step lands at a place", "MOD_DYNAMICPAINT", 12),
+]
+# What each kind reads, in the order of its panel.
+SETTINGS = {
+    "PLACE": ("bone", "along", "target", "subtarget", "location"),
+    "STAY": ("bone", "along"),
+    "PATH": ("bone", "along"),
+    "ORIENT": ("bone", "target", "subtarget", "rotation"),
+    "LOOK": ("bone", "axis", "target", "subtarget", "location"),
+    "DISTANCE": ("bone", "along", "other_bone", "distance"),
+    "ABOVE": ("bone", "along", "target", "location", "margin"),
+    "INSIDE": ("bone", "along", "target", "shape", "location", "distance"),
+    "LIMIT": ("bone", "is_human", "least", "most"),
+    "AVOID": ("target", "shape", "margin"),
+    "TERRAIN": ("target",),
+    "FLIGHT": ("rise",),
+    "FOOTPRINT": ("bone", "location", "turn"),
+}
+COMMON = ("kind", "is_used", "frame_start", "frame_end", "weight", "spread")
+PARTS = ("hips", "spine", "head", "arms", "legs")
+_silences: list[None] = []
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Within this block, a change to a setting asks for no new solve."""
+    _silences.append(None)
+    try:
+        yield
+    finally:
+        _silences.pop()
+
+
+def _changed(owner: Any, context: Any) -> None:
+    if not _silences:
+        LISTENERS["constraints"](owner, context)
+
+
+def _start_changed(item: Any, context: Any) -> None:
+    if item.frame_end < item.frame_start:
+        item.frame_end = item.frame_start
+    _changed(item, context)
+
+
+def _end_changed(item: Any, context: Any) -> None:
+    if item.frame_end < item.frame_start:
+        item.frame_start = item.frame_end
+    _changed(item, context)
+
+
+def _target_changed(item: Any, context: Any) -> None:
+    """A place is in its target's space, so it means nothing under another."""
+    if not _silences:
+        item.target_name, item.subtarget = item.target.name if item.target else "", ""
+        item.location = (0, 0, 0) if item.target else item.place
+    _changed(item, context)
+
+
+def _setting(kind: Any, name: str, description: str, **options: Any) -> Any:
+    return kind(name=name, description=description, **({"update": _changed, "options": set()} | options))
+
+
+def _length(name: str, description: str, **options: Any) -> Any:
+    return _setting(FloatProperty, name, description, unit="LENGTH", **options)
+
+
+def _angles(name: str, description: str, default: float) -> Any:
+    return _setting(FloatVectorProperty, name, description, subtype="EULER", default=(default,) * 3, min=-pi, max=pi)
+
+
+def plain(value: Any) -> Any:
+    """A property's value, apart from its owner."""
+    return tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
+
+
+def is_gone(target: Any) -> bool:
+    """A deleted object lingers while something points at it."""
+    return target is None or not target.users_scene
+
+
+class ConstraintItem(PropertyGroup):
+    kind: _setting(EnumProperty, "Kind", "What it asks for", items=KINDS)
+    is_used: _setting(BoolProperty, "Use", "Let this constraint act", default=True)
+    frame_start: _setting(IntProperty, "Start", "First frame on which it holds", update=_start_changed)
+    frame_end: _setting(IntProperty, "End", "Last frame on which it holds", update=_end_changed)
+    weight: _setting(
+        FloatProperty,
+        "Weight",
+        "Under 1 it is met only part of the way. Over 1 it wins against other constraints",
+        default=1,
+        min=0,
+        soft_max=2,
+        max=10,
+    )
+    spread: _setting(
+        FloatProperty,
+        "Spread",
+        "How far in time its change reaches. 0 takes the spread from Objectives",
+        min=0,
+        soft_max=5,
+        max=30,
+        unit="TIME_ABSOLUTE",
+    )
+
+    bone: _setting(StringProperty, "Bone", "The bone that it acts on")
+    along: _setting(FloatProperty, "Head/Tail", "Where on the bone the point is", min=0, max=1, subtype="FACTOR")
+    other_bone: _setting(StringProperty, "To", "The bone whose head is the other point")
+    target: _setting(PointerProperty, "Target", "An object, which may move", type=Object, update=_target_changed)
+    subtarget: _setting(StringProperty, "Its Bone", "A bone of the target")
+    location: _setting(
+        FloatVectorProperty, "Location", "In the world, or in the target's space if there is one", subtype="TRANSLATION"
+    )
+    rotation: _setting(
+        FloatVectorProperty, "Rotation", "In the world, or in the target's space if there is one", subtype="EULER"
+    )
+    axis: _setting(
+        EnumProperty,
+        "Axis",
+        "The side of the bone that points at the target",
+        items=[("AUTO", "Auto", "The front of a head or trunk, and the length of any other bone", 0)]
+        + [(axis, axis, f"The bone's own {axis}", n) for n, axis in enumerate(("X", "Y", "Z", "-X", "-Y", "-Z"), 1)],
+    )
+    shape: _setting(
+        EnumProperty,
+        "Shape",
+        "What stands for the target",
+        items=[
+            ("MESH", "Mesh", "Its faces", "MESH_MONKEY", 0),
+            ("BOX", "Box", "Its bounding box", "MESH_CUBE", 1),
+            ("SPHERE", "Sphere", "As wide as its longest side", "MESH_UVSPHERE", 2),
+            ("CAPSULE", "Capsule", "Along its longest side, with round ends", "MESH_CAPSULE", 3),
+        ],
+    )
+    distance: _length("Distance", "From the other point, or at most from the location", min=0)
+    margin: _length("Margin", "The room that is left", min=0)
+    rise: _length("Higher By", "How much higher the body's weight gets")
+    turn: _setting(FloatProperty, "Turn", "To the left", min=-pi / 2, max=pi / 2, subtype="ANGLE")
+    is_human: _setting(BoolProperty, "Human Range", "Use a person's range; with no bone, for every joint", default=True)
+    least: _angles("Least", "From the rest pose, about the bone's own axes", -pi / 4)
+    most: _angles("Most", "From the rest pose, about the bone's own axes", pi / 4)
+
+    target_name: StringProperty(description="Tells a deleted target from none")
+    target_ends: FloatVectorProperty(size=6, description="The target's bone at rest, by which it is known if renamed")
+    place: FloatVectorProperty(description="Where in the world it is drawn")
+    trouble: StringProperty(description="Why it is not met, if it is not")
+    trouble_frame: IntProperty()
+    solved_for: StringProperty(description="The settings that the keys were last made with")
+
+    def digest(self) -> str:
+        values, holder = (
+            [plain(getattr(self, name)) for name in (*COMMON, *SETTINGS[self.kind]) if name != "target"],
+            self.target,
+        )
+        if holder:
+            values += [is_gone(holder), self.target_name]
+        while holder:  # Keys and constraints change a matrix on every frame, which is no edit.
+            if not (holder.animation_data and holder.animation_data.action):
+                values.append([round(value, 5) for row in holder.matrix_basis for value in row])
+            holder = holder.parent
+        return f"{zlib.crc32(repr(values).encode()):x}"
+
+
+class KnownBone(PropertyGroup):
+    """`name` is what the bone was called."""
+
+    ends: FloatVectorProperty(size=6, description="Its head and tail at rest")
+
+
+class MovedContact(PropertyGroup):
+    """`name` is the part."""
+
+    now: FloatVectorProperty(size=2, description="Its first and last frame")
+    before: FloatVectorProperty(size=2, description="Those that it has in the base")
+
+
+def _stiffness(name: str) -> Any:
+    about = f"How much the {name.lower()} resist a change; higher leaves more of it to other parts"
+    return _setting(FloatProperty, name, about, default=1, min=0.1, soft_max=5, max=100)
+
+
+class ConstraintSettings(PropertyGroup):
+    version: IntProperty(description="Format of this list; 0 while there has been none")
+    entries: CollectionProperty(type=ConstraintItem)
+    active: IntProperty(name="Constraint", description="The constraint shown below the list")
+    solved_for: StringProperty(description="The settings that the keys were last made with")
+    bones: CollectionProperty(type=KnownBone)
+    moved_contacts: CollectionProperty(type=MovedContact)
+
+    spread: _setting(
+        FloatProperty,
+        "Spread",
+        "How far in time an edit reaches. Frames beyond stay exactly as they are",
+        default=1,
+        min=0.05,
+        soft_max=5,
+        max=30,
+        unit="TIME_ABSOLUTE",
+    )
+    keep: _setting(
+        EnumProperty,
+        "Keep",
+        "What the rest of the body holds on to",
+        items=[
+            ("ANGLES", "Joint Angles", "What is not asked to move goes along with its parent", 0),
+            ("POSITIONS", "Positions", "Hands and head stay where they were in the world", 1),
+            ("VELOCITIES", "Velocities", "Hands and head keep their speed and direction", 2),
+        ],
+    )
+    hips: _stiffness("Hips")
+    spine: _stiffness("Spine")
+    head: _stiffness("Head")
+    arms: _stiffness("Arms")
+    legs: _stiffness("Legs")
+    keep_contacts: _setting(BoolProperty, "Keep Contacts", "Feet, hands and knees stay planted", default=True)
+    human_limits: _setting(
+        BoolProperty, "Human Limits", "No joint is taken further than a person's goes, or than it went", default=True
+    )
+    auto_solve: _setting(BoolProperty, "Auto Solve", "Solve again when a setting or a target changes", default=True)
+
+    show_constraints: BoolProperty(name="Constraints", description="Draw the constraints and their spans", default=True)
+    show_paths: BoolProperty(
+        name="Paths", description="Draw the paths of selected and constrained bones, before and after the edit"
+    )
+    show_strobes: BoolProperty(name="Strobes", description="Draw the poses before and after this frame")
+    strobe_step: FloatProperty(
+        name="Every", description="Time between strobed poses", default=0.2, min=0.02, max=5, unit="TIME_ABSOLUTE"
+    )
+
+    def digest(self) -> str:
+        used = [item.digest() for item in self.entries if item.is_used]
+        own = [getattr(self, name) for name in ("spread", "keep", "keep_contacts", "human_limits", *PARTS)]
+        return f"{zlib.crc32(repr((used, own)).encode()):x}" if used else ""
+
+    def is_stale(self) -> bool:
+        return self.solved_for != self.digest()
+
+
+CLASSES = (ConstraintItem, KnownBone, MovedContact, ConstraintSettings)

@@ -1,0 +1,222 @@
+"""The list of constraints on a take: adding, removing, solving and applying."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+
+from ..core.errors import MotionError
+from ..core.work import Work, stage
+from . import settling
+from .bridge import entries
+from .bridge.stored.constraints import KINDS
+from .runner import MotionOperator, QuickOperator
+
+# While an edit cycles: the preview range and the frame from before.
+CYCLING: list[tuple[bool, int, int, int]] = []
+
+
+def _object_named(name: str) -> Any | None:
+    if name and name not in bpy.data.objects:
+        raise MotionError(f'There is no object named "{name}"')
+    return bpy.data.objects.get(name)
+
+
+class MOTIONWRIGHT_OT_pin(MotionOperator):
+    """Add a constraint that holds a bone's head at a place, for Solve to meet"""
+
+    bl_idname = "motionwright.pin"
+    bl_label = "Pin"
+
+    bone: StringProperty(name="Bone", description="The bone to hold")
+    frame_start: IntProperty(name="Start", description="First frame on which it is held")
+    frame_end: IntProperty(name="End", description="Last frame on which it is held")
+    location: FloatVectorProperty(
+        name="Location", description="In the world, or in the target's space if there is one", subtype="TRANSLATION"
+    )
+    target: StringProperty(name="Target", description="An object that carries the place")
+    subtarget: StringProperty(name="Its Bone", description="A bone of the target that does")
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        """Whatever is not given comes from the present pose."""
+        obj, given = context.active_object, self.properties.is_property_set
+        if not given("bone", ghost=False):
+            self.bone = getattr(obj.data.bones.active, "name", "")
+        if not given("frame_start", ghost=False):
+            self.frame_start = self.frame_end = context.scene.frame_current
+        if not given("location", ghost=False) and not self.target and self.bone in obj.pose.bones:
+            self.location = obj.matrix_world @ obj.pose.bones[self.bone].head
+        return super().invoke(context, event)
+
+    def work(self, context: Any) -> Work[str]:
+        from math import isfinite
+
+        from .bridge import goals, originals, records, renames, takes
+
+        obj = context.active_object
+        take = yield from takes.open_motion(obj)
+        last = self.frame_end if self.properties.is_property_set("frame_end") else self.frame_start
+        if last < self.frame_start:
+            raise MotionError(f"The pin ends on frame {last}, before it starts on {self.frame_start}")
+        if not all(isfinite(value) and abs(value) < 1e9 for value in self.location):
+            raise MotionError("The location is not a number, or is too far away")
+        entry = entries.new("PLACE", bone=self.bone, frame_start=self.frame_start, frame_end=last)
+        entry.location, entry.target, entry.subtarget = tuple(self.location), _object_named(self.target), self.subtarget
+        try:
+            goal: Any = yield from goals.goal_of(entry, take)
+        except MotionError as error:
+            raise MotionError(f"The pin cannot be added: {error}") from None
+        entry.place = tuple(goal.target.positions[goal.start])
+        renames.follow(obj)
+        listed = entries.read(obj, is_live=True)
+        originals.start_edit(obj)
+        entries.store(obj, [*listed, entry], is_solved=False)
+        if not records.record_of(obj):
+            records.store_take(take.rig, take.clip)
+        renames.remember(obj)
+        settling.schedule()
+        return f'Pinned "{self.bone}" on {entries.span_text(entry)}'
+
+
+class MOTIONWRIGHT_OT_add_constraint(MotionOperator):
+    """Add a constraint for the selected bone, or for the other selected object, from the present pose"""
+
+    bl_idname = "motionwright.add_constraint"
+    bl_label = "Add Motion Constraint"
+    # Redoing would first undo the artist's posing.
+    bl_options = {"UNDO"}
+
+    kind: EnumProperty(name="Kind", description="What it asks for", items=KINDS)
+    bone: StringProperty(name="Bone", description="In place of the active bone", options={"SKIP_SAVE"})
+    other_bone: StringProperty(name="To", description="In place of the other selected bone", options={"SKIP_SAVE"})
+    target: StringProperty(name="Target", description="In place of the other selected object", options={"SKIP_SAVE"})
+    rise: FloatProperty(
+        name="Higher By",
+        description="For Free Flight: how much higher the jump gets",
+        unit="LENGTH",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def description(cls, _context: Any, options: Any) -> str:
+        return next(kind[2] for kind in KINDS if kind[0] == options.kind) if options.is_property_set("kind") else ""
+
+    def work(self, context: Any) -> Work[str]:
+        from .bridge import new_entries, sights
+        from .shared import solving
+
+        obj = context.active_object
+        context.view_layer.update()
+        bones = list(filter(None, (self.bone, self.other_bone))) or new_entries.selected_bones(obj)
+        target = _object_named(self.target) or new_entries.selected_target(context, obj)
+        shown = yield from stage(sights.shown_take(obj), 0, 0.1)
+        entry = new_entries.from_pose(self.kind, shown, context.scene.frame_current, bones, target)
+        entry.rise = self.rise
+        live, listed = solving.open_list(obj)
+        return (yield from stage(solving.solve(self, live, [*listed, entry]), 0.1, 1))
+
+
+class _OnList(MotionOperator):
+    @classmethod
+    def why_not(cls, context: Any) -> str:
+        if reason := super().why_not(context):
+            return reason
+        settings = entries.settings_of(context.active_object)
+        return "" if settings and (len(settings.entries) or settings.solved_for) else "The take has no constraints"
+
+
+class MOTIONWRIGHT_OT_solve(_OnList):
+    """Make the take meet its constraints, starting again from the motion that it had without them"""
+
+    bl_idname = "motionwright.solve"
+    bl_label = "Solve Constraints"
+
+    def work(self, context: Any) -> Work[str]:
+        from .shared import solving
+
+        return (yield from solving.solve(self, *solving.open_list(context.active_object)))
+
+
+class MOTIONWRIGHT_OT_remove_constraint(_OnList):
+    """Remove the highlighted constraint, and what it did to the take"""
+
+    bl_idname = "motionwright.remove_constraint"
+    bl_label = "Remove Motion Constraint"
+
+    def work(self, context: Any) -> Work[str]:
+        from .shared import solving
+
+        live, listed = solving.open_list(context.active_object)
+        if not 0 <= (index := entries.settings_of(live.obj).active) < len(listed):
+            raise MotionError("Highlight a constraint first")
+        gone = listed.pop(index)
+        yield from solving.solve(self, live, listed)
+        return f'Removed "{entries.title(gone)}"'
+
+
+class MOTIONWRIGHT_OT_apply_constraints(_OnList):
+    """Keep the take as it is, with any warp under its constraints, and empty the list"""
+
+    bl_idname = "motionwright.apply_constraints"
+    bl_label = "Apply Constraints"
+
+    def work(self, context: Any) -> Work[str]:
+        from .bridge import originals, records
+        from .shared import solving
+
+        obj = context.active_object
+        if entries.settings_of(obj).is_stale():
+            yield from solving.solve(self, *solving.open_list(obj))
+        originals.start_edit(obj)
+        records.drop_live_edits(obj)
+        entries.store(obj, [])
+        return "The constraints are applied"
+
+
+class MOTIONWRIGHT_OT_cycle_edit(QuickOperator):
+    """Play the frames that the highlighted constraint changes, over and over; press again to stop"""
+
+    bl_idname = "motionwright.cycle_edit"
+    bl_label = "Cycle Over Edit"
+    bl_options = set()
+    writes = False
+
+    @classmethod
+    def why_not(cls, context: Any) -> str:
+        return super().why_not(context) or ("" if context.active_object.animation_data else "The rig has no take")
+
+    def run(self, context: Any) -> str:
+        from .bridge import records, takes
+
+        scene, obj, screen = context.scene, context.active_object, context.screen
+        if CYCLING:
+            is_used, first, last, frame = CYCLING.pop()
+            self._play(screen, False)
+            scene.frame_preview_start, scene.frame_preview_end, scene.use_preview_range = first, last, is_used
+            scene.frame_set(frame)
+            return ""
+        settings, span = entries.settings_of(obj), takes.take_span(obj)
+        first, last, spread = scene.frame_current, scene.frame_current, settings.spread if settings else 1
+        if settings and 0 <= settings.active < len(settings.entries):
+            item = settings.entries[settings.active]
+            first, last, spread = item.frame_start, item.frame_end, item.spread or spread
+        CYCLING.append(
+            (scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end, scene.frame_current)
+        )
+        reach, scene.use_preview_range = round(spread * records.rate_of(obj)), True
+        scene.frame_preview_start, scene.frame_preview_end = max(first - reach, span.start), min(last + reach, span[-1])
+        self._play(screen, True)
+        return f"Cycling over frames {scene.frame_preview_start} to {scene.frame_preview_end}"
+
+    @staticmethod
+    def _play(screen: Any, wanted: bool) -> None:
+        if screen and not bpy.app.background and screen.is_animation_playing != wanted:
+            bpy.ops.screen.animation_play()
+
+
+@bpy.app.handlers.persistent
+def _forget_cycling(*_arguments: Any) -> None:
+    CYCLING.clear()
+
+
+HANDLERS = [("load_pre", _forget_cycling)]

@@ -1,0 +1,72 @@
+"""Makes a take's live edits again once their settings, or their targets, have been still for a moment."""
+
+from contextlib import suppress
+from typing import Any
+
+import bpy
+
+from .bridge import previews, renames, sights
+from .bridge.actions import action_of
+from .bridge.originals import why_not_editable
+
+SETTLED = 0.3  # seconds
+# What was last asked for, by object, so that a solve that fails is not tried over and over.
+_tried: dict[str, tuple[str, str]] = {}
+
+
+def schedule(*_arguments: Any) -> None:
+    unregister()
+    bpy.app.timers.register(_catch_up, first_interval=SETTLED)
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.unregister(_catch_up)
+
+
+def _edited(scene: Any) -> list[Any]:
+    records = ((obj, action.motionwright) for obj in scene.objects if (action := action_of(obj)))  # type: ignore[attr-defined]
+    return [obj for obj, record in records if record.warp.base or len(record.constraints.entries)]
+
+
+def _catch_up() -> float | None:
+    if sights.is_busy() or bpy.app.is_job_running("RENDER"):
+        return SETTLED
+    for obj in (obj for obj in _edited(bpy.context.scene) if not why_not_editable(obj)):
+        renames.follow(obj)
+        record = obj.animation_data.action.motionwright
+        warp, constraints = record.warp, record.constraints
+        if warp.base and len(warp.warp_keys) and (warp.solved_for != warp.digest() or previews.running("warp", obj)):
+            name = "warp_update"
+        elif constraints.auto_solve and constraints.is_stale():
+            name = "solve"
+        else:
+            continue
+        if _tried.get(obj.name) != (asked := (warp.digest(), constraints.digest())):
+            _tried[obj.name] = asked
+            with bpy.context.temp_override(active_object=obj), suppress(RuntimeError):  # the operator has reported it
+                getattr(bpy.ops.motionwright, name)()  # type: ignore[attr-defined]
+                del _tried[obj.name]
+    return None
+
+
+@bpy.app.handlers.persistent
+def _data_replaced(*_arguments: Any) -> None:
+    """The undo step of a slider was stored before its keys were written."""
+    _tried.clear()
+    schedule()
+
+
+@bpy.app.handlers.persistent
+def _data_changed(_scene: Any, depsgraph: Any) -> None:
+    """A target may have been moved or deleted, or a bone renamed."""
+    matters = any(map(depsgraph.id_type_updated, ("OBJECT", "ARMATURE", "COLLECTION")))
+    if matters and not (bpy.app.background or bpy.app.timers.is_registered(_catch_up)):
+        schedule()
+
+
+LISTENERS = {"constraints": schedule}
+HANDLERS = [
+    *((name, _data_replaced) for name in ("undo_post", "redo_post", "load_post")),
+    ("depsgraph_update_post", _data_changed),
+]

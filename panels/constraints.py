@@ -1,0 +1,124 @@
+"""The take's constraints: their list, the objectives, and what is drawn of them."""
+
+from textwrap import wrap
+from typing import Any
+
+import bpy
+
+from ..operators.bridge import entries
+from ..operators.bridge.stored.constraints import KINDS, PARTS, SETTINGS
+from ..operators.constraints import CYCLING
+from .base import SidebarPanel, ToolMenu, button, full_width, listing
+
+ORDER = 60
+_ICONS = {kind[0]: kind[3] for kind in KINDS}
+
+
+class MOTIONWRIGHT_UL_constraints(bpy.types.UIList):
+    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]
+        layout.use_property_split = False
+        row, is_missed = layout.row(align=True), item.is_used and bool(item.trouble)
+        name = row.split(factor=0.62, align=True)
+        name.alert, name.active = is_missed, item.is_used
+        name.label(text=entries.subject(item), icon="ERROR" if is_missed else _ICONS[item.kind])
+        name.label(text=str(item.frame_start))
+        row.prop(item, "is_used", text="")
+
+
+def _is_shown(item: Any, name: str) -> bool:
+    if name == "subtarget":
+        return bool(item.target and item.target.pose)
+    if name in ("least", "most"):
+        return not item.is_human
+    if item.kind == "INSIDE" and name in ("shape", "location", "distance"):
+        return bool(item.target) == (name == "shape")
+    return True
+
+
+def _wrapped(layout: Any, text: str, width: int = 26) -> None:
+    for line in wrap(text, width):
+        layout.label(text=line)
+
+
+def _fill_item(layout: Any, item: Any, obj: Any) -> None:
+    layout.label(text=entries.label(item), icon=_ICONS[item.kind])
+    if item.is_used and item.trouble:
+        box = layout.box().column(align=True)
+        box.alert = True
+        _wrapped(box, item.trouble[0].upper() + item.trouble[1:])
+        button(box, "go_to_frame", text=f"Frame {item.trouble_frame}", icon="FORWARD", frame=item.trouble_frame)
+    for name in (name for name in SETTINGS[item.kind] if _is_shown(item, name)):
+        if name in ("bone", "other_bone", "subtarget") and obj.pose:
+            layout.prop_search(item, name, (item.target if name == "subtarget" else obj).data, "bones")
+        elif name == "is_human":
+            full_width(layout, item, name)
+        else:
+            layout.prop(item, name)
+    column = layout.column(align=True)
+    for name in ("frame_start", "frame_end")[: 2 - (item.kind == "FOOTPRINT")]:
+        column.prop(item, name)
+    layout.prop(item, "weight")
+    if item.kind not in ("TERRAIN", "FOOTPRINT"):
+        layout.prop(item, "spread")
+
+
+class MOTIONWRIGHT_PT_constraints(SidebarPanel):
+    bl_label = "Constraints"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        button(layout, "drag", icon="VIEW_PAN")
+        layout.operator_menu_enum("motionwright.add_constraint", "kind", text="Add Constraint", icon="ADD")
+        if (own := entries.settings_of(obj)) is None or not len(own.entries):
+            return
+        item = listing(layout, "constraints", own, "entries", "active", remove="remove_constraint")
+        row = layout.row(align=True)
+        solve = row.row(align=True)
+        solve.alert = own.is_stale() and not own.auto_solve
+        button(solve, "solve", text="Solve")
+        button(row, "apply_constraints", text="Apply")
+        row.prop(own, "auto_solve", text="", icon="AUTO")
+        if item:
+            _fill_item(layout, item, obj)
+
+
+class _OfTake(SidebarPanel):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return entries.settings_of(context.active_object) is not None
+
+
+class MOTIONWRIGHT_PT_objectives(_OfTake):
+    bl_label = "Objectives"
+    bl_parent_id = "MOTIONWRIGHT_PT_constraints"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        own = entries.settings_of(obj)
+        layout.prop(own, "spread")
+        layout.prop(own, "keep")
+        layout.label(text="Stiffness")
+        column = layout.column(align=True)
+        for part in PARTS:
+            column.prop(own, part)
+        full_width(layout, own, "keep_contacts", "human_limits")
+
+
+class MOTIONWRIGHT_PT_motion_display(_OfTake):
+    bl_label = "Show Motion"
+    bl_parent_id = "MOTIONWRIGHT_PT_constraints"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        own = entries.settings_of(obj)
+        full_width(layout, own, "show_constraints", "show_paths", "show_strobes")
+        row = layout.row()
+        row.active = own.show_strobes
+        row.prop(own, "strobe_step")
+        layout.operator("motionwright.cycle_edit", icon="PLAY", depress=bool(CYCLING))
+
+
+class MOTIONWRIGHT_MT_constraints(ToolMenu):
+    bl_label = "Constraints"
+    groups = (("drag", "pin"), ("solve", "remove_constraint", "apply_constraints"), ("cycle_edit",))
+
+    def draw(self, context: Any) -> None:
+        super().draw(context)
+        self.layout.operator_menu_enum("motionwright.add_constraint", "kind")

@@ -1,0 +1,220 @@
+"""Drags a hand, a path and a footprint with the real tool, on a plain rig and on Rigify."""
+
+import sys
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Euler, Vector
+
+sys.path.insert(0, str(Path(__file__).parent))
+import driver
+from driver import FOLDER, facts, here, region, shoot, show_only, stage, start
+
+FRAME = 50
+sights, previews = (stage.module(f"operators.bridge.{name}") for name in ("sights", "previews"))
+
+
+def rig():
+    return bpy.context.view_layer.objects.active
+
+
+def listed():
+    return stage.action(rig()).motionwright.constraints.entries
+
+
+def joint(name):
+    return rig().matrix_world @ rig().pose.bones[name].head
+
+
+def send(kind, value, place, **keys):
+    view = region("WINDOW")
+    x, y = location_3d_to_region_2d(view, driver.area.spaces.active.region_3d, place)
+    driver.window.event_simulate(kind, value, x=view.x + round(x), y=view.y + round(y), **keys)
+    yield 0.03
+
+
+def until(is_done):
+    deadline = time.monotonic() + 40
+    while not is_done():
+        assert time.monotonic() < deadline, "timed out"
+        yield 0.05
+
+
+def pull(place, shift, *keys):
+    """Leaves the button down."""
+    yield from send("MOUSEMOVE", "NOTHING", place)
+    yield from send("LEFTMOUSE", "PRESS", place)
+    yield from until(lambda: driver.window.modal_operators)
+    for key in keys:
+        yield from send(key, "PRESS", place)
+        yield from send(key, "RELEASE", place)
+    for share in (0.3, 0.6, 1):
+        yield from send("MOUSEMOVE", "NOTHING", place + Vector(shift) * share)
+    yield 0.1
+    yield from until(lambda: sights.latest(rig()).session.is_settled)
+
+
+def end(place, kind="LEFTMOUSE", value="RELEASE"):
+    yield from send(kind, value, place)
+    yield from until(lambda: not driver.window.modal_operators)
+    if kind != "LEFTMOUSE":
+        yield from send("LEFTMOUSE", "RELEASE", place)
+
+
+def look():
+    """From the character's left, so that Y and Z lie in the view's plane."""
+    view = driver.area.spaces.active.region_3d
+    view.view_location, view.view_distance = Vector((0, joint(HIPS).y, 0.8)), 4.0
+    view.view_rotation = Euler((1.35, 0, np.pi / 2)).to_quaternion()
+    with here():
+        stage.ops.drag("INVOKE_DEFAULT")
+    yield 0.3
+
+
+def undo():
+    with here():
+        bpy.ops.ed.undo()
+    yield 0.5
+
+
+def drag_about(found, hand, watched):
+    scene = bpy.context.scene
+    scene.frame_set(FRAME)
+    with here():
+        bpy.ops.ed.undo_push()
+    yield from look()
+    whole, pose, start = stage.state(), [joint(name) for name in watched], joint(hand)
+    shift = Vector((0, -0.25, 0.3))
+
+    yield from pull(start, shift, "Z")
+    found["locked"] = list(joint(hand) - start)
+    found["keys_wait"] = stage.state() == whole
+    yield from end(start, "ESC", "PRESS")
+    found["cancelled"] = (
+        stage.state() == whole and max((joint(n) - p).length for n, p in zip(watched, pose, strict=True)) < 1e-5
+    )
+
+    shift = Vector((0, -0.6, 0.25))
+    yield from pull(start, shift, "WHEELDOWNMOUSE")
+    live = [joint(name) for name in watched]
+    if hand == "hand.L":
+        yield from show_only()
+        yield from shoot("drag")
+        yield from send("MOUSEMOVE", "NOTHING", start + shift)
+        yield from until(lambda: sights.latest(rig()).session.is_settled)
+    yield from end(start + shift)
+    (item,) = listed()
+    found["miss"], found["moved"] = (joint(hand) - item.location).length, (joint(hand) - start).length
+    found["spread"] = item.spread
+    found["preview_error"] = max((joint(name) - place).length for name, place in zip(watched, live, strict=True))
+    found["objects_added"] = len(bpy.data.objects) - sum(key[0] == "object" for key in whole)
+    yield from undo()
+    found["undone"] = stage.state() == whole
+    with here():
+        bpy.ops.ed.redo()
+    yield 0.5
+
+    path = str(FOLDER / "dragged.blend")
+    with here():
+        bpy.ops.wm.save_as_mainfile(filepath=path)
+        bpy.ops.wm.open_mainfile(filepath=path)
+    yield 0.5
+    driver.window = bpy.context.window_manager.windows[0]
+    driver.area = max(driver.window.screen.areas, key=lambda area: area.width * area.height)
+    yield from look()
+    pinned = joint(hand)
+    yield from pull(pinned, start - pinned)
+    yield from end(start)
+    found["entries_after_second_drag"] = len(listed())
+    found["piled_up"] = max((joint(name) - place).length for name, place in zip(watched, pose, strict=True))
+
+
+def feet_and_paths():
+    yield from until(lambda: (sight := sights.latest(rig())) and sight.is_checked)
+    sight = sights.latest(rig())
+    step = next(step for step in sight.steps if step.start > FRAME + 5)
+    ankle, frame = sight.take.clip.skeleton.names[sight.take.body.feet[step.foot].limb.end], step.frame + 1
+    before = stage.track(rig(), [ankle], [frame])[0, 0]
+    yield from pull(Vector(step.place), (0, -0.15, 0))
+    yield from end(Vector(step.place) + Vector((0, -0.15, 0)))
+    facts["footprint"] = [
+        listed()[-1].kind,
+        *(stage.track(rig(), [ankle], [frame])[0, 0] - before).tolist(),
+        stage.slide(rig()),
+    ]
+
+    stage.action(rig()).motionwright.constraints.active = 0
+    with here():
+        stage.ops.cycle_edit()
+    dot, seen = Vector(stage.track(rig(), ["hand.L"], [71])[0, 0]), set()
+    yield from pull(dot, (0, 0, 0.3))
+    while len(seen) < 3:
+        seen.add(bpy.context.scene.frame_current)
+        yield from until(lambda: bpy.context.scene.frame_current not in seen)
+    yield from end(dot + Vector((0, 0, 0.3)))
+    facts["while_cycling"] = [
+        driver.window.screen.is_animation_playing,
+        listed()[-1].frame_start,
+        listed()[-1].location.z - dot.z,
+    ]
+    with here():
+        stage.ops.cycle_edit()
+    facts["after_cycling"] = [bpy.context.scene.use_preview_range, bpy.context.scene.frame_current]
+
+    with here():
+        bpy.ops.mesh.primitive_uv_sphere_add(radius=0.06, location=joint("hand.L") + Vector((0.1, -0.3, 0.3)))
+    knob = bpy.context.view_layer.objects.active
+    stage.activate(bpy.data.objects["Person"])
+    yield from pull(joint("hand.L"), (0, 0, 0.1))
+    yield from send("MOUSEMOVE", "NOTHING", knob.location, ctrl=True)
+    yield from end(knob.location)
+    facts["snapped"] = (listed()[0].location - knob.location).length
+    listed()[0].target = knob
+    knob.location.z += 0.1
+    yield from until(lambda: (joint("hand.L") - knob.location).length < 0.001)
+    knob.location.z += 3
+    yield from until(lambda: listed()[0].trouble)
+    facts["trouble"] = listed()[0].trouble
+    stage.action(rig()).motionwright.constraints.show_strobes = True
+    driver.area.spaces.active.show_region_ui = True
+    yield from show_only("Constraints")
+    yield from shoot("constraints-missed")
+    knob.location.z -= 3
+    yield from until(lambda: not listed()[0].trouble)
+    yield from shoot("constraints")
+    yield from show_only("Objectives", "Show Motion")
+    yield from shoot("objectives", region("UI"))
+
+
+HIPS = "hips"
+
+
+def script():
+    global HIPS
+    bpy.data.batch_remove(list(bpy.data.objects))
+    bpy.context.scene.render.fps = 30
+    bpy.context.preferences.system.viewport_aa = "OFF"  # drawing is most of the time
+    driver.area.spaces.active.overlay.show_floor = False
+    yield 0.5
+    with here():
+        stage.retarget(source := stage.walker(4), stage.person())
+    source.hide_set(True)
+    yield from drag_about(facts.setdefault("plain", {}), "hand.L", [*stage.LIMBS, "head"])
+    yield from feet_and_paths()
+    with here():
+        bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.name != "Walker"])
+        stage.retarget(bpy.data.objects["Walker"], stage.rigify())
+        bpy.ops.object.mode_set(mode="POSE")
+    bpy.data.batch_remove(list(bpy.data.texts))  # or reopening would ask whether to run Rigify's script
+    HIPS = "torso"
+    watched = [f"DEF-{name}" for name in (*stage.LIMBS, "spine.006")]
+    yield from drag_about(facts.setdefault("rigify", {}), "DEF-hand.L", watched)
+    yield from show_only()
+    for panel in (panel for panel in driver.panels.CLASSES if not panel.is_registered):
+        bpy.utils.register_class(panel)
+
+
+start(script())
