@@ -117,7 +117,7 @@ def _closest(points: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """The point of each triangle (..., 3, 3) that is nearest to its point."""
     edges, reaches = np.roll(corners, -1, axis=-2) - corners, points[..., None, :] - corners
     normals = unit(_normals(corners))
-    over = (dot(cross(edges, reaches), normals[..., None, :]) >= 0).all(axis=-1)
+    over = np.all(dot(cross(edges, reaches), normals[..., None, :]) >= 0, axis=-1)
     away = reaches - edges * (dot(reaches, edges) / dot(edges, edges)).clip(0, 1)[..., None]
     to_edge = np.take_along_axis(away, dot(away, away).argmin(axis=-1)[..., None, None], axis=-2)[..., 0, :]
     return points - np.where(over[..., None], normals * dot(reaches[..., 0, :], normals)[..., None], to_edge)

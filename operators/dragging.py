@@ -98,7 +98,7 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
             self._session = session = Session(obj, sight, handle)
         except MotionError as error:
             return self._failed(error)
-        ground = Vector(session.take.up) if session.entry.kind == "FOOTPRINT" else None
+        ground = Vector(session.take.up.tolist()) if session.entry.kind == "FOOTPRINT" else None
         self._pointer = Pointer(context.region, context.region_data, Vector(handle.place), self._mouse, ground)
         self._handle, self._has_moved, self._updated = handle, False, time.perf_counter()
         self._timer = context.window_manager.event_timer_add(1 / 60, window=context.window)

@@ -52,6 +52,8 @@ class Yielding:
         return self.constraint.bones
 
     def rows(self, posed: Posed) -> Rows:
+        if not self.most:
+            return Rows(np.zeros(0, int), np.zeros((0, 1)), ())
         return self.constraint.rows(posed)._replace(most=self.most)
 
 

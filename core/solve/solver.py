@@ -87,7 +87,13 @@ class Tracker:
         self.figure = _figure(clip, freedoms, constraints, window)
         self.displacement = np.zeros((self.figure.frames, len(self.figure.axes)))
         self.rows, self._last, self._share, self._turns_back = 0, self.displacement, 1.0, 0
-        self._system = _system(self.figure, level, self.displacement)
+        self._system = _system(self.figure, level, self.displacement.copy())
+
+    def draw_to(self, bone: int, shifts: np.ndarray) -> None:
+        """Has the springs draw a bone that slides to these shifts (frames, 3), as if the clip had them already."""
+        if self._system:
+            own = (self.figure.joints[self.figure.owners] == self.figure.slot[bone]) & ~self.figure.turning
+            self._system.anchor[:, own] = shifts @ self.figure.axes[own].T
 
     def step(self, constraints: Sequence[Constraint]) -> float:
         """Returns the largest change to a joint, in units of its stiffness."""

@@ -45,7 +45,7 @@ class System:
                 self.spring_band[: basis.knots - offset, offset] += on_knots.diagonal(offset)[:, None] * weights
 
     def measure(self, posed: Posed, constraints: Sequence[Constraint]) -> State:
-        rows = [found for constraint in constraints if len((found := constraint.rows(posed)).frames) and found.most]
+        rows = [found for constraint in constraints if len((found := constraint.rows(posed)).frames)]
         stretch = posed.displacement - self.anchor
         pull = sum((matrix @ stretch) * weights for matrix, weights in self.springs)
         cost = (pull * stretch).sum()

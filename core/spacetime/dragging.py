@@ -12,7 +12,7 @@ from ..solve.solver import Tracker
 from .goals import Direct, Footprint, Goal, Place
 from .holding import Feet
 from .objectives import Objectives
-from .problem import easing_of, spread_of
+from .problem import STEP_EASING, STEP_SPREAD, easing_of, spread_of
 from .steps import Plan
 from .windows import COARSE, Window, around
 
@@ -27,16 +27,17 @@ class Drag:
         self, clip: Clip, body: Body | None, goal: Place | Footprint, others: Sequence[Goal], objectives: Objectives
     ) -> None:
         self.whole, spread, moved = clip, spread_of(goal, objectives), np.zeros(len(clip), bool)
-        moved[goal.span] = True
+        moved[goal.span], easing = True, easing_of([spread])
         if isinstance(goal, Footprint) and body:
-            moved[_reach(clip, body, goal)] = True
+            moved[_reach(clip, body, goal)], spread, easing = True, min(STEP_SPREAD, objectives.spread), STEP_EASING
         direct = [other for other in others if isinstance(other, Direct)]
-        edges = around([(moved, spread)], clip)[0]
-        self.window = window = Window(clip, body, [goal, *direct], objectives, edges, easing_of([spread]))
+        self.window = window = Window(
+            clip, body, [goal, *direct], objectives, around([(moved, spread)], clip)[0], easing
+        )
         self._first = goal.cut(window.first, window.last)
         self._fixed = [*window.kept, *(constraint for other in window.goals[1:] for constraint in window.asked(other))]
         self._fixed += window.contacts() if isinstance(goal, Place) else []
-        self.move(np.zeros(3))
+        self._ask(np.zeros(3))
         self._fixed += window.guards(self._fixed + self._moving)
         self.tracker = Tracker(window.clip, window.freedoms, self._fixed + self._moving, COARSE, window.span)
 
@@ -47,18 +48,27 @@ class Drag:
 
     def move(self, shift: np.ndarray) -> None:
         """Puts the goal this far from where it was at first."""
-        window, goal = self.window, self._first
+        self._ask(shift)
+        if isinstance(self._goal, Footprint) and (plan := self.window.plan):
+            plan.carry_along()
+            self.tracker.draw_to(plan.body.carrier, plan.carry[self.window.span])
+
+    def _ask(self, shift: np.ndarray) -> None:
+        window, goal, self._steps = self.window, self._first, 0
         if isinstance(goal, Place):
             goal = replace(goal, target=goal.target._replace(positions=goal.target.positions + shift))
             self._moving: list[Constraint] = window.asked(goal)
         elif window.plan:
             window.plan.place(goal := replace(goal, place=goal.place + shift))
-            self._moving = window.contacts(Feet.of(window.plan))
+            self._moving = window.contacts(
+                Feet.planned([window.plan.path(f) for f in range(len(window.plan.down))], window.size)
+            )
         self._goal = goal
 
     def step(self) -> bool:
         """Returns whether the motion has settled."""
-        return self.tracker.step(self._fixed + self._moving) < COARSE.settled
+        self._steps += 1
+        return self.tracker.step(self._fixed + self._moving) < COARSE.settled or self._steps >= COARSE.steps
 
     def moved(self) -> Clip:
         """The frames of its span, as they now are."""

@@ -87,9 +87,9 @@ def _off_course(clip: Clip, body: Body, jump: Jump) -> np.ndarray:
     return np.linspace(centres[0], centres[-1], len(centres)) + arc[:, None] * UP - centres
 
 
-def throw(plan: Plan, goal: Flight) -> None:
+def throw(plan: Plan, goal: Flight, spread: float) -> None:
     """Carries the body along gravity's arc. The speed that it needs comes from a deeper crouch."""
-    clip, fade = plan.clip, round(6 * CROUCH * plan.clip.fps)
+    clip, fade = plan.clip, round(min(6 * CROUCH, (0.95 - BORROWED) * spread) * plan.clip.fps)
     for up, down in jumps(clip, goal.start, goal.stop):
         first, last = max(up - fade, 0), min(down + 1 + fade, len(clip))
         shifts, known = np.zeros((last - first, 3)), np.zeros(last - first, bool)

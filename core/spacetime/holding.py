@@ -29,7 +29,7 @@ from .steps import Plan
 HOLD, KEEP_OUT, GUIDE, RELEASE = 1500.0, 200.0, 7.5, 0.08
 FOOT_LEVER, TORN = 0.2, 8.0  # metres at which a foot's turn counts as a shift; weighted units
 ASTRAY = 0.03  # metres; a step that ends up further from its plan could not be reached
-LIMIT, KEEP, BALANCE = 60.0, 6.0, 0.3  # per radian; per metre; metres that the hips may stray from their path
+LIMIT, KEEP, BALANCE = 60.0, 25.0, 0.3  # per radian; per metre; metres that the hips may stray from their path
 
 
 class Feet(NamedTuple):
@@ -43,6 +43,11 @@ class Feet(NamedTuple):
     def of(cls, plan: Plan) -> "Feet":
         feet = range(len(plan.body.feet))
         return cls([plan.path(foot) for foot in feet], np.maximum(plan.soles - [plan.ground(foot) for foot in feet], 0))
+
+    @classmethod
+    def planned(cls, paths: list[Pose], size: float) -> "Feet":
+        """Paths that were laid over things, and must be kept to."""
+        return cls(paths, np.full((len(paths), len(paths[0].positions)), 0.002 * size), 12 * GUIDE)
 
     def after(self, rough: Clip, plan: Plan) -> "Feet":
         """For a finer solve, which is to put the steps right and leave the swings where a rough one has them."""
@@ -73,7 +78,7 @@ def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Seque
     """A step that a goal leads may land anywhere, and stays there."""
     found, frames = list[Constraint](), np.arange(len(clip))
     # With no foot on the ground, the feet go with the body.
-    borne = 1 / (1 + (distance_to(down.any(axis=0)) / (RELEASE * clip.fps)) ** 2) if feet.guide == GUIDE else 1
+    borne = 1 / (1 + (distance_to(np.any(down, axis=0)) / (RELEASE * clip.fps)) ** 2) if feet.guide == GUIDE else 1
     for foot, (turns, places), standing, room in zip(body.feet, feet.paths, down, feet.room, strict=True):
         end, led = foot.limb.end, led_frames(clip, foot.limb.end, goals)
         loose, lowest = holding(standing, led), places[:, 2] - room
@@ -148,8 +153,8 @@ def kept(clip: Clip, body: Body | None, goals: Sequence[Goal], keep: Keep, easin
         ends = [bone for bone in ends if not led_frames(clip, bone, goals).any()]
     tracks = clip.pose_of(ends).positions.swapaxes(0, 1) if ends and keep != Keep.ANGLES else ()
     return [
-        PointAt(bone, frames, 2 * KEEP / size, track)
+        PointAt(bone, frames, KEEP / size, track)
         if keep == Keep.POSITIONS
-        else PointStays(bone, frames[:-1], 2 * KEEP * easing * clip.fps / size, steps=np.diff(track, axis=0))
+        else PointStays(bone, frames[:-1], KEEP * easing * clip.fps / size, steps=np.diff(track, axis=0))
         for bone, track in zip(ends, tracks, strict=False)
     ]

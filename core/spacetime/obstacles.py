@@ -74,18 +74,18 @@ class Obstacle:
     def learn(self, clip: Clip) -> bool:
         """Raises the levels, or adds passages, for wherever an attempt still touches. Returns whether it does."""
         hits = self.gaps(clip) < self.goal.margin / 2
-        if not (touches := bool(hits.any())):
+        if not hits.any():
             return False
         for passage in self.passages:
             hits &= ~self._raise(passage, clip)
         limbs = self.spheres.limbs
         arms = [limbs == limb for limb in np.unique(limbs[~self.on_leg & (limbs != TRUNK)])]
         for group in (limbs == TRUNK, self.on_leg, *arms):
-            for start, stop in runs(closed(hits[:, group].any(axis=1), 0.3 * clip.fps)):
-                if passage := self._choose(clip, group, start, stop, hits):
-                    self.passages.append(passage)
-                    hits &= ~self._raise(passage, clip)
-        return touches
+            for start, stop in runs(closed(np.any(hits[:, group], axis=1), 0.3 * clip.fps)):
+                if chosen := self._choose(clip, group, start, stop, hits):
+                    self.passages.append(chosen)
+                    hits &= ~self._raise(chosen, clip)
+        return True
 
     def _choose(self, clip: Clip, group: np.ndarray, start: int, stop: int, hits: np.ndarray) -> Passage | None:
         """The direction in which the least has to move, with the natural ones counted cheaper."""
@@ -95,10 +95,10 @@ class Obstacle:
         travel, normals = sweep.approach(start, stop, hits & group)
         side = cross(UP, travel) if length(across(travel, UP)) > 0.05 * self.size else X
         members = group if is_arm or is_leg else ~self.on_leg
-        options = [(UP, members, 1 if is_leg or is_arm else 4), (-UP, members, 4 if is_leg else 1)]
+        options = [(UP, members, 1.0 if is_leg or is_arm else 4.0), (-UP, members, 4 if is_leg else 1)]
         options += [(sign * unit(side), all_parts, 1 if is_arm else 2) for sign in (1, -1)]
         if dot(normals[0], normals[-1]) > 0:  # it leaves on the side that it came in
-            options.append((unit(normals.mean(axis=0)), group if is_arm else all_parts, 0.9 if is_arm else 1.5))
+            options.append((unit(normals.mean(axis=0)), all_parts, 0.9 if is_arm else 1.5))
         best, lowest = None, np.inf
         for direction, chosen, cost in sorted(options, key=lambda option: option[2]):
             furthest = min(FURTHEST_MOVE * self.size, lowest / cost)
@@ -115,7 +115,7 @@ class Obstacle:
         levels = sweep.levels(passage.direction, passage.members, self.goal.margin + 0.005 * self.size, origins)
         levels = ndimage.maximum_filter1d(levels, 2 * round(LEAD * clip.fps) + 1, axis=0)
         passage.levels[span] = np.maximum(passage.levels[span], levels)
-        near = distance_to((passage.levels > NO_LEVEL).any(axis=1)) < 0.1 * clip.fps
+        near = distance_to(np.any(passage.levels > NO_LEVEL, axis=1)) < 0.1 * clip.fps
         return near[:, None] & passage.members
 
     def _needs(self, passage: Passage) -> np.ndarray:
@@ -186,7 +186,7 @@ class Obstacle:
         width = needs[:, self.on_leg | (self.spheres.limbs == TRUNK)].max()
         if width < LEAN * self.size and not needs[:, self.on_leg].any():
             return
-        close = closed(needs.any(axis=1), 0.3 * fps)
+        close = closed(np.any(needs, axis=1), 0.3 * fps)
         share = 1 - ease(distance_to(close) / (fps * max(0.8, 3 * width / self.size)))
         detour = blurred(share, 0.05 * fps)[:, None] * across(passage.direction, UP) * width * min(self.goal.weight, 1)
         for step in plan.steps:

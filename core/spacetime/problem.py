@@ -6,7 +6,7 @@ Jumps are retimed and steps are moved first, and the legs solved to follow. The 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,7 +27,8 @@ from .windows import Window, around
 
 # What counts as met: metres on a person for a point, and for the whole body; and radians.
 CLOSE, ROUGHLY, ALIGNED = 0.002, 0.015, np.radians(1)
-STEP_EASING, STEP_SPREAD, STEP_GUIDE = 0.1, 0.5, 60.0  # seconds, seconds and weight per metre
+STEP_EASING, STEP_SPREAD = 0.1, 0.5  # seconds
+G = TypeVar("G", bound=Goal)
 
 
 class Miss(NamedTuple):
@@ -71,6 +72,7 @@ class _Problem:
     def __init__(self, clip: Clip, body: Body | None, goals: Sequence[Goal], objectives: Objectives) -> None:
         self.clip, self.body, self.goals, self.objectives = clip, body, goals, objectives
         self.size = body.size if body else clip.skeleton.size
+        self.needs = list[tuple[np.ndarray, float]]()
         self.steps, self.heights = dict[Goal, list[Step]](), dict[flight.Jump, float]()
 
     @cached_property
@@ -97,7 +99,7 @@ class _Problem:
         return Outcome(result, misses, Miss.worst(worst, 0, 2.5 * CLOSE * self.size))
 
     def _retimed(self, body: Body) -> Work[Clip]:
-        clip, flights = self.clip, [goal for goal in self.goals if isinstance(goal, Flight)]
+        clip, flights = self.clip, self._all(Flight)
         for goal in flights:
             for jump in flight.jumps(clip, goal.start, goal.stop):
                 rise = goal.rise * min(goal.weight, 1)
@@ -111,21 +113,28 @@ class _Problem:
         spreads = [spread_of(goal, self.objectives) for goal in flights]
         return flight.retimed(clip, body, self.heights, min(spreads)) if flights else clip
 
+    def _all(self, kind: type[G]) -> list[G]:
+        return [goal for goal in self.goals if isinstance(goal, kind)]
+
     def _plan(self, clip: Clip, body: Body) -> Plan:
-        plan = Plan(clip, body)
-        for goal in (goal for goal in self.goals if isinstance(goal, Footprint)):
-            self.steps[goal] = list(filter(None, [plan.place(goal)]))
-        grounds = [goal for goal in self.goals if isinstance(goal, Terrain)]
-        for goal in (goal for goal in self.goals if isinstance(goal, Avoid)):
-            Obstacle(goal, self._on_ground(plan, grounds), body, self.spheres).make_room(plan)
+        plan, grounds = Plan(clip, body), self._all(Terrain)
+        for footprint in self._all(Footprint):
+            self.steps[footprint] = list(filter(None, [plan.place(footprint)]))
+        for obstacle in self._all(Avoid):
+            Obstacle(obstacle, self._on_ground(plan, grounds), body, self.spheres).make_room(plan)
         for ground in grounds:
             self.steps[ground] = terrain.onto_terrain(plan, ground)
         for ground in grounds:
             terrain.clear_edges(plan, ground, self.steps[ground])
         plan.carry_along()
+        self.needs = [(plan.moved_frames(), min(STEP_SPREAD, self.objectives.spread))]
         self.heights = {jump: height + plan.carry[sum(jump) // 2, 2] for jump, height in self.heights.items()}
-        for goal in (goal for goal in self.goals if isinstance(goal, Flight)):
-            flight.throw(plan, goal)
+        for goal in self._all(Flight):
+            airborne, spread = np.zeros(len(clip), bool), spread_of(goal, self.objectives)
+            for up, down in flight.jumps(self.clip, goal.start, goal.stop):
+                airborne[up : down + 1] = True
+            self.needs.append((airborne, spread))
+            flight.throw(plan, goal, spread)
         return plan
 
     @staticmethod
@@ -140,24 +149,22 @@ class _Problem:
         return plan.clip.moved(plan.body.carrier, trial.carry * [0, 0, 1])
 
     def _stepped(self, plan: Plan) -> Work[Clip]:
-        body, feet = plan.body, Feet.of(plan)
-        moved = plan.carry.any(axis=1)
-        for path, places in zip(feet.paths, plan.ankles.positions.swapaxes(0, 1), strict=True):
-            moved |= (path.positions != places).any(axis=1)
-        if not moved.any():
+        body = plan.body
+        whole = [plan.path(foot) for foot in range(len(body.feet))]
+        if not (windows := around(self.needs, plan.clip)):
             return plan.clip
         clip, parts = plan.clip.moved(body.carrier, plan.carry), []
         objectives = replace(self.objectives, keep=Keep.ANGLES)
-        flights: list[Goal] = [goal for goal in self.goals if isinstance(goal, Flight)]
+        flights = list[Goal](self._all(Flight))
         for (up, down), height in self.heights.items():
             top = (up + down) // 2
             hips = clip.poses(np.array([top])).pose_of([body.anatomy.hips]).positions[0, 0]
             hips[2] += min(height - flight.apex(clip, body, (up, down)), ROUGHLY * self.size)
             flights.append(Place(start=top, stop=top + 1, bone=body.anatomy.hips, target=still(len(clip), hips)))
-        for edges in around([(moved, min(STEP_SPREAD, objectives.spread))], clip):
+        for edges in windows:
             window = Window(clip, body, flights, objectives, edges, STEP_EASING)
-            paths = [path.at(slice(window.first, window.last)) for path in feet.paths]
-            work = window.solved(Feet(paths, np.full((len(paths), len(window.clip)), CLOSE * self.size), STEP_GUIDE))
+            paths = [path.at(slice(window.first, window.last)) for path in whole]
+            work = window.solved(Feet.planned(paths, self.size))
             parts.append((yield from stage(work, edges[0] / len(clip), edges[1] / len(clip))))
         return clip.patched(parts)
 

@@ -136,4 +136,8 @@ class Plan:
                 own[frames] += shares[:, None] * step.shift
         middle = shifts.mean(axis=0)
         middle[:, 2] = (middle[:, 2] + shifts[..., 2].min(axis=0)) / 2
-        self.carry += blurred(middle, 0.1 * self.clip.fps)
+        self.carry = blurred(middle, 0.1 * self.clip.fps)
+
+    def moved_frames(self) -> np.ndarray:
+        paths = np.array([self.path(foot).positions for foot in range(len(self.swings))])
+        return (paths != self.ankles.positions.swapaxes(0, 1)).any(axis=(0, 2))

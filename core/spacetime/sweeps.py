@@ -29,7 +29,8 @@ class Sweep:
         self._shares = (time - self.before) * ~is_cut
         self.points, self.world = self.at_moments(self.local), self.at_moments(world)
         self.turns, self.floor = surface.path.rotations[frames][self.before], floor[frames][self.before]
-        self._gaps = self._gaps_at(*np.indices(self.points.shape[:2]), UP, np.zeros(self.points.shape[:2]))
+        moments, each = np.indices(self.points.shape[:2])
+        self._gaps = self._gaps_at(moments, each, UP, np.zeros(each.shape))
 
     def at_moments(self, values: np.ndarray) -> np.ndarray:
         return values[self.before] + (self._shares * (values[self.after] - values[self.before]).T).T

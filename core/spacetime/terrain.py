@@ -82,7 +82,9 @@ def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
         end, path = foot.limb.end, plan.path(index)
         middle = body.matched.point(end, (foot.heel + foot.ball) / 2)
         middle[2] = body.matched.positions[end, 2] - foot.ankle_height
-        sole = body.matched.local(end, middle + np.linspace(*_sole_ends(plan, index), 5)[:, None] * FORWARD)
+        back, front = _sole_ends(plan, index)
+        along = np.linspace(back - TOE_ROOM * size / 2, front + TOE_ROOM * size / 2, 5)
+        sole = body.matched.local(end, middle + along[:, None] * FORWARD)
         for first, second, frames in plan.swings_of(index):
             if not (first in landed or second in landed or goal.start < first.stop < goal.stop):
                 continue

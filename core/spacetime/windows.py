@@ -9,7 +9,7 @@ from ..body import Body
 from ..clip import Clip
 from ..solve.constraint import Constraint, Yielding
 from ..solve.constraints.angles import HingeRange
-from ..solve.solver import Level, solve
+from ..solve.solver import Level, Solution, solve
 from ..spans import distance_to, runs
 from ..work import Work, stage
 from . import flight, holding
@@ -22,10 +22,11 @@ from .spheres import Spheres
 from .steps import Plan
 
 COARSE, FINE = Level(0.07, 0.3, 50, 0.003), Level(0.0, 1.0, 6, 0.001, easing=0.03)
+BRISK = replace(COARSE, firmness=1.5)
 # Weights per metre on a person. A firm goal gives way once it is GIVES weighted units off.
 FIRM, SOFT, GIVES, LEVER = 1000.0, 7.0, 0.8, 0.4
 HOPELESS = 0.015  # metres on a person; the fine level would make a pop of a goal that the coarse one misses by more
-ATTEMPTS = 5
+WORTH_A_TRY, ATTEMPTS = 0.5, 5
 
 
 def around(spans: Iterable[tuple[np.ndarray, float]], clip: Clip) -> list[tuple[int, int]]:
@@ -101,41 +102,39 @@ class Window:
         busy = np.zeros(len(self.clip), bool)
         inset = round(1.5 * self.easing * self.clip.fps) + 3
         busy[inset * (self.span.start > 0) : len(busy) - inset * (self.span.stop < len(busy))] = True
-        moving = self.clip.skeleton.tree.below[:, read].any(axis=1)
+        moving = np.any(self.clip.skeleton.tree.below[:, read], axis=1)
         return holding.limited(self.clip, self.body, moving, self.goals, self.objectives, busy)
 
     def solved(self, feet: Feet | None = None) -> Work[Clip]:
         contacts, start, bones = self.contacts(feet), None, set[int]()
         for attempt in range(ATTEMPTS):
-            asked = [self.asked(goal) for goal in self.goals]
-            constraints = [*contacts, *self.kept, *(constraint for own in asked for constraint in own)]
-            guards = self.guards(constraints)
-            read = {bone for constraint in (*constraints, *guards) for bone in constraint.bones}
-            work = solve(
-                self.clip,
-                self.freedoms,
-                constraints + guards,
-                [COARSE],
-                self.span,
-                False,
-                start if read == bones else None,
-            )
-            rough = yield from stage(work, 0.7 - 0.7 / 2**attempt, 0.7 - 0.35 / 2**attempt)
+            asked = {goal: self.asked(goal) for goal in self.goals}
+            constraints = [*contacts, *self.kept, *(constraint for own in asked.values() for constraint in own)]
+            constraints += (guards := self.guards(constraints))
+            read = {bone for constraint in constraints for bone in constraint.bones}
+            work = self._solve(constraints, [COARSE], start if read == bones else None)
+            rough = yield from stage(work, 0.6 - 0.6 / 2**attempt, 0.6 - 0.3 / 2**attempt)
             start, bones = rough.first_level, read
             if not sum(obstacle.learn(rough.clip) for obstacle in self.obstacles):
                 break
-        # What has had its say stays in the list without any pull, since a warm start must read the same bones.
-        done, contacts = list(self.kept), self.contacts(feet, rough.clip)
-        for goal, own in zip(self.goals, asked, strict=True):
-            (done if goal.weight < 1 or self._miss(goal, rough.clip) > HOPELESS else contacts).extend(own)
-        done += [guard for guard in guards if not isinstance(guard, HingeRange)]
-        guards = [guard for guard in guards if guard not in done] + [Yielding(constraint, 0.0) for constraint in done]
-        levels = [replace(COARSE, steps=0), FINE]
-        return (
-            yield from stage(
-                solve(self.clip, self.freedoms, contacts + guards, levels, self.span, False, start), 0.7, 1
-            )
-        ).clip
+        misses = {goal: self._miss(goal, rough.clip) for goal in self.goals if goal.weight >= 1}
+        if any(HOPELESS < miss < WORTH_A_TRY for miss in misses.values()):
+            # A goal may be within reach, and only ask for a brisker move than the springs allow.
+            brisk = yield from stage(self._solve(constraints, [BRISK], start), 0.6, 0.8)
+            found = {goal: self._miss(goal, brisk.clip) for goal in misses}
+            if sum(miss > HOPELESS for miss in found.values()) < sum(miss > HOPELESS for miss in misses.values()):
+                rough, misses = brisk, found
+
+        firm = [guard for guard in guards if isinstance(guard, HingeRange)] + self.contacts(feet, rough.clip)
+        firm += [constraint for goal, miss in misses.items() if miss <= HOPELESS for constraint in asked[goal]]
+        # The rest has had its say. It stays in the list without any pull, since a warm start must read the same bones.
+        firm += [Yielding(constraint, 0.0) for constraint in constraints]
+        return (yield from stage(self._solve(firm, [replace(COARSE, steps=0), FINE], rough.first_level), 0.8, 1)).clip
+
+    def _solve(
+        self, constraints: Sequence[Constraint], levels: Sequence[Level], start: np.ndarray | None
+    ) -> Work[Solution]:
+        return solve(self.clip, self.freedoms, constraints, levels, self.span, warm_start=start)
 
     def _miss(self, goal: Goal, result: Clip) -> float:
         if isinstance(goal, Direct):

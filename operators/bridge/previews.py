@@ -10,6 +10,7 @@ from . import actions
 
 if TYPE_CHECKING:
     from ...core.clip import Clip
+    from .channels import Basis
     from .takes import Take
 
 
@@ -22,16 +23,26 @@ class Preview:
     pose_at: Callable[[int], "Clip"]
     action: str = ""
     posed: frozenset[int] = frozenset()
+    last: "tuple[int, Basis] | None" = None
 
-    def show(self, frame: int, as_keyed: bool = False) -> None:
+    def show(self, frame: int, as_keyed: bool = False, corrects: bool = False) -> None:
+        """One that `corrects` a control rig asks Blender what became of the last pose, so repeated calls close in."""
         import numpy as np
 
         from . import channels
+        from .controls.control_rig import ControlRig
 
         rig, clip = self.take.rig, self.take.clip
         index = min(max(frame - clip.start, 0), len(clip) - 1)
         before = self.take.reading.picked(np.array([index]), clip)
-        basis = before.basis if as_keyed else rig.pose_basis(before, self.pose_at(index))
+        if as_keyed:
+            basis = before.basis
+        elif corrects and isinstance(rig, ControlRig) and self.last and self.last[0] == frame:
+            bpy.context.view_layer.update()
+            basis = rig.pose_basis(before, self.pose_at(index), (self.last[1], rig.evaluated()))
+        else:
+            basis = rig.pose_basis(before, self.pose_at(index))
+        self.last = frame, basis
         changed = np.any(channels.differences(before.basis, basis, rig.key_sizes), axis=(0, 1))
         self.posed |= set(np.flatnonzero(changed).tolist())
         channels.show(rig.nodes, basis, sorted(self.posed))

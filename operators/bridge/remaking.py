@@ -13,17 +13,21 @@ from ...core.feet.detection import with_contacts
 from ...core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted
 from ...core.spacetime.problem import Miss, edit
 from ...core.spans import closed, runs
-from ...core.work import Work, stage
+from ...core.work import Work, finish, stage
 from . import entries as listed
 from . import goals
 from .adapters import adapted
 from .channels import Basis
 from .entries import Entry
 from .evaluation import active_constraints, evaluate
+from .live import signature
 from .matrices import compose, decompose, inverse, transform
 from .rigs import PlainRig, Reading
 from .takes import Take, with_any_body
 from .warps import WarpedTake
+
+# What the last solve started from, with the signature of its keys. It saves working that out again to draw it.
+_unconstrained: list[tuple[str, Clip]] = []
 
 
 @dataclass
@@ -49,7 +53,7 @@ def remake(
     for entry in entries:
         entry.trouble = ""
     if used:
-        take = yield from stage(body_take(live.base.rig, live.base.reading, basis, clip), 0.2, 0.3)
+        take = yield from stage(_body_take(live.base.rig, live.base.reading, basis, clip), 0.2, 0.3)
         before = take.clip
         basis, clip = yield from stage(_constrained(take, used, remade), 0.3, 1)
 
@@ -57,10 +61,20 @@ def remake(
     live.store_keys(new_key, without)
     listed.store(live.obj, entries)
     _store_moved_contacts(record.constraints.moved_contacts, before, clip)
+    _unconstrained[:] = [(record.warp.signature, before)] if used else []
     return remade
 
 
-def body_take(plain: PlainRig, like: Reading, basis: Basis, clip: Clip) -> Work[Take]:
+def unconstrained(obj: Any) -> Clip:
+    """The body as it would be without its constraints, for a take whose edits are live."""
+    if not (_unconstrained and _unconstrained[0][0] == signature(obj)):
+        live = WarpedTake.open(obj)
+        take = finish(_body_take(live.base.rig, live.base.reading, *finish(live.warped())[:2]))
+        _unconstrained[:] = [(signature(obj), take.clip)]
+    return _unconstrained.pop()[1]
+
+
+def _body_take(plain: PlainRig, like: Reading, basis: Basis, clip: Clip) -> Work[Take]:
     """The body that some channel values would show, with its contacts."""
     rig = adapted(plain)
     reading = yield from rig.showing(plain.reading_of(basis, clip.fps, clip.start, like.clip.channels))

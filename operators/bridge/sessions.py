@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.adapt.upright import turned_upright
 from ...core.clip import Clip
 from ...core.errors import MotionError
 from ...core.spacetime.dragging import Drag
@@ -36,8 +37,11 @@ class Session:
         self.start = self.place = self.first_frame_place(self.entry)
         self._others: dict[int, Goal | None] = {}
         self.rebuild()
-        self.preview = previews.start(previews.Preview("drag", self.take, lambda frame: self.drag.pose_at(frame)))
+        self.preview = previews.start(previews.Preview("drag", self.take, self._pose_at))
         sight.session = self
+
+    def _pose_at(self, frame: int) -> Clip:
+        return turned_upright(self.drag.pose_at(frame), self.take.up, back=True)
 
     def _entry_for(self, handle: Handle) -> Entry:
         if handle.entry is not None:
@@ -119,7 +123,8 @@ class Session:
         deadline, self.is_settled = time.perf_counter() + seconds, self.drag.step()
         while not self.is_settled and time.perf_counter() < deadline:
             self.is_settled = self.drag.step()
-        self.preview.show(bpy.context.scene.frame_current)
+        for _ in range(1 + self.is_settled):
+            self.preview.show(bpy.context.scene.frame_current, corrects=True)
 
     def location(self) -> np.ndarray:
         """For the entry."""

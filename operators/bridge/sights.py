@@ -105,15 +105,13 @@ def _stamp(obj: Any) -> tuple:
 def of(obj: Any) -> Sight:
     """Made now, if need be."""
     from . import entries, live
-    from .remaking import body_take
-    from .warps import WarpedTake
+    from .remaking import unconstrained
 
     stamp = _stamp(obj)
     if not (_kept and (_kept[0].name, _kept[0].stamp) == (obj.name, stamp)):
         take, before = finish(shown_take(obj)), None
         if live.is_live(obj) and entries.settings_of(obj).solved_for:
-            base = WarpedTake.open(obj)
-            before = finish(body_take(base.base.rig, base.base.reading, *finish(base.warped())[:2])).clip
+            before = unconstrained(obj)
         _kept[:] = [Sight(obj.name, stamp, take, before if before and len(before) == len(take.clip) else None)]
     _kept[0].is_checked = True
     return _kept[0]

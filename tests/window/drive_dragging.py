@@ -60,6 +60,7 @@ def pull(place, shift, *keys):
 def end(place, kind="LEFTMOUSE", value="RELEASE"):
     yield from send(kind, value, place)
     yield from until(lambda: not driver.window.modal_operators)
+    yield 0.2
     if kind != "LEFTMOUSE":
         yield from send("LEFTMOUSE", "RELEASE", place)
 

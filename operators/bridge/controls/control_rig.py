@@ -100,8 +100,34 @@ class ControlRig(PlainRig):
             self._check(shown, known, clip.start)
         return basis
 
-    def pose_basis(self, before: Reading, clip: Clip) -> Basis:
-        return self._reach(before, clip, *self._wanted(before, clip), before.basis, self.shown(before))
+    def pose_basis(self, before: Reading, clip: Clip, last: tuple[Basis, np.ndarray] | None = None) -> Basis:
+        """`last` is an earlier answer for the same frame, with the bones that Blender made of it, to correct it by."""
+        wanted, known = self._wanted(before, clip)
+        basis, shown = last or (before.basis, self.shown(before))
+        # Fingers that only go along with their hand would be most of the work.
+        is_edited = (before.clip.rotations != clip.rotations).any(axis=(0, 2))
+        is_edited |= (before.clip.offsets != clip.offsets).any(axis=(0, 2))
+        is_posed = (before.basis.rotations != basis.rotations).any(axis=(0, 2))
+        for node, joints in self._riders.items():
+            if not (is_posed[node] or is_edited[joints].any()):
+                wanted.pop(node, None)
+        return self._reach(before, clip, wanted, known, basis, shown)
+
+    @cached_property
+    def _riders(self) -> dict[int, list[int]]:
+        """The controls that hang freely from a joint above their own, each with the joints between the two."""
+        found, joints, tree = {}, self.skeleton.indices, self.skeleton.tree
+        for control in self.description.controls:
+            chain, own = [bone := self.obj.pose.bones[control.bone], *bone.parent_recursive], joints[control.follows[0]]
+            top = next((n for n, above in enumerate(chain) if n and above.name in joints), 0)
+            if top and len(control.follows) == 1 and tree.below[joints[chain[top].name], own]:
+                sources = [getattr(c, "subtarget", "") for link in chain[:top] for c in active_constraints(link)]
+                if all(
+                    name in self.obj.pose.bones and chain[top] in self.obj.pose.bones[name].parent_recursive
+                    for name in sources
+                ):
+                    found[self.hierarchy.index[control.bone]] = tree.path(joints[chain[top].name], own)
+        return found
 
     def _reach(self, before: Reading, clip: Clip, wanted: dict, known: dict, basis: Basis, shown: np.ndarray) -> Basis:
         result, old = self.hierarchy.reach(wanted, basis, shown, known), before.basis
@@ -123,10 +149,15 @@ class ControlRig(PlainRig):
         shown, index = self.shown(before), self.hierarchy.index
         to_object = inverse(compose(clip.offsets[:, 0], clip.rotations[:, 0], clip.scales[:, 0] * self.sizes[0]))
 
-        @cache  # several controls and twins follow each joint
+        now, then = (compose(*own.pose[::-1], np.ones(3)) for own in (clip, before.clip))
+        moves = to_object[:, None] @ now @ inverse(then) @ before.placement[:, None]
+
+        @cache  # several controls follow each limb
         def move(*follows: str) -> np.ndarray:
             joints = [self.skeleton.index(name) for name in follows]
-            change = self._frame(clip.pose, joints) @ inverse(self._frame(before.clip.pose, joints))
+            if len(joints) < 3:
+                return moves[:, joints[0]]
+            change = self._limb_frame(clip.pose, joints) @ inverse(self._limb_frame(before.clip.pose, joints))
             return to_object @ change @ before.placement
 
         def carried(bone: str, follows: list[str]) -> np.ndarray:
@@ -147,23 +178,32 @@ class ControlRig(PlainRig):
         others = [value for mode, value in self.description.switches[control.switch].items() if mode != control.mode]
         return not np.isin(values, others).all()
 
-    def _frame(self, pose: Pose, joints: list[int]) -> np.ndarray:
-        """Of one joint, or of a limb: along the line from root to end, and across the plane that it bends in."""
-        turns, places = pose.rotations[:, joints[0]], pose.positions[:, joints[0]]
-        if len(joints) == 3:
-            rest = self.skeleton.rest
-            at_rest = _bend(rest.positions[joints])
-            hinge = rot.rotate(
-                turns, rot.unrotate(rest.rotations[joints[0]], unit(at_rest)) if length(at_rest) > 1e-3 else X
-            )
-            bend = _bend(pose.positions[:, joints])
-            # A straight limb has no plane but the one that its upper bone remembers.
-            normal = (
-                bend * np.copysign(1, dot(bend, hinge))[:, None]
-                + hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[:, None]
-            )
-            turns = rot.from_axes(pose.positions[:, joints[2]] - places, normal)
-        return compose(places, turns, np.ones(3))
+    def _limb_frame(self, pose: Pose, joints: list[int]) -> np.ndarray:
+        """Along the line from a limb's root to its end, and across the plane that it bends in."""
+        turns, places, rest = pose.rotations[:, joints[0]], pose.positions[:, joints[0]], self.skeleton.rest
+        at_rest = _bend(rest.positions[joints])
+        hinge = rot.rotate(
+            turns, rot.unrotate(rest.rotations[joints[0]], unit(at_rest)) if length(at_rest) > 1e-3 else X
+        )
+        bend = _bend(pose.positions[:, joints])
+        # A straight limb has no plane but the one that its upper bone remembers.
+        normal = (
+            bend * np.copysign(1, dot(bend, hinge))[:, None]
+            + hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[:, None]
+        )
+        return compose(places, rot.from_axes(pose.positions[:, joints[2]] - places, normal), np.ones(3))
+
+    def evaluated(self) -> np.ndarray:
+        """(1, nodes, 4, 4): the bones as Blender last worked them out."""
+        bones = self.obj.pose.bones
+        flat = np.tile(np.eye(4, dtype=np.float32), (len(bones) + 1, 1, 1))
+        bones.foreach_get("matrix", flat[1:].ravel())
+        return flat[None, self._pose_order].swapaxes(-1, -2).astype(float)
+
+    @cached_property
+    def _pose_order(self) -> list[int]:
+        order = {bone.name: number for number, bone in enumerate(self.obj.pose.bones, start=1)}
+        return [order.get(name, 0) for name in self.hierarchy.names]
 
     def _has_reached(self, shown: np.ndarray, wanted: np.ndarray) -> bool:
         turn = rot.angle(rot.relative(decompose(shown)[1], decompose(wanted)[1])).max()
