@@ -1,5 +1,6 @@
 """A drag, from a new place for the hand to the posed rig: updates a second, with 5,400 constraints and with few."""
 
+import sys
 import time
 from typing import Any
 
@@ -10,6 +11,8 @@ from benchmarks import scenes
 from benchmarks.scenes import module, ops, say, seconds
 
 TAKE, CHARACTER, FRAME, UPDATES = "cmu/14_04.bvh", "m2m_human-female.glb", 300, 240
+# With --cpu, updates are timed by the processor time that they take, for a machine that is busy with other work.
+clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
 sights, handles, sessions = (module(f"operators.bridge.{name}") for name in ("sights", "handles", "sessions"))
 
 
@@ -58,11 +61,11 @@ def measure(name: str, frames: int, is_crowded: bool, is_rigify: bool = False) -
     bone = rig.pose.bones[sight.take.clip.skeleton.names[hand]]
     for angle in np.linspace(0, 4 * np.pi, UPDATES):
         place = session.start + 0.15 * np.array([0, np.sin(angle), 1 - np.cos(angle)])
-        started = time.perf_counter()
+        started = clock()
         session.move(place)
         session.update()
         bpy.context.view_layer.update()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
         rows.append(session.drag.tracker.rows)
         misses.append(np.linalg.norm(np.array(rig.matrix_world @ bone.head) - place))
     session.close()

@@ -76,7 +76,7 @@ class MOTIONWRIGHT_PT_constraints(SidebarPanel):
         solve.alert = own.is_stale() and not own.auto_solve
         button(solve, "solve", text="Solve")
         button(row, "apply_constraints", text="Apply")
-        row.prop(own, "auto_solve", text="", icon="AUTO")
+        row.prop(own, "auto_solve", text="", icon="FILE_REFRESH")
         if item:
             _fill_item(layout, item, obj)
 

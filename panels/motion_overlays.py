@@ -11,7 +11,7 @@ from ..operators.bridge import entries, sights
 from . import drag_tool, drawing
 
 BEFORE, AFTER, HANDLE = (0.6, 0.6, 0.6, 0.6), (1.0, 0.75, 0.2, 1.0), (1.0, 1.0, 1.0, 1.0)
-EARLIER, LATER, FOOTPRINT = (0.35, 0.65, 1.0, 0.55), (0.5, 1.0, 0.6, 0.55), (1.0, 1.0, 1.0, 0.7)
+EARLIER, LATER, FOOTPRINT = (0.35, 0.65, 1.0, 0.55), (0.9, 0.6, 1.0, 0.55), (1.0, 1.0, 1.0, 0.7)
 MET, MISSED = (0.3, 0.9, 0.5, 1.0), (1.0, 0.15, 0.1, 1.0)
 MOST_LABELS, MOST_STROBES = 8, 60
 

@@ -126,8 +126,11 @@ def test_objectives_share_the_change_out():
         return length(edited(goal or pin([0, -0.35, 0.2]), **objectives).pose.positions - PLACES)[:, bone]
 
     assert moved(HEAD, stiffness={"spine": 20, "hips": 20}).max() < 0.3 * moved(HEAD).max()
-    assert moved(OTHER, keep=Keep.POSITIONS).max() < 0.5 * moved(OTHER).max()
-    assert np.abs(np.diff(moved(HAND, keep=Keep.VELOCITIES))).max() < 0.9 * np.abs(np.diff(moved(HAND))).max()
+    assert moved(OTHER, keep=Keep.POSITIONS).max() < 0.3 * moved(OTHER).max()
+    slopes = [
+        np.abs(np.diff(moved(HAND, pin([0, 0, 0.1]), keep=keep))).max() for keep in (Keep.VELOCITIES, Keep.ANGLES)
+    ]
+    assert slopes[0] < 0.9 * slopes[1]
     assert 0.3 < moved(HAND, pin([0, -0.2, 0.2], weight=0.5))[MIDDLE] / moved(HAND, pin([0, -0.2, 0.2]))[MIDDLE] < 0.7
 
 
