@@ -12,6 +12,7 @@ from .bridge.originals import why_not_editable
 
 # Work that ends within the first slice never shows progress.
 FIRST_SLICE, SLICE = 0.4, 0.08
+OUT_OF_MEMORY = "There is not enough memory for this. Split the take, and work on its parts"
 
 
 class QuickOperator(bpy.types.Operator):
@@ -47,7 +48,7 @@ class QuickOperator(bpy.types.Operator):
     def execute(self, context: Any) -> set[Any]:
         try:
             return self._done(context, self.run(context))
-        except MotionError as error:
+        except (MotionError, MemoryError) as error:
             return self._failed(error)
 
     def warn(self, *messages: str) -> None:
@@ -69,8 +70,8 @@ class QuickOperator(bpy.types.Operator):
             area.tag_redraw()
         return {"FINISHED"}
 
-    def _failed(self, error: MotionError) -> set[Any]:
-        self.report({"ERROR"}, str(error))
+    def _failed(self, error: Exception) -> set[Any]:
+        self.report({"ERROR"}, OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error))
         return {"CANCELLED"}
 
 
@@ -142,7 +143,7 @@ class MotionOperator(QuickOperator):
                 share = next(self._work)
         except StopIteration as end:
             return self._done(context, end.value)
-        except MotionError as error:
+        except (MotionError, MemoryError) as error:
             return self._failed(error)
         context.workspace.status_text_set(f"{self.bl_label}: {share:.0%}    Esc to cancel")
         return {"RUNNING_MODAL"}

@@ -29,6 +29,7 @@ def _commit_map(
     from ..core.timing.resampling import retime
     from .bridge import edits
 
+    take.rig.check_size(range(len(time)))
     clip, result = take.clip, retime(take.clip, time)
     if scope and scope.bones is not None:
         held = result.poses(np.minimum(np.arange(len(clip)), len(result) - 1))

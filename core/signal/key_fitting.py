@@ -41,6 +41,10 @@ def fit_keys(values: np.ndarray, keyed: np.ndarray) -> Fit:
     band[0, 1:-2:2] += 1e-3
     right[1:-2:2] += 1e-3 * np.gradient(values, axis=1).ravel()[starts]
     band[0, -2:] += 1
+    # The first and last pose stay exact, so that loops still close and clips still meet.
+    ends = np.flatnonzero(np.isin(starts % values.shape[1], (0, values.shape[1] - 1)))
+    band[0, 2 * ends] += 1e12
+    right[2 * ends] += 1e12 * flat[starts[ends]]
     keys = linalg.solveh_banded(band, right, lower=True, check_finite=False).reshape(-1, 2)
 
     terms = np.einsum("si,sij->js", np.hstack([keys[:-1], keys[1:]]), basis)

@@ -85,8 +85,13 @@ def _shared(keyed: np.ndarray, wanted: np.ndarray, groups: np.ndarray) -> np.nda
 def _worst_curves(curves: Curves, misfits: np.ndarray, levers: np.ndarray, blamed: np.ndarray) -> np.ndarray:
     """(curves, frames): the misfit of the curve that does most harm, for each blamed frame and bone."""
     frames, bones, turns = blamed
-    suspects = (curves.bones == bones[:, None]) & (curves.turns == turns[:, None])
-    chosen = (misfits[:, frames].T * levers * suspects).argmax(axis=1)
+    # A bone's curves of one kind, as a run in sorted order.
+    kinds, wanted = 2 * curves.bones + curves.turns, 2 * bones + turns
+    order = np.argsort(kinds)
+    first, stop = (np.searchsorted(kinds[order], wanted, side) for side in ("left", "right"))
+    frames, first, stop = frames[stop > first], first[stop > first, None], stop[stop > first, None]
+    suspects = order[np.minimum(first + np.arange((stop - first).max(initial=1)), stop - 1)]
+    chosen = suspects[np.arange(len(frames)), (misfits[suspects, frames[:, None]] * levers[suspects]).argmax(axis=1)]
     result = np.zeros_like(misfits)
     result[chosen, frames] = misfits[chosen, frames]
     return result
@@ -102,6 +107,8 @@ class _Points:
         self.tips = skeleton.tails[self.leaves] if len(skeleton) > 1 else np.array([[0.0, 0.0, -1.0]])
         self.owners = np.r_[np.arange(len(skeleton)), self.leaves]
         self.places = self._places(clip.pose)
+        # Each bone with its ancestors, filled up with the root.
+        self.chains = np.sort(self.tree.below.T * np.arange(len(skeleton)), axis=1)[:, -self.tree.depths.max() - 1 :]
         sample, carries = self.places[:: len(clip) // 16 + 1], self.tree.below[:, self.owners]
         reach = np.array([length(sample[:, own] - sample[:, [bone]]).max() for bone, own in enumerate(carries)])
         self.levers = np.maximum(
@@ -122,16 +129,13 @@ class _Points:
         errors = distances[:, :count].copy()
         errors[:, self.leaves] = np.maximum(errors[:, self.leaves], distances[:, count:])
         blamed = [np.zeros((3, 0), int)]
-        for part in np.array_split(np.arange(len(frames)), len(frames) * count // 200_000 + 1):
-            at, miss = frames[part], misses[frames[part], points[part], None]
-            above = clip.pose.rotations[at][:, self.tree.parents]
-            above[:, 0] = rot.IDENTITY
-            spins = rot.rotate(above, rot.log(rot.change(clip.rotations[at], fitted.rotations[at])))
-            turning = cross(spins, self.places[at, points[part], None] - self.places[at, :count])
-            moving = rot.rotate(above, fitted.offsets[at] - clip.offsets[at])
-            harm = np.hstack([dot(moving, miss), dot(turning, miss)]) * np.tile(
-                self.tree.below[:, self.owners[points[part]]].T, 2
-            )
-            turns, bones = np.divmod(harm.argmax(axis=1), count)
-            blamed.append(np.array([at, bones, turns]))
-        return errors, np.hstack(blamed)
+        for part in np.array_split(np.arange(len(frames)), len(frames) * self.chains.shape[1] // 200_000 + 1):
+            at, point, chain = frames[part, None], points[part, None], self.chains[self.owners[points[part]]]
+            above = np.where(chain[..., None] > 0, clip.pose.rotations[at, self.tree.parents[chain]], rot.IDENTITY)
+            spins = rot.rotate(above, rot.log(rot.change(clip.rotations[at, chain], fitted.rotations[at, chain])))
+            turning = cross(spins, self.places[at, point] - self.places[at, chain])
+            moving = rot.rotate(above, fitted.offsets[at, chain] - clip.offsets[at, chain])
+            harm = np.hstack([dot(moving, misses[at, point]), dot(turning, misses[at, point])])
+            turns, links = np.divmod(harm.argmax(axis=1), chain.shape[1])
+            blamed.append(np.array([at[:, 0], chain[np.arange(len(chain)), links], turns]))
+        return errors, np.unique(np.hstack(blamed), axis=1)

@@ -130,7 +130,7 @@ class PlainRig:
         if len(span) > MOST_FRAMES or len(span) * len(self.hierarchy) > MOST_POSES:
             most = min(MOST_FRAMES, MOST_POSES // len(self.hierarchy))
             raise MotionError(
-                f"The take runs over {len(span):,} frames, and the limit for this rig is {most:,}. "
+                f"That is a take of {len(span):,} frames, and the limit for this rig is {most:,}. "
                 "Look for a stray key far from the others, or work in shorter parts"
             )
 

@@ -1,0 +1,80 @@
+"""The largest takes and rigs, and input beyond the limits, under a cap on memory. Name one: frames, bones or beyond."""
+
+import resource
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from benchmarks import scenes
+from benchmarks.scenes import actions, module, ops, say, seconds
+
+CAP = 12  # GB
+
+
+def timed(what: str, call: Callable[[], object]) -> None:
+    refusals = []
+
+    def attempt() -> None:
+        try:
+            call()
+        except RuntimeError as error:
+            refusals.append(str(error).strip()[-200:])
+
+    say(what, seconds(attempt), "peak GB so far", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, *refusals)
+
+
+def every_edit(source: Any, rig: Any) -> None:
+    scenes.activate(rig)
+    timed("retarget", partial(ops.retarget, source=source.name))
+    other = {"other": actions.action_of(rig).name}
+    tools: dict[str, dict] = {"fix_footskate": {}, "filter": {}, "denoise": {}, "retime": {"speed": 1.2}}
+    for name, options in (tools | {"blend": other, "make_loop": {}, "mirror": {}, "reduce_keys": {}}).items():
+        timed(name, partial(getattr(ops, name), **options))
+        if (edited := actions.action_of(rig)).name != other["other"]:
+            ops.go_back()
+            bpy.data.actions.remove(edited)
+
+
+def figure(extra_bones: int = 0) -> Any:
+    """With chains of ten bones on its head."""
+    rig = module("operators.bridge.example").add_character(module("core.example.figures").STUBBY, "Figure")
+    scenes.activate(rig)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    for number in range(extra_bones):
+        parent, bone = bones[f"hair {number - 1}" if number % 10 else "head"], bones.new(f"hair {number}")
+        bone.head, bone.parent = parent.tail, parent
+        bone.tail = np.array(parent.tail) + 0.01 * np.array([np.cos(number // 10), np.sin(number // 10), 0.3])
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def frames() -> None:
+    every_edit(scenes.take("cmu/14_04.bvh", 200_000), figure())
+
+
+def bones() -> None:
+    every_edit(scenes.take("cmu/14_04.bvh", 2000), figure(1000))
+
+
+def beyond() -> None:
+    source = scenes.take("cmu/07_01.bvh")
+    timed("a million repeats", partial(ops.make_loop, repeats=1_000_000))
+    timed("stretched to 900,000 frames", partial(ops.stretch, length=900_000))
+    timed("a thousandth of the speed", partial(ops.retime, speed=0.001))
+    figure(5000)
+    timed("5,000 bones", partial(ops.retarget, source=source.name))
+    scenes.activate(source)
+    actions.curves_of(source)[0].keyframe_points.insert(1_040_000, 0)
+    for name in ("fix_footskate", "filter", "make_loop", "mirror"):
+        timed(f"{name} with a key on frame 1,040,000", getattr(ops, name))
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP << 30, CAP << 30))
+    scenes.clear()
+    {"frames": frames, "bones": bones, "beyond": beyond}[sys.argv[-1]]()
