@@ -86,8 +86,12 @@ class Profile:
         return self.spans[0][0], self.spans[-1][1]
 
     @property
+    def velocities(self) -> np.ndarray:
+        return self._rate_of(self.places)
+
+    @property
     def speeds(self) -> np.ndarray:
-        return np.abs(self._rate_of(self.places))
+        return np.abs(self.velocities)
 
     @property
     def turning(self) -> np.ndarray:

@@ -1,0 +1,184 @@
+"""The graph itself: plain arrays of what can follow what, and where on the floor that leads."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from ..blend.transitions import length_for
+from ..errors import MotionError
+from .matching import LOOSEST, Matches
+from .nodes import Nodes
+
+STRICTEST = 0.04
+QUICKEST = 0.26  # seconds that a transition needs, however short the takes
+BANNED = 0.35  # seconds either way, since its neighbours look just like a banned transition
+
+
+class Ban(NamedTuple):
+    take: int
+    frame: int
+    other_take: int
+    other_frame: int
+
+
+class Arcs(NamedTuple):
+    """Sorted by `sources`. Each plays on to the next node or, if its `transitions` is not -1, goes through that one.
+
+    `shifts` are complex, with the source facing along X.
+    """
+
+    sources: np.ndarray
+    targets: np.ndarray
+    transitions: np.ndarray
+    seconds: np.ndarray
+    shifts: np.ndarray
+    turns: np.ndarray
+    costs: np.ndarray
+
+    def picked(self, rows: np.ndarray) -> "Arcs":
+        return Arcs(*(column[rows] for column in self))
+
+    def within(self, mask: np.ndarray) -> "Arcs":
+        return self.picked(mask[self.sources] & mask[self.targets])
+
+    def starts(self, count: int) -> np.ndarray:
+        """The arcs out of node n are those from `starts[n]` up to `starts[n + 1]`."""
+        return np.searchsorted(self.sources, np.arange(count + 1))
+
+    def matrix(self, count: int, weights: np.ndarray | None = None) -> sparse.csr_array:
+        data = np.ones(len(self.sources)) if weights is None else weights
+        ends = self.targets.astype(np.int32), self.starts(count).astype(np.int32)
+        return sparse.csr_array((data, *ends), shape=(count, count))
+
+
+def threshold_for(quality: float) -> float:
+    return float(np.interp(quality, [0, 1], [LOOSEST, STRICTEST]))
+
+
+class Graph:
+    """`transitions` are the matches that it uses, each lasting `halves` frames either side of its middle.
+
+    From any node of the `core`, every other can be reached. `openings` lead into it, and `endings` come out of it.
+    """
+
+    def __init__(self, nodes: Nodes, matches: Matches, quality: float = 0.5, bans: Sequence[Ban] = ()) -> None:
+        self.nodes, self.threshold, self.matches = nodes, threshold_for(quality), matches
+        matches = matches.picked((matches.distances < self.threshold) & ~_are_banned(matches, nodes, bans))
+        matches, halves, ends = _fitted(matches, nodes)
+        arcs = _arcs(nodes, matches, ends)
+        self.core = largest_loop(arcs, len(nodes))
+        matrix, inside = arcs.matrix(len(nodes)), int(self.core.argmax())
+        self.endings, self.openings = (
+            np.isin(np.arange(len(nodes)), csgraph.breadth_first_order(way, inside, return_predecessors=False))
+            & ~self.core
+            & self.core.any()
+            for way in (matrix, matrix.T)
+        )
+        leads_in, leads_out = self.core | self.openings, self.core | self.endings
+        is_used = leads_in[ends[:, 0]] & leads_out[ends[:, 1]] & (self.core[ends[:, 0]] | self.core[ends[:, 1]])
+        self.transitions, self.halves, self.ends = matches.picked(is_used), halves[is_used], ends[is_used]
+        self.arcs = _arcs(nodes, self.transitions, self.ends).within(leads_in | leads_out)
+
+    def check(self) -> None:
+        if not self.core.any():
+            advice = "Lower the Quality, or add" if len(self.matches.turns) else "Add"
+            raise MotionError(
+                f"The takes do not connect: none leads back to a pose that came before. {advice} takes that share "
+                "poses, such as a walk of two strides or more"
+            )
+
+    @cached_property
+    def lasting(self) -> dict[str, np.ndarray]:
+        """For each label that can go on for ever: the nodes among which it does."""
+        count = len(self.nodes)
+        found = {name: self.arcs.within(mask & self.core) for name, mask in self.nodes.labels.items()}
+        return {name: mask for name, arcs in found.items() if (mask := largest_loop(arcs, count)).any()}
+
+    def labelled(self, name: str, must_last: bool = False) -> np.ndarray:
+        """The nodes that have a label; all of them for none."""
+        if not name:
+            return self.core
+        known = sorted(word for word, mask in self.nodes.labels.items() if (mask & self.core).any())
+        if name not in known:
+            cause = "The graph cannot go on from" if name in self.nodes.labels else "No take has the label"
+            raise MotionError(f'{cause} "{name}". Add takes of it, or use one of: {", ".join(known) or "no label"}')
+        if must_last and name not in self.lasting:
+            raise MotionError(
+                f'"{name}" does not lead back to itself, so it cannot go on. Add a longer take of it, lower the '
+                f"Quality, or use one of: {', '.join(self.lasting) or 'no label'}"
+            )
+        return self.lasting[name] if must_last else self.nodes.labels[name]
+
+    def why_left_out(self, take: int) -> str:
+        """Empty for a take that can be played at any time."""
+        own = self.nodes.of_take(take)
+        if self.core[own].any():
+            return ""
+        if self.endings[own].any():
+            return "is a dead end: it can only end a path"
+        if self.openings[own].any():
+            return "has no way in: it can only begin a path"
+        if (own.stop - own.start) * self.nodes.seconds < 2.5 * QUICKEST:
+            return "is too short to go into and out of"
+        pairs = self.matches.nodes
+        near = self.matches.distances[(self.nodes.takes[pairs[:, 0]] == take) & self.core[pairs[:, 1]]]
+        if len(near) and near.min() >= self.threshold:
+            return "is too unlike the rest: lower the Quality"
+        return "is an island: add a take that links it to the rest"
+
+
+def largest_loop(arcs: Arcs, count: int) -> np.ndarray:
+    """The most nodes that can all reach each other; none if there is no loop."""
+    parts = csgraph.connected_components(arcs.matrix(count), connection="strong")[1]
+    sizes = np.bincount(parts)
+    return (parts == sizes.argmax()) & (sizes.max() > 1)
+
+
+def _are_banned(matches: Matches, nodes: Nodes, bans: Sequence[Ban]) -> np.ndarray:
+    found, takes = np.zeros(len(matches.turns), bool), nodes.takes[matches.nodes]
+    for take, frame, other_take, other_frame in bans:
+        is_near = np.abs(matches.frames - [frame, other_frame]) <= BANNED * nodes.fps
+        found |= (is_near & (takes == [take, other_take])).all(axis=1)
+    return found
+
+
+def _fitted(matches: Matches, nodes: Nodes) -> tuple[Matches, np.ndarray, np.ndarray]:
+    """Those that have room, with their half lengths, and the nodes (pairs, 2) just before and after them."""
+    first, last = nodes.frames[nodes.first[matches.nodes]], nodes.frames[nodes.last[matches.nodes]]
+    room = np.minimum(matches.frames - first, last - matches.frames - [0, 1]).min(axis=1)
+    levels = np.linspace(0, LOOSEST, 33)
+    wanted = np.interp(matches.distances, levels, [length_for(level) for level in levels]) * nodes.fps / 2
+    halves = np.minimum(np.maximum(wanted.round().astype(int), 2), room)
+    lags = matches.frames - nodes.frames[matches.nodes]
+    ends = matches.nodes + np.column_stack([lags[:, 0] - halves, lags[:, 1] + halves + nodes.step]) // nodes.step
+    fits = np.flatnonzero(halves >= np.maximum(max(QUICKEST / 2 * nodes.fps, 2), 0.55 * wanted))
+    # No two arcs may join the same nodes: scipy never finishes with such a graph.
+    fits = fits[~np.isin(ends[fits, 1] - ends[fits, 0], (0, 1))]
+    fits = fits[np.argsort(matches.distances[fits], kind="stable")]
+    fits = fits[np.unique(ends[fits, 0] * len(nodes) + ends[fits, 1], return_index=True)[1]]
+    return matches.picked(fits), halves[fits], ends[fits]
+
+
+def _arcs(nodes: Nodes, matches: Matches, ends: np.ndarray) -> Arcs:
+    plain = np.flatnonzero(np.arange(len(nodes)) < nodes.last)
+    (leave, enter), hips = ends.T, nodes.at("hips", matches.nodes.T, matches.frames.T)
+    sources, targets = np.r_[plain, leave], np.r_[plain + 1, enter]
+    places = np.r_[nodes.places[plain + 1], hips[0] + (nodes.places[enter] - hips[1]) * np.exp(1j * matches.turns)]
+    facings = nodes.at("headings", matches.nodes.T, matches.frames.T)
+    # Headings count whole turns, so the turn that lays one take on the other must count them too.
+    turns = matches.turns + 2 * np.pi * np.round((facings[0] - facings[1] - matches.turns) / (2 * np.pi))
+    frames = matches.frames[:, 0] - nodes.frames[leave] + nodes.frames[enter] - matches.frames[:, 1]
+    arcs = Arcs(
+        sources,
+        targets,
+        np.r_[np.full(len(plain), -1), np.arange(len(leave))],
+        np.r_[np.full(len(plain), nodes.step), frames] / nodes.fps,
+        (places - nodes.places[sources]) * np.exp(-1j * nodes.facings[sources]),
+        nodes.facings[targets] - nodes.facings[sources] + np.r_[np.zeros(len(plain)), turns],
+        np.r_[np.zeros(len(plain)), 0.15 + 60 * matches.distances**2],
+    )
+    return arcs.picked(np.argsort(sources, kind="stable"))

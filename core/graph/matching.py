@@ -1,0 +1,132 @@
+"""Finds the pairs of moments between which a transition can go. The work grows little faster than the library."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..compare.poses import Features, Metric
+from ..library.library import Library
+from ..work import Work, stage
+from .nodes import Nodes
+
+LOOSEST = 0.32  # no quality accepts a greater distance
+DIMENSIONS, PARTS, MOST_LABELS, CHUNK = 12, 24, 16, 8192
+NEAREST_LOOP, FURTHEST_LOOP = 0.45, 4.0  # seconds within one take
+MERGED = 0.2  # seconds; of the pairs that lie this close together in both takes, the best stands for all
+SURE = 0.05  # seconds inside a contact, or outside one
+STEP_UP = 0.05  # metres on a person, between the grounds that two moments stand on
+
+
+class Matches(NamedTuple):
+    """`nodes` (pairs, 2) are nearest to the `frames` (pairs, 2) that match. `turns` lay the second on the first."""
+
+    nodes: np.ndarray
+    frames: np.ndarray
+    distances: np.ndarray
+    turns: np.ndarray
+
+    def picked(self, rows: np.ndarray) -> "Matches":
+        return Matches(*(column[rows] for column in self))
+
+
+def features_of(library: Library, nodes: Nodes, metric: Metric) -> Work[Features]:
+    parts = []
+    for take, entry in enumerate(library):
+        parts.append((yield from library.poses(entry, metric)).at(nodes.frames[nodes.of_take(take)] + 0.0))
+        yield take / len(library)
+    return Features(np.vstack([part.floor for part in parts]), np.vstack([part.fixed for part in parts]))
+
+
+def find_matches(library: Library, nodes: Nodes, metric: Metric) -> Work[Matches]:
+    """Each pair comes both ways round."""
+    clouds = yield from stage(features_of(library, nodes, Metric.POINTS), 0, 0.03)
+    features = clouds if metric is Metric.POINTS else (yield from stage(features_of(library, nodes, metric), 0.03, 0.1))
+    points, asking = _reduced(features, nodes), np.flatnonzero((np.arange(len(nodes)) - nodes.first) % 2 == 0)
+    groups, found = list(_groups(nodes)), [_loops(points, asking, nodes)]
+    for number, group in enumerate(groups):
+        tree = KDTree(points[group])
+        for start in range(0, len(asking), CHUNK):
+            some = asking[start : start + CHUNK]
+            gaps, nearest = tree.query(points[some], eps=0.5, distance_upper_bound=1.2 * LOOSEST)
+            found.append(np.column_stack([some, group[nearest % len(group)]])[np.isfinite(gaps)])
+            yield 0.1 + 0.4 * (number + start / len(asking)) / len(groups)
+    pairs = np.vstack(found)
+    pairs = pairs[np.unique(pairs[:, 0] * len(nodes) + pairs[:, 1], return_index=True)[1]]
+    parts = []
+    for start in range(0, len(pairs) + 1, CHUNK):
+        parts.append(_refined(pairs[start : start + CHUNK], features, clouds, nodes))
+        yield 0.5 + 0.45 * start / (len(pairs) + 1)
+    matches = Matches(*map(np.concatenate, zip(*parts, strict=True)))
+    matches = matches.picked(_are_compatible(matches, nodes))
+    back = Matches(matches.nodes[:, ::-1], matches.frames[:, ::-1], matches.distances, -matches.turns)
+    return _merged(Matches(*map(np.concatenate, zip(matches, back, strict=True))), nodes)
+
+
+def _reduced(features: Features, nodes: Nodes) -> np.ndarray:
+    """With every moment facing one way, and only the directions in which moments differ most."""
+    floor = features.floor * np.exp(-1j * nodes.facings).astype(np.complex64)[:, None]
+    table = np.hstack([floor.real, floor.imag, features.fixed])
+    table -= table.mean(axis=0)
+    return table @ np.linalg.eigh((table.T @ table).astype(float))[1][:, -DIMENSIONS:].astype(np.float32)
+
+
+def _groups(nodes: Nodes) -> Iterator[np.ndarray]:
+    """Every moment looks for a match in each. Its nearest in the whole library would all be more of the same."""
+    everything = np.arange(len(nodes))
+    yield from np.array_split(everything, int(np.clip(len(nodes) * nodes.seconds / 0.7, 1, PARTS)))
+    for mask in sorted(nodes.labels.values(), key=np.sum)[-MOST_LABELS:]:
+        # A transition ends later than its middle, so what leads up to a label is the way in.
+        if (ahead := mask[np.minimum(everything + round(0.2 / nodes.seconds), nodes.last)]).any():
+            yield everything[ahead]
+
+
+def _loops(points: np.ndarray, asking: np.ndarray, nodes: Nodes) -> np.ndarray:
+    """The best match that soon follows in the same take, since a tree would only find the moment itself."""
+    lags = np.arange(int(np.ceil(NEAREST_LOOP / nodes.seconds)), int(FURTHEST_LOOP / nodes.seconds))
+    later = np.minimum(asking[:, None] + lags, len(nodes) - 1)
+    gaps = np.array([((points[column] - points[asking]) ** 2).sum(axis=1) for column in later.T]).T
+    gaps[asking[:, None] + lags > nodes.last[asking, None]] = np.inf
+    rows = np.arange(len(asking))
+    halves = [gaps[:, part].argmin(axis=1) + part[0] for part in np.array_split(np.arange(len(lags)), 3)]
+    return np.vstack([np.column_stack([asking, later[rows, best]])[np.isfinite(gaps[rows, best])] for best in halves])
+
+
+def _refined(pairs: np.ndarray, features: Features, clouds: Features, nodes: Nodes) -> Matches:
+    """The second of each pair slides down to where the exact distance is least, between nodes too."""
+    ours, theirs, squares = pairs[:, 0], pairs[:, 1].copy(), np.zeros((3, len(pairs)))
+    first, last, moving = nodes.first[theirs], nodes.last[theirs], np.arange(len(pairs))
+    for _ in range(3):
+        own = features[ours[moving]]
+        for row, lag in enumerate((-1, 0, 1)):
+            squares[row, moving] = own.paired(features[(theirs + lag).clip(first, last)[moving]]) ** 2
+        steps = np.array([0, -1, 1])[squares[[1, 0, 2]][:, moving].argmin(axis=0)]
+        theirs[moving] += steps
+        moving = moving[steps != 0]
+    before, here, after = squares
+    is_found = (here <= np.minimum(before, after)) & (theirs > first) & (theirs < last)
+    lag = ((before - after) / np.maximum(2 * (before + after - 2 * here), 1e-12)).clip(-0.5, 0.5)
+    distances = np.sqrt(np.maximum(here - (before - after) * lag / 4, 0))
+    is_apart = (first != nodes.first[ours]) | (np.abs(ours - theirs) * nodes.seconds >= NEAREST_LOOP)
+    kept = is_found & is_apart & (distances < LOOSEST)
+    frames = np.column_stack([nodes.frames[ours], nodes.frames[theirs] + (lag * nodes.step).round().astype(int)])
+    turns = clouds[theirs[kept]].turns(clouds[ours[kept]])
+    return Matches(np.column_stack([ours, theirs])[kept], frames[kept], distances[kept], turns)
+
+
+def contacts_agree(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """Of two tables of `Profile.depths`: no foot plainly stands in one and is in the air in the other."""
+    return ~((np.minimum(ours, theirs) < -SURE) & (np.maximum(ours, theirs) > SURE)).any(axis=-1)
+
+
+def _are_compatible(matches: Matches, nodes: Nodes) -> np.ndarray:
+    """Both stand on the same feet, and as high above their floors, so that no chain can climb away."""
+    depths, heights = (nodes.at(name, matches.nodes.T, matches.frames.T) for name in ("depths", "heights"))
+    return contacts_agree(*depths) & (np.abs(heights[0] - heights[1]) < STEP_UP)
+
+
+def _merged(matches: Matches, nodes: Nodes) -> Matches:
+    matches = matches.picked(np.argsort(matches.distances, kind="stable"))
+    cells = matches.nodes // max(round(MERGED / nodes.seconds), 1)
+    return matches.picked(np.unique(cells[:, 0] * len(nodes) + cells[:, 1], return_index=True)[1])

@@ -1,0 +1,69 @@
+"""The moments of a library at which a graph can make a choice."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..library.library import Library
+from ..library.profiles import Profile
+
+RATE = 15.0  # nodes a second
+CRAWL = 0.15  # m/s on a person; slower than this, a body is taken to head the way that it faces
+
+
+def wrapped(angles: np.ndarray | float) -> np.ndarray:
+    return (np.asarray(angles) + np.pi) % (2 * np.pi) - np.pi
+
+
+class Nodes:
+    """One every `step` frames of unbroken motion. Arrays have a row for each, and lengths are on a person.
+
+    `first` and `last` are the nodes at the ends of each one's span. `facings` are angles from X, and `drifts` lie
+    between them and the way that the body goes. It keeps no take's motion, so it can outlast its library.
+    """
+
+    def __init__(self, library: Library) -> None:
+        self.fps, self.step = library.fps, max(round(library.fps / RATE), 1)
+        self.profiles: list[Profile] = [entry.profile for entry in library]
+        spans = [
+            (take, np.arange(start, stop, self.step))
+            for take, profile in enumerate(self.profiles)
+            for start, stop in profile.spans
+        ]
+        counts = np.array([len(frames) for _, frames in spans])
+        self.takes = np.repeat([take for take, _ in spans], counts)
+        self.frames = np.concatenate([frames for _, frames in spans])
+        self.last = np.repeat(np.cumsum(counts) - 1, counts)
+        self.first = self.last + 1 - np.repeat(counts, counts)
+        self._starts = np.cumsum([0, *map(len, self.profiles)])
+        self.places, self.facings = self.at("places"), self.at("headings") - np.pi / 2
+        pace = self.at("velocities") * np.exp(-1j * self.facings)
+        self.speeds, self.drifts = np.abs(pace), np.angle(pace + CRAWL * np.exp(-((np.abs(pace) / CRAWL / 3) ** 2)))
+        rows = self._starts[self.takes] + self.frames
+        self.labels = {
+            name: np.concatenate([entry.mask(name) for entry in library])[rows] for name in library.label_names
+        }
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    @property
+    def seconds(self) -> float:
+        """From one node to the next."""
+        return self.step / self.fps
+
+    @cached_property
+    def standing(self) -> np.ndarray:
+        return (self.speeds < CRAWL) & (self.at("depths").min(axis=1) > 0)
+
+    def at(self, name: str, nodes: np.ndarray | slice = slice(None), frames: np.ndarray | None = None) -> np.ndarray:
+        """One of the profiles' arrays, at some nodes or on other frames of their takes."""
+        table = np.concatenate([getattr(profile, name) for profile in self.profiles])
+        return table[self._starts[self.takes[nodes]] + (self.frames[nodes] if frames is None else frames)]
+
+    def of_take(self, take: int) -> slice:
+        return slice(*np.searchsorted(self.takes, [take, take + 1]))
+
+    def nearest(self, take: int, frame: float) -> int:
+        own = self.of_take(take)
+        return own.start + int(np.abs(self.frames[own] - frame).argmin())

@@ -1,0 +1,91 @@
+"""A way through the graph, and the motion along it. Only here does a search touch any bones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..blend.source import Source
+from ..blend.transitions import Bridge, bridge, chained
+from ..body import Body
+from ..clip import Clip
+from ..edit.splicing import concatenated
+from ..feet.ground import Ground, survey
+from ..feet.planting import plant
+from ..library.library import Library
+from ..work import Work, stage
+from .graph import Arcs, Graph
+
+PLANTED_AT_ONCE, OVERLAP = 12_000, 1.5  # frames; seconds
+
+
+class Join(NamedTuple):
+    """One of the graph's transitions, and the frame of a result in its middle."""
+
+    transition: int
+    frame: int
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Motion that is yet to be planted. `frames` tell where each arc of its route begins, and the last one ends."""
+
+    clip: Clip
+    joins: Sequence[Join]
+    frames: np.ndarray
+
+
+def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] | None = None) -> Work[Draft]:
+    """`ends` are frames of the first and the last take, in place of the route's own nodes."""
+    nodes, matches = graph.nodes, graph.transitions
+    used = route.transitions[route.transitions >= 0].tolist()
+    takes = nodes.takes[[route.sources[0], *matches.nodes[used, 1]]].tolist()
+    start, end = ends or (int(nodes.frames[route.sources[0]]), int(nodes.frames[route.targets[-1]]))
+    sources, built = dict[int, Source](), dict[tuple[int, int], Bridge]()
+    for count, take in enumerate(distinct := list(dict.fromkeys(takes))):
+        work = library.source(library[take])
+        sources[take] = yield from stage(work, 0.6 * count / len(distinct), 0.6 * (count + 1) / len(distinct))
+    bridges, joins, earliest, length = [], [], start, 0
+    for count, transition in enumerate(used):
+        middle, half = matches.frames[transition], int(graph.halves[transition])
+        # The transition before may have gone on for longer than the graph could know.
+        late = max(earliest + max(half * 2 // 3, 2) - middle[0], 0)
+        key = transition, max(earliest, middle[0] - half)
+        if key not in built:
+            pair = sources[takes[count]], sources[takes[count + 1]]
+            room = min(nodes.frames[nodes.last[matches.nodes[transition]]] - middle) - 2
+            ours, theirs = (middle + min(late, max(room, 0))).tolist()
+            built[key] = bridge(*pair, (ours, theirs), 2 * half / library.fps, min(earliest, ours - 2))
+        bridges.append(way := built[key])
+        length += way.leave - earliest + len(way.clip)
+        joins.append(Join(transition, length - len(way.clip) // 2))
+        earliest = way.enter + 1
+        yield 0.6 + 0.4 * count / len(used)
+    clip = chained([sources[take] for take in takes], bridges, start, max(end + 1, 1))
+    clip = clip.cut(0, max(length + end + 1 - earliest, 2))
+    clock = np.r_[0, np.cumsum(route.seconds)] * library.fps
+    jumps = np.flatnonzero(route.transitions >= 0)
+    knots = np.r_[0, (clock[jumps] + clock[jumps + 1]) / 2, clock[-1]]
+    frames = np.interp(clock, knots, [0, *(join.frame for join in joins), len(clip) - 1])
+    return Draft(replace(clip, markers=()), joins, np.maximum.accumulate(frames))
+
+
+def ground_for(clip: Clip, body: Body) -> Ground:
+    """The library's takes all stand on the body's floor, so only real steps can lie above it."""
+    ground = survey(clip, body, np.pi / 4)
+    heights = {part: np.where(abs(h - body.floor) < 0.06 * body.size, body.floor, h) for part, h in ground.heights.items()}
+    return Ground(heights, body.floor)
+
+
+def planted(clip: Clip, body: Body) -> Work[Clip]:
+    """Long motion is planted a stretch at a time, which bounds the memory. Each sees enough of the next to agree."""
+    margin, parts = round(OVERLAP * clip.fps), []
+    edges = np.linspace(0, len(clip), len(clip) // PLANTED_AT_ONCE + 2).astype(int).tolist()
+    for count, (start, stop) in enumerate(zip(edges, edges[1:], strict=False)):
+        first = max(start - margin, 0)
+        part = clip.cut(first, min(stop + margin, len(clip)))
+        work = plant(part, body, ground_for(part, body))
+        part = yield from stage(work, count / (len(edges) - 1), (count + 1) / (len(edges) - 1))
+        parts.append(part.cut(start - first, stop - first))
+    return concatenated(parts)
