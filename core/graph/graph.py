@@ -13,7 +13,7 @@ from ..errors import MotionError
 from .matching import LOOSEST, Matches
 from .nodes import Nodes
 
-STRICTEST = 0.04
+STRICTEST, USUAL = 0.04, 0.25  # distances at the highest quality, and half way
 QUICKEST = 0.26  # seconds that a transition needs, however short the takes
 BANNED = 0.35  # seconds either way, since its neighbours look just like a banned transition
 
@@ -56,7 +56,7 @@ class Arcs(NamedTuple):
 
 
 def threshold_for(quality: float) -> float:
-    return float(np.interp(quality, [0, 1], [LOOSEST, STRICTEST]))
+    return float(np.interp(quality, [0, 0.5, 1], [LOOSEST, USUAL, STRICTEST]))
 
 
 class Graph:
@@ -96,7 +96,15 @@ class Graph:
         """For each label that can go on for ever: the nodes among which it does."""
         count = len(self.nodes)
         found = {name: self.arcs.within(mask & self.core) for name, mask in self.nodes.labels.items()}
-        return {name: mask for name, arcs in found.items() if (mask := largest_loop(arcs, count)).any()}
+        loops, is_down = {name: largest_loop(arcs, count) for name, arcs in found.items()}, self.nodes.footing > 0
+        return {name: loop for name, loop in loops.items() if loop.any() and is_down[loop].mean() > 0.15}
+
+    def unlike(self, label: str, speed: float, arcs: Arcs) -> tuple[np.ndarray, np.ndarray]:
+        """For each arc, from 0 to about 1: how far it is from a label, and from a speed or else the label's usual."""
+        nodes, ends, mask = self.nodes, np.array([arcs.sources, arcs.targets]), self.labelled(label)
+        usual = speed or float(np.median(nodes.speeds[mask & self.core]))
+        off_pace = (np.abs(arcs.shifts) / arcs.seconds - usual) ** 2 / max(usual, 1) ** 2
+        return 1 - (mask | (not label))[ends].mean(axis=0), off_pace * (1 if speed else 0.3)
 
     def labelled(self, name: str, must_last: bool = False) -> np.ndarray:
         """The nodes that have a label; all of them for none."""

@@ -11,11 +11,12 @@ from ..library.library import Library
 from ..work import Work, stage
 from .nodes import Nodes
 
-LOOSEST = 0.32  # no quality accepts a greater distance
+LOOSEST = 0.36  # no quality accepts a greater distance
 DIMENSIONS, PARTS, MOST_LABELS, CHUNK = 12, 24, 16, 8192
 NEAREST_LOOP, FURTHEST_LOOP = 0.45, 4.0  # seconds within one take
 MERGED = 0.2  # seconds; of the pairs that lie this close together in both takes, the best stands for all
 SURE = 0.05  # seconds inside a contact, or outside one
+FLYING = 0.1  # seconds off the ground, from where a leap must go on as it began
 STEP_UP = 0.05  # metres on a person, between the grounds that two moments stand on
 
 
@@ -123,7 +124,8 @@ def contacts_agree(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
 def _are_compatible(matches: Matches, nodes: Nodes) -> np.ndarray:
     """Both stand on the same feet, and as high above their floors, so that no chain can climb away."""
     depths, heights = (nodes.at(name, matches.nodes.T, matches.frames.T) for name in ("depths", "heights"))
-    return contacts_agree(*depths) & (np.abs(heights[0] - heights[1]) < STEP_UP)
+    is_flying = depths.max(axis=2).min(axis=0) < -FLYING
+    return contacts_agree(*depths) & ~is_flying & (np.abs(heights[0] - heights[1]) < STEP_UP)
 
 
 def _merged(matches: Matches, nodes: Nodes) -> Matches:

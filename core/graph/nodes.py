@@ -56,6 +56,11 @@ class Nodes:
     def standing(self) -> np.ndarray:
         return (self.speeds < CRAWL) & (self.at("depths").min(axis=1) > 0)
 
+    @cached_property
+    def footing(self) -> np.ndarray:
+        """Above 0 while any foot is down."""
+        return self.at("depths").max(axis=1)
+
     def at(self, name: str, nodes: np.ndarray | slice = slice(None), frames: np.ndarray | None = None) -> np.ndarray:
         """One of the profiles' arrays, at some nodes or on other frames of their takes."""
         table = np.concatenate([getattr(profile, name) for profile in self.profiles])

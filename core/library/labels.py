@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from ..smoothing import blurred
 from ..spans import closed, holding, runs, without_short
 from .profiles import Profile
 
 STANDING, RUNNING = 0.3, 2.2  # m/s on a person
-TURNING, SHARP = np.radians(20), np.radians(45)  # a second
+TURNING, SHARP = np.radians(16), np.radians(25)  # a second
 SETTLING = 0.8  # seconds that a stop or a start takes
 
 
@@ -39,7 +40,8 @@ def suggested(profile: Profile) -> list[Label]:
 
 
 def _masks(profile: Profile, span: slice) -> dict[str, np.ndarray]:
-    fps, speeds, turning = profile.fps, profile.speeds[span], profile.turning[span]
+    fps, speeds = profile.fps, profile.speeds[span]
+    turning = ndimage.gaussian_filter1d(profile.turning[span], 0.25 * fps, mode="constant")
 
     def steady(mask: np.ndarray) -> np.ndarray:
         return without_short(closed(mask, 0.3 * fps), min(0.3 * fps, len(mask)))
@@ -49,7 +51,7 @@ def _masks(profile: Profile, span: slice) -> dict[str, np.ndarray]:
     running = moving & steady(speeds + 2.5 * blurred(flying + 0.0, 0.3 * fps).clip(0, 0.3) > RUNNING)
     running &= steady(closed(flying, 0.6 * fps)).any() | (speeds > 1.2 * RUNNING)
     masks = {"walk": steady(moving & ~running), "run": steady(running)}
-    masks["idle"] = steady(~moving & (profile.depths[span].min(axis=1) > 0))
+    masks["idle"] = steady((speeds < STANDING / 2) & (profile.depths[span].min(axis=1) > 0))
     masks["jump"] = without_short(flying, 0.3 * fps)
     for name, rate in (("turn left", turning), ("turn right", -turning)):
         masks[name] = steady(holding(rate > TURNING, rate > SHARP))

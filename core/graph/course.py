@@ -1,0 +1,67 @@
+"""What is asked of motion along a path: the line on the floor, and what to do on each part of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..edit.bending import SHORTEST, Line, distances_along
+from ..errors import MotionError
+
+LONGEST = 2000.0  # metres on a person
+RESTING = ("stop", "start", "idle")  # labels that ask for a standstill, and so take up none of the path
+
+
+class Part(NamedTuple):
+    """It ends at the share `until` of the path. An empty label or a speed of 0 leaves that to the search."""
+
+    label: str = ""
+    speed: float = 0.0
+    until: float = 1.0
+
+
+def evenly(labels: Sequence[str], speed: float = 0.0) -> list[Part]:
+    moving = np.cumsum([label not in RESTING for label in labels])
+    parts = [Part(label, speed, count / max(moving[-1], 1)) for label, count in zip(labels, moving, strict=True)]
+    return parts if labels and moving[-1] else [Part("", speed), *parts]
+
+
+class Course:
+    """`points` (n, 3) and the parts' speeds are in the world, for a body of `size`. All else is on a person.
+
+    `stops` are the distances at which the body stands.
+    """
+
+    def __init__(self, points: np.ndarray, size: float, parts: Sequence[Part] = ()) -> None:
+        points, self.size = points / size, size
+        length = distances_along(points)[-1] if len(points) > 1 and np.isfinite(points).all() else 0
+        if length < SHORTEST:
+            raise MotionError("The curve has no length on the floor. Draw a longer one, seen from above")
+        if length > LONGEST:
+            raise MotionError(
+                f"The path is {length * size:,.0f} long, and the limit for this rig is {LONGEST * size:,.0f}. "
+                "Check the scale of both, or split the path"
+            )
+        self.line, self.parts, self.stops, reached = Line(points), list[Part](), list[float](), 0.0
+        for label, speed, until in parts:
+            if label in RESTING:
+                self.stops.append(reached)
+            else:
+                reached = float(np.clip(until, reached, 1))
+                self.parts.append(Part(label, speed / size, reached))
+        self.stops = sorted({self.length * share / (reached or 1) for share in self.stops})
+        self.parts = self.parts or [Part()]
+        self._ends = np.array([part.until for part in self.parts]) * self.length / (reached or 1)
+
+    @property
+    def length(self) -> float:
+        return self.line.length
+
+    def part_at(self, distances: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._ends[:-1], distances, "right")
+
+    def speeds_at(self, distances: np.ndarray) -> np.ndarray:
+        return np.array([part.speed for part in self.parts])[self.part_at(distances)]
+
+    def headings_at(self, distances: np.ndarray) -> np.ndarray:
+        return np.interp(distances, self.line.distances, self.line.headings)

@@ -1,0 +1,145 @@
+"""Hubs are poses that many takes pass through. The routes between them are the choices that a game needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from ..compare.poses import Features, Metric
+from ..errors import MotionError
+from ..spans import runs
+from .graph import Arcs, Graph
+from .matching import contacts_agree
+
+SNAPS = 0.06  # the distance within which a moment can be made the same as a hub
+TRIED, VARIANTS = 60, 3  # candidates for a hub; choices of one label from it
+SHORTEST, SHORTEST_IDLE = 0.55, 2.0  # seconds
+PER_SECOND = 0.5  # what the length of a clip costs, beside its transitions
+UNLIKE = np.radians(25)  # two choices of one label must turn this differently
+PASSING = ("start", "stop", "turn left", "turn right")  # labels for what happens between gaits
+
+
+@dataclass(frozen=True, eq=False)
+class Hub:
+    """A frame of a take. `nodes` are the moments that match it, at the `distances`, best on those `frames`."""
+
+    name: str
+    take: int
+    frame: int
+    nodes: np.ndarray
+    frames: np.ndarray
+    distances: np.ndarray
+
+
+class Choice(NamedTuple):
+    """From one hub to another, by their places in the list. `ends` are frames of the first and the last take."""
+
+    label: str
+    source: int
+    target: int
+    route: Arcs
+    ends: tuple[int, int]
+
+
+def hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) -> Hub:
+    nodes, poses = graph.nodes, graph.nodes.profiles[take].poses[Metric.POINTS]
+    squares = poses.at(np.array([float(frame)])).grid(features)[0] ** 2
+    everything = np.arange(len(nodes))
+    before, after = squares[np.maximum(everything - 1, nodes.first)], squares[np.minimum(everything + 1, nodes.last)]
+    lags = ((before - after) / np.maximum(2 * (before + after - 2 * squares), 1e-12)).clip(-0.5, 0.5)
+    lags *= (everything > nodes.first) & (everything < nodes.last)
+    distances = np.sqrt(np.maximum(squares - (before - after) * lags / 4, 0))
+    found = np.flatnonzero((squares <= np.minimum(before, after)) & (distances < SNAPS))
+    frames = nodes.frames[found] + (lags[found] * nodes.step).round().astype(int)
+    own = nodes.profiles[take]
+    fits = contacts_agree(nodes.at("depths", found, frames), own.depths[frame])
+    fits &= np.abs(nodes.at("heights", found, frames) - own.heights[frame]) < 0.02
+    fits &= np.abs(nodes.speeds[found] - own.speeds[frame]) < 0.1 + 0.25 * own.speeds[frame]
+    return Hub(name, take, frame, found[fits], frames[fits], distances[found[fits]])
+
+
+def find_hubs(graph: Graph, features: Features) -> list[Hub]:
+    """For each gait, the moment that the most takes come near. It stands firmly on a foot, which keeps its place."""
+    nodes, found = graph.nodes, []
+    gaits = {name: mask for name, mask in graph.lasting.items() if name not in PASSING} or {"hub": graph.core}
+    for name, mask in gaits.items():
+        options = np.flatnonzero(mask & (nodes.footing >= np.median(nodes.footing[mask])))
+        options = options[:: len(options) // TRIED + 1]
+        distances = features[options].grid(features)
+        nearest = np.minimum.reduceat(distances, np.flatnonzero(np.diff(nodes.takes, prepend=-1)), axis=1)
+        scores = np.maximum(1.5 * SNAPS - nearest, 0).sum(axis=1) + SNAPS * (distances < SNAPS).mean(axis=1)
+        best = options[scores.argmax()]
+        found.append(hub_at(graph, features, int(nodes.takes[best]), int(nodes.frames[best]), name))
+    return found
+
+
+class _Ways:
+    """The cheapest routes from any moment of a hub, or back from one."""
+
+    def __init__(self, graph: Graph, hub: Hub, is_back: bool) -> None:
+        self.graph, self.is_back, self.frames = graph, is_back, dict(zip(hub.nodes, hub.frames.tolist(), strict=True))
+        matrix = graph.arcs.matrix(len(graph.nodes), graph.arcs.costs + PER_SECOND * graph.arcs.seconds)
+        self.costs, self.steps, _ = csgraph.dijkstra(
+            matrix.T if is_back else matrix, indices=hub.nodes, min_only=True, return_predecessors=True
+        )
+
+    def nodes(self, node: int) -> list[int]:
+        found = [node]
+        while self.steps[found[-1]] >= 0:
+            found.append(int(self.steps[found[-1]]))
+        return found if self.is_back else found[::-1]
+
+
+def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
+    """A cycle at each hub, a way to each other hub, and a few ways through every other label.
+
+    Where a take runs from one hub to the next, that is the route. Transitions fill in the rest.
+    """
+    nodes, starts = graph.nodes, graph.arcs.starts(len(graph.nodes))
+    if lost := [hub.name for hub in hubs if not graph.core[hub.nodes].any()]:
+        raise MotionError(f'No motion comes back to the hub "{lost[0]}". Pick a pose that several takes go through')
+    outs, backs = ([_Ways(graph, hub, is_back) for hub in hubs] for is_back in (False, True))
+
+    def choice(label: str, source: int, target: int, first: int, last: int) -> Choice:
+        way = outs[source].nodes(first)[:-1] + list(range(first, last)) + backs[target].nodes(last)
+        rows = [starts[a] + (graph.arcs.targets[starts[a] : starts[a + 1]] == b).argmax() for a, b in zip(way, way[1:])]  # noqa: B905
+        ends = outs[source].frames[way[0]], backs[target].frames[way[-1]]
+        return Choice(label, source, target, graph.arcs.picked(np.array(rows, int)), ends)
+
+    def cheapest(source: int, target: int, seconds: float, mask: np.ndarray) -> list[tuple[int, int]]:
+        """The stretch of a take, so long, that is best to go through."""
+        first = np.flatnonzero(mask & (np.arange(len(nodes)) + (count := int(np.ceil(seconds / nodes.seconds))) <= nodes.last))
+        turns = np.abs(nodes.facings[first + count] - nodes.facings[first])
+        costs = outs[source].costs[first] + backs[target].costs[first + count] + turns + np.abs(nodes.drifts[first])
+        return [(first[costs.argmin()], first[costs.argmin()] + count)] if np.isfinite(costs).any() else []
+
+    found, everywhere = list[Choice](), np.ones(len(nodes), bool)
+    for source, hub in enumerate(hubs):
+        is_idle = bool(nodes.speeds[hub.nodes].mean() < 0.2)
+        for target, other in enumerate(hubs):
+            label = hub.name if target == source else f"{hub.name} to {other.name}"
+            stretches = cheapest(source, target, SHORTEST_IDLE, everywhere) * (is_idle and target == source)
+            stretches = stretches or cheapest(source, target, SHORTEST, everywhere)
+            found += [choice(label, source, target, *stretch) for stretch in stretches]
+    for label in sorted(nodes.labels.keys() - {hub.name for hub in hubs} - {"start", "stop", "walk", "run", "idle"}):
+        options = []
+        for first, stop in _spans(graph, label):
+            ways = [[way.costs[node] for way in side] for side, node in ((outs, first), (backs, stop - 1))]
+            if np.isfinite(cost := min(ways[0]) + min(ways[1])):
+                options.append((cost, int(np.argmin(ways[0])), int(np.argmin(ways[1])), first, stop - 1))
+        kept = list[Choice]()
+        for _, *ends in sorted(options)[:40]:
+            new = choice(label, *ends)
+            turns = [old.route.turns.sum() for old in kept if old.source == new.source]
+            is_new = len(turns) < VARIANTS and all(abs(turn - new.route.turns.sum()) > UNLIKE for turn in turns)
+            kept += [new] * bool(is_new and new.route.seconds.sum() >= SHORTEST)
+        found += kept
+    return found
+
+
+def _spans(graph: Graph, label: str) -> list[tuple[int, int]]:
+    """Each within one take, and cut to the part that has a way in and out."""
+    mask = graph.nodes.labels[label] & graph.core & (np.arange(len(graph.nodes)) < graph.nodes.last)
+    return [(start, stop) for start, stop in runs(mask) if stop - start > 2]

@@ -1,0 +1,147 @@
+"""Clips that meet exactly, in pose and pace, at shared hubs. Playing one after another needs no blend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..body import Body
+from ..clip import Clip
+from ..contacts import cut_contacts, joined_contacts
+from ..edit.placing import Move
+from ..edit.seams import Moment, towards
+from ..edit.splicing import concatenated
+from ..edit.warping import displaced
+from ..feet.footprints import Footing
+from ..feet.planting import plant_span
+from ..feet.tracks import hips_track
+from ..library.library import Library
+from ..work import Work, stage
+from .graph import Graph
+from .hubs import Choice, Hub
+from .nodes import wrapped
+from .routes import drafted, ground_for, planted
+
+REACH, CONTEXT = 0.5, 1.0  # seconds in which a clip comes round to a hub; and of a hub's take, either side of it
+STRAIGHT = np.radians(15)  # a cycle that turns less is made straight
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Snapped:
+    """It begins on the hub `source`, over the origin and facing -Y. `move` takes that spot to where it ends."""
+
+    label: str
+    source: int
+    target: int
+    clip: Clip
+    move: Move
+
+
+@dataclass(frozen=True, eq=False)
+class _Pose:
+    """A hub's frame among its neighbours, planted, over the origin and facing -Y."""
+
+    clip: Clip
+    frame: int
+
+
+def snapped(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequence[Choice]) -> Work[list[Snapped]]:
+    body, poses, found = library.known_performer.body, [], []
+    for hub in hubs:
+        source, reach = (yield from stage(library.source(library[hub.take]), 0, 0)), round(CONTEXT * library.fps)
+        first, last = next((start, stop) for start, stop in source.spans if start <= hub.frame < stop)
+        start = max(hub.frame - reach, first)
+        clip = yield from stage(planted(source.clip.cut(start, min(hub.frame + reach, last)), body), 0, 0)
+        place = hips_track(clip, body)[hub.frame - start] * [1, 1, 0]
+        home = Move.taking(place, np.zeros(3), -library[hub.take].profile.headings[hub.frame])
+        poses.append(_Pose(home.applied(clip, body.carrier), hub.frame - start))
+    for count, choice in enumerate(choices):
+        shares = (count + np.array([0, 0.5, 1])) / len(choices)
+        draft = yield from stage(drafted(graph, library, choice.route, choice.ends), *shares[:2])
+        is_cycle = choice.label == hubs[choice.source].name
+        work = _snapped(draft.clip, body, poses[choice.source], poses[choice.target], is_cycle)
+        found.append(Snapped(choice.label, choice.source, choice.target, *(yield from stage(work, *shares[1:]))))
+    return found
+
+
+def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) -> Work[tuple[Clip, Move]]:
+    clip = yield from planted(clip, body)
+    clip = _laid_on(first, clip, 0, body).inverse.applied(clip, body.carrier)
+    move = _laid_on(last, clip, -1, body)
+    if is_cycle and abs(move.angle) < STRAIGHT:
+        clip, move = _straightened(clip, move, body)
+    goals = Moment.of(first.clip, first.frame), Moment.of(move.applied(last.clip, body.carrier), last.frame)
+    clip = _with_contacts_of(_meeting(clip, goals, REACH), first, last)
+    clip = yield from plant_span(clip, body, ground_for(clip, body), anchored=(True, True))
+    return _meeting(clip, goals, REACH / 2), move
+
+
+def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> Move:
+    """The move along the floor that brings a hub nearest to a frame."""
+    ours, theirs = (
+        one.pose_of(body.anatomy.main_bones).positions[0] @ [1, 1j, 0]
+        for one in (pose.clip.poses(np.array([pose.frame])), clip.poses(np.array([frame])))
+    )
+    angle = np.angle(((ours - ours.mean()).conj() * (theirs - theirs.mean())).sum())
+    shift = theirs.mean() - ours.mean() * np.exp(1j * angle)
+    return Move(np.asarray(angle), np.array([shift.real, shift.imag, 0]))
+
+
+def _straightened(clip: Clip, move: Move, body: Body) -> tuple[Clip, Move]:
+    """So that it can repeat for ever without curving or creeping. A cycle on which a foot never lifts stays put."""
+    stays = any(Footing.of(clip, foot).down.all() for foot in body.feet)
+    goal, share = move.shift * [0, not stays, 0], np.linspace(0, 1, len(clip))
+    if abs(move.shift[0]) > abs(move.shift[1]) / 3 and not stays:  # it is meant to go sideways
+        goal = move.shift
+    bend = Move.taking(np.outer(share, move.shift), np.outer(share, goal), -move.angle * share)
+    return bend.applied(clip, body.carrier), Move(np.zeros(()), goal)
+
+
+def _meeting(clip: Clip, goals: tuple[Moment, Moment], seconds: float) -> Clip:
+    frames, reach = np.arange(len(clip)), min(seconds * clip.fps, 0.75 * len(clip))
+    change = towards(Moment.of(clip, 0), goals[0], frames, reach)
+    return displaced(clip, change + towards(Moment.of(clip, -1), goals[1], frames - frames[-1], reach))
+
+
+def _with_contacts_of(clip: Clip, first: _Pose, last: _Pose) -> Clip:
+    """On its first and last frame, just those parts touch that do in the hubs."""
+    ends = [cut_contacts(pose.clip.contacts, pose.frame, pose.frame + 1) for pose in (first, last)]
+    inner = [contact.shifted(1) for contact in cut_contacts(clip.contacts, 1, len(clip) - 1)]
+    return replace(clip, contacts=joined_contacts([*ends[0], *inner, *(c.shifted(len(clip) - 1) for c in ends[1])]))
+
+
+def played(clips: Sequence[Snapped], body: Body) -> Clip:
+    """End to end, as a game would play them. Each one's last frame is the next one's first."""
+    parts, move = [], Move.none()
+    for piece in clips:
+        parts.append(move.applied(piece.clip.cut(0, len(piece.clip) - 1), body.carrier))
+        move = piece.move.then(move)
+    return concatenated(parts)
+
+
+def described(hubs: Sequence[Hub], clips: Sequence[Snapped], names: Sequence[str], unit: float = 1.0) -> dict[str, Any]:
+    """For a game engine. Moves are told as forward and left, which hold whatever its axes."""
+    return {
+        "format": FORMAT,
+        "fps": clips[0].clip.fps,
+        "hubs": [
+            {"name": hub.name, "choices": [name for name, one in zip(names, clips, strict=True) if one.source == number]}
+            for number, hub in enumerate(hubs)
+        ],
+        "clips": [
+            {
+                "action": name,
+                "label": one.label,
+                "from": hubs[one.source].name,
+                "to": hubs[one.target].name,
+                "frames": len(one.clip) - 1,
+                "seconds": round((len(one.clip) - 1) / one.clip.fps, 6),
+                "forward": round(float(-one.move.shift[1]) * unit, 6),
+                "left": round(float(one.move.shift[0]) * unit, 6),
+                "turn_left_degrees": round(float(np.degrees(wrapped(one.move.angle))), 5),
+            }
+            for name, one in zip(names, clips, strict=True)
+        ],
+    }

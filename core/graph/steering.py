@@ -1,0 +1,185 @@
+"""Plays a graph a frame at a time, towards whatever is asked at that moment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..blend.blending import Blend
+from ..blend.registration import Registration
+from ..blend.source import Source
+from ..clip import Clip
+from ..compare.alignment import Alignment
+from ..edit.placing import Move
+from ..edit.splicing import concatenated
+from ..errors import MotionError
+from ..feet.tracks import part_tracks
+from ..library.library import Library
+from ..spans import ease
+from ..work import Work, stage
+from .approaches import Spot
+from .graph import Arcs, Graph
+from .hubs import PASSING
+from .nodes import wrapped
+from .policy import Policy, choices, nudging
+from .routes import planted
+
+MOST_FRAMES = 200_000  # of takes, which must all be at hand
+MOST_LABELS = 9
+EAGERNESS, SOFTNESS = 3.0, 0.12  # a nudge's rate for each radian astray; the seconds that it takes to build up
+
+
+class Wish(NamedTuple):
+    """`direction` is an angle from X. With none, the body stands, if it can."""
+
+    direction: float | None = None
+    label: str = ""
+
+
+class Driver(Protocol):
+    """Whatever can make motion a frame at a time. `spot` is where the body is now."""
+
+    labels: Sequence[str]
+    spot: Spot
+
+    def advance(self, wish: Wish) -> Clip:
+        """The next frame."""
+
+    def recording(self) -> Work[Clip]:
+        """All frames so far, planted."""
+
+
+class _Stretch(NamedTuple):
+    """Frames of a take as they are, or of a `blend` that leads from it to the `other`."""
+
+    take: int
+    frames: range
+    blend: Blend | None = None
+    other: int = -1
+
+
+class GraphDriver:
+    def __init__(
+        self, graph: Graph, arcs: Arcs, sources: Mapping[int, Source], policies: Mapping[str | None, Policy], spot: Spot
+    ) -> None:
+        """The policy under None stands still."""
+        self.graph, self.arcs, self.sources, self.policies, self.spot = graph, arcs, sources, policies, spot
+        self.labels = [label for label in policies if label is not None]
+        nodes, first = graph.nodes, policies.get(None) or policies[self.labels[0]]
+        self.body, self.fps = next(iter(sources.values())).body, nodes.fps
+        self._node = int(np.where(graph.core, first.values[:, 0], np.inf).argmin())
+        self._feet = {take: _footholds(source) for take, source in sources.items()}
+        self._speeds = {take: nodes.profiles[take].speeds for take in sources}
+        place = sources[nodes.takes[self._node]].places[nodes.frames[self._node]] * [1, 1, 0]
+        goal = np.array([spot.place.real, spot.place.imag, 0])
+        self._move = Move.taking(place, goal, spot.facing - nodes.facings[self._node])
+        self._queue, self._played, self._moves = list[_Stretch](), list[_Stretch](), list[Move]()
+        self._at, self._nudge = 0, 0.0
+
+    @classmethod
+    def prepare(cls, graph: Graph, library: Library, spot: Spot, speed: float = 0.0) -> Work["GraphDriver"]:
+        graph.check()
+        takes, arcs = np.unique(graph.nodes.takes[graph.core]).tolist(), choices(graph)
+        if (frames := sum(len(library[take]) for take in takes)) > MOST_FRAMES:
+            raise MotionError(
+                f"Steering needs all its takes at hand, and they have {frames:,} frames. Untick some in the library, "
+                f"to get under {MOST_FRAMES:,}"
+            )
+        labels = sorted(set(graph.lasting) - {*PASSING, "idle"}, key=lambda name: (name != "walk", name != "run", name))
+        wanted = {label: Policy(graph, arcs, label, speed) for label in labels[:MOST_LABELS] or [""]}
+        policies: dict[str | None, Policy] = dict(wanted.items())
+        if "idle" in graph.lasting:
+            policies[None] = Policy(graph, arcs, "idle", is_aimed=False)
+        sources = {}
+        for count, take in enumerate(takes):
+            work = library.source(library[take])
+            sources[take] = yield from stage(work, 0.7 * count / len(takes), 0.7 * (count + 1) / len(takes))
+            _ = sources[take].clouds, sources[take].places  # so that no frame has to wait for them
+        for count, policy in enumerate(policies.values()):
+            yield from stage(policy.learn(), 0.7 + 0.3 * count / len(policies), 0.7 + 0.3 * (count + 1) / len(policies))
+        return cls(graph, arcs, sources, policies, spot)
+
+    @property
+    def can_stand(self) -> bool:
+        return None in self.policies
+
+    def __len__(self) -> int:
+        return len(self._moves)
+
+    def advance(self, wish: Wish) -> Clip:
+        astray = 0.0 if wish.direction is None else float(wrapped(wish.direction - self.spot.facing))
+        if not self._queue:
+            is_resting = wish.direction is None and self.can_stand
+            self._plan(self.policies[None if is_resting else wish.label or self.labels[0]], astray)
+        take, frames, blend, _ = stretch = self._queue[0]
+        frame = frames[self._at]
+        pose = blend.poses(slice(frame, frame + 1)) if blend else self.sources[take].clip.poses(slice(frame, frame + 1))
+        place, facing, foothold, speed = self._bearings(stretch, frame)
+        # The nudge turns the body about the foot that it stands on, which therefore stays where it is.
+        most = float(nudging(speed))
+        self._nudge += (np.clip(EAGERNESS * astray, -most, most) - self._nudge) * min(1 / (SOFTNESS * self.fps), 1)
+        pivot = self._move.of(foothold)
+        move = self._move = self._move.then(Move.taking(pivot, pivot, self._nudge / self.fps))
+        self.spot = Spot(complex(*move.of(place)[:2]), float(facing + move.angle))
+        self._moves.append(move)
+        self._at += 1
+        if self._at == len(frames):
+            self._played.append(self._queue.pop(0))
+            self._at, self._move = 0, blend.moves[1].at(-1).then(move) if blend else move
+        return move.applied(pose, self.body.carrier)
+
+    def _plan(self, policy: Policy, astray: float) -> None:
+        graph, nodes, arc = self.graph, self.graph.nodes, policy.choose(self._node, astray)
+        ends, transition = [self._node, self.arcs.targets[arc]], self.arcs.transitions[arc]
+        (take, other), (start, stop), self._node = nodes.takes[ends].tolist(), nodes.frames[ends].tolist(), int(ends[1])
+        if transition < 0:
+            self._queue = [_Stretch(take, range(start, stop))]
+            return
+        (ours, theirs), half = graph.transitions.frames[transition].tolist(), int(graph.halves[transition])
+        # Both takes play at their own speed. Aligning them would take longer than a frame has.
+        lags = np.arange(-half, half + 1)
+        alignment = Alignment(ours + lags, theirs + lags + 0.0, 0.0 * lags)
+        share = ease(np.linspace(0, 1, len(lags)))
+        registration = Registration.of([self.sources[take], self.sources[other]], [alignment])
+        blend = Blend(registration, np.array([1 - share, share]), overhang=0)
+        stretches = [
+            _Stretch(take, range(start, ours - half)),
+            _Stretch(take, range(len(blend)), blend, other),
+            _Stretch(other, range(theirs + half + 1, stop)),
+        ]
+        self._queue = [stretch for stretch in stretches if stretch.frames]
+
+    def _bearings(self, stretch: _Stretch, frame: int) -> tuple[np.ndarray, float, np.ndarray, float]:
+        """The body's place and facing, its foothold and its speed, before the driver's own move."""
+
+        def of_take(take: int, at: int, move: Move) -> np.ndarray:
+            facing = self.graph.nodes.profiles[take].headings[at] - np.pi / 2 + move.angle
+            points = move.of(np.array([self.sources[take].places[at], self._feet[take][at]]))
+            return np.r_[points.ravel(), np.cos(facing), np.sin(facing), self._speeds[take][at]]
+
+        if blend := stretch.blend:
+            takes = zip((stretch.take, stretch.other), blend.times[:, frame], blend.moves, strict=True)
+            row = blend.weights[:, frame] @ [of_take(take, round(time), move.at(frame)) for take, time, move in takes]
+        else:
+            row = of_take(stretch.take, frame, Move.none())
+        return row[:3], np.arctan2(row[7], row[6]), row[3:6] * [1, 1, 0], row[8]
+
+    def recording(self) -> Work[Clip]:
+        if len(self) < 4:
+            raise MotionError("Nothing was recorded")
+        parts = []
+        for count, (take, frames, blend, _) in enumerate(stretches := self._played + self._queue[:1]):
+            parts.append(blend.clip() if blend else self.sources[take].clip.cut(frames.start, frames.stop))
+            yield 0.2 * count / len(stretches)
+        clip = replace(concatenated(parts).cut(0, len(self)), markers=())
+        move = Move(*(np.array(column) for column in zip(*self._moves, strict=True)))
+        return (yield from stage(planted(move.applied(clip, self.body.carrier), self.body), 0.2, 1))
+
+
+def _footholds(source: Source) -> np.ndarray:
+    """(frames, 3): between the feet, and nearest to the one that is deepest in a contact."""
+    tracks = part_tracks(source.clip, source.body)
+    parts = [part for foot in source.body.feet for part in (foot.heel_part, foot.ball_part) if part in tracks]
+    weights = np.exp(np.array([source.depths[part].clip(-0.2, 0.1) for part in parts]) / 0.04)
+    return np.einsum("pf,pfk->fk", weights / weights.sum(axis=0), [tracks[part] for part in parts])

@@ -1,0 +1,38 @@
+"""Random walks, which prefer good transitions and what they have not yet played."""
+
+import numpy as np
+
+from ..work import Work
+from .graph import Arcs, Graph
+
+FORESIGHT = 2.0  # seconds
+CHANCE = 0.2  # the difference in cost that a walk hardly minds
+STAYING = 4.0  # seconds, about, that it plays a take on for
+BOREDOM, FORGETTING = 0.25, 60.0  # the cost of each earlier visit, and the seconds that it is remembered for
+
+
+def wander(graph: Graph, seconds: float, seed: int, label: str = "") -> Work[Arcs]:
+    """At least so long, and all within a label if one is given."""
+    graph.check()
+    count, allowed = len(graph.nodes), graph.labelled(label, must_last=True)
+    arcs, random = graph.arcs.within(allowed), np.random.default_rng(seed)
+    starts, is_jump = arcs.starts(count), arcs.transitions >= 0
+    # What lies ahead counts too, or a walk would play on until only a poor way out is left.
+    values, fading = np.zeros(count), np.exp(-arcs.seconds / FORESIGHT)
+    for _ in range(round(2 * FORESIGHT / graph.nodes.seconds)):
+        values[allowed] = np.minimum.reduceat(arcs.costs + fading * values[arcs.targets], starts[:-1][allowed])
+    crowding = np.log(np.maximum(np.diff(starts), 1)[arcs.sources] * STAYING / graph.nodes.seconds)
+    prices = arcs.costs + values[arcs.targets] + CHANCE * (crowding - 2) * is_jump
+    node = random.choice(np.flatnonzero(allowed & (values <= np.median(values[allowed]))))
+    visits, route, time = np.zeros(count), [], 0.0
+    while time < seconds:
+        own = slice(starts[node], starts[node + 1])
+        noise = CHANCE * random.gumbel(size=own.stop - own.start)
+        arc = own.start + int((prices[own] + BOREDOM * visits[arcs.targets[own]] - noise).argmin())
+        visits[max(node - 3, 0) : node + 1] += 0.25 if not is_jump[arc] else 0.5
+        route.append(arc)
+        node, time = arcs.targets[arc], time + arcs.seconds[arc]
+        if len(route) % 64 == 0:
+            visits *= np.exp(-64 * graph.nodes.seconds / FORGETTING)
+            yield time / seconds
+    return arcs.picked(np.array(route))
