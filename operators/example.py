@@ -2,15 +2,21 @@
 
 from typing import Any
 
+from bpy.props import BoolProperty
+
 from .runner import QuickOperator
 
 
 class MOTIONWRIGHT_OT_add_example(QuickOperator):
-    """Add a walking skeleton and a stubby character, ready for Retarget"""
+    """Add a walking skeleton and a stubby character, ready for Retarget, and a small library with a path to follow"""
 
     bl_idname = "motionwright.add_example"
     bl_label = "Try an Example"
     needs = None
+
+    with_library: BoolProperty(
+        name="Library", description="If the library is empty, fill it with walks, runs and turns", default=True
+    )
 
     @classmethod
     def why_not(cls, context: Any) -> str:
@@ -21,5 +27,11 @@ class MOTIONWRIGHT_OT_add_example(QuickOperator):
 
         source, character = example.add_walker(), example.add_character()
         context.scene.motionwright.source = source
+        message = f'Added "{source.name}" and "{character.name}". Press Retarget, then play'
+        # The artist's own library is left as it is.
+        if self.with_library and not context.scene.motionwright.library.takes:
+            example.add_library(source)
+            context.scene.motionwright.graph.curve = example.add_path(character.location)
+            message += ". Or press Follow Path, under Motion Graph"
         scenes.select_only([character])
-        return f'Added "{source.name}" and "{character.name}". Press Retarget, then play'
+        return message

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 
 from ..core.errors import MotionError
-from ..core.work import Work, stage
-from .runner import MotionOperator
+from ..core.work import Work, finish, stage
+from .bridge.stored.library import highlighted
+from .runner import MotionOperator, QuickOperator
+from .wording import counted
 
 
 def _action_names(_operator: Any, _context: Any, _text: str) -> list[str]:
@@ -109,10 +111,110 @@ class MOTIONWRIGHT_OT_library_add_files(_Adding):
         return (yield from self.added([lambda path=path: takes_in_file(path) for path in paths]))
 
 
+class MOTIONWRIGHT_OT_library_remove(QuickOperator):
+    """Take the highlighted take out of the library. Its action or file stays"""
+
+    bl_idname = "motionwright.library_remove"
+    bl_label = "Remove from Library"
+    needs = None
+
+    all: BoolProperty(name="All", description="Empty the library", options={"SKIP_SAVE"})
+
+    def run(self, context: Any) -> str:
+        from .bridge import library
+
+        stored, graph = library.settings(), context.scene.motionwright.graph
+        for _ in range(max(len(stored.takes), 1) if self.all else 1):
+            item = highlighted(stored.takes, 0 if self.all else stored.active_take, "take")
+            holder, uid = item.packed, item.uid
+            if item.action and not item.action.library:
+                item.action.use_fake_user |= item.action.users == 1  # or it would go when the file is closed
+            stored.active_take = self.remove_from(stored.takes, 0 if self.all else stored.active_take, "take")
+            library.release(holder)
+            for rows in (graph.bans, graph.transitions, graph.hubs):
+                for index in reversed(
+                    [n for n, row in enumerate(rows) if uid in (row.take, getattr(row, "other_take", 0))]
+                ):
+                    rows.remove(index)
+        return f"The library has {counted(len(stored.takes), 'take')}"
+
+
+class MOTIONWRIGHT_OT_library_show(MotionOperator):
+    """Play the highlighted take of the library on the active rig, as an action of its own"""
+
+    bl_idname = "motionwright.library_show"
+    bl_label = "Play on Rig"
+
+    def work(self, context: Any) -> Work[str]:
+        from .bridge import library, other_takes, results
+
+        item = highlighted(library.settings().takes, library.settings().active_take, "take")
+        host = yield from stage(other_takes.open_host(context.active_object), 0, 0.1)
+        takes = yield from stage(library.open_library(host, [item]), 0.1, 0.3)
+        source = yield from stage(takes.source(takes[0]), 0.3, 0.7)
+        yield from stage(results.preview(host, source.clip, takes[0].first), 0.7, 1)
+        return f'"{takes[0].name}" plays from frame {takes[0].first}. Go Back ends the preview'
+
+
+class MOTIONWRIGHT_OT_add_label(QuickOperator):
+    """Label a span of the highlighted take"""
+
+    bl_idname = "motionwright.add_label"
+    bl_label = "Add Label"
+    needs = None
+
+    label: StringProperty(name="Label", description="Any word, such as sneak", default="label")
+    frame_start: IntProperty(name="Start", description="First frame; equal to End for the whole take")
+    frame_end: IntProperty(name="End", description="Last frame")
+
+    def run(self, context: Any) -> str:
+        from .bridge import library
+        from .bridge.library_takes import take_of
+
+        item = highlighted(library.settings().takes, library.settings().active_take, "take")
+        entry, span = finish(library.open_entry(take_of(item), item.is_mirrored)), (self.frame_start, self.frame_end)
+        label = item.labels.add()
+        label.name, item.active_label = self.label, len(item.labels) - 1
+        label.frame_start, label.frame_end = span if span[0] != span[1] else map(entry.own_frame, (0, len(entry) - 1))
+        return ""
+
+
+class MOTIONWRIGHT_OT_remove_label(QuickOperator):
+    """Remove the highlighted label"""
+
+    bl_idname = "motionwright.remove_label"
+    bl_label = "Remove Label"
+    needs = None
+
+    def run(self, context: Any) -> str:
+        stored = context.scene.motionwright.library
+        item = highlighted(stored.takes, stored.active_take, "take")
+        item.active_label = self.remove_from(item.labels, item.active_label, "label")
+        return ""
+
+
+class MOTIONWRIGHT_OT_suggest_labels(MotionOperator):
+    """Replace the labels of the highlighted take with those that its speed and turning suggest"""
+
+    bl_idname = "motionwright.suggest_labels"
+    bl_label = "Suggest Labels"
+    needs = None
+
+    def work(self, context: Any) -> Work[str]:
+        from .bridge import library
+        from .bridge.library_takes import take_of
+
+        item = highlighted(library.settings().takes, library.settings().active_take, "take")
+        entry = yield from library.open_entry(take_of(item), item.is_mirrored)
+        library.store_labels(item, entry, entry.labels)
+        return f"{counted(len(entry.labels), 'label')} suggested"
+
+
 @bpy.app.handlers.persistent
 def _file_closed(*_arguments: Any) -> None:
-    if module := sys.modules.get(f"{__package__}.bridge.library"):
-        module.forget()
+    for name in ("library", "graphs"):
+        if module := sys.modules.get(f"{__package__}.bridge.{name}"):
+            module.forget()
 
 
 HANDLERS = [("load_pre", _file_closed)]

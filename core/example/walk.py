@@ -52,7 +52,9 @@ def walk(
     times, rate = np.arange(round(seconds * fps) * steps + 1) / (fps * steps), fps * steps
     turning, effort = _keyed(turning, times), _keyed(effort, times)
     going, running = effort.clip(0, 1), (effort - 1).clip(0, 1)
-    phase, angles = ((np.cumsum(rates) - rates[0]) / rate for rates in (1 / _mix(STRIDE, RUNNING_STRIDE, running), turning))
+    phase, angles = (
+        (np.cumsum(rates) - rates[0]) / rate for rates in (1 / _mix(STRIDE, RUNNING_STRIDE, running), turning)
+    )
     turns = _turns(body, phase, going, running, (1 - going) * np.sin(2 * np.pi * times / BREATH))
     rest = Clip.at_rest(skeleton, len(times), rate)
     clip = rest.oriented({bone: rot.multiply(turn, body.matched.rotations[bone]) for bone, turn in turns.items()})

@@ -20,19 +20,18 @@ class Part(NamedTuple):
     until: float = 1.0
 
 
-def evenly(labels: Sequence[str], speed: float = 0.0) -> list[Part]:
+def evenly(labels: Sequence[str]) -> list[Part]:
     moving = np.cumsum([label not in RESTING for label in labels])
-    parts = [Part(label, speed, count / max(moving[-1], 1)) for label, count in zip(labels, moving, strict=True)]
-    return parts if labels and moving[-1] else [Part("", speed), *parts]
+    return [Part(label, 0, count / max(moving[-1], 1)) for label, count in zip(labels, moving, strict=True)]
 
 
 class Course:
-    """`points` (n, 3) and the parts' speeds are in the world, for a body of `size`. All else is on a person.
+    """`points` (n, 3) and all speeds are given in the world, for a body of `size`. It keeps them as on a person.
 
     `stops` are the distances at which the body stands.
     """
 
-    def __init__(self, points: np.ndarray, size: float, parts: Sequence[Part] = ()) -> None:
+    def __init__(self, points: np.ndarray, size: float, parts: Sequence[Part] = (), speed: float = 0.0) -> None:
         points, self.size = points / size, size
         length = distances_along(points)[-1] if len(points) > 1 and np.isfinite(points).all() else 0
         if length < SHORTEST:
@@ -43,14 +42,16 @@ class Course:
                 "Check the scale of both, or split the path"
             )
         self.line, self.parts, self.stops, reached = Line(points), list[Part](), list[float](), 0.0
-        for label, speed, until in parts:
+        for label, own, until in parts:
             if label in RESTING:
                 self.stops.append(reached)
             else:
                 reached = float(np.clip(until, reached, 1))
-                self.parts.append(Part(label, speed / size, reached))
-        self.stops = sorted({self.length * share / (reached or 1) for share in self.stops})
-        self.parts = self.parts or [Part()]
+                self.parts.append(Part(label, (own or speed) / size, reached))
+        if not self.parts:
+            self.stops, reached = [float(part.label == "stop") for part in parts], 1.0
+        self.stops = sorted({self.length * (share / (reached or 1)) for share in self.stops})
+        self.parts = self.parts or [Part("", speed / size)]
         self._ends = np.array([part.until for part in self.parts]) * self.length / (reached or 1)
 
     @property
@@ -59,9 +60,6 @@ class Course:
 
     def part_at(self, distances: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._ends[:-1], distances, "right")
-
-    def speeds_at(self, distances: np.ndarray) -> np.ndarray:
-        return np.array([part.speed for part in self.parts])[self.part_at(distances)]
 
     def headings_at(self, distances: np.ndarray) -> np.ndarray:
         return np.interp(distances, self.line.distances, self.line.headings)

@@ -87,7 +87,9 @@ class _Finder:
             prices.append(arcs.costs + rate * np.maximum(arcs.seconds, self.lengths / 1.2))
         self.prices = np.array(prices)
 
-    def leg(self, nodes: np.ndarray, start: float, end: float, stops: bool) -> Work[tuple[list[int], np.ndarray, float]]:
+    def leg(
+        self, nodes: np.ndarray, start: float, end: float, stops: bool
+    ) -> Work[tuple[list[int], np.ndarray, float]]:
         """The arcs, how far along each ends, and the cost."""
         zeros, none = np.zeros(len(nodes)), np.full(len(nodes), -1)
         waiting = defaultdict[int, list[Routes]](list, {0: [Routes(nodes, zeros + start, zeros, zeros, none, none)]})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,20 @@ from scipy.sparse import csgraph
 
 from ..compare.poses import Features, Metric
 from ..errors import MotionError
+from ..library.library import Library
 from ..spans import runs
+from ..work import Work
 from .graph import Arcs, Graph
-from .matching import contacts_agree
+from .matching import contacts_agree, features_of
 
 SNAPS = 0.06  # the distance within which a moment can be made the same as a hub
 TRIED, VARIANTS = 60, 3  # candidates for a hub; choices of one label from it
 SHORTEST, SHORTEST_IDLE = 0.55, 2.0  # seconds
 PER_SECOND = 0.5  # what the length of a clip costs, beside its transitions
 UNLIKE = np.radians(25)  # two choices of one label must turn this differently
+DETOUR = 1.5  # how much dearer than the best of its label a choice may be
+SIDES = {"turn left": 1, "turn right": -1}
+PLAIN = ("idle", "start", "walk", "run", "stop")
 PASSING = ("start", "stop", "turn left", "turn right")  # labels for what happens between gaits
 
 
@@ -43,7 +49,7 @@ class Choice(NamedTuple):
     ends: tuple[int, int]
 
 
-def hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) -> Hub:
+def _hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) -> Hub:
     nodes, poses = graph.nodes, graph.nodes.profiles[take].poses[Metric.POINTS]
     squares = poses.at(np.array([float(frame)])).grid(features)[0] ** 2
     everything = np.arange(len(nodes))
@@ -54,24 +60,30 @@ def hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) -
     found = np.flatnonzero((squares <= np.minimum(before, after)) & (distances < SNAPS))
     frames = nodes.frames[found] + (lags[found] * nodes.step).round().astype(int)
     own = nodes.profiles[take]
+    if not any(start + 2 <= frame < stop - 2 for start, stop in own.spans):
+        raise MotionError(f'The hub "{name}" lies at the very end of its take. Pick a frame further in')
     fits = contacts_agree(nodes.at("depths", found, frames), own.depths[frame])
     fits &= np.abs(nodes.at("heights", found, frames) - own.heights[frame]) < 0.02
     fits &= np.abs(nodes.speeds[found] - own.speeds[frame]) < 0.1 + 0.25 * own.speeds[frame]
     return Hub(name, take, frame, found[fits], frames[fits], distances[found[fits]])
 
 
-def find_hubs(graph: Graph, features: Features) -> list[Hub]:
-    """For each gait, the moment that the most takes come near. It stands firmly on a foot, which keeps its place."""
+def find_hubs(graph: Graph, library: Library, picked: Sequence[tuple[int, int, str]] = ()) -> Work[list[Hub]]:
+    """Those `picked` by take, frame and name. Else, for each gait, the firm stance that the most takes come near."""
     nodes, found = graph.nodes, []
+    features = yield from features_of(library, nodes, Metric.POINTS)
+    if picked:
+        return [_hub_at(graph, features, *pick) for pick in picked]
     gaits = {name: mask for name, mask in graph.lasting.items() if name not in PASSING} or {"hub": graph.core}
     for name, mask in gaits.items():
         options = np.flatnonzero(mask & (nodes.footing >= np.median(nodes.footing[mask])))
+        options = options.clip(nodes.first[options] + 2, nodes.last[options] - 2)
         options = options[:: len(options) // TRIED + 1]
         distances = features[options].grid(features)
         nearest = np.minimum.reduceat(distances, np.flatnonzero(np.diff(nodes.takes, prepend=-1)), axis=1)
         scores = np.maximum(1.5 * SNAPS - nearest, 0).sum(axis=1) + SNAPS * (distances < SNAPS).mean(axis=1)
         best = options[scores.argmax()]
-        found.append(hub_at(graph, features, int(nodes.takes[best]), int(nodes.frames[best]), name))
+        found.append(_hub_at(graph, features, int(nodes.takes[best]), int(nodes.frames[best]), name))
     return found
 
 
@@ -80,7 +92,11 @@ class _Ways:
 
     def __init__(self, graph: Graph, hub: Hub, is_back: bool) -> None:
         self.graph, self.is_back, self.frames = graph, is_back, dict(zip(hub.nodes, hub.frames.tolist(), strict=True))
-        matrix = graph.arcs.matrix(len(graph.nodes), graph.arcs.costs + PER_SECOND * graph.arcs.seconds)
+        arcs, nodes = graph.arcs, graph.nodes
+        # What a route does on its way is no part of the choice, so it should be plain.
+        is_plain = np.any([nodes.labels.get(name, nodes.standing) for name in PLAIN], axis=0) & (nodes.footing > -0.12)
+        rates = PER_SECOND * (4 - 3 * is_plain[arcs.targets])
+        matrix = arcs.matrix(len(nodes), arcs.costs + rates * arcs.seconds + np.abs(arcs.turns))
         self.costs, self.steps, _ = csgraph.dijkstra(
             matrix.T if is_back else matrix, indices=hub.nodes, min_only=True, return_predecessors=True
         )
@@ -104,13 +120,15 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
 
     def choice(label: str, source: int, target: int, first: int, last: int) -> Choice:
         way = outs[source].nodes(first)[:-1] + list(range(first, last)) + backs[target].nodes(last)
-        rows = [starts[a] + (graph.arcs.targets[starts[a] : starts[a + 1]] == b).argmax() for a, b in zip(way, way[1:])]  # noqa: B905
+        rows = [starts[a] + (graph.arcs.targets[starts[a] : starts[a + 1]] == b).argmax() for a, b in pairwise(way)]
         ends = outs[source].frames[way[0]], backs[target].frames[way[-1]]
         return Choice(label, source, target, graph.arcs.picked(np.array(rows, int)), ends)
 
     def cheapest(source: int, target: int, seconds: float, mask: np.ndarray) -> list[tuple[int, int]]:
         """The stretch of a take, so long, that is best to go through."""
-        first = np.flatnonzero(mask & (np.arange(len(nodes)) + (count := int(np.ceil(seconds / nodes.seconds))) <= nodes.last))
+        count = int(np.ceil(seconds / nodes.seconds))
+        first, outside = np.flatnonzero(np.arange(len(nodes)) + count <= nodes.last), np.cumsum(~mask)
+        first = first[mask[first] & (outside[first] == outside[first + count])]
         turns = np.abs(nodes.facings[first + count] - nodes.facings[first])
         costs = outs[source].costs[first] + backs[target].costs[first + count] + turns + np.abs(nodes.drifts[first])
         return [(first[costs.argmin()], first[costs.argmin()] + count)] if np.isfinite(costs).any() else []
@@ -120,18 +138,23 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
         is_idle = bool(nodes.speeds[hub.nodes].mean() < 0.2)
         for target, other in enumerate(hubs):
             label = hub.name if target == source else f"{hub.name} to {other.name}"
-            stretches = cheapest(source, target, SHORTEST_IDLE, everywhere) * (is_idle and target == source)
+            within = nodes.labels.get(label, everywhere)
+            stretches = cheapest(source, target, SHORTEST_IDLE, within) if is_idle and target == source else []
+            stretches = stretches or cheapest(source, target, SHORTEST, within)
             stretches = stretches or cheapest(source, target, SHORTEST, everywhere)
             found += [choice(label, source, target, *stretch) for stretch in stretches]
-    for label in sorted(nodes.labels.keys() - {hub.name for hub in hubs} - {"start", "stop", "walk", "run", "idle"}):
+    for label in sorted(nodes.labels.keys() - {hub.name for hub in hubs} - set(PLAIN)):
         options = []
         for first, stop in _spans(graph, label):
             ways = [[way.costs[node] for way in side] for side, node in ((outs, first), (backs, stop - 1))]
             if np.isfinite(cost := min(ways[0]) + min(ways[1])):
                 options.append((cost, int(np.argmin(ways[0])), int(np.argmin(ways[1])), first, stop - 1))
         kept = list[Choice]()
-        for _, *ends in sorted(options)[:40]:
+        for cost, *ends in sorted(options)[:40]:
             new = choice(label, *ends)
+            best = min(option[0] for option in options if option[1] == new.source)
+            if cost > best + DETOUR or SIDES.get(label, 0) * new.route.turns.sum() < UNLIKE * (label in SIDES):
+                continue
             turns = [old.route.turns.sum() for old in kept if old.source == new.source]
             is_new = len(turns) < VARIANTS and all(abs(turn - new.route.turns.sum()) > UNLIKE for turn in turns)
             kept += [new] * bool(is_new and new.route.seconds.sum() >= SHORTEST)

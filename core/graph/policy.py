@@ -32,18 +32,18 @@ def choices(graph: Graph) -> Arcs:
 
 
 class Policy:
-    """For one label and speed. Unless it `is_aimed`, any direction will do."""
+    """For one label. Unless it `is_aimed`, any direction will do."""
 
-    def __init__(self, graph: Graph, arcs: Arcs, label: str, speed: float = 0.0, is_aimed: bool = True) -> None:
+    def __init__(self, graph: Graph, arcs: Arcs, label: str, is_aimed: bool = True) -> None:
         nodes, ends = graph.nodes, np.array([arcs.sources, arcs.targets])
         self.arcs, self.starts, self.count = arcs, arcs.starts(len(nodes)), DIRECTIONS if is_aimed else 1
         paces = np.abs(arcs.shifts) / arcs.seconds
-        unlabelled, off_pace = graph.unlike(label, speed, arcs)
+        unlabelled, off_pace = graph.unlike(label, 0, arcs)
         rates = UNLABELLED * unlabelled + OFF_PACE * off_pace
         if not is_aimed:
             rates += UNLABELLED * np.minimum(paces, 1) + np.minimum(np.abs(arcs.turns) / arcs.seconds, 1)
         elif label in ("", "walk", "run"):
-            rates += SIDEWAYS * (1 - np.cos(nodes.drifts[ends]).mean(axis=0)) 
+            rates += SIDEWAYS * (1 - np.cos(nodes.drifts[ends]).mean(axis=0))
         self.prices, self.fading = arcs.costs + rates * arcs.seconds, np.exp(-arcs.seconds / FORESIGHT)
         self.nudges = nudging(paces) * arcs.seconds
         self.values = np.zeros((len(nodes), self.count), np.float32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,14 @@ from ..blend.source import Source
 from ..blend.transitions import Bridge, bridge, chained
 from ..body import Body
 from ..clip import Clip
+from ..edit.placing import Move
 from ..edit.splicing import concatenated
+from ..edit.travel import path_of
 from ..feet.ground import Ground, survey
 from ..feet.planting import plant
 from ..library.library import Library
 from ..work import Work, stage
+from .approaches import Spot
 from .graph import Arcs, Graph
 
 PLANTED_AT_ONCE, OVERLAP = 12_000, 1.5  # frames; seconds
@@ -74,7 +78,9 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
 def ground_for(clip: Clip, body: Body) -> Ground:
     """The library's takes all stand on the body's floor, so only real steps can lie above it."""
     ground = survey(clip, body, np.pi / 4)
-    heights = {part: np.where(abs(h - body.floor) < 0.06 * body.size, body.floor, h) for part, h in ground.heights.items()}
+    heights = {
+        part: np.where(abs(h - body.floor) < 0.06 * body.size, body.floor, h) for part, h in ground.heights.items()
+    }
     return Ground(heights, body.floor)
 
 
@@ -82,10 +88,17 @@ def planted(clip: Clip, body: Body) -> Work[Clip]:
     """Long motion is planted a stretch at a time, which bounds the memory. Each sees enough of the next to agree."""
     margin, parts = round(OVERLAP * clip.fps), []
     edges = np.linspace(0, len(clip), len(clip) // PLANTED_AT_ONCE + 2).astype(int).tolist()
-    for count, (start, stop) in enumerate(zip(edges, edges[1:], strict=False)):
+    for count, (start, stop) in enumerate(pairwise(edges)):
         first = max(start - margin, 0)
         part = clip.cut(first, min(stop + margin, len(clip)))
         work = plant(part, body, ground_for(part, body))
         part = yield from stage(work, count / (len(edges) - 1), (count + 1) / (len(edges) - 1))
         parts.append(part.cut(start - first, stop - first))
     return concatenated(parts)
+
+
+def setting_off(clip: Clip, body: Body, spot: Spot) -> Clip:
+    """Moved so that it begins on a spot."""
+    places, headings = path_of(clip.cut(0, min(len(clip), round(2 * clip.fps))), body)
+    goal = np.array([spot.place.real, spot.place.imag, 0])
+    return Move.taking(places[0], goal, spot.facing + np.pi / 2 - headings[0]).applied(clip, body.carrier)

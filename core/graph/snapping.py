@@ -19,11 +19,12 @@ from ..feet.tracks import hips_track
 from ..library.library import Library
 from ..work import Work, stage
 from .graph import Graph
-from .hubs import Choice, Hub
+from .hubs import SIDES, Choice, Hub
 from .nodes import wrapped
 from .routes import drafted, ground_for, planted
 
 REACH, CONTEXT = 0.5, 1.0  # seconds in which a clip comes round to a hub; and of a hub's take, either side of it
+MENDING = 0.2, 0.06
 STRAIGHT = np.radians(15)  # a cycle that turns less is made straight
 FORMAT = 1
 
@@ -37,6 +38,12 @@ class Snapped:
     target: int
     clip: Clip
     move: Move
+
+    def title(self, hubs: Sequence[Hub]) -> str:
+        hub, degrees = hubs[self.source].name, round(abs(float(np.degrees(self.move.angle))))
+        if self.label in (hub, f"{hub} to {hubs[self.target].name}"):
+            return self.label
+        return f"{hub} {self.label}" + f" {degrees}" * (self.label in SIDES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +67,8 @@ def snapped(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequen
     for count, choice in enumerate(choices):
         shares = (count + np.array([0, 0.5, 1])) / len(choices)
         draft = yield from stage(drafted(graph, library, choice.route, choice.ends), *shares[:2])
-        is_cycle = choice.label == hubs[choice.source].name
+        is_rooted = all(Footing.of(draft.clip, foot).down.all() for foot in body.feet)
+        is_cycle = choice.label == hubs[choice.source].name or (is_rooted and choice.source == choice.target)
         work = _snapped(draft.clip, body, poses[choice.source], poses[choice.target], is_cycle)
         found.append(Snapped(choice.label, choice.source, choice.target, *(yield from stage(work, *shares[1:]))))
     return found
@@ -72,10 +80,14 @@ def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) 
     move = _laid_on(last, clip, -1, body)
     if is_cycle and abs(move.angle) < STRAIGHT:
         clip, move = _straightened(clip, move, body)
-    goals = Moment.of(first.clip, first.frame), Moment.of(move.applied(last.clip, body.carrier), last.frame)
+    # A clip leaves a hub as the hub's own take does, and arrives as that does. So any two meet as the take's frames do.
+    leaving, arriving = first.clip.cut(first.frame, len(first.clip)), last.clip.cut(0, last.frame + 1)
+    goals = Moment.of(leaving, 0), Moment.of(move.applied(arriving, body.carrier), -1)
     clip = _with_contacts_of(_meeting(clip, goals, REACH), first, last)
-    clip = yield from plant_span(clip, body, ground_for(clip, body), anchored=(True, True))
-    return _meeting(clip, goals, REACH / 2), move
+    for reach in MENDING:  # planting moves the ends a little, and meeting them again moves the feet less still
+        clip = yield from plant_span(clip, body, ground_for(clip, body), anchored=(True, True))
+        clip = _meeting(clip, goals, reach)
+    return clip, move
 
 
 def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> Move:
@@ -127,7 +139,10 @@ def described(hubs: Sequence[Hub], clips: Sequence[Snapped], names: Sequence[str
         "format": FORMAT,
         "fps": clips[0].clip.fps,
         "hubs": [
-            {"name": hub.name, "choices": [name for name, one in zip(names, clips, strict=True) if one.source == number]}
+            {
+                "name": hub.name,
+                "choices": [name for name, one in zip(names, clips, strict=True) if one.source == number],
+            }
             for number, hub in enumerate(hubs)
         ],
         "clips": [

@@ -1,6 +1,6 @@
 """Plays a graph a frame at a time, towards whatever is asked at that moment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -23,24 +23,18 @@ from .graph import Arcs, Graph
 from .hubs import PASSING
 from .nodes import wrapped
 from .policy import Policy, choices, nudging
-from .routes import planted
+from .routes import Join, planted
+from .wishes import Wish
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand
 MOST_LABELS = 9
 EAGERNESS, SOFTNESS = 3.0, 0.12  # a nudge's rate for each radian astray; the seconds that it takes to build up
 
 
-class Wish(NamedTuple):
-    """`direction` is an angle from X. With none, the body stands, if it can."""
-
-    direction: float | None = None
-    label: str = ""
-
-
 class Driver(Protocol):
     """Whatever can make motion a frame at a time. `spot` is where the body is now."""
 
-    labels: Sequence[str]
+    labels: list[str]
     spot: Spot
 
     def advance(self, wish: Wish) -> Clip:
@@ -75,10 +69,10 @@ class GraphDriver:
         goal = np.array([spot.place.real, spot.place.imag, 0])
         self._move = Move.taking(place, goal, spot.facing - nodes.facings[self._node])
         self._queue, self._played, self._moves = list[_Stretch](), list[_Stretch](), list[Move]()
-        self._at, self._nudge = 0, 0.0
+        self._at, self._nudge, self.joins = 0, 0.0, list[Join]()
 
     @classmethod
-    def prepare(cls, graph: Graph, library: Library, spot: Spot, speed: float = 0.0) -> Work["GraphDriver"]:
+    def prepare(cls, graph: Graph, library: Library, spot: Spot) -> Work["GraphDriver"]:
         graph.check()
         takes, arcs = np.unique(graph.nodes.takes[graph.core]).tolist(), choices(graph)
         if (frames := sum(len(library[take]) for take in takes)) > MOST_FRAMES:
@@ -87,7 +81,7 @@ class GraphDriver:
                 f"to get under {MOST_FRAMES:,}"
             )
         labels = sorted(set(graph.lasting) - {*PASSING, "idle"}, key=lambda name: (name != "walk", name != "run", name))
-        wanted = {label: Policy(graph, arcs, label, speed) for label in labels[:MOST_LABELS] or [""]}
+        wanted = {label: Policy(graph, arcs, label) for label in labels[:MOST_LABELS] or [""]}
         policies: dict[str | None, Policy] = dict(wanted.items())
         if "idle" in graph.lasting:
             policies[None] = Policy(graph, arcs, "idle", is_aimed=False)
@@ -108,9 +102,11 @@ class GraphDriver:
         return len(self._moves)
 
     def advance(self, wish: Wish) -> Clip:
-        astray = 0.0 if wish.direction is None else float(wrapped(wish.direction - self.spot.facing))
+        astray = 0.0 if wish.heading is None else float(wrapped(np.radians(wish.heading - 90) - self.spot.facing))
+        if wish.label and wish.label not in self.labels:
+            raise MotionError(f'The graph cannot steer "{wish.label}". Use one of: {", ".join(self.labels)}')
         if not self._queue:
-            is_resting = wish.direction is None and self.can_stand
+            is_resting = wish.heading is None and self.can_stand
             self._plan(self.policies[None if is_resting else wish.label or self.labels[0]], astray)
         take, frames, blend, _ = stretch = self._queue[0]
         frame = frames[self._at]
@@ -137,6 +133,7 @@ class GraphDriver:
             self._queue = [_Stretch(take, range(start, stop))]
             return
         (ours, theirs), half = graph.transitions.frames[transition].tolist(), int(graph.halves[transition])
+        self.joins.append(Join(int(transition), len(self) + ours - start))
         # Both takes play at their own speed. Aligning them would take longer than a frame has.
         lags = np.arange(-half, half + 1)
         alignment = Alignment(ours + lags, theirs + lags + 0.0, 0.0 * lags)
@@ -167,7 +164,7 @@ class GraphDriver:
 
     def recording(self) -> Work[Clip]:
         if len(self) < 4:
-            raise MotionError("Nothing was recorded")
+            raise MotionError("Nothing was recorded. Hold a key or the left button to go, and then press Enter")
         parts = []
         for count, (take, frames, blend, _) in enumerate(stretches := self._played + self._queue[:1]):
             parts.append(blend.clip() if blend else self.sources[take].clip.cut(frames.start, frames.stop))

@@ -9,6 +9,7 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..errors import MotionError
+from ..feet.tracks import hips_track
 from ..library.library import Library
 from ..timing.time_map import TimeMap
 from ..work import Work, stage
@@ -27,10 +28,10 @@ class Planner(Protocol):
 
 
 class GraphPlanner:
-    """A trip's marks are the middles of the `transitions` that it goes through."""
+    """A trip's marks are the middles of the `transitions` that it goes through. `unmet` labels found no room."""
 
     def __init__(self, graph: Graph, library: Library) -> None:
-        self.graph, self.library, self.transitions = graph, library, list[int]()
+        self.graph, self.library, self.transitions, self.unmet = graph, library, list[int](), list[str]()
 
     def trip(self, course: Course) -> Work[Trip]:
         found = yield from stage(search(self.graph, course), 0, 0.5)
@@ -42,6 +43,12 @@ class GraphPlanner:
         stop = len(distances) if course.length in course.stops else int(np.searchsorted(distances, course.length)) + 1
         stop = min(max(stop, 4), len(distances))
         joins = [join for join in draft.joins if join.frame < stop]
+        parts, labels = course.part_at(found.distances[1:]), self.graph.nodes.labels
+        self.unmet = [
+            part.label
+            for number, part in enumerate(course.parts)
+            if part.label and not labels[part.label][found.route.targets[parts == number]].any()
+        ]
         self.transitions = [join.transition for join in joins]
         return Trip(draft.clip.cut(0, stop), distances[:stop], np.array([join.frame for join in joins], float))
 
@@ -59,6 +66,7 @@ class Journey:
     clip: Clip
     marks: np.ndarray
     mean_miss: float
+    last_miss: float
     miss: Worst
     bend: Worst
     speeds: Sequence[float]
@@ -79,7 +87,9 @@ def _finished(trip: Trip, body: Body, course: Course, facings: tuple[float, floa
 
     paces, parts = np.gradient(trip.distances) * clip.fps * body.size, course.part_at(trip.distances)
     speeds = [float(np.median(paces[parts == n])) if (parts == n).any() else 0.0 for n in range(len(course.parts))]
-    return Journey(clip, trip.marks, float(misses.mean() * body.size), worst(misses * body.size), worst(bends), speeds)
+    last = hips_track(clip.poses(slice(-1, None)), body)[0] @ [1, 1j, 0] - course.line.points[-1] * body.size
+    misses = misses * body.size
+    return Journey(clip, trip.marks, float(misses.mean()), float(abs(last)), worst(misses), worst(bends), speeds)
 
 
 def go_to(

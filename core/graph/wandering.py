@@ -1,9 +1,15 @@
 """Random walks, which prefer good transitions and what they have not yet played."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..work import Work
+from ..clip import Clip
+from ..library.library import Library
+from ..work import Work, stage
+from .approaches import Spot
 from .graph import Arcs, Graph
+from .routes import Join, drafted, planted, setting_off
 
 FORESIGHT = 2.0  # seconds
 CHANCE = 0.2  # the difference in cost that a walk hardly minds
@@ -11,7 +17,19 @@ STAYING = 4.0  # seconds, about, that it plays a take on for
 BOREDOM, FORGETTING = 0.25, 60.0  # the cost of each earlier visit, and the seconds that it is remembered for
 
 
-def wander(graph: Graph, seconds: float, seed: int, label: str = "") -> Work[Arcs]:
+def random_walk(
+    graph: Graph, library: Library, seconds: float, seed: Sequence[int], label: str, spot: Spot
+) -> Work[tuple[Clip, list[Join]]]:
+    """Planted, and setting off from a spot."""
+    frames, body = max(round(seconds * library.fps) + 1, 4), library.known_performer.body
+    # Transitions come out a little longer or shorter than the graph has them.
+    route = yield from stage(wander(graph, 1.05 * seconds + 1, seed, label), 0, 0.05)
+    draft = yield from stage(drafted(graph, library, route), 0.05, 0.5)
+    clip = setting_off(draft.clip.cut(0, min(frames, len(draft.clip))), body, spot)
+    return (yield from stage(planted(clip, body), 0.5, 1)), [join for join in draft.joins if join.frame < frames]
+
+
+def wander(graph: Graph, seconds: float, seed: Sequence[int] | int, label: str = "") -> Work[Arcs]:
     """At least so long, and all within a label if one is given."""
     graph.check()
     count, allowed = len(graph.nodes), graph.labelled(label, must_last=True)

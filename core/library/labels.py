@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from ..compare.poses import Metric
 from ..smoothing import blurred
 from ..spans import closed, holding, runs, without_short
 from .profiles import Profile
 
 STANDING, RUNNING = 0.3, 2.2  # m/s on a person
 TURNING, SHARP = np.radians(16), np.radians(25)  # a second
+CALM = 0.15  # m/s, of a typical joint
 SETTLING = 0.8  # seconds that a stop or a start takes
 
 
@@ -51,7 +53,8 @@ def _masks(profile: Profile, span: slice) -> dict[str, np.ndarray]:
     running = moving & steady(speeds + 2.5 * blurred(flying + 0.0, 0.3 * fps).clip(0, 0.3) > RUNNING)
     running &= steady(closed(flying, 0.6 * fps)).any() | (speeds > 1.2 * RUNNING)
     masks = {"walk": steady(moving & ~running), "run": steady(running)}
-    masks["idle"] = steady((speeds < STANDING / 2) & (profile.depths[span].min(axis=1) > 0))
+    is_still = (speeds < STANDING / 2) & (profile.depths[span].min(axis=1) > 0)
+    masks["idle"] = steady(is_still & (_stirring(profile, span) < CALM))
     masks["jump"] = without_short(flying, 0.3 * fps)
     for name, rate in (("turn left", turning), ("turn right", -turning)):
         masks[name] = steady(holding(rate > TURNING, rate > SHARP))
@@ -61,3 +64,10 @@ def _masks(profile: Profile, span: slice) -> dict[str, np.ndarray]:
             masks["start"][max(start - reach // 2, 0) : start + reach] |= start > 0
             masks["stop"][max(stop - reach, 0) : stop + reach // 2] |= stop < len(moving)
     return masks
+
+
+def _stirring(profile: Profile, span: slice) -> np.ndarray:
+    """How fast the pose changes."""
+    poses, frames, lag = profile.poses[Metric.POINTS], np.arange(span.start, span.stop), 0.1 * profile.fps
+    times = frames[:: max(round(lag), 1)]
+    return np.interp(frames, times, poses.at(times - lag).paired(poses.at(times + lag))) / 0.2

@@ -22,6 +22,7 @@ class Entry:
     """A take. Its frames count from 0 at the library's rate; `key` changes whenever its motion does.
 
     In the take's own numbering, frame 0 is `first`, and each frame is `step` later. `read` gives it as it was made.
+    `uid` is how whoever keeps the library knows it.
     """
 
     key: str
@@ -32,6 +33,7 @@ class Entry:
     is_mirrored: bool = False
     first: int = 1
     step: float = 1.0
+    uid: int = 0
 
     def __len__(self) -> int:
         return len(self.profile)

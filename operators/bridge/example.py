@@ -7,11 +7,13 @@ import numpy as np
 
 from ...core.example.figures import PERSON, STUBBY, Proportions, skeleton_of
 from ...core.example.mesh import COLOURS, mesh_of
+from ...core.example.takes import example_path, example_takes
 from ...core.example.walk import walk
 from ...core.skeleton import Skeleton
 from ...core.work import finish
-from . import characters, scenes
+from . import characters, library, scenes
 from .adapters import rig_for
+from .library_takes import ActionTake
 
 SECONDS, APART = 6.0, 0.7
 
@@ -60,3 +62,32 @@ def add_character(proportions: Proportions = STUBBY, name: str = "Pudding") -> A
     rig.location.x = APART
     bpy.context.view_layer.update()
     return rig
+
+
+def add_library(walker: Any) -> int:
+    """Takes for the walker, as actions that it does not play. Returns how many."""
+    rig, made = rig_for(walker), []
+    for name, clip in example_takes(rig.skeleton, scenes.scene_rate()).items():
+        with characters.shelved(walker):
+            finish(characters.give_take(rig, clip, name))
+            made.append(walker.animation_data.action)
+        made[-1].motionwright.original, made[-1].motionwright.replaces = None, False
+        made[-1].motionwright.rate = clip.fps
+    for take in (ActionTake(action, walker) for action in made):
+        library.store(take, finish(library.open_entry(take, False)))
+    return len(made)
+
+
+def add_path(start: Any) -> Any:
+    return add_curve("Path", example_path(np.array(start)))
+
+
+def add_curve(name: str, points: Any) -> Any:
+    curve: Any = bpy.data.curves.new(name, "CURVE")
+    curve.dimensions, spline = "3D", curve.splines.new("BEZIER")
+    spline.bezier_points.add(len(points) - 1)
+    for point, place in zip(spline.bezier_points, points, strict=True):
+        point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
+    obj = bpy.data.objects.new(name, curve)
+    bpy.context.collection.objects.link(obj)
+    return obj

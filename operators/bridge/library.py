@@ -17,7 +17,7 @@ from ...core.work import Work, stage
 from . import characters, fits, other_takes
 from .library_takes import ActionTake, FileTake, take_of
 from .scenes import scene_rate
-from .stored.library import LIBRARY_VERSION
+from .stored.library import LIBRARY_VERSION, name_of
 from .takes import Take
 
 _memory = Memory(MOST_BYTES)
@@ -36,12 +36,12 @@ def forget() -> None:
     _measures.clear()
 
 
-def open_library(host: Take | None = None) -> Work[Library]:
-    """The takes in use, at the scene's rate, with the host as their performer. It changes nothing.
+def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Library]:
+    """The takes in use, or `only` some items, at the scene's rate and with the host as performer. It changes nothing.
 
     Its entries read from Blender's data, so it lasts for one operator. Their keys and profiles last for longer.
     """
-    items = [item for item in settings().takes if item.is_used]
+    items = only or [item for item in settings().takes if item.is_used]
     if not items:
         raise MotionError("The library is empty. Add takes to it in the Library panel")
     entries, left_out = [], []
@@ -51,13 +51,18 @@ def open_library(host: Take | None = None) -> Work[Library]:
             entries.append((yield from stage(work, index / len(items), (index + 1) / len(items))))
         except MotionError as error:
             left_out.append((name_of(item), str(error)))
-    for key in _measures.keys() - {entry.key for entry in entries} if len(_measures) > 2 * len(items) else ():
+    for key in (
+        _measures.keys() - {entry.key for entry in entries} if len(_measures) > 2 * len(settings().takes) else ()
+    ):
         del _measures[key]
     kinds = Counter(entry.profile.kind for entry in entries)
     fitting = (kind for kind, _ in kinds.most_common() if not host or ("paws" in kind) == host.known_body.is_quadruped)
     kind = next(fitting, None)
     left_out += [(entry.name, "its body has other limbs") for entry in entries if entry.profile.kind != kind]
-    entries = list({entry.key: entry for entry in entries if entry.profile.kind == kind}.values())
+    entries = [entry for entry in entries if entry.profile.kind == kind]
+    firsts = {entry.key: entry for entry in reversed(entries)}
+    left_out += [(e.name, f'it is the same as "{firsts[e.key].name}"') for e in entries if firsts[e.key] is not e]
+    entries = [entry for entry in entries if firsts[entry.key] is entry]
     if not entries:
         raise MotionError('No take of the library can be used. "{}": {}'.format(*left_out[0]))
     return Library(entries, scene_rate(), performer_of(host) if host else None, left_out, _memory)
@@ -78,7 +83,7 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
         _memory.keep(key, motion, motion.clip)
     profile, first, step = _measures[key]
     name = name_of(item) if item else take.name + " Mirrored" * is_mirrored
-    entry = Entry(key, name, profile, take.read, (), is_mirrored, first, step)
+    entry = Entry(key, name, profile, take.read, (), is_mirrored, first, step, item.uid if item else 0)
     if item is None or (item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item)):
         return replace(entry, labels=suggested(profile))
     spans = [(tidy(own.name), sorted(map(entry.frame_at, (own.frame_start, own.frame_end)))) for own in item.labels]
@@ -89,25 +94,21 @@ def _key(fingerprint: str, index: int, is_mirrored: bool) -> str:
     return f"{fingerprint}-{index}{'m' * is_mirrored}@{scene_rate():.5g}"
 
 
-def name_of(item: Any) -> str:
-    return item.action.name + " Mirrored" * item.is_mirrored if item.action and not item.filepath else item.name
-
-
 def item_of(entry: Entry) -> Any:
     """The stored take. Its `uid` lasts through edits, renaming and saving."""
-    return next(item for item in settings().takes if item.is_used and name_of(item) == entry.name)
+    return next(item for item in settings().takes if item.uid == entry.uid)
 
 
 def find_item(take: ActionTake | FileTake, is_mirrored: bool) -> Any | None:
     def is_same(item: Any) -> bool:
         if isinstance(take, ActionTake):
             return not item.filepath and item.action == take.action
-        return bool(item.filepath) and (item.filepath, item.file_take) == (str(take.path), take.index)
+        return bool(item.filepath) and (bpy.path.abspath(item.filepath), item.file_take) == (str(take.path), take.index)
 
     return next((item for item in settings().takes if item.is_mirrored == is_mirrored and is_same(item)), None)
 
 
-def store(take: ActionTake | FileTake, entry: Entry, labels: Sequence[Label] | None = None) -> Any:
+def store(take: ActionTake | FileTake, entry: Entry) -> Any:
     """Adds a take, or brings its item up to date. Labels that the artist has touched stay."""
     stored = settings()
     if (item := find_item(take, entry.is_mirrored)) is None:
@@ -122,20 +123,27 @@ def store(take: ActionTake | FileTake, entry: Entry, labels: Sequence[Label] | N
     else:
         old, item.packed, item.filepath, item.file_take = item.packed, take.holder(), str(take.path), take.index
         release(old)
-    if labels is not None:
-        store_labels(item, entry, labels, False)
-    elif item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item):
-        store_labels(item, entry, suggested(entry.profile), True)
+    if item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item):
+        store_labels(item, entry, suggested(entry.profile))
     item.fingerprint = take.fingerprint
     return item
 
 
-def store_labels(item: Any, entry: Entry, labels: Sequence[Label], are_suggested: bool) -> None:
+def refresh(library: Library) -> None:
+    """Stores what has changed in the takes since they were added."""
+    items = {item.uid: item for item in settings().takes}
+    for entry in library:
+        if not entry.key.startswith(f"{items[entry.uid].fingerprint}-"):
+            store(take_of(items[entry.uid]), entry)
+
+
+def store_labels(item: Any, entry: Entry, labels: Sequence[Label]) -> None:
+    """As suggestions, which are made afresh when the take changes."""
     item.labels.clear()
     for name, start, stop in labels:
         label = item.labels.add()
         label.name, label.frame_start, label.frame_end = name, entry.own_frame(start), entry.own_frame(stop - 1)
-    item.active_label, item.suggested_labels = 0, _digest(item) if are_suggested else ""
+    item.active_label, item.suggested_labels = 0, _digest(item)
 
 
 def _digest(item: Any) -> str:

@@ -81,7 +81,7 @@ def take_of(item: Any) -> ActionTake | FileTake:
 
 def takes_in_file(path: Path) -> list[FileTake]:
     stamp = _stamp(path)
-    return [FileTake(path, index, name, f"{stamp}", data) for index, name, data in _read_file(path, stamp)]
+    return [FileTake(path, index, name, stamp, data) for index, name, data in _read_file(path, stamp)]
 
 
 @lru_cache(maxsize=8)

@@ -1,7 +1,12 @@
 """What the scene remembers of the library of takes and its graph."""
 
+from typing import Any
+
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Action, Object, PropertyGroup, Text
+
+from ....core.errors import MotionError
+from . import graph
 
 LIBRARY_VERSION = 1
 
@@ -35,10 +40,22 @@ class LibrarySettings(PropertyGroup):
     takes: CollectionProperty(type=LibraryItem)
     active_take: IntProperty(name="Take", description="A take of the library")
     last_uid: IntProperty()
+    mirrored: BoolProperty(name="Mirrored Copies", description="Also add each take with left and right swapped")
+
+
+def highlighted(items: Any, index: int, noun: str) -> Any:
+    if not 0 <= index < len(items):
+        raise MotionError(f"Highlight a {noun} in its list first")
+    return items[index]
+
+
+def name_of(item: Any) -> str:
+    return item.action.name + " Mirrored" * item.is_mirrored if item.action and not item.filepath else item.name
 
 
 class SceneProperties:
     library: PointerProperty(type=LibrarySettings)
+    graph: PointerProperty(type=graph.GraphSettings)
 
 
-CLASSES = (LabelItem, LibraryItem, LibrarySettings)
+CLASSES = (LabelItem, LibraryItem, LibrarySettings, *graph.CLASSES)

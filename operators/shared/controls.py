@@ -1,0 +1,63 @@
+"""Turns keys and the pointer into what a steered character is asked to do."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from bpy_extras import view3d_utils
+from mathutils import Vector, geometry
+
+from ...core.graph.wishes import Wish
+
+# In the view: real is to the right, and imaginary away.
+WAYS = {"W": 1j, "S": -1j, "A": -1, "D": 1, "UP_ARROW": 1j, "DOWN_ARROW": -1j, "LEFT_ARROW": -1, "RIGHT_ARROW": 1}
+NUMBERS = ("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+SHIFTS = ("LEFT_SHIFT", "RIGHT_SHIFT")
+ARRIVED = 0.6  # metres on a person, from the pointer
+
+
+class Controls:
+    def __init__(self, area: Any, labels: Sequence[str], floor: float, size: float) -> None:
+        self.region = next(region for region in area.regions if region.type == "WINDOW")
+        self.view, self.labels, self.floor, self.size = area.spaces.active.region_3d, labels, floor, size
+        self.held, self.pointer, self.chosen = set[str](), (0, 0), 0
+
+    def take(self, event: Any) -> bool:
+        """Whether the event is one of ours."""
+        self.pointer = event.mouse_x - self.region.x, event.mouse_y - self.region.y
+        if event.type == "WINDOW_DEACTIVATE":  # its keys will never be seen to come up
+            self.held.clear()
+        elif event.type in NUMBERS[: len(self.labels)]:
+            self.chosen = NUMBERS.index(event.type)
+        elif event.type in (*WAYS, *SHIFTS, "LEFTMOUSE"):
+            (self.held.discard if event.value == "RELEASE" else self.held.add)(event.type)
+        else:
+            return False
+        return True
+
+    @property
+    def label(self) -> str:
+        return self.labels[(self.chosen + bool(self.held & {*SHIFTS})) % len(self.labels)]
+
+    def wish(self, place: complex) -> Wish:
+        way = self._pointed(place) if "LEFTMOUSE" in self.held else self._keyed()
+        return Wish(round(math.degrees(math.atan2(way.real, -way.imag))) if way else None, self.label)
+
+    def _keyed(self) -> complex:
+        right = self.view.view_rotation @ Vector((1, 0, 0))
+        return sum(WAYS[key] for key in self.held & WAYS.keys()) * complex(right.x, right.y)
+
+    def _pointed(self, place: complex) -> complex:
+        eye = view3d_utils.region_2d_to_origin_3d(self.region, self.view, self.pointer)
+        ray = view3d_utils.region_2d_to_vector_3d(self.region, self.view, self.pointer)
+        hit = geometry.intersect_line_plane(eye, eye + ray, (0, 0, self.floor), (0, 0, 1))
+        if hit is None or (self.view.is_perspective and (hit - eye).dot(ray) < 0):  # above the horizon
+            return complex(ray.x, ray.y)
+        way = complex(hit.x, hit.y) - place
+        return way if abs(way) > ARRIVED * self.size else 0
+
+    @property
+    def hints(self) -> str:
+        gaits = "  ".join(f"{number} {label}" for number, label in enumerate(self.labels, start=1) if label)
+        switching = f"    {gaits}    Shift: the next" * (len(self.labels) > 1)
+        return f"WASD, arrows or hold the left button: go{switching}    Enter: keep    Esc: cancel"
