@@ -141,9 +141,9 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         for name, slide in zip(names, slides, strict=True):
             if slide.worst.amount > WORST_SLIDE:
                 self.warn(f'A foot slides {millimetres(slide.worst.amount)} in "{name}". Try another hub')
-        slide = millimetres(float(np.mean([slide.mean for slide in slides])))
+        mean = millimetres(float(np.mean([slide.mean for slide in slides])))
         return (
-            f"{counted(len(clips), 'action')} between {counted(len(hubs), 'hub')}, slide {slide}; described in {where}"
+            f"{counted(len(clips), 'action')} between {counted(len(hubs), 'hub')}, slide {mean}; described in {where}"
         )
 
     @staticmethod

@@ -50,11 +50,9 @@ def walk(
     """
     body, steps = build_body(skeleton, find_anatomy(skeleton)), int(np.ceil(120 / fps))
     times, rate = np.arange(round(seconds * fps) * steps + 1) / (fps * steps), fps * steps
-    turning, effort = _keyed(turning, times), _keyed(effort, times)
-    going, running = effort.clip(0, 1), (effort - 1).clip(0, 1)
-    phase, angles = (
-        (np.cumsum(rates) - rates[0]) / rate for rates in (1 / _mix(STRIDE, RUNNING_STRIDE, running), turning)
-    )
+    going, running = (_keyed(effort, times) - [[0], [1]]).clip(0, 1)
+    paces = np.array([1 / _mix(STRIDE, RUNNING_STRIDE, running), _keyed(turning, times)])
+    phase, angles = (np.cumsum(paces, axis=1) - paces[:, :1]) / rate
     turns = _turns(body, phase, going, running, (1 - going) * np.sin(2 * np.pi * times / BREATH))
     rest = Clip.at_rest(skeleton, len(times), rate)
     clip = rest.oriented({bone: rot.multiply(turn, body.matched.rotations[bone]) for bone, turn in turns.items()})

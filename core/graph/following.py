@@ -13,8 +13,10 @@ from ..work import Work, stage
 from .course import Course
 from .graph import Arcs, Graph
 from .nodes import wrapped
+from .ways import Ways, arcs_through
 
-BEAM, MARGIN = 120, 6.0  # how many routes go on, and how much dearer than the best they may be
+BEAM, MARGIN = 100, 6.0  # how many routes go on, and how much dearer than the best they may be
+ROUNDS, GEARS = 4, (0.2, 0.7, 2.0)  # arcs that a route can add in one stretch; m/s between kinds of pace
 STRETCH, CELL = 0.3, 0.1  # metres; routes within the first compete, and within the second count as one
 MEMORY = 0.5  # seconds in which a bend to the left makes up for one to the right
 # Costs for a second: of a bend in radians squared, a missing label, a wrong speed squared, and going sideways.
@@ -58,7 +60,7 @@ def search(graph: Graph, course: Course) -> Work[Found]:
     starts = (graph.core | graph.openings) & nodes.standing if from_rest else graph.core
     if not starts.any():
         raise MotionError("No take of the graph sets off from standing. Add one, or do not ask for a start")
-    beginning, at, arcs, distances, cost = np.flatnonzero(starts), 0.0, [], [np.zeros(1)], 0.0
+    beginning, at, arcs, distances, cost = np.flatnonzero(starts), 0.0, list[int](), [np.zeros(1)], 0.0
     for end in sorted({*course.stops, course.length} - {0}):
         work = finder.leg(beginning, at, end, end in course.stops)
         leg, along, price = yield from stage(work, at / course.length, end / course.length)
@@ -85,7 +87,8 @@ class _Finder:
             rate += SIDEWAYS * sideways * (label in ("", "walk", "run")) + DAWDLING * (self.paces < 0.3)
             # Were all costs for a second, it would pay to run past whatever is asked.
             prices.append(arcs.costs + rate * np.maximum(arcs.seconds, self.lengths / 1.2))
-        self.prices = np.array(prices)
+        self.prices, self.gears = np.array(prices), np.searchsorted(GEARS, nodes.speeds)
+        self.seen = np.empty((len(nodes), 16), np.int32)  # the latest cells in which each node was met
 
     def leg(
         self, nodes: np.ndarray, start: float, end: float, stops: bool
@@ -94,25 +97,34 @@ class _Finder:
         zeros, none = np.zeros(len(nodes)), np.full(len(nodes), -1)
         waiting = defaultdict[int, list[Routes]](list, {0: [Routes(nodes, zeros + start, zeros, zeros, none, none)]})
         log, logged, best = list[Routes](), 0, (np.inf, -1)
+        self.seen[:], halting = -1, self._halting(end == self.course.length) if stops else None
+        braking = halting.totals(self.lengths) if halting else np.zeros(len(self.seen))
         while waiting:
-            stretch, cheapest, seen = min(waiting), np.inf, np.zeros(0, int)
+            stretch, cheapest = min(waiting), np.inf
             yield min(stretch * STRETCH / (end - start), 1)
-            while stretch in waiting:
+            for count in range(ROUNDS):
+                if stretch not in waiting:
+                    break
                 routes = Routes(*map(np.concatenate, zip(*waiting.pop(stretch), strict=True)))
                 cheapest = min(cheapest, routes.costs.min())
-                routes, seen = self._beam(routes, seen, min(cheapest + MARGIN, best[0]), not log)
+                routes = self._beam(routes, min(cheapest + MARGIN, best[0]), not log)
                 log.append(routes)
                 rows, logged = logged + np.arange(len(routes.nodes)), logged + len(routes.nodes)
-                totals = routes.costs + self._arrival(routes, end, stops)
-                best = min(best, (totals.min(), rows[totals.argmin()])) if len(rows) else best
-                going = routes.distances < end + NEAR * stops
-                ahead = self._advanced(routes._replace(trail=rows).picked(going), end, stops)
-                places = ((ahead.distances - start) / STRETCH).astype(int)
-                for place in np.unique(places).tolist():
-                    waiting[place].append(ahead.picked(places == place))
+                miss = routes.distances + braking[routes.nodes] - end
+                is_there = ((np.abs(miss) < NEAR) if stops else (miss >= 0)) & (routes.arcs >= 0)
+                if is_there.any():
+                    totals = routes.costs + (halting.costs[routes.nodes] + MISSING * miss**2 if halting else 0)
+                    best = min(best, (totals[is_there].min(), rows[is_there][totals[is_there].argmin()]))
+                going = routes._replace(trail=rows).picked(routes.distances < end + NEAR * stops)
+                ahead = self._advanced(going, end, stops, cheapest + 1.5 * MARGIN)
+                # The slowest go on in the next stretch, rather than hold all the others up.
+                places = np.maximum(((ahead.distances - start) / STRETCH).astype(int), stretch + (count == ROUNDS - 1))
+                for place in np.flatnonzero(np.bincount(places - stretch)).tolist():
+                    waiting[stretch + place].append(ahead.picked(np.flatnonzero(places == stretch + place)))
         if not np.isfinite(best[0]):
             raise MotionError(
-                "No take of the graph comes to a stand there. Add one that stops, or do not ask for a stop"
+                "No take of the graph comes to a stand in time. Add one that stops, make the path longer, or do not "
+                "ask for a stop"
                 if stops
                 else "The takes of the graph do not get anywhere. Add a walk or a run"
             )
@@ -120,33 +132,38 @@ class _Finder:
         while history.arcs[row] >= 0:
             rows_back.append(row)
             row = history.trail[row]
-        return history.arcs[rows_back[::-1]].tolist(), history.distances[rows_back[::-1]], float(best[0])
+        tail = arcs_through(self.graph, halting.nodes(history.nodes[best[1]])) if halting else []
+        distances = history.distances[rows_back[::-1]]
+        distances = np.r_[distances, distances[-1] + np.cumsum(self.lengths[tail])]
+        return history.arcs[rows_back[::-1]].tolist() + tail, distances, float(best[0])
 
-    def _beam(self, routes: Routes, seen: np.ndarray, most: float, is_first: bool) -> tuple[Routes, np.ndarray]:
+    def _beam(self, routes: Routes, most: float, is_first: bool) -> Routes:
         """The cheapest that are somewhere new. Some of every pace go on, or none would ever change gait."""
-        routes = routes.picked(np.flatnonzero(routes.costs < most))
-        order = np.argsort(routes.costs, kind="stable")
-        keys = ((routes.distances / CELL).astype(int) * len(self.graph.nodes) + routes.nodes)[order]
-        firsts = np.sort(np.unique(keys, return_index=True)[1])
-        firsts = firsts[~np.isin(keys[firsts], seen)]
-        kept = np.arange(len(firsts)) < (np.inf if is_first else BEAM)
-        paces = np.searchsorted([0.2, 0.7, 2.0], self.graph.nodes.speeds[routes.nodes[order[firsts]]])
-        for pace in range(4):
-            kept[np.flatnonzero(paces == pace)[: BEAM // 6]] = True
-        return routes.picked(order[firsts[kept]]), np.r_[seen, keys[firsts[kept]]]
+        cells, width = (routes.distances / CELL).astype(int), self.seen.shape[1]
+        rows = np.flatnonzero((routes.costs < most) & (self.seen[routes.nodes, cells % width] < cells))
+        rows = rows[np.argsort(routes.costs[rows])]
+        rows = rows[np.sort(np.unique(cells[rows] * len(self.seen) + routes.nodes[rows], return_index=True)[1])]
+        if len(rows) > BEAM and not is_first:
+            kept, gears = np.arange(len(rows)) < BEAM, self.gears[routes.nodes[rows]]
+            for gear in range(len(GEARS) + 1):
+                kept[np.flatnonzero(gears == gear)[: BEAM // 5]] = True
+            rows = rows[kept]
+        self.seen[routes.nodes[rows], cells[rows] % width] = cells[rows]
+        return routes.picked(rows)
 
-    def _arrival(self, routes: Routes, end: float, stops: bool) -> np.ndarray:
-        miss = routes.distances - end
-        if not stops:
-            return np.where(miss >= 0, 0, np.inf)
-        is_there = self.graph.nodes.standing[routes.nodes] & (np.abs(miss) < NEAR) & (routes.arcs >= 0)
-        return np.where(is_there, MISSING * miss**2, np.inf)
+    def _halting(self, is_last: bool) -> Ways:
+        """From every node to a standstill, so that the beam need not have foreseen the stop."""
+        graph = self.graph
+        prices = graph.arcs.costs + UNLABELLED * graph.arcs.seconds + UNLABELLED * np.abs(self.veers)
+        return Ways(
+            graph, prices, np.flatnonzero(graph.nodes.standing & (graph.core | (graph.endings & is_last))), True
+        )
 
-    def _advanced(self, routes: Routes, end: float, stops: bool) -> Routes:
+    def _advanced(self, routes: Routes, end: float, stops: bool, most: float) -> Routes:
         graph, course = self.graph, self.course
         counts = self.starts[routes.nodes + 1] - self.starts[routes.nodes]
+        arcs = np.repeat(self.starts[routes.nodes] + counts - np.cumsum(counts), counts) + np.arange(counts.sum())
         routes = routes.picked(np.repeat(np.arange(len(counts)), counts))
-        arcs = self.starts[routes.nodes] + np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
         targets, seconds, distances = graph.arcs.targets[arcs], graph.arcs.seconds[arcs], routes.distances
         reached = distances + self.lengths[arcs]
         # The bend that an arc needs is taken to come at a steady rate, and is forgotten slowly.
@@ -157,8 +174,10 @@ class _Finder:
         if stops:
             safe = np.sqrt(2 * BRAKING * np.maximum(end - reached, 0)) + 0.5
             costs += OFF_PACE / 2 * np.maximum(graph.nodes.speeds[targets] - safe, 0) ** 2 * seconds
-        is_open = ~graph.endings[targets] | ((end == course.length) & (reached > end - LAST))
-        return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail).picked(is_open)
+        is_open = (costs < most) & (~graph.endings[targets] | ((end == course.length) & (reached > end - LAST)))
+        return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail).picked(
+            np.flatnonzero(is_open)
+        )
 
     def resting(self, node: int, is_last: bool) -> list[int]:
         """The arcs along which a take that has stopped stands on."""

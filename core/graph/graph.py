@@ -187,6 +187,6 @@ def _arcs(nodes: Nodes, matches: Matches, ends: np.ndarray) -> Arcs:
         np.r_[np.full(len(plain), nodes.step), frames] / nodes.fps,
         (places - nodes.places[sources]) * np.exp(-1j * nodes.facings[sources]),
         nodes.facings[targets] - nodes.facings[sources] + np.r_[np.zeros(len(plain)), turns],
-        np.r_[np.zeros(len(plain)), 0.15 + 60 * matches.distances**2],
+        np.r_[np.zeros(len(plain)), 0.25 + 60 * matches.distances**2],
     )
     return arcs.picked(np.argsort(sources, kind="stable"))

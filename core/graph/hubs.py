@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csgraph
 
 from ..compare.poses import Features, Metric
 from ..errors import MotionError
@@ -14,7 +12,8 @@ from ..library.library import Library
 from ..spans import runs
 from ..work import Work
 from .graph import Arcs, Graph
-from .matching import contacts_agree, features_of
+from .matching import contacts_agree, features_of, lowest
+from .ways import Ways, arcs_through
 
 SNAPS = 0.06  # the distance within which a moment can be made the same as a hub
 TRIED, VARIANTS = 60, 3  # candidates for a hub; choices of one label from it
@@ -29,14 +28,16 @@ PASSING = ("start", "stop", "turn left", "turn right")  # labels for what happen
 
 @dataclass(frozen=True, eq=False)
 class Hub:
-    """A frame of a take. `nodes` are the moments that match it, at the `distances`, best on those `frames`."""
+    """A frame of a take. `nodes` are the moments that match it, best on those `frames`."""
 
     name: str
     take: int
     frame: int
     nodes: np.ndarray
     frames: np.ndarray
-    distances: np.ndarray
+
+    def frame_at(self, node: int) -> int:
+        return int(self.frames[self.nodes == node][0])
 
 
 class Choice(NamedTuple):
@@ -54,9 +55,8 @@ def _hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) 
     squares = poses.at(np.array([float(frame)])).grid(features)[0] ** 2
     everything = np.arange(len(nodes))
     before, after = squares[np.maximum(everything - 1, nodes.first)], squares[np.minimum(everything + 1, nodes.last)]
-    lags = ((before - after) / np.maximum(2 * (before + after - 2 * squares), 1e-12)).clip(-0.5, 0.5)
+    lags, distances = lowest(before, squares, after)
     lags *= (everything > nodes.first) & (everything < nodes.last)
-    distances = np.sqrt(np.maximum(squares - (before - after) * lags / 4, 0))
     found = np.flatnonzero((squares <= np.minimum(before, after)) & (distances < SNAPS))
     frames = nodes.frames[found] + (lags[found] * nodes.step).round().astype(int)
     own = nodes.profiles[take]
@@ -65,7 +65,7 @@ def _hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) 
     fits = contacts_agree(nodes.at("depths", found, frames), own.depths[frame])
     fits &= np.abs(nodes.at("heights", found, frames) - own.heights[frame]) < 0.02
     fits &= np.abs(nodes.speeds[found] - own.speeds[frame]) < 0.1 + 0.25 * own.speeds[frame]
-    return Hub(name, take, frame, found[fits], frames[fits], distances[found[fits]])
+    return Hub(name, take, frame, found[fits], frames[fits])
 
 
 def find_hubs(graph: Graph, library: Library, picked: Sequence[tuple[int, int, str]] = ()) -> Work[list[Hub]]:
@@ -87,25 +87,11 @@ def find_hubs(graph: Graph, library: Library, picked: Sequence[tuple[int, int, s
     return found
 
 
-class _Ways:
-    """The cheapest routes from any moment of a hub, or back from one."""
-
-    def __init__(self, graph: Graph, hub: Hub, is_back: bool) -> None:
-        self.graph, self.is_back, self.frames = graph, is_back, dict(zip(hub.nodes, hub.frames.tolist(), strict=True))
-        arcs, nodes = graph.arcs, graph.nodes
-        # What a route does on its way is no part of the choice, so it should be plain.
-        is_plain = np.any([nodes.labels.get(name, nodes.standing) for name in PLAIN], axis=0) & (nodes.footing > -0.12)
-        rates = PER_SECOND * (4 - 3 * is_plain[arcs.targets])
-        matrix = arcs.matrix(len(nodes), arcs.costs + rates * arcs.seconds + np.abs(arcs.turns))
-        self.costs, self.steps, _ = csgraph.dijkstra(
-            matrix.T if is_back else matrix, indices=hub.nodes, min_only=True, return_predecessors=True
-        )
-
-    def nodes(self, node: int) -> list[int]:
-        found = [node]
-        while self.steps[found[-1]] >= 0:
-            found.append(int(self.steps[found[-1]]))
-        return found if self.is_back else found[::-1]
+def _prices(graph: Graph) -> np.ndarray:
+    """What a route does on its way is no part of the choice, so it should be plain and straight."""
+    arcs, nodes = graph.arcs, graph.nodes
+    is_plain = np.any([nodes.labels.get(name, nodes.standing) for name in PLAIN], axis=0) & (nodes.footing > -0.12)
+    return arcs.costs + PER_SECOND * (4 - 3 * is_plain[arcs.targets]) * arcs.seconds + np.abs(arcs.turns)
 
 
 def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
@@ -113,16 +99,15 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
 
     Where a take runs from one hub to the next, that is the route. Transitions fill in the rest.
     """
-    nodes, starts = graph.nodes, graph.arcs.starts(len(graph.nodes))
+    nodes, prices = graph.nodes, _prices(graph)
     if lost := [hub.name for hub in hubs if not graph.core[hub.nodes].any()]:
         raise MotionError(f'No motion comes back to the hub "{lost[0]}". Pick a pose that several takes go through')
-    outs, backs = ([_Ways(graph, hub, is_back) for hub in hubs] for is_back in (False, True))
+    outs, backs = ([Ways(graph, prices, hub.nodes, is_back) for hub in hubs] for is_back in (False, True))
 
     def choice(label: str, source: int, target: int, first: int, last: int) -> Choice:
         way = outs[source].nodes(first)[:-1] + list(range(first, last)) + backs[target].nodes(last)
-        rows = [starts[a] + (graph.arcs.targets[starts[a] : starts[a + 1]] == b).argmax() for a, b in pairwise(way)]
-        ends = outs[source].frames[way[0]], backs[target].frames[way[-1]]
-        return Choice(label, source, target, graph.arcs.picked(np.array(rows, int)), ends)
+        ends = hubs[source].frame_at(way[0]), hubs[target].frame_at(way[-1])
+        return Choice(label, source, target, graph.arcs.picked(np.array(arcs_through(graph, way), int)), ends)
 
     def cheapest(source: int, target: int, seconds: float, mask: np.ndarray) -> list[tuple[int, int]]:
         """The stretch of a take, so long, that is best to go through."""

@@ -100,20 +100,25 @@ def _refined(pairs: np.ndarray, features: Features, clouds: Features, nodes: Nod
     first, last, moving = nodes.first[theirs], nodes.last[theirs], np.arange(len(pairs))
     for _ in range(3):
         own = features[ours[moving]]
-        for row, lag in enumerate((-1, 0, 1)):
-            squares[row, moving] = own.paired(features[(theirs + lag).clip(first, last)[moving]]) ** 2
+        for row, side in enumerate((-1, 0, 1)):
+            squares[row, moving] = own.paired(features[(theirs + side).clip(first, last)[moving]]) ** 2
         steps = np.array([0, -1, 1])[squares[[1, 0, 2]][:, moving].argmin(axis=0)]
         theirs[moving] += steps
         moving = moving[steps != 0]
     before, here, after = squares
     is_found = (here <= np.minimum(before, after)) & (theirs > first) & (theirs < last)
-    lag = ((before - after) / np.maximum(2 * (before + after - 2 * here), 1e-12)).clip(-0.5, 0.5)
-    distances = np.sqrt(np.maximum(here - (before - after) * lag / 4, 0))
+    lag, distances = lowest(before, here, after)
     is_apart = (first != nodes.first[ours]) | (np.abs(ours - theirs) * nodes.seconds >= NEAREST_LOOP)
     kept = is_found & is_apart & (distances < LOOSEST)
     frames = np.column_stack([nodes.frames[ours], nodes.frames[theirs] + (lag * nodes.step).round().astype(int)])
     turns = clouds[theirs[kept]].turns(clouds[ours[kept]])
     return Matches(np.column_stack([ours, theirs])[kept], frames[kept], distances[kept], turns)
+
+
+def lowest(before: np.ndarray, here: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the squared distances at three nodes in a row: how far past the middle the least lies, and its distance."""
+    lags = ((before - after) / np.maximum(2 * (before + after - 2 * here), 1e-12)).clip(-0.5, 0.5)
+    return lags, np.sqrt(np.maximum(here - (before - after) * lags / 4, 0))
 
 
 def contacts_agree(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:

@@ -7,20 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blend.blending import Blend
+from ..blend.registration import Registration
 from ..blend.source import Source
 from ..blend.transitions import Bridge, bridge, chained
 from ..body import Body
 from ..clip import Clip
+from ..compare.alignment import Alignment
 from ..edit.placing import Move
 from ..edit.splicing import concatenated
 from ..edit.travel import path_of
 from ..feet.ground import Ground, survey
 from ..feet.planting import plant
 from ..library.library import Library
+from ..spans import ease
 from ..work import Work, stage
 from .approaches import Spot
 from .graph import Arcs, Graph
 
+IN_STEP = 0.04  # moments nearer than this stay in step for the length of a transition
 PLANTED_AT_ONCE, OVERLAP = 12_000, 1.5  # frames; seconds
 
 
@@ -38,6 +43,13 @@ class Draft:
     clip: Clip
     joins: Sequence[Join]
     frames: np.ndarray
+
+
+def even_blend(first: Source, second: Source, middle: Sequence[int], half: int) -> Blend:
+    """From one take to another, with both at their own speed. It saves aligning them."""
+    lags = np.arange(-half, half + 1)
+    alignment, share = Alignment(middle[0] + lags, middle[1] + lags + 0.0, 0.0 * lags), ease((lags / half + 1) / 2)
+    return Blend(Registration.of([first, second], [alignment]), np.array([1 - share, share]), overhang=0)
 
 
 def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] | None = None) -> Work[Draft]:
@@ -60,7 +72,11 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
             pair = sources[takes[count]], sources[takes[count + 1]]
             room = min(nodes.frames[nodes.last[matches.nodes[transition]]] - middle) - 2
             ours, theirs = (middle + min(late, max(room, 0))).tolist()
-            built[key] = bridge(*pair, (ours, theirs), 2 * half / library.fps, min(earliest, ours - 2))
+            if matches.distances[transition] < IN_STEP and earliest <= middle[0] - half:
+                blend = even_blend(*pair, middle.tolist(), half)
+                built[key] = Bridge(ours - half, theirs + half, blend.clip(), blend.moves[1].at(-1), 0.0)
+            else:
+                built[key] = bridge(*pair, (ours, theirs), 2 * half / library.fps, min(earliest, ours - 2))
         bridges.append(way := built[key])
         length += way.leave - earliest + len(way.clip)
         joins.append(Join(transition, length - len(way.clip) // 2))

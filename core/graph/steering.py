@@ -7,23 +7,20 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..blend.blending import Blend
-from ..blend.registration import Registration
 from ..blend.source import Source
 from ..clip import Clip
-from ..compare.alignment import Alignment
 from ..edit.placing import Move
 from ..edit.splicing import concatenated
 from ..errors import MotionError
 from ..feet.tracks import part_tracks
 from ..library.library import Library
-from ..spans import ease
 from ..work import Work, stage
 from .approaches import Spot
 from .graph import Arcs, Graph
 from .hubs import PASSING
 from .nodes import wrapped
 from .policy import Policy, choices, nudging
-from .routes import Join, planted
+from .routes import Join, even_blend, planted
 from .wishes import Wish
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand
@@ -134,12 +131,7 @@ class GraphDriver:
             return
         (ours, theirs), half = graph.transitions.frames[transition].tolist(), int(graph.halves[transition])
         self.joins.append(Join(int(transition), len(self) + ours - start))
-        # Both takes play at their own speed. Aligning them would take longer than a frame has.
-        lags = np.arange(-half, half + 1)
-        alignment = Alignment(ours + lags, theirs + lags + 0.0, 0.0 * lags)
-        share = ease(np.linspace(0, 1, len(lags)))
-        registration = Registration.of([self.sources[take], self.sources[other]], [alignment])
-        blend = Blend(registration, np.array([1 - share, share]), overhang=0)
+        blend = even_blend(self.sources[take], self.sources[other], (ours, theirs), half)
         stretches = [
             _Stretch(take, range(start, ours - half)),
             _Stretch(take, range(len(blend)), blend, other),

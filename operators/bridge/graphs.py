@@ -115,7 +115,8 @@ def open_graph(host: Take | None) -> Work[Opened]:
         _built["matches"] = made_of, (nodes, matches)
     chosen = stored.quality, [ban for row in stored.bans if (ban := _ends(row, takes))]
     if _built.get("graph", (None,))[0] != chosen:
-        _built["graph"] = chosen, Graph(*_built["matches"][1], *chosen)
+        nodes, matches = _built["matches"][1]
+        _built["graph"] = chosen, Graph(nodes, matches, *chosen)
     _built["graph"][1].check()
     return Opened(_built["graph"][1], takes, was_rebuilt)
 

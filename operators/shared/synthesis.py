@@ -43,8 +43,9 @@ def journey_warnings(journey: Journey, size: float, start: int, course: Course |
         worst = bend if abs(bend.amount) > TIGHT else miss
         found.append(
             f"The path turns tighter than the takes do, {worst.distance:.1f} along it (frame {start + worst.frame}). "
-            f"The motion is bent by {abs(np.degrees(bend.amount)):.0f}° a second and is up to {millimetres(miss.amount)} "
-            f"off. Widen that corner, or add a sharper {'left' if bend.amount > 0 else 'right'} turn to the library"
+            f"The motion is bent by {abs(np.degrees(bend.amount)):.0f}° a second, and is up to "
+            f"{millimetres(miss.amount)} off. Widen that corner, or add a sharper "
+            f"{'left' if bend.amount > 0 else 'right'} turn to the library"
         )
     for part, speed in zip(course.parts, journey.speeds, strict=True) if course else ():
         if part.speed and speed and abs(speed / (part.speed * size) - 1) > OFF_PACE:

@@ -7,13 +7,12 @@ EDITS = {
     "go_to": {"stops": False},
     "random_walk": {"seconds": 3},
     "steer": {"moves": "20 0; 20 40"},
-    "library_show": {},
 }
 OTHERS = {"snap_clips": {}}
 ELSEWHERE = {
     *("library_add", "library_add_files", "library_remove", "add_label", "remove_label", "suggest_labels"),
     *("build_graph", "list_transitions", "preview_transition", "ban_transition", "lift_ban"),
-    *("add_path_part", "remove_path_part", "add_hub", "remove_hub", "find_hubs"),
+    *("library_show", "add_path_part", "remove_path_part", "add_hub", "remove_hub", "find_hubs"),
 }
 
 
