@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from benchmarks import scenes
 from tools import comparison, render
@@ -56,17 +57,25 @@ def can(source: Any) -> Any:
     return prop
 
 
+def animation() -> None:
+    """The README's: rotations copied on the left, and the retarget on the right. Its frames go to demo/."""
+    scenes.clear()
+    source, rig, frames = scenes.take(WALK), scenes.character("m2m_human-bunny.glb"), range(40, 304, 6)
+    rows = comparison.before_and_after(source, rig, frames, turn=35, cell=(320, 340), glides=True)[1:]
+    pairs = zip(*(np.hsplit(row, len(frames)) for row in rows), strict=True)
+    (FOLDER.parents[1] / "demo").mkdir(exist_ok=True)
+    for number, pair in enumerate(pairs):
+        render.save([np.hstack(pair)], FOLDER.parents[1] / "demo" / f"giant-{number:03}.png")
+
+
 def main() -> None:
+    animation()
     stride = range(60, 180, 20)
-    for name, take, character, frames in (
-        ("giant", WALK, "m2m_human-bunny.glb", stride),
-        ("knight", "cmu/14_37.bvh", "KayKit_Knight.glb", range(30, 400, 70)),
-    ):
-        scenes.clear()
-        source, rig = scenes.take(take), scenes.character(character)
-        for prop in [child for child in rig.children if child.parent_type == "BONE" and "hand" in child.parent_bone]:
-            bpy.data.objects.remove(prop)
-        compare(name, source, rig, frames, 20)
+    scenes.clear()
+    source, rig = scenes.take("cmu/14_37.bvh"), scenes.character("KayKit_Knight.glb")
+    for prop in [child for child in rig.children if child.parent_type == "BONE" and "hand" in child.parent_bone]:
+        bpy.data.objects.remove(prop)
+    compare("knight", source, rig, range(30, 400, 70), 20)
     scenes.clear()
     compare("rigify", scenes.take(WALK), rigify(), stride, 60, slice(None, None, 2))
     scenes.clear()

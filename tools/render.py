@@ -74,9 +74,17 @@ def _floor(height: float, centre: np.ndarray, tile: float) -> Any:
 
 
 def strip(
-    rig: Any, frames: Sequence[int], floor: float = 0.0, turn: float = 35.0, cell: tuple[int, int] = CELL
+    rig: Any,
+    frames: Sequence[int],
+    floor: float = 0.0,
+    turn: float = 35.0,
+    cell: tuple[int, int] = CELL,
+    glides: bool = False,
 ) -> Image:
-    """One figure on each frame, seen from `turn` degrees left of its front, over a chequered floor."""
+    """One figure on each frame, seen from `turn` degrees left of its front, over a chequered floor.
+
+    For an animation, the camera `glides` along a straight line.
+    """
     scene: Any = bpy.context.scene
     if not any(part.type == "MESH" for part in _parts(rig)):
         flesh_out(rig)
@@ -106,9 +114,12 @@ def strip(
     size = 1.2 * max(tall, max(max(high[:2] - low[:2]) for low, high in boxes) * cell[1] / cell[0] * 0.9)
     camera.data.lens, camera.data.sensor_fit, camera.data.sensor_height = 108, "VERTICAL", 36
     camera.data.clip_start, camera.data.clip_end, pictures = size / 10, 50 * size, []
-    for frame, (low, high) in zip(frames, boxes, strict=True):
+    middles = np.mean(boxes, axis=1)[:, :2]
+    if glides:
+        middles = np.vander(frames, 2) @ np.polyfit(frames, middles, 1)
+    for frame, middle in zip(frames, middles, strict=True):
         scene.frame_set(frame)
-        centre = np.r_[(low + high)[:2] / 2, floor + tall / 2]
+        centre = np.r_[middle, floor + tall / 2]
         ground = _floor(floor, centre, size / 6)
         aim = Matrix.Rotation(np.radians(turn), 4, "Z") @ Matrix.Rotation(np.radians(80), 4, "X")
         camera.matrix_world = Matrix.Translation(centre) @ aim @ Matrix.Translation((0, 0, 3 * size))
