@@ -22,12 +22,12 @@ def draw() -> None:
     blf.size(0, 10 * scale)
     blf.color(0, 0.9, 0.9, 0.9, 1)
     if (shown := diagrams.SHOWN.get(context.scene.name)) is None:
-        blf.position(0, 70 * scale, 20 * scale, 0)
+        blf.position(0, 70 * scale, 44 * scale, 0)
         blf.draw(0, "Press Build Graph to draw it")
         return
     import numpy as np
 
-    diagram, radius, corner = shown.diagram, RADIUS * scale, (60 + 10j) * scale
+    diagram, radius, corner = shown.diagram, RADIUS * scale, (60 + 36j) * scale
     reach = complex(radius + MARGIN * scale, radius + 25 * scale)
     drawing.rectangle(corner.real, corner.imag, (corner + 2 * reach).real, (corner + 2 * reach).imag, BACK)
 

@@ -23,7 +23,7 @@ MEMORY = 0.5  # seconds in which a bend to the left makes up for one to the righ
 BENDING, UNLABELLED, OFF_PACE, SIDEWAYS, DAWDLING = 25.0, 4.0, 8.0, 2.0, 1.0
 BRAKING, NEAR, MISSING = 1.2, 0.7, 12.0  # m/s² before a stop; metres from it; the cost of a metre squared
 LAST = 3.5  # metres from an end of the path, in which a route may be outside the graph's core
-RESTS = 0.6  # seconds that a body goes on standing after a stop, if its take does
+RESTS = 0.6  # seconds that a body stands before a start and after a stop, if its take does
 
 
 class Routes(NamedTuple):
@@ -69,7 +69,13 @@ def search(graph: Graph, course: Course) -> Work[Found]:
             along = at + (along - at) * (end - at) / max(along[-1] - at, 1e-6)
         arcs, distances = [*arcs, *leg, *rest], [*distances, along, np.full(len(rest), along[-1])]
         beginning, at, cost = graph.arcs.targets[arcs[-1:]], end, cost + price
-    return Found(graph.arcs.picked(np.array(arcs)), np.concatenate(distances), cost)
+    first = node = int(graph.arcs.sources[arcs[0]])
+    while (
+        from_rest and first > nodes.first[node] and nodes.standing[first - 1] and node - first < RESTS / nodes.seconds
+    ):
+        first -= 1
+    arcs = arcs_through(graph, list(range(first, node + 1))) + arcs
+    return Found(graph.arcs.picked(np.array(arcs)), np.concatenate([np.zeros(node - first), *distances]), cost)
 
 
 class _Finder:
@@ -88,6 +94,7 @@ class _Finder:
             # Were all costs for a second, it would pay to run past whatever is asked.
             prices.append(arcs.costs + rate * np.maximum(arcs.seconds, self.lengths / 1.2))
         self.prices, self.gears = np.array(prices), np.searchsorted(GEARS, nodes.speeds)
+        self.cheapest = np.empty(int(course.length / CELL) + 2)
         self.seen = np.empty((len(nodes), 16), np.int32)  # the latest cells in which each node was met
 
     def leg(
@@ -97,17 +104,17 @@ class _Finder:
         zeros, none = np.zeros(len(nodes)), np.full(len(nodes), -1)
         waiting = defaultdict[int, list[Routes]](list, {0: [Routes(nodes, zeros + start, zeros, zeros, none, none)]})
         log, logged, best = list[Routes](), 0, (np.inf, -1)
-        self.seen[:], halting = -1, self._halting(end == self.course.length) if stops else None
+        self.seen[:], self.cheapest[:] = -1, np.inf
+        halting = self._halting(end == self.course.length) if stops else None
         braking = halting.totals(self.lengths) if halting else np.zeros(len(self.seen))
         while waiting:
-            stretch, cheapest = min(waiting), np.inf
+            stretch = min(waiting)
             yield min(stretch * STRETCH / (end - start), 1)
             for count in range(ROUNDS):
                 if stretch not in waiting:
                     break
                 routes = Routes(*map(np.concatenate, zip(*waiting.pop(stretch), strict=True)))
-                cheapest = min(cheapest, routes.costs.min())
-                routes = self._beam(routes, min(cheapest + MARGIN, best[0]), not log)
+                routes = self._beam(routes, best[0], not log)
                 log.append(routes)
                 rows, logged = logged + np.arange(len(routes.nodes)), logged + len(routes.nodes)
                 miss = routes.distances + braking[routes.nodes] - end
@@ -116,7 +123,7 @@ class _Finder:
                     totals = routes.costs + (halting.costs[routes.nodes] + MISSING * miss**2 if halting else 0)
                     best = min(best, (totals[is_there].min(), rows[is_there][totals[is_there].argmin()]))
                 going = routes._replace(trail=rows).picked(routes.distances < end + NEAR * stops)
-                ahead = self._advanced(going, end, stops, cheapest + 1.5 * MARGIN)
+                ahead = self._advanced(going, end, stops)
                 # The slowest go on in the next stretch, rather than hold all the others up.
                 places = np.maximum(((ahead.distances - start) / STRETCH).astype(int), stretch + (count == ROUNDS - 1))
                 for place in np.flatnonzero(np.bincount(places - stretch)).tolist():
@@ -140,8 +147,11 @@ class _Finder:
     def _beam(self, routes: Routes, most: float, is_first: bool) -> Routes:
         """The cheapest that are somewhere new. Some of every pace go on, or none would ever change gait."""
         cells, width = (routes.distances / CELL).astype(int), self.seen.shape[1]
-        rows = np.flatnonzero((routes.costs < most) & (self.seen[routes.nodes, cells % width] < cells))
-        rows = rows[np.argsort(routes.costs[rows])]
+        # A route competes with those that have come as far, and so have paid for the same corners.
+        np.minimum.at(self.cheapest, places := np.minimum(cells, len(self.cheapest) - 1), routes.costs)
+        excess, is_new = routes.costs - self.cheapest[places], self.seen[routes.nodes, cells % width] < cells
+        rows = np.flatnonzero((routes.costs < most) & (excess < MARGIN) & is_new)
+        rows = rows[np.argsort(excess[rows])]
         rows = rows[np.sort(np.unique(cells[rows] * len(self.seen) + routes.nodes[rows], return_index=True)[1])]
         if len(rows) > BEAM and not is_first:
             kept, gears = np.arange(len(rows)) < BEAM, self.gears[routes.nodes[rows]]
@@ -159,7 +169,7 @@ class _Finder:
             graph, prices, np.flatnonzero(graph.nodes.standing & (graph.core | (graph.endings & is_last))), True
         )
 
-    def _advanced(self, routes: Routes, end: float, stops: bool, most: float) -> Routes:
+    def _advanced(self, routes: Routes, end: float, stops: bool) -> Routes:
         graph, course = self.graph, self.course
         counts = self.starts[routes.nodes + 1] - self.starts[routes.nodes]
         arcs = np.repeat(self.starts[routes.nodes] + counts - np.cumsum(counts), counts) + np.arange(counts.sum())
@@ -174,7 +184,7 @@ class _Finder:
         if stops:
             safe = np.sqrt(2 * BRAKING * np.maximum(end - reached, 0)) + 0.5
             costs += OFF_PACE / 2 * np.maximum(graph.nodes.speeds[targets] - safe, 0) ** 2 * seconds
-        is_open = (costs < most) & (~graph.endings[targets] | ((end == course.length) & (reached > end - LAST)))
+        is_open = ~graph.endings[targets] | ((end == course.length) & (reached > end - LAST))
         return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail).picked(
             np.flatnonzero(is_open)
         )

@@ -126,12 +126,12 @@ class Graph:
         own = self.nodes.of_take(take)
         if self.core[own].any():
             return ""
+        if (own.stop - own.start) * self.nodes.seconds < 2.5 * QUICKEST:
+            return "is too short to go into and out of"
         if self.endings[own].any():
             return "is a dead end: it can only end a path"
         if self.openings[own].any():
             return "has no way in: it can only begin a path"
-        if (own.stop - own.start) * self.nodes.seconds < 2.5 * QUICKEST:
-            return "is too short to go into and out of"
         pairs = self.matches.nodes
         near = self.matches.distances[(self.nodes.takes[pairs[:, 0]] == take) & self.core[pairs[:, 1]]]
         if len(near) and near.min() >= self.threshold:

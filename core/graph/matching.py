@@ -81,6 +81,9 @@ def _groups(nodes: Nodes) -> Iterator[np.ndarray]:
         # A transition ends later than its middle, so what leads up to a label is the way in.
         if (ahead := mask[np.minimum(everything + round(0.2 / nodes.seconds), nodes.last)]).any():
             yield everything[ahead]
+    # The last moment of standing is the quickest way to set off.
+    if (leaving := nodes.standing & ~nodes.standing[np.minimum(everything + 1, nodes.last)]).any():
+        yield everything[leaving]
 
 
 def _loops(points: np.ndarray, asking: np.ndarray, nodes: Nodes) -> np.ndarray:
@@ -98,14 +101,18 @@ def _refined(pairs: np.ndarray, features: Features, clouds: Features, nodes: Nod
     """The second of each pair slides down to where the exact distance is least, between nodes too."""
     ours, theirs, squares = pairs[:, 0], pairs[:, 1].copy(), np.zeros((3, len(pairs)))
     first, last, moving = nodes.first[theirs], nodes.last[theirs], np.arange(len(pairs))
+    # Between bodies that stand, the distance is level, and any moment is as good as the least.
+    are_still = nodes.standing[pairs].all(axis=1)
     for _ in range(3):
         own = features[ours[moving]]
         for row, side in enumerate((-1, 0, 1)):
             squares[row, moving] = own.paired(features[(theirs + side).clip(first, last)[moving]]) ** 2
         steps = np.array([0, -1, 1])[squares[[1, 0, 2]][:, moving].argmin(axis=0)]
+        steps[are_still[moving]] = 0
         theirs[moving] += steps
         moving = moving[steps != 0]
     before, here, after = squares
+    before, after = np.where(are_still, here, [before, after])
     is_found = (here <= np.minimum(before, after)) & (theirs > first) & (theirs < last)
     lag, distances = lowest(before, here, after)
     is_apart = (first != nodes.first[ours]) | (np.abs(ours - theirs) * nodes.seconds >= NEAREST_LOOP)

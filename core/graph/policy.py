@@ -39,9 +39,10 @@ class Policy:
         self.arcs, self.starts, self.count = arcs, arcs.starts(len(nodes)), DIRECTIONS if is_aimed else 1
         paces = np.abs(arcs.shifts) / arcs.seconds
         unlabelled, off_pace = graph.unlike(label, 0, arcs)
-        rates = UNLABELLED * unlabelled + OFF_PACE * off_pace
+        rates = UNLABELLED * unlabelled + OFF_PACE * off_pace * is_aimed
         if not is_aimed:
-            rates += UNLABELLED * np.minimum(paces, 1) + np.minimum(np.abs(arcs.turns) / arcs.seconds, 1)
+            rates += UNLABELLED * (np.minimum(paces, 1) + ~nodes.standing[arcs.targets])
+            rates += np.minimum(np.abs(arcs.turns) / arcs.seconds, 1)
         elif label in ("", "walk", "run"):
             rates += SIDEWAYS * (1 - np.cos(nodes.drifts[ends]).mean(axis=0))
         self.prices, self.fading = arcs.costs + rates * arcs.seconds, np.exp(-arcs.seconds / FORESIGHT)

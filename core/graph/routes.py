@@ -77,6 +77,7 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
                 built[key] = Bridge(ours - half, theirs + half, blend.clip(), blend.moves[1].at(-1), 0.0)
             else:
                 built[key] = bridge(*pair, (ours, theirs), 2 * half / library.fps, min(earliest, ours - 2))
+            built[key] = _level(built[key], pair[0].body)
         bridges.append(way := built[key])
         length += way.leave - earliest + len(way.clip)
         joins.append(Join(transition, length - len(way.clip) // 2))
@@ -89,6 +90,13 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
     knots = np.r_[0, (clock[jumps] + clock[jumps + 1]) / 2, clock[-1]]
     frames = np.interp(clock, knots, [0, *(join.frame for join in joins), len(clip) - 1])
     return Draft(replace(clip, markers=()), joins, np.maximum.accumulate(frames))
+
+
+def _level(way: Bridge, body: Body) -> Bridge:
+    """With the next take left at its own height, so that no number of transitions can add up to a climb."""
+    rise = way.move.shift * [0, 0, 1]
+    clip = way.clip.moved(body.carrier, -np.outer(ease(np.linspace(0, 1, len(way.clip))), rise))
+    return replace(way, clip=clip, move=way.move._replace(shift=way.move.shift - rise))
 
 
 def ground_for(clip: Clip, body: Body) -> Ground:

@@ -87,7 +87,7 @@ def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) 
     for reach in MENDING:  # planting moves the ends a little, and meeting them again moves the feet less still
         clip = yield from plant_span(clip, body, ground_for(clip, body), anchored=(True, True))
         clip = _meeting(clip, goals, reach)
-    return clip, move
+    return _meeting(clip, goals, MENDING[-1]), move
 
 
 def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> Move:

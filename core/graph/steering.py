@@ -59,7 +59,8 @@ class GraphDriver:
         self.labels = [label for label in policies if label is not None]
         nodes, first = graph.nodes, policies.get(None) or policies[self.labels[0]]
         self.body, self.fps = next(iter(sources.values())).body, nodes.fps
-        self._node = int(np.where(graph.core, first.values[:, 0], np.inf).argmin())
+        openers = graph.core & (nodes.standing | (None not in policies))
+        self._node = int(np.where(openers, first.values[:, 0], np.inf).argmin())
         self._feet = {take: _footholds(source) for take, source in sources.items()}
         self._speeds = {take: nodes.profiles[take].speeds for take in sources}
         place = sources[nodes.takes[self._node]].places[nodes.frames[self._node]] * [1, 1, 0]
@@ -80,8 +81,8 @@ class GraphDriver:
         labels = sorted(set(graph.lasting) - {*PASSING, "idle"}, key=lambda name: (name != "walk", name != "run", name))
         wanted = {label: Policy(graph, arcs, label) for label in labels[:MOST_LABELS] or [""]}
         policies: dict[str | None, Policy] = dict(wanted.items())
-        if "idle" in graph.lasting:
-            policies[None] = Policy(graph, arcs, "idle", is_aimed=False)
+        if (graph.nodes.standing & graph.core).any():
+            policies[None] = Policy(graph, arcs, "idle" * ("idle" in graph.lasting), is_aimed=False)
         sources = {}
         for count, take in enumerate(takes):
             work = library.source(library[take])
@@ -104,7 +105,11 @@ class GraphDriver:
             raise MotionError(f'The graph cannot steer "{wish.label}". Use one of: {", ".join(self.labels)}')
         if not self._queue:
             is_resting = wish.heading is None and self.can_stand
-            self._plan(self.policies[None if is_resting else wish.label or self.labels[0]], astray)
+            nodes, node = self.graph.nodes, self._node
+            if is_resting and nodes.standing[node] and "idle" not in self.graph.lasting:  # it can only hold still
+                self._queue = [_Stretch(int(nodes.takes[node]), range(nodes.frames[node], nodes.frames[node] + 1))]
+            else:
+                self._plan(self.policies[None if is_resting else wish.label or self.labels[0]], astray)
         take, frames, blend, _ = stretch = self._queue[0]
         frame = frames[self._at]
         pose = blend.poses(slice(frame, frame + 1)) if blend else self.sources[take].clip.poses(slice(frame, frame + 1))
@@ -115,6 +120,8 @@ class GraphDriver:
         pivot = self._move.of(foothold)
         move = self._move = self._move.then(Move.taking(pivot, pivot, self._nudge / self.fps))
         self.spot = Spot(complex(*move.of(place)[:2]), float(facing + move.angle))
+        if blend:  # the next take stays at its own height
+            move = move._replace(shift=move.shift - blend.weights[1, frame] * blend.moves[1].shift[-1] * [0, 0, 1])
         self._moves.append(move)
         self._at += 1
         if self._at == len(frames):

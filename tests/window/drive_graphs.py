@@ -82,11 +82,13 @@ def script():
 
     view.view_location, view.view_distance, view.view_rotation = (0, 0, 0), 16, Euler((0.7, 0, 0)).to_quaternion()
     scene.frame_set(1)
+    bpy.context.preferences.system.viewport_aa = "OFF"
     before, pose = stage.state(), [bone.matrix_basis.copy() for bone in rig.pose.bones]
     run = yield from steering()
     key("S", "PRESS")
     yield from played(run, 2)
-    facts["walks_live"] = (rig.matrix_world @ rig.pose.bones["hips"].head).y < -0.5
+    facts["walks_live"] = (rig.matrix_world @ rig.pose.bones["hips"].head).y < -0.4
+    yield from shoot("steer")
     press("ESC")
     yield from settled()
     moved = max(np.abs(np.array(a - b.matrix_basis)).max() for a, b in zip(pose, rig.pose.bones, strict=True))
@@ -100,14 +102,13 @@ def script():
     pressed = len(run.wishes)
     yield from played(run, 2.5)
     key("TWO", "PRESS")
-    yield from played(run, 2)
-    yield from shoot("steer")
+    yield from played(run, 1.5)
     key("D", "RELEASE")
     key("ONE", "PRESS")
-    goal = location_3d_to_region_2d(region("WINDOW"), view, (3, 1, 0))
+    goal = location_3d_to_region_2d(region("WINDOW"), view, (3, -0.5, 0))
     key("MOUSEMOVE", "NOTHING", goal)
     key("LEFTMOUSE", "PRESS", goal)
-    yield from played(run, 11)
+    yield from played(run, 10)
     press("RET")
     yield from settled()
     turned, hips = headings(rig), stage.track(rig, ["hips"])[:, 0, :2]
@@ -115,7 +116,7 @@ def script():
     facts["turn_seconds"] = float(np.argmax(turned[pressed:] > turned[pressed - 24 : pressed].max() + 5) / run.fps)
     facts["turned"] = float(turned[pressed + round(2.4 * run.fps)] - turned[pressed])
     facts["fastest"], facts["last_speed"] = float(speeds.max()), float(speeds[-5:].mean())
-    facts["from_pointer"] = float(stage.length(hips[-1] - [3, 1]))
+    facts["from_pointer"] = float(stage.length(hips[-1] - [3, -0.5]))
     facts["recorded"], facts["slide"] = (stage.action(rig).name, len(hips) == len(run.wishes)), stage.slide(rig)
     with here():
         stage.ops.steer(moves=bpy.context.window_manager.operators[-1].moves)
