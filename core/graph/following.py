@@ -58,6 +58,8 @@ def search(graph: Graph, course: Course) -> Work[Found]:
     nodes, finder = graph.nodes, _Finder(graph, course)
     from_rest = 0 in course.stops
     starts = (graph.core | graph.openings) & nodes.standing if from_rest else graph.core
+    if from_rest and (settled := starts & np.roll(starts, 3) & (np.arange(len(nodes)) >= nodes.first + 3)).any():
+        starts = settled
     if not starts.any():
         raise MotionError("No take of the graph sets off from standing. Add one, or do not ask for a start")
     beginning, at, arcs, distances, cost = np.flatnonzero(starts), 0.0, list[int](), [np.zeros(1)], 0.0

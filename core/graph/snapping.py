@@ -87,7 +87,9 @@ def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) 
     for reach in MENDING:  # planting moves the ends a little, and meeting them again moves the feet less still
         clip = yield from plant_span(clip, body, ground_for(clip, body), anchored=(True, True))
         clip = _meeting(clip, goals, reach)
-    return _meeting(clip, goals, MENDING[-1]), move
+    for _ in range(3):  # so short a change of pace comes out a little off
+        clip = _meeting(clip, goals, MENDING[-1])
+    return clip, move
 
 
 def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> Move:
@@ -112,7 +114,7 @@ def _straightened(clip: Clip, move: Move, body: Body) -> tuple[Clip, Move]:
 
 
 def _meeting(clip: Clip, goals: tuple[Moment, Moment], seconds: float) -> Clip:
-    frames, reach = np.arange(len(clip)), min(seconds * clip.fps, 0.75 * len(clip))
+    frames, reach = np.arange(len(clip)), min(max(seconds * clip.fps, 2), 0.75 * len(clip))
     change = towards(Moment.of(clip, 0), goals[0], frames, reach)
     return displaced(clip, change + towards(Moment.of(clip, -1), goals[1], frames - frames[-1], reach))
 

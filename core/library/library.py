@@ -84,8 +84,8 @@ class Library:
                 yield 0
                 return motion
 
-            profile, clip = Profile.of(motion.prepared(fps)), motion.clip
-            return Entry(name, name, profile, read, suggested(profile), False, clip.start, clip.fps / fps)
+            profile = Profile.of(ready := motion.prepared(fps))
+            return Entry(name, name, profile, read, suggested(profile), False, ready.clip.start, motion.clip.fps / fps)
 
         return cls([entry(*pair) for pair in takes.items()], fps, performer)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from ..adapt.retargeting import CAPTURE_TILT
 from ..blend.source import Source
@@ -11,11 +12,16 @@ from ..body import Body
 from ..clip import Clip
 from ..compare.poses import Metric, Poses
 from ..edit.mirroring import mirrored
-from ..edit.travel import floor_track, is_in_place, path_of, with_travel
-from ..feet.detection import with_contacts
+from ..edit.placing import first_moving_frame
+from ..edit.travel import is_in_place, path_of, with_travel
+from ..feet.detection import unbroken, with_contacts
+from ..feet.footprints import Footing, sole_heights
 from ..feet.ground import survey
 from ..smoothing import velocity
+from ..spans import interpolated
 from ..timing.resampling import at_rate
+
+DRIFT_BLUR = 0.6  # seconds
 
 
 class Motion(NamedTuple):
@@ -27,7 +33,10 @@ class Motion(NamedTuple):
     def prepared(self, fps: float, is_mirrored: bool = False) -> "Motion":
         """With its contacts, at a rate, level on the floor, and travelling even if it was made in place."""
         clip, body = with_contacts(self.clip, self.body), self.body
-        clip = at_rate(replace(clip, channels={}), fps)
+        # An opening T-pose goes now. At a lower rate, it could pass for motion.
+        spans = unbroken(clip, body)[1] or [(0, len(clip))]
+        clip = clip.cut(min(max(spans[0][0], first_moving_frame(clip)), spans[-1][1] - 1), spans[-1][1])
+        clip = replace(at_rate(replace(clip, channels={}), fps), start=clip.start)
         clip = with_travel(clip, body) if is_in_place(clip) else clip
         clip = levelled(clip, body, body.floor)
         return Motion(mirrored(clip, body) if is_mirrored else clip, body)
@@ -36,8 +45,13 @@ class Motion(NamedTuple):
 def levelled(clip: Clip, body: Body, floor: float) -> Clip:
     """With its floor at a height. The slight slope of a badly levelled capture goes; steps and hills stay."""
     ground = survey(clip, body, CAPTURE_TILT)
-    under = floor_track(clip, body) if np.ptp(ground.lowest) < 1e-6 * body.size else np.full(len(clip), ground.level)
-    return clip.moved(body.carrier, (floor - under)[:, None] * [0, 0, 1])
+    down = np.array([Footing.of(clip, foot).down for foot in body.feet])
+    gaps = np.array([sole_heights(clip, foot) - ground.under(foot.ball_part) for foot in body.feet])
+    drift = np.zeros(len(clip))
+    if down.any():
+        drift = interpolated((gaps * down).sum(axis=0) / np.maximum(down.sum(axis=0), 1), down.any(axis=0))
+        drift = ndimage.gaussian_filter1d(drift, DRIFT_BLUR * clip.fps, mode="reflect")
+    return clip.moved(body.carrier, np.outer(floor - ground.level - drift, [0, 0, 1]))
 
 
 @dataclass(frozen=True, eq=False)

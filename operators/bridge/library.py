@@ -79,7 +79,7 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
     if key not in _measures:
         made = yield from take.read()
         motion = made.prepared(fps, is_mirrored)
-        _measures[key] = Profile.of(motion), made.clip.start, made.clip.fps / fps
+        _measures[key] = Profile.of(motion), motion.clip.start, made.clip.fps / fps
         _memory.keep(key, motion, motion.clip)
     profile, first, step = _measures[key]
     name = name_of(item) if item else take.name + " Mirrored" * is_mirrored

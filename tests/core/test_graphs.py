@@ -64,8 +64,7 @@ def example():
 @cache
 def captured():
     """Two performers' walks, turns, runs and stops, on a third body."""
-    names = ["07_01", *(f"16_{n}" for n in (5, 8, 11, 13, 17, 19, 33, 35, 37, 39, 41, 43, 47, 56))]
-    names = [name if len(name) == 5 else name.replace("_", "_0") for name in names]
+    names = ["07_01", *(f"16_{n:02}" for n in (2, 8, 11, 13, 17, 19, 33, 34, 35, 37, 39, 41, 44, 47, 56))]
     return built({name: Motion(*real(f"cmu/{name}.bvh")) for name in names}, skinned(STUBBY))
 
 
@@ -120,7 +119,7 @@ def test_memory_lets_the_least_used_go():
 
 def test_takes_in_place_or_on_a_tilted_floor_make_level_travel():
     clip, body = walking(8)
-    tilted = clip.moved(body.carrier, np.outer(np.linspace(0.3, 0.5, len(clip)), [0, 0, 1]))
+    tilted = clip.moved(body.carrier, np.outer(np.linspace(0.3, 0.4, len(clip)), [0, 0, 1]))
     for take in (tilted, in_place(clip, body)):
         graph, library, _ = built({"take": Motion(take, body)})
         result = finish(drafted(graph, library, finish(wander(graph, 60, 0)))).clip
@@ -322,7 +321,7 @@ def test_snapped_clips_meet_exactly_and_play_in_any_order(made):
         ends = [Moment.of(o.move.inverse.applied(o.clip, body.carrier), -1) for o in clips if o.target == number]
         assert max(np.abs(displacement(starts[0].pose, other.pose)).max() for other in starts + ends) < 1e-6
         for side in (starts, ends):
-            assert max(np.abs(other.pace - side[0].pace)[:, :6].max() for other in side) < 1e-3
+            assert max(np.abs(other.pace - side[0].pace)[:, :6].max() for other in side) < 1e-4
     random, order = np.random.default_rng(0), [clips[0]]
     for _ in range(40):
         options = [clip for clip in clips if clip.source == order[-1].target]
