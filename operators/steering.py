@@ -102,7 +102,8 @@ class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
         clip = yield from stage(driver.recording(), 0.8, 0.95)
         summary = yield from stage(synthesis.deliver(self, host, opened, clip, start, "Steered"), 0.95, 1)
         opened.list_transitions([join.transition for join in driver.joins], [start + j.frame for j in driver.joins])
-        self.warn("No take of the graph comes to a stand, so the character cannot stop. Add one" * (not driver.can_stand))
+        if not driver.can_stand:
+            self.warn("The character cannot stop. Add takes that come to a stand and set off from one")
         return summary
 
     def modal(self, context: Any, event: Any) -> set[Any]:

@@ -49,7 +49,7 @@ def levelled(clip: Clip, body: Body, floor: float) -> Clip:
     gaps = np.array([sole_heights(clip, foot) - ground.under(foot.ball_part) for foot in body.feet])
     drift = np.zeros(len(clip))
     if down.any():
-        drift = interpolated((gaps * down).sum(axis=0) / np.maximum(down.sum(axis=0), 1), down.any(axis=0))
+        drift = interpolated((gaps * down).sum(axis=0) / np.maximum(down.sum(axis=0), 1), down.sum(axis=0) > 0)
         drift = ndimage.gaussian_filter1d(drift, DRIFT_BLUR * clip.fps, mode="reflect")
     return clip.moved(body.carrier, np.outer(floor - ground.level - drift, [0, 0, 1]))
 
