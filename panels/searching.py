@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from ..operators.bridge.actions import action_of
 from ..operators.bridge.stored.search import VALUES
 from ..operators.pulling import HANDLES
 from . import drawing
@@ -29,9 +30,11 @@ class MOTIONWRIGHT_MT_by_example(ToolMenu):
 class MOTIONWRIGHT_UL_matches(_Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "is_used", text="")
-        split = row.split(factor=0.7)
+        split = row.split(factor=0.46)
         split.label(text=item.action.name if item.action else item.name)
-        split.label(text=f"{item.likeness:.0%}")
+        figures = split.row(align=True)
+        figures.alignment = "RIGHT"
+        figures.label(text=f"{item.frame_start}   {item.likeness:.0%}")
 
 
 class MOTIONWRIGHT_UL_families(_Rows):
@@ -124,7 +127,9 @@ def draw() -> None:
     settings, spots = context.scene.motionwright, list(HANDLES)
     item = _active_family(settings)
     is_shown = item and settings.families.show_region and context.space_data.overlay.show_overlays
-    if item and is_shown and item.rig and item.rig == context.active_object and "spot" in item:
+    # The region was laid out from the start of one take, and means nothing beside another.
+    action = getattr(action_of(context.active_object), "name", "")
+    if item and is_shown and item.rig and item.rig == context.active_object and item.get("beside") == action:
         points = list(zip(*[iter(item["outline"])] * 3, strict=True))
         drawing.lines(points, (*REGION, 0.55), 1.5 if VALUES[item.parameter] == "target" else 4)
         spots = spots or [tuple(item["spot"])]

@@ -21,7 +21,7 @@ from ...core.family.family import Family
 from ...core.feet.detection import unbroken
 from ...core.vectors import UP
 from ...core.work import Work, stage
-from . import matches, other_takes
+from . import actions, matches, other_takes
 from .stored.search import FAMILY_VERSION, LIMBS, VALUES
 from .takes import Take
 
@@ -113,6 +113,7 @@ class Opened:
         """Has the viewport show the region, and a value in it."""
         item.rig, item.size, item.summary = self.host.take.rig.obj, len(value), self.summary
         item["outline"] = self.in_world(self.family.region.outline).ravel().tolist()
+        item["beside"] = getattr(actions.action_of(item.rig), "name", "")
         item["spot"] = self.in_world(self.family.region.spot(value)).tolist()
 
     @property

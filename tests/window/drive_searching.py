@@ -41,9 +41,14 @@ def drag(first, last, steps=6):
 
 def release(point):
     mouse("LEFTMOUSE", "RELEASE", point)
+    yield from ended()
+
+
+def ended():
     deadline = time.monotonic() + 30
     while window.modal_operators and time.monotonic() < deadline:
         yield 0.1
+    bpy.context.view_layer.update()
 
 
 def place(rig, bone):
@@ -70,7 +75,7 @@ def punches(rig):
     bpy.context.scene.frame_set(10)
     item = settings.families.built[0]
     first = np.array(item.target)
-    right, up = look((*first[:2], 1), 3.4, 1.35, 0.3)
+    right, up = look((*first[:2], 1), 3.4, 1.35, -0.9)
     yield from show_only("Find Similar")
     yield from shoot("find", region("UI"))
     yield from show_only("Family", "Series")
@@ -80,7 +85,7 @@ def punches(rig):
     yield from drag(first, last)
     facts["hand_follows"], facts["drag_writes"] = stage.length(place(rig, "hand.R") - last), stage.state() != before
     press("ESC")
-    yield 0.4
+    yield from ended()
     facts["escape_restores"] = bool(stage.state() == before and np.allclose(place(rig, "hand.R"), own, atol=1e-4))
     yield from begin("drag_family")
     yield from drag(first, last)

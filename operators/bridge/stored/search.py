@@ -126,7 +126,7 @@ class SearchSettings(SearchOptions, PropertyGroup):
 
 
 class FamilyItem(BuildOptions, with_values(update=notifies("family")), PropertyGroup):  # type: ignore[misc]
-    """Its region, as last worked out for `rig`, is kept under "outline" and "spot" to be drawn."""
+    """Its region is kept under "outline" and "spot", to be drawn while `rig` plays the action named under "beside"."""
 
     version: IntProperty(description="Format of the family")
     examples: CollectionProperty(type=SpanItem)
