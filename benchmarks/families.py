@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 
 from benchmarks import scenes
-from benchmarks.scenes import DATA, finish, module, ops, say, seconds
+from benchmarks.scenes import DATA, finish, module, ops, say
+from benchmarks.searching import seconds
 
 families, reaching = module("operators.bridge.families"), module("core.family.reaching")
 Family, Source = module("core.family.family").Family, module("core.blend.source").Source

@@ -1,6 +1,5 @@
-"""The match web and its searches, at two sizes. Give the word "small" to leave out the larger."""
+"""The match web and its searches, at two sizes."""
 
-import sys
 import time
 import tracemalloc
 from dataclasses import replace
@@ -10,13 +9,20 @@ import bpy
 import numpy as np
 
 from benchmarks import scenes
-from benchmarks.scenes import DATA, finish, module, ops, say, seconds
+from benchmarks.scenes import DATA, finish, module, ops, say
 
 FRAMES, FPS = 37_000, 60
 FOLDERS = ["cmu", *(f"skeletons/{name}" for name in ("bandai_namco_1", "bandai_namco_2", "games105", "lafan1"))]
 SPEEDS = (0.86, 0.93, 1, 1.07, 1.15)
 QUERIES = {"16_16": (55, 125), "16_56": (20, 65), "16_01": (40, 115), "02_05": (125, 200), "14_21": (105, 405)}
 webs, finding, libraries = module("core.search.web"), module("core.search.finding"), module("core.library.library")
+
+
+def seconds(call: Any) -> float:
+    """Of the processor, so that other work on the machine does not count."""
+    start = time.process_time()
+    call()
+    return time.process_time() - start
 
 
 def real_library() -> Any:
@@ -53,9 +59,9 @@ def measure(library: Any) -> Any:
         strands = finish(webs.weave(moments, known))
         return strands, webs.Web(moments, strands)
 
-    start = time.perf_counter()
+    start = time.process_time()
     strands, web = built({})
-    building, names = time.perf_counter() - start, [entry.name for entry in library]
+    building, names = time.process_time() - start, [entry.name for entry in library]
     adding = seconds(lambda: built({key: own for key, own in strands.items() if key != library[-1].key}))
     searches = [
         np.median([seconds(lambda n=name, s=span: finding.find(web, names.index(n), *s)) for _ in range(5)])  # type: ignore[misc]
@@ -109,8 +115,7 @@ def main() -> None:
     bpy.context.scene.render.fps = FPS
     say("Find Similar: first s", "next s")
     say(*(seconds(lambda: ops.find_similar(frame_start=110, frame_end=250)) for _ in range(2)))
-    if "small" not in sys.argv:
-        measure(tenfold(library))
+    measure(tenfold(library))
 
 
 if __name__ == "__main__":

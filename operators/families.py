@@ -10,6 +10,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, finish, stage
 from .bridge import previews
 from .bridge.actions import action_of
+from .bridge.stored.library import name_of
 from .bridge.stored.search import FAMILY_VERSION, PARAMETERS, VALUES, BuildOptions, ExampleOptions, with_values
 from .pulling import Pull, PullOperator
 from .runner import MotionOperator, QuickOperator
@@ -70,7 +71,7 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
         if len(items) > MOST:
             raise MotionError(f"A family has at most {MOST} examples. Untick some takes, or use Find Similar")
         return [
-            SimpleNamespace(name=library.name_of(own), uid=own.uid, action=None, rig=None, frame_start=0, frame_end=0)
+            SimpleNamespace(name=name_of(own), uid=own.uid, action=None, rig=None, frame_start=0, frame_end=0)
             for own in items
         ]
 
@@ -125,7 +126,7 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
         item, opened, goal = yield from stage(self.opened(context), 0, 0.6)
         family, host = opened.family, opened.host
         made = yield from stage(family.clip(goal), 0.6, 0.8)
-        yield from stage(other_takes.give(host.take, host.placed(made.clip), item.name, item.result), 0.8, 1)
+        yield from stage(other_takes.give(host.take, opened.placed(made.clip), item.name, item.result), 0.8, 1)
         item.result = action_of(context.active_object)
         opened.remember(item, goal)
         setattr(self, VALUES[item.parameter], opened.setting(goal))

@@ -35,12 +35,12 @@ class MOTIONWRIGHT_OT_find_similar(SearchOptions, MotionOperator):
         found = find(web, own, *query, self.reach)
 
         matches.store_web()
-        stored = {library.name_of(item): item for item in library.settings().takes if item.is_used}
+        stored = {item.uid: item for item in library.settings().takes}
         settings.matches.clear()
         settings.active_match = 0
         for match in found if len(found) > 1 else ():
             item, entry = settings.matches.add(), takes[match.take]
-            kept = None if match.take == own else stored[entry.name]
+            kept = stored.get(entry.uid)
             matches.store_span(item, matches.Span(entry, match.start, match.stop), kept, obj)
             item.likeness = match.likeness
         settings.search.frame_start, settings.search.frame_end = map(takes[own].own_frame, (query[0], query[1] - 1))

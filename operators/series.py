@@ -58,7 +58,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         for index, own in enumerate(items):
             work = families.open_family(host, own, own.examples, MARGIN)
             nodes.append((yield from stage(work, 0.4 * index / len(items), 0.4 * (index + 1) / len(items))))
-        made = yield from stage(series([node.family for node in nodes], goals, host.home), 0.4, 0.9)
+        made = yield from stage(series([node.family for node in nodes], goals, nodes[0].home), 0.4, 0.9)
         yield from stage(other_takes.give(host.take, made.clip, f"{item.name} Series", item.result), 0.9, 1)
         item.result = action_of(context.active_object)
 

@@ -62,7 +62,7 @@ def registered(sources: Sequence[Source], parameter: Parameter, cores: Sequence[
     prominences = [parameter.prominence(source) for source in sources]
     cores = cores or [slice(*source.span) for source in sources]
     events = [core.start + int(own[core].argmax()) for core, own in zip(cores, prominences, strict=True)]
-    centre, found, left_out = _central(sources), dict[int, Alignment](), dict[int, str]()
+    centre, found, left_out = _central(sources, events), dict[int, Alignment](), dict[int, str]()
     for index, source in enumerate(sources):
         yield index / len(sources)
         if index != centre:
@@ -98,16 +98,18 @@ def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[
     return Registration(sources, *map(np.array, zip(*rows, strict=True))), np.array(extents) - frames[0]
 
 
-def _central(sources: Sequence[Source]) -> int:
+def _central(sources: Sequence[Source], events: Sequence[int]) -> int:
     """The example whose every moment has a close one in the others, and the other way round."""
     samples = [source.poses.at(np.arange(*source.span, source.clip.fps / 15)) for source in sources]
     apart = np.zeros((len(sources), len(sources)))
     for a, b in zip(*np.triu_indices(len(sources), 1), strict=True):
         grid = samples[a].grid(samples[b])
         apart[a, b] = apart[b, a] = grid.min(axis=0).mean() + grid.min(axis=1).mean()
-    seconds = np.log([len(own) for own in samples])
-    # A short one would cut the others short.
-    return int((apart.mean(axis=1) + 0.3 * np.maximum(np.percentile(seconds, 75) - seconds, 0)).argmin())
+    # One with little before its event, or after it, would cut the others short.
+    sides = np.log(1 + np.abs(np.array([source.span for source in sources]) - np.array(events)[:, None]))
+    return int(
+        (apart.mean(axis=1) + 0.3 * np.maximum(np.percentile(sides, 75, axis=0) - sides, 0).sum(axis=1)).argmin()
+    )
 
 
 def _aligned(first: Source, event: int, second: Source, own_event: int) -> Alignment:

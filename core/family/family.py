@@ -17,13 +17,14 @@ from ..feet.planting import plant
 from ..vectors import length
 from ..work import Work, stage
 from .examples import Registered, registered
-from .parameters import Parameter, stand_of
+from .parameters import Parameter
 from .reaching import reach
 from .regions import Hull, Trail
 from .weights import Mixer, inverse_distances
 
 SAMPLES = {1: 32, 2: 80, 3: 160}  # by the size of the parameter
-NEIGHBOURS, STEPS, PLANTINGS = 8, 5, 3
+NEIGHBOURS, STEPS, PLANTINGS = 8, 4, 3
+LIMB_STEPS = 2  # the solver does the rest
 APEX = "Apex"
 
 
@@ -93,7 +94,7 @@ class Family:
     def member(self, weights: np.ndarray) -> Member:
         blend, apex, opening = self.examples.blend(weights)
         poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])
-        move = stand_of(poses, self.body).inverse
+        move = self.parameter.stand(poses).inverse
         poses = move.applied(poses.poses(slice(1, None)), self.body.carrier)
         return Member(weights, blend, apex, opening, move, poses, self.parameter.read(poses))
 
@@ -115,13 +116,13 @@ class Family:
         ends = sorted([values.argmin(), values.argmax()]) if values.shape[1] == 1 else (0, len(aims))
         return Samples(*(table[ends[0] : ends[1] + 1] for table in (aims, values, spots)))
 
-    def solve(self, goal: np.ndarray, steps: int = STEPS) -> Member:
+    def solve(self, goal: np.ndarray) -> Member:
         """The blend whose value is nearest. The samples around the goal tell how far to aim off."""
         samples, tried = self.samples, list[Member]()
         goal = self.region.nearest(goal) if isinstance(self.region, Hull) else goal
         near, shares = inverse_distances(length(samples.values - goal), NEIGHBOURS, 0.02 * self.mixer.scale)
         aim, misses = goal + shares @ (samples.aims - samples.values)[near], [np.inf]
-        while len(tried) < steps:
+        while len(tried) < (LIMB_STEPS if self.parameter.limb else STEPS):
             tried.append(member := self.member(self.mixer.weights(aim)))
             misses.append(float(length(goal - member.value)))
             if misses[-1] < self.parameter.tolerance or misses[-1] > 0.9 * misses[-2]:
@@ -139,7 +140,7 @@ class Family:
 
     def pose(self, goal: np.ndarray) -> Work[tuple[Clip, np.ndarray]]:
         """Quick enough for a drag: the one frame that shows a value best, unplanted, and the nearest value there is."""
-        member = self.solve(goal, steps=1 if self.parameter.limb else 2)
+        member = self.solve(goal)
         pose, value = member.poses.poses(slice(-1, None)), self.within(goal, member)
         if limb := self.parameter.limb:
             pose = yield from reach(pose, self.body, {(limb, 0): value})
@@ -157,7 +158,7 @@ class Family:
         aim = wanted = goal if not parameter.slack else self.within(goal, member)
         for attempt in range(PLANTINGS):
             clip = yield from stage(plant(self.rough(member, aim), body), 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
-            clip = stand_of(clip, body).inverse.applied(clip, body.carrier)
+            clip = parameter.stand(clip).inverse.applied(clip, body.carrier)
             if parameter.limb:
                 clip = yield from stage(reach(clip, body, {(parameter.limb, member.apex): wanted}), 0.5, 1)
             tried.append(Made(clip, member.apex, parameter.of(clip, member.apex)))

@@ -15,7 +15,7 @@ from ..clip import Clip
 from ..edit.placing import Move
 from ..edit.travel import path_of
 from ..errors import MotionError
-from ..feet.tracks import hips_track
+from ..feet.tracks import heading, hips_track
 from ..mass import centre_of_mass
 from ..smoothing import blurred
 from ..spans import ease
@@ -68,6 +68,10 @@ class Parameter:
         """With its value changed a little, before it is planted."""
         return clip
 
+    def stand(self, clip: Clip, frame: int = 0) -> Move:
+        """Takes the origin, facing forward, to where the body is on a frame."""
+        return stand_of(clip, self.body, frame)
+
     def seen_from(self, stand: Move, goal: np.ndarray) -> np.ndarray:
         """The value that meets a goal in the world, for a clip that starts there."""
         return stand.inverse.of(goal) if self.limb else goal
@@ -98,6 +102,13 @@ class Reach(Parameter):
         return place_of(poses, self.limb)[-1]
 
     spot = read
+
+    def stand(self, clip: Clip, frame: int = 0) -> Move:
+        """By the feet, which should stay put as the target moves, however the hips wind up."""
+        ends = [foot.limb.end for foot in self.body.feet]
+        pose = clip.poses(np.array([frame])).pose_of(ends)
+        angles = [heading(self.body, end, pose.rotations[:, index])[0] for index, end in enumerate(ends)]
+        return Move(np.angle(np.exp(1j * np.array(angles)).sum()), pose.positions[0].mean(axis=0) * [1, 1, 0])
 
 
 class Height(Parameter):

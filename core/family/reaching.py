@@ -16,7 +16,10 @@ from ..solve.solver import Level, solve
 from ..work import Work
 
 EASING = 0.1  # seconds
-ONE_POSE, A_CLIP = (Level(0.0, 0.02, 5, 0.01), Level(0.0, 0.5, 4, 0.002)), (Level(0.04, 1.0, 8, 0.002),)
+ONE_POSE, A_CLIP = (
+    (Level(0.0, 0.02, 5, 0.01), Level(0.0, 0.5, 4, 0.002)),
+    (Level(0.07, 0.1, 5, 0.01), Level(0.0, 1.0, 4, 0.002, 0.05)),
+)
 
 
 def limb_named(body: Body, name: str) -> Limb:

@@ -8,20 +8,24 @@ import numpy as np
 
 from ..blend.source import Source
 from ..blend.transitions import SHORTEST, Bridge, bridge, chained, length_for
+from ..body import Body
 from ..clip import Clip, Marker
 from ..edit.placing import Move
 from ..errors import MotionError
 from ..feet.planting import plant
+from ..feet.tracks import hips_track
+from ..graph.nodes import wrapped
+from ..spans import ease
 from ..vectors import length
 from ..work import Work, stage
 from .family import APEX, Family, Member
-from .parameters import Turn, stand_of
+from .parameters import Turn
 from .reaching import place_of, reach
 
 MOST = 200  # goals
 LOST = 0.02  # what it costs, as a distance, to leave out a second
 CLEAR = 0.04  # seconds either side of an apex that no transition touches
-ROUNDS = 3
+ROUNDS, ON_THE_SPOT = 3, 0.3  # the latter in metres on a person
 STRETCH = 3  # times its usual slack that the solver may add, since each piece stands only roughly where the first did
 
 
@@ -98,7 +102,7 @@ def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) 
     clip = replace(steps[0].move.applied(clip, body.carrier), start=1)
     frames = _apexes(steps, len(clip))
     clip = yield from stage(plant(replace(clip, markers=tuple(Marker(at, APEX) for at in frames)), body), 0.5, 0.8)
-    clip = stand_of(clip, body).inverse.then(home).applied(clip, body.carrier)
+    clip = steps[0].piece.family.parameter.stand(clip).inverse.then(home).applied(clip, body.carrier)
     misses, limbs = [step.miss for step in steps], [step.piece.family.parameter.limb for step in steps]
     places = {
         (limb, frame): step.move.of(step.piece.value)
@@ -116,17 +120,20 @@ def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) 
 def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _Step:
     """Where a piece stands depends on the transition, and that on the piece; so both are made a few times."""
     parameter, earliest = family.parameter, last.way.enter + 1 if last and last.way else 0
-    move = stand_of(last.piece.source.clip, family.body, -1).then(last.move) if last else home
+    move = parameter.stand(last.piece.source.clip, -1).then(last.move) if last else home
     if last and isinstance(parameter, Turn):  # a heading read from one frame may be a whole turn out
         move = move._replace(angle=last.move.angle + last.piece.value[0])
+    stays = bool(parameter.limb) and _stays(family) and (last is None or _stays(last.piece.family))
+    move = home if stays else move
     for _ in range(ROUNDS):
         piece = Piece.of(family, parameter.seen_from(move, goal))
         way = joined(last.piece, piece, earliest) if last else None
-        if way and last:  # by the turn that is nearest to the one expected
-            angle, move = move.angle, way.move.then(last.move)
-            move = move._replace(angle=angle + np.angle(np.exp(1j * (move.angle - angle))))
+        if way and last and not stays:
+            move = _near(way.move.then(last.move), move.angle)
         else:
-            move = stand_of(piece.source.clip, family.body, piece.member.opening).inverse.then(home)
+            move = parameter.stand(piece.source.clip, piece.member.opening).inverse.then(home)
+    if way and last and stays:
+        way = _led_to(way, move.then(last.move.inverse), family.body)
     own = parameter.seen_from(move, goal)
     if not parameter.limb:
         return _Step(piece, way, move, float(length(own - piece.value)))
@@ -135,6 +142,28 @@ def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _
     value = value + (own - value) * min(1.0, STRETCH * parameter.slack / max(float(length(own - value)), 1e-12))
     gap = length(value - piece.member.value)
     return _Step(piece._replace(value=value), way, move, float(length(own - value) + 0.2 * gap))
+
+
+def _stays(family: Family) -> bool:
+    """Whether it ends about where it began. Each piece then starts from home, or a boxer would wander off."""
+    member = family.solve(family.middle)
+    hips = hips_track(member.blend.poses(np.array([member.opening, -1])), family.body)
+    return bool(length(hips[1, :2] - hips[0, :2]) < ON_THE_SPOT * family.body.size)
+
+
+def _near(move: Move, angle: np.ndarray) -> Move:
+    """The same move, by as many whole turns as bring it nearest to an angle."""
+    return move._replace(angle=angle + wrapped(move.angle - angle))
+
+
+def _led_to(way: Bridge, move: Move, body: Body) -> Bridge:
+    """Eased over, so that the next piece stands where another move puts it."""
+    change, places = _near(way.move.inverse.then(move), np.zeros(())), hips_track(way.clip, body)
+    shares = ease(np.linspace(0, 1, len(places)))
+    goals = places + shares[:, None] * (change.of(places) - places)
+    return replace(
+        way, clip=Move.taking(places, goals, shares * change.angle).applied(way.clip, body.carrier), move=move
+    )
 
 
 def _apexes(steps: Sequence[_Step], count: int) -> list[int]:

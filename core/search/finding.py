@@ -14,6 +14,7 @@ SHORTEST, LONGEST = 0.25, 12.0  # seconds that a query may last
 SAMPLES = 14  # moments of the query that are followed through the web
 MOST, TIERS, QUERIES, TRIED = 200, 6, 48, 240  # matches; rounds; and new queries and candidates in a round
 COVERED, WHOLE = 0.66, 0.88  # the share of the query that a match must have where its take ends, and that counts as all
+UNLIKE = 2.5  # the score at which likeness is 0
 OVERLAP = 0.35  # of two matches that share more than this, the better stays
 BUILD, STYLE = 0.15, 0.35  # how far apart two performers' poses may be: in metres, and as a share of their movement
 
@@ -63,8 +64,8 @@ class _Search:
     def __init__(self, web: Web, query: np.ndarray, reach: float) -> None:
         self.web, self.moments, self.query, self.reach = web, web.moments, query, reach
         self.found, self.scores, self.tiers, self.waiting = [query], [0.0], [0], [0]
-        self.owners = np.full(len(self.moments), -1)
-        self.owners[self._span(query)] = 0
+        self.is_taken = np.zeros(len(self.moments), bool)
+        self.is_taken[round(query[0]) : round(query[-1]) + 1] = True
         self.refused = np.zeros(len(self.moments), np.int8)
 
     def widen(self, tier: int) -> None:
@@ -76,16 +77,18 @@ class _Search:
             return
         parents, times = self._candidates(np.array([self.found[index] for index in asked]))
         whole = _gap(self.moments, self.query[None], times)
-        step = whole if tier == 1 else _gap(self.moments, parents, times)
-        fits = step.is_within(STEP, self.reach) & whole.is_within(DRIFT, self.reach)
+        fits = whole.is_within(DRIFT, self.reach)
+        far = np.flatnonzero(fits & ~whole.is_within(STEP, self.reach))
+        fits[far] = _gap(self.moments, parents[far], times[far]).is_within(STEP, self.reach)
         self.refused[_middles(times[~fits])] += 1
         scores = (
             whole.shape / DRIFT.shape + whole.distance / DRIFT.distance + 1 - _inside(self.moments, times).mean(axis=1)
         )
-        for index in np.flatnonzero(fits)[np.argsort(scores[fits])]:
-            span = self._span(times[index])
-            if np.count_nonzero(self.owners[span] >= 0) <= OVERLAP * (span.stop - span.start):
-                self.owners[span] = len(self.found)
+        spans = (self._ends(times).round().astype(int) + np.arange(2)).tolist()
+        for index in np.flatnonzero(fits)[np.argsort(scores[fits])].tolist():
+            start, stop = spans[index]
+            if np.count_nonzero(self.is_taken[start:stop]) <= OVERLAP * (stop - start):
+                self.is_taken[start:stop] = True
                 self.waiting.append(len(self.found))
                 self.found.append(times[index])
                 self.scores.append(float(scores[index]))
@@ -98,7 +101,7 @@ class _Search:
         there = web.across(chains, middles[which, None])[0][:, 0].round().astype(int)
         covered = np.minimum(web.lasts[chains], queries[which, -1]) - np.maximum(web.firsts[chains], queries[which, 0])
         covered /= np.ptp(queries, axis=1)[which]
-        fresh = (self.owners[there] < 0) & (self.refused[there] < 2) & (covered > 0.8 * COVERED)
+        fresh = ~self.is_taken[there] & (self.refused[there] < 2) & (covered > 0.8 * COVERED)
         parents, there = queries[which[fresh]], there[fresh]
         times, distances = web.across(chains[fresh], parents)
         order = np.argsort(distances.mean(axis=1) + 0.1 * (1 - covered[fresh]))
@@ -109,25 +112,25 @@ class _Search:
         order = order[np.sort(np.unique(there[order] // 2, return_index=True)[1])][:TRIED]
         return parents[order], times[order]
 
-    def _span(self, times: np.ndarray) -> slice:
-        first, last = (int(end[0]) for end in _bounds(self.moments, times[None]))
-        return slice(max(round(times[0]), first), min(round(times[-1]), last) + 1)
+    def _ends(self, times: np.ndarray) -> np.ndarray:
+        """(rows, 2): the first and last moment of each, within its take."""
+        first, last = _bounds(self.moments, times)
+        return times[:, [0, -1]].clip(first[:, None], last[:, None])
 
     def matches(self) -> list[Match]:
-        found, listed, moments = [], set[int](), self.moments
-        for index in np.argsort(self.scores, kind="stable"):
-            span = self._span(self.found[index])
-            ends = np.clip(self.found[index][[0, -1]], span.start - 0.5, span.stop - 0.5)
-            take = int(moments.takes[span.start])
+        found, listed, moments, times = [], set[int](), self.moments, np.array(self.found)
+        ends = self._ends(times)
+        takes, is_whole = (
+            moments.takes[ends[:, 0].astype(int)].tolist(),
+            np.ptp(ends, axis=1) > WHOLE * np.ptp(times, axis=1),
+        )
+        frames = np.interp(ends, np.arange(len(moments)), moments.frames).round().astype(int).tolist()
+        for index in np.argsort(self.scores, kind="stable").tolist():
             # What a take's end cuts off is worth listing only if that take has nothing better.
-            if take in listed and np.ptp(ends) < WHOLE * np.ptp(self.found[index]):
-                continue
-            listed.add(take)
-            own = slice(*moments.starts[take : take + 2])
-            start, end = (
-                np.interp(ends, np.arange(own.start, own.stop), moments.frames[own]).round().astype(int).tolist()
-            )
-            found.append(Match(take, start, end + 1, max(1 - self.scores[index] / 2.5, 0), self.tiers[index]))
+            if is_whole[index] or takes[index] not in listed:
+                (start, end), likeness = frames[index], max(1 - self.scores[index] / UNLIKE, 0)
+                found.append(Match(takes[index], start, end + 1, likeness, self.tiers[index]))
+                listed.add(takes[index])
         return found[:MOST]
 
 

@@ -13,6 +13,7 @@ from ..work import Work, stage
 from .shapes import shapes_of
 
 TRUNK = "trunk"
+SKETCH = 16  # numbers for each moment
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,14 @@ class Moments:
     def takes(self) -> np.ndarray:
         """Which take each moment is in."""
         return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
+
+    @cached_property
+    def sketches(self) -> Features:
+        """The shapes along the few directions in which they differ most."""
+        some = self.shapes[:: len(self) // 5000 + 1].astype(float)
+        some -= some.mean(axis=0)
+        axes = np.linalg.eigh(some.T @ some)[1][:, -SKETCH:].astype(np.float32)
+        return Features(self.features.floor[:, :0], self.shapes @ axes)
 
     @cached_property
     def _stood(self) -> np.ndarray:

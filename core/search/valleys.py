@@ -31,15 +31,16 @@ class Chain(NamedTuple):
     distances: np.ndarray
 
 
-def valleys(moments: Features, starts: np.ndarray) -> Work[list[Chain]]:
-    """For the last take among `moments`. `starts` are the first moment of each take."""
+def valleys(moments: Features, sketches: Features, starts: np.ndarray) -> Work[list[Chain]]:
+    """For the last take among `moments`. `sketches` are rough, short features; `starts` each take's first moment."""
     first = int(starts[-1])
-    ours, coarse = moments[first::STRIDE], moments[np.arange(0, len(moments), COARSE)]
+    ours, coarse = moments[first::STRIDE], sketches[np.arange(0, len(moments), COARSE)]
     seeds = np.arange(min(SEED_GAP // 2, len(ours) - 1), len(ours), SEED_GAP)
     chains, open_ends = list[Chain](), dict[int, int]()
     for group in np.split(seeds, np.arange(SEEDS, len(seeds), SEEDS)):
         rows = np.arange(max(group[0] - REACH, 0), min(group[-1] + REACH + 1, len(ours)))
-        columns = _shortlist(ours[group].grid(coarse), first + STRIDE * group, len(moments))
+        own = first + STRIDE * group
+        columns = _shortlist(sketches[own].grid(coarse), own, len(moments))
         columns, walls = _walled(columns, starts)
         grid = ours[rows].grid(moments[columns])
         # What lies above the diagonal is found from the other side.
@@ -69,7 +70,9 @@ def _shortlist(coarse: np.ndarray, own: np.ndarray, count: int) -> np.ndarray:
 
 def _walled(columns: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """With a wall, too wide to step over, wherever one column does not follow from the last; and a mask of those."""
-    breaks = np.flatnonzero((np.diff(columns, prepend=-9) > 1) | np.isin(columns, starts))
+    breaks = np.flatnonzero(
+        (np.diff(columns, prepend=-9) > 1) | (starts.take(np.searchsorted(starts, columns), mode="clip") == columns)
+    )
     columns = np.insert(columns, np.repeat(np.r_[breaks, len(columns)], max(STEPS)), -1)
     return columns.clip(0), columns < 0
 

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,18 +39,23 @@ class Strands(NamedTuple):
         heads = np.column_stack([partners, rows, firsts - moments.starts[takes][partners], lengths]).astype(np.int32)
         steps = np.concatenate([[], *(np.diff(chain.columns, prepend=chain.columns[0]) for chain in chains)])
         distances = np.concatenate([[], *(chain.distances for chain in chains)]) / QUANTUM
-        return cls(np.array(moments.keys)[takes], heads, steps.astype(np.uint8), distances.round().astype(np.uint8))
+        return cls(
+            np.array([moments.keys[take] for take in takes], str),
+            heads,
+            steps.astype(np.uint8),
+            distances.round().astype(np.uint8),
+        )
+
+    def lost(self, keys: Collection[str]) -> float:
+        """The share of the chains that lead to none of these takes."""
+        is_gone = np.array([key not in keys for key in self.partners.tolist()], bool)
+        return np.count_nonzero(is_gone[self.heads[:, 0]]) / max(len(self.heads), 1)
 
 
 def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Strands]]:
     """Each take's strands. Only takes that are not `known` are matched: each with itself and with all before it."""
-    keys = np.array(moments.keys)
-    found = {
-        key: known[key]
-        for key in moments.keys
-        if key in known
-        and np.isin(known[key].partners, keys)[known[key].heads[:, 0]].sum() >= (1 - LOST) * len(known[key].heads)
-    }
+    keys = set(moments.keys)
+    found = {key: known[key] for key in moments.keys if key in known and known[key].lost(keys) <= LOST}
     if len(found) == len(keys):
         return found
     # New takes go last, so that they meet every old one.
@@ -59,7 +64,7 @@ def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Stra
     done = moments.starts[len(found)]
     for take in range(len(found), len(keys)):
         shares = (moments.starts[take : take + 2] - done) / (len(moments) - done)
-        work = valleys(moments.features[: moments.starts[take + 1]], moments.starts[: take + 1])
+        work = valleys(moments.features[: moments.starts[take + 1]], moments.sketches, moments.starts[: take + 1])
         found[moments.keys[take]] = Strands.of((yield from stage(work, *shares)), moments)
     return found
 

@@ -21,7 +21,7 @@ from ...core.family.family import Family
 from ...core.feet.detection import unbroken
 from ...core.vectors import UP
 from ...core.work import Work, stage
-from . import actions, matches, other_takes
+from . import actions, matches, other_takes, results
 from .stored.search import FAMILY_VERSION, LIMBS, VALUES
 from .takes import Take
 
@@ -51,7 +51,7 @@ def find_item(name: str = "") -> Any:
 
 @dataclass
 class Host:
-    """A rig that is to get a family's motion. That starts where its present take does."""
+    """A rig that is to get motion from examples."""
 
     take: Take
 
@@ -63,21 +63,11 @@ class Host:
     def body(self) -> Body:
         return self.take.known_body
 
-    @cached_property
-    def home(self) -> Move:
-        opening = self.take.clip.cut(0, min(len(self.take.clip), round(self.take.clip.fps)))
-        spans = unbroken(opening, self.body)[1] if len(opening) > 4 else []
-        return parameters.stand_of(opening, self.body, spans[0][0] if spans else 0)
-
     def upright(self, points: Any) -> np.ndarray:
-        return rot.unrotate(rot.between(UP, self.take.up), np.array(points, float))
+        return results.upright(self.take, np.array(points, float))
 
     def in_world(self, points: np.ndarray) -> np.ndarray:
         return rot.rotate(rot.between(UP, self.take.up), points)
-
-    def placed(self, clip: Clip) -> Clip:
-        """One that starts on the origin."""
-        return self.home.applied(clip, self.body.carrier)
 
     def shown(self, pose: Clip) -> Clip:
         """As a preview needs it."""
@@ -93,12 +83,24 @@ class Opened:
     kind: str
     notes: list[str]
 
+    @cached_property
+    def home(self) -> Move:
+        """Where the rig's present take starts."""
+        clip = self.host.take.clip
+        clip = clip.cut(0, min(len(clip), round(clip.fps)))
+        spans = unbroken(clip, self.host.body)[1] if len(clip) > 4 else []
+        return self.family.parameter.stand(clip, spans[0][0] if spans else 0)
+
+    def placed(self, clip: Clip) -> Clip:
+        """One that starts on the origin."""
+        return self.home.applied(clip, self.host.body.carrier)
+
     def goal(self, holder: Any) -> np.ndarray:
         """From the properties of a family or an operator."""
         value = np.ravel(getattr(holder, VALUES[self.kind])).astype(float)[: len(self.family.middle)]
         if not np.isfinite(value).all() or np.abs(value).max() > 1e6:
             raise MotionError(f"The {VALUES[self.kind]} is not a usable number")
-        return self.host.home.inverse.of(self.host.upright(value)) if self.family.parameter.limb else value
+        return self.home.inverse.of(self.host.upright(value)) if self.family.parameter.limb else value
 
     def setting(self, value: np.ndarray) -> Any:
         """The other way round."""
@@ -107,7 +109,7 @@ class Opened:
         return np.pad(value, (0, 3 - len(value))).tolist() if self.kind == "FUNCTION" else float(value[0])
 
     def in_world(self, points: np.ndarray) -> np.ndarray:
-        return self.host.in_world(self.host.home.of(points))
+        return self.host.in_world(self.home.of(points))
 
     def mark(self, item: Any, value: np.ndarray) -> None:
         """Has the viewport show the region, and a value in it."""

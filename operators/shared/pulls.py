@@ -39,7 +39,7 @@ class FamilyPull:
     def show(self, goal: np.ndarray) -> str:
         opened, family = self.opened, self.opened.family
         self.goal, (self.pose, value) = goal, finish(family.pose(goal))
-        self.pose = opened.host.placed(self.pose)
+        self.pose = opened.placed(self.pose)
         self.preview.show(bpy.context.scene.frame_current)
         HANDLES[:] = [tuple(opened.in_world(family.region.spot(goal)))]
         if not family.parameter.limb:
@@ -54,7 +54,7 @@ class FamilyPull:
         opened, samples = self.opened, self.opened.family.samples
         if opened.family.parameter.limb:
             point = _pulled(pointer, opened.in_world(self.goal), notches)
-            return self.show(opened.host.home.inverse.of(opened.host.upright(point)))
+            return self.show(opened.home.inverse.of(opened.host.upright(point)))
         # The nearest point, on the screen, of the line through the samples.
         points = np.array([pointer.on_screen(spot) for spot in opened.in_world(samples.spots)])
         steps = np.diff(points, axis=0)
@@ -130,7 +130,7 @@ class SliderPreview(previews.Preview):
     def _pose_at(self, _index: int) -> Clip:
         family, host, frame = self.opened.family, self.opened.host, bpy.context.scene.frame_current
         if frame == self.frame:
-            return host.shown(host.placed(finish(family.pose(self.goal))[0]))
+            return host.shown(self.opened.placed(finish(family.pose(self.goal))[0]))
         self.member = member = self.member or family.solve(self.goal)
         pose = member.blend.poses(np.array([min(max(frame - 1, 0), len(member.blend) - 1)]))
-        return host.shown(host.placed(member.move.applied(pose, host.body.carrier)))
+        return host.shown(self.opened.placed(member.move.applied(pose, host.body.carrier)))

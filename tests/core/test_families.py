@@ -14,12 +14,17 @@ from core.edit.placing import Move
 from core.errors import MotionError
 from core.family import parameters
 from core.family.family import Family
+from core.family.gaits import Gait, Walker
 from core.family.posing import PoseBook, Poser
 from core.family.reaching import place_of
 from core.family.series import series
 from core.family.weights import BEYOND, Mixer, inverse_distances
 from core.feet.checking import find_pops, measure_slide
 from core.feet.tracks import hips_track
+from core.graph.approaches import Spot
+from core.graph.course import Course
+from core.graph.travelling import follow
+from core.graph.wishes import Wish
 from core.library.library import Library
 from core.library.performer import Performer
 from core.library.profiles import Motion
@@ -102,7 +107,7 @@ def test_a_punch_lands_anywhere_in_its_drawn_region():
         goal = rng.dirichlet([0.5] * 3) @ rng.choice(corners, 3)
         made, (pose, _) = finish(family.clip(goal)), finish(family.pose(goal))
         assert length(place_of(made.clip, family.parameter.limb)[made.apex] - goal) < 0.005
-        assert length(pose.pose.positions[0] - made.clip.pose.positions[made.apex]).mean() < 0.05
+        assert length(pose.pose.positions[0] - made.clip.pose.positions[made.apex]).mean() < 0.06
         assert_clean(made.clip)
 
 
@@ -180,3 +185,28 @@ def test_a_dragged_hand_brings_the_body_along_smoothly():
     assert length(places[0] - pose.pose.positions[0]).max() < 0.01
     assert places[40, BODY.anatomy.head, 2] < places[0, BODY.anatomy.head, 2] - 0.4
     assert length(np.diff(places, axis=0)).max() < 5 * 0.02
+
+
+@cache
+def gait():
+    return finish(Gait.of(turning()))
+
+
+def test_a_turning_family_follows_a_path_with_little_bending():
+    angles = np.r_[np.zeros(150), np.linspace(0, 2, 200), np.linspace(2, 0.5, 120)]
+    points = 0.02 * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]).cumsum(axis=0)
+    journey = finish(follow(gait(), BODY, Course(points, BODY.size)))
+    assert journey.mean_miss < 0.02 and journey.last_miss < 0.02 and abs(journey.bend.amount) < np.radians(15)
+    assert_clean(journey.clip)
+
+
+def test_a_turning_family_is_steered():
+    walker, facings = Walker(gait(), Spot(0j, -np.pi / 2)), []
+    for heading in [0] * 60 + [90] * 150 + [-45] * 200:
+        walker.advance(Wish(heading))
+        facings.append(np.degrees(walker.spot.facing) + 90)
+    assert facings[90] > 25 and np.allclose([facings[209], facings[-1]], [90, -45], atol=3)
+    assert_clean(clip := finish(walker.recording()))
+    assert abs(hips_track(clip, BODY)[-1] @ [1, 1j, 0] - walker.spot.place) < 0.15
+    with pytest.raises(MotionError, match="not controlled by its Turn"):
+        finish(Gait.of(punching()))

@@ -1,0 +1,161 @@
+"""A turning family as a gait that goes on for ever, at any rate of turn: for Follow Path and for steering.
+
+It is a parametric graph of one node. The stride at the middle of each of some members leads back into itself, and the
+transition from one stride to the next is mixed just as the strides are.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..blend.loops import close_loop
+from ..blend.mixing import mean_clip
+from ..blend.source import Source
+from ..clip import Clip
+from ..contacts import Contact
+from ..edit.placing import Move
+from ..edit.splicing import concatenated
+from ..errors import MotionError
+from ..feet.tracks import hips_track
+from ..graph.approaches import Spot
+from ..graph.course import Course
+from ..graph.landing import Trip
+from ..graph.nodes import wrapped
+from ..graph.routes import planted
+from ..graph.wishes import Wish
+from ..spans import runs
+from ..timing.sampling import clip_at
+from ..work import Work, stage
+from .family import Family
+from .parameters import Turn
+
+MEMBERS = 9
+STRIDE = (0.45, 1.8)  # seconds, at least and at most
+RETURNS, SLOWEST = 0.15, 0.3  # the distance within which a stride comes back to its pose; m/s on a person
+EAGERNESS = 2.0  # the rate of turn for each radian astray
+LAGS = np.array(
+    [0.06, 0.06, 0.15]
+)  # seconds, one after another: two before the body turns, and one before its pose does
+BEYOND = np.radians(25)  # a second, by which the body is turned beyond what the family does
+
+
+class Stride(NamedTuple):
+    """A cycle on the spot, heading forward from the origin, whose last frame repeats its first.
+
+    `rate` is in radians a second. `depths` (frames, parts) are as a source's.
+    """
+
+    rate: float
+    speed: float
+    clip: Clip
+    depths: np.ndarray
+
+
+class Gait:
+    def __init__(self, family: Family, strides: list[Stride]) -> None:
+        self.body, self.strides, self.fps = family.body, sorted(strides, key=lambda own: own.rate), strides[0].clip.fps
+        self.rates = np.array([stride.rate for stride in self.strides])
+
+    @classmethod
+    def of(cls, family: Family) -> Work["Gait"]:
+        if not isinstance(family.parameter, Turn):
+            raise MotionError("That family is not controlled by its Turn. Build one from walks or runs that turn")
+        values, strides, period = family.mixer.values, list[Stride](), 0
+        # The straightest goes first, and tells how long a stride is.
+        for turn in sorted(np.linspace(values.min(), values.max(), MEMBERS), key=abs):
+            member = family.solve(np.array([turn]))
+            source = Source(family.rough(member, member.value), family.body)
+            first, last = _cycle(source, member.apex, period)
+            period = period or last - first
+            strides.append((yield from stage(_stride(source, first, last), *(len(strides) + np.arange(2)) / MEMBERS)))
+        if strides[0].speed < SLOWEST * family.body.size:
+            raise MotionError("The family does not travel. Build one from walks or runs that turn")
+        return cls(family, strides)
+
+    def trip(self, course: Course) -> Work[Trip]:
+        """Turns as the course does; landing takes up what is left."""
+        if course.stops or any(part.label for part in course.parts):
+            raise MotionError("A family has one gait, and no labels. Clear the labels, or the family")
+        walker, distances = Walker(self, Spot(0j, float(course.headings_at(np.zeros(1))[0]))), [0.0]
+        while distances[-1] < course.length or len(distances) < 5:
+            speed = walker.speed / course.size
+            ahead = distances[-1] + speed * (LAGS[:2].sum() + np.array([-0.2, 0.2]))
+            walker.step(float(np.diff(course.headings_at(ahead))[0]) / 0.4)
+            distances.append(distances[-1] + speed / self.fps)
+            yield min(distances[-1] / course.length, 1)
+        return Trip(walker.drafted(), np.array(distances[:-1]), np.zeros(0))
+
+
+def _cycle(source: Source, apex: int, period: int) -> tuple[int, int]:
+    """About the apex, as far as the take has room; and about `period` frames long, if that is known."""
+    fps = source.clip.fps
+    least, most = (0.8 * period, 1.25 * period) if period else (STRIDE[0] * fps, STRIDE[1] * fps)
+    lengths = np.arange(int(least), min(int(most), len(source) - 2) + 1)
+    if len(lengths):
+        firsts = apex - (period or lengths) // 2
+        firsts = np.clip(firsts, 0, len(source) - 1 - lengths)
+        apart = source.poses.at(firsts + 0.0).paired(source.poses.at(firsts + lengths + 0.0))
+        best = int((apart + 0.03 * lengths / fps * (not period)).argmin())
+        if period or apart[best] < RETURNS:
+            return int(firsts[best]), int(firsts[best] + lengths[best])
+    raise MotionError("The family's examples hold no whole stride. Build it from longer walks or runs")
+
+
+def _stride(source: Source, first: int, last: int) -> Work[Stride]:
+    body, seconds = source.body, (last - first) / source.clip.fps
+    loop = yield from close_loop(source, first, last, straight=False).planted()
+    start, angle = hips_track(loop.clip.poses(slice(1)), body)[0] * [1, 1, 0], float(loop.move.angle)
+    chord = complex(*(loop.move.of(start) - start)[:2])
+    forward = Move.taking(start, np.zeros(3), angle / 2 - np.angle(1j * chord))
+    depths = np.array(list(Source(loop.repeated(3), body).depths.values())).T[last - first :][: last - first + 1]
+    speed = abs(chord) / np.sinc(angle / (2 * np.pi)) / seconds
+    return Stride(angle / seconds, speed, forward.applied(loop.in_place().clip, loop.bone), depths)
+
+
+class Walker:
+    """Plays a gait a frame at a time."""
+
+    can_stand, labels = False, [""]
+
+    def __init__(self, gait: Gait, spot: Spot) -> None:
+        self.gait, self.spot, self.rates, self.phase = gait, spot, np.zeros(len(LAGS)), 0.0
+        self.speed = float(np.interp(0, gait.rates, [stride.speed for stride in gait.strides]))
+        self._poses, self._depths = list[Clip](), list[np.ndarray]()
+
+    def advance(self, wish: Wish) -> Clip:
+        if wish.label:
+            raise MotionError(f'A family has one gait, and cannot steer "{wish.label}". Clear the label, or the family')
+        astray = 0.0 if wish.heading is None else float(wrapped(np.radians(wish.heading - 90) - self.spot.facing))
+        return self.step(float(np.clip(EAGERNESS * astray, self.gait.rates[0] - BEYOND, self.gait.rates[-1] + BEYOND)))
+
+    def step(self, rate: float) -> Clip:
+        """The next frame, on the way to a rate of turn."""
+        gait, (place, facing) = self.gait, self.spot
+        for index, share in enumerate(-np.expm1(-1 / (LAGS * gait.fps))):
+            rate = self.rates[index] = self.rates[index] + (rate - self.rates[index]) * share
+        at = float(np.interp(self.rates[2], gait.rates, np.arange(len(gait.rates))))
+        below = min(int(at), len(gait.rates) - 2)
+        pair, shares = gait.strides[below : below + 2], np.array([below + 1 - at, at - below])
+        periods = np.array([len(stride.clip) - 1 for stride in pair])
+        times = self.phase * periods
+        pose = mean_clip(
+            [clip_at(own.clip, time[None]) for own, time in zip(pair, times, strict=True)], shares[:, None, None]
+        )
+        move = Move(np.array(facing + np.pi / 2), np.array([place.real, place.imag, 0]))
+        self._poses.append(move.applied(pose, gait.body.carrier))
+        self._depths.append(shares @ [own.depths[round(time)] for own, time in zip(pair, times, strict=True)])
+        self.speed, turn = float(shares @ [stride.speed for stride in pair]), self.rates[1] / gait.fps
+        self.spot = Spot(place + self.speed / gait.fps * np.exp(1j * (facing + turn / 2)), facing + turn)
+        self.phase = (self.phase + 1 / (shares @ periods)) % 1
+        return self._poses[-1]
+
+    def drafted(self) -> Clip:
+        parts = zip(self.gait.body.parts, np.transpose(self._depths) > 0, strict=True)
+        contacts = sorted((start, stop, part) for part, down in parts for start, stop in runs(down))
+        return replace(concatenated(self._poses), contacts=tuple(Contact(*own) for own in contacts))
+
+    def recording(self) -> Work[Clip]:
+        if len(self._poses) < 4:
+            raise MotionError("Nothing was recorded. Hold a key or the left button to go, and then press Enter")
+        return planted(self.drafted(), self.gait.body)
