@@ -17,7 +17,7 @@ from .parameters import Parameter
 
 MOST, LONGEST = 40, 15.0  # examples, and the seconds that each may last
 LATE = 0.08  # what it costs, as a distance, that two events are a second apart
-ALIKE = (0.17, 0.3)  # the least and the most distance at which an example is of another kind
+ALIKE = (0.22, 0.3)  # the least and the most distance at which an example is of another kind
 UNRELATED = 1.15  # as a difference in shape
 FADE = 0.35  # seconds over which an example that ends early hands its weight to the others
 KEPT = 0.3  # an example must have this share of what a usual one has, before its event and after
