@@ -18,6 +18,10 @@ def _take_name(uid: int) -> str:
     return next((name_of(item) for item in scene.motionwright.library.takes if item.uid == uid), "?")
 
 
+def _is_last(part: Any) -> bool:
+    return [other for other in part.id_data.motionwright.graph.parts if other.label not in RESTING][-1:] == [part]
+
+
 def _paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
     column, letters = layout.column(align=True), bpy.context.region.width / bpy.context.preferences.system.ui_scale / 7
     column.scale_y = 0.8
@@ -54,7 +58,7 @@ class MOTIONWRIGHT_UL_bans(_Rows):
 class MOTIONWRIGHT_UL_path_parts(_Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=item.label or "any")
-        row.label(text="" if item.label in RESTING else f"to {item.until:.0f}%")
+        row.label(text="" if item.label in RESTING else "to the end" if _is_last(item) else f"to {item.until:.0f}%")
 
 
 class MOTIONWRIGHT_UL_hubs(_Rows):
@@ -134,6 +138,7 @@ class MOTIONWRIGHT_PT_follow_path(_GraphTool):
             layout.prop(part, "label")
             if part.label not in RESTING:
                 layout.prop(part, "speed")
+            if part.label not in RESTING and not _is_last(part):
                 layout.prop(part, "until")
         button(layout, "follow_path", icon="CURVE_PATH")
 

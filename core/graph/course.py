@@ -13,7 +13,7 @@ RESTING = ("stop", "start", "idle")  # labels that ask for a standstill, and so 
 
 
 class Part(NamedTuple):
-    """It ends at the share `until` of the path. An empty label or a speed of 0 leaves that to the search."""
+    """It ends at the share `until` of the path, unless it is the last. No label, or a speed of 0, is any."""
 
     label: str = ""
     speed: float = 0.0
@@ -42,17 +42,18 @@ class Course:
                 "Check the scale of both, or split the path"
             )
         self.line, self.parts, self.stops, reached = Line(points), list[Part](), list[float](), 0.0
-        for label, own, until in parts:
+        last = max((number for number, part in enumerate(parts) if part.label not in RESTING), default=-1)
+        for number, (label, own, until) in enumerate(parts):
             if label in RESTING:
                 self.stops.append(reached)
             else:
-                reached = float(np.clip(until, reached, 1))
+                reached = 1.0 if number == last else float(np.clip(until, reached, 1))
                 self.parts.append(Part(label, (own or speed) / size, reached))
         if not self.parts:
-            self.stops, reached = [float(part.label == "stop") for part in parts], 1.0
-        self.stops = sorted({self.length * (share / (reached or 1)) for share in self.stops})
+            self.stops = [float(part.label == "stop") for part in parts]
+        self.stops = sorted({self.length * share for share in self.stops})
         self.parts = self.parts or [Part("", speed / size)]
-        self._ends = np.array([part.until for part in self.parts]) * self.length / (reached or 1)
+        self._ends = np.array([part.until for part in self.parts]) * self.length
 
     @property
     def length(self) -> float:

@@ -21,6 +21,7 @@ STRETCH, CELL = 0.3, 0.1  # metres; routes within the first compete, and within 
 MEMORY = 0.5  # seconds in which a bend to the left makes up for one to the right
 # Costs for a second: of a bend in radians squared, a missing label, a wrong speed squared, and going sideways.
 BENDING, UNLABELLED, OFF_PACE, SIDEWAYS, DAWDLING = 25.0, 4.0, 8.0, 2.0, 1.0
+BRIEF = 5
 BRAKING, NEAR, MISSING = 1.2, 0.7, 12.0  # m/s² before a stop; metres from it; the cost of a metre squared
 LAST = 3.5  # metres from an end of the path, in which a route may be outside the graph's core
 RESTS = 0.6  # seconds that a body stands before a start and after a stop, if its take does
@@ -91,7 +92,10 @@ class _Finder:
         sideways, prices = 1 - np.cos(nodes.drifts[ends]).mean(axis=0), []
         for label, speed, _ in course.parts:
             unlabelled, off_pace = graph.unlike(label or "walk" * (not speed and "walk" in graph.lasting), speed, arcs)
-            rate = UNLABELLED * unlabelled + OFF_PACE * off_pace
+            is_brief = bool(label) and label not in graph.lasting  # such as a jump, which must be worth its run-up
+            rate = UNLABELLED * unlabelled * (1 + BRIEF * is_brief) + OFF_PACE * off_pace * (
+                bool(speed) or not is_brief
+            )
             rate += SIDEWAYS * sideways * (label in ("", "walk", "run")) + DAWDLING * (self.paces < 0.3)
             # Were all costs for a second, it would pay to run past whatever is asked.
             prices.append(arcs.costs + rate * np.maximum(arcs.seconds, self.lengths / 1.2))

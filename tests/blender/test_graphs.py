@@ -168,7 +168,6 @@ def test_the_artist_s_labels_steer_the_path(rig):
     for label in ("walk", "hurry", "stop"):
         ops.add_path_part()
         settings().graph.parts[-1].label = label
-    settings().graph.parts[1].until = 100
     ops.follow_path(curve=line((0, 0), (12, 0)))
     places = hips(rig).real
     speeds = np.gradient(places) * 30

@@ -253,6 +253,15 @@ def test_walk_then_run_then_stop(made):
     assert_clean(clip, body)
 
 
+def test_a_part_can_ask_for_a_jump():
+    graph, library, body = built({name: Motion(*real(f"cmu/16_{name}.bvh")) for name in ("07", "09", "15", "33", "34")})
+    course = Course(arcs((12, 20), size=body.size), body.size, evenly(["walk", "jump", "walk"]))
+    clip = finish(follow(GraphPlanner(graph, library), body, course)).clip
+    lowest = np.min([sole_heights(clip, foot) for foot in body.feet], axis=0) - body.floor
+    along = np.cumsum(speeds_of(clip, body))[lowest[1:] > 0.05 * body.size] / FPS
+    assert len(along) and along.min() > 3.5 and along.max() < 8.5
+
+
 @pytest.mark.parametrize("speed", [1.1, 1.45, 3.3])
 def test_a_part_keeps_its_speed(speed):
     graph, library, body = example()
