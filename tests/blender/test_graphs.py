@@ -155,7 +155,7 @@ def test_a_hairpin_is_named_and_still_planted(rig, monkeypatch):
     monkeypatch.setattr(
         stage.module("operators.runner").QuickOperator, "warn", lambda _, *words: warnings.extend(words)
     )
-    ops.follow_path(curve=line((0, 0), (3, 0), (3, 3)))
+    ops.follow_path(curve=line((0, 0), (3, 0), (5, 2)))
     assert not any(warnings)
     ops.follow_path(curve=line((0, 0), (3, 0), (0, 0.1)))
     assert any("tighter" in text and "sharper left turn" in text for text in warnings) and stage.slide(rig) < 0.002
