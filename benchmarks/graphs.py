@@ -9,7 +9,6 @@ import time
 from dataclasses import replace
 from typing import Any
 
-import bpy
 import numpy as np
 
 from benchmarks import scenes
@@ -61,32 +60,37 @@ def steering(rig: Any) -> tuple[float, float, float]:
     return ready, float(np.mean(costs)), float(np.percentile(costs, 99))
 
 
-def main(sizes: list[int]) -> None:
-    scenes.clear()
-    scene: Any = bpy.context.scene
-    scene.render.fps, before = FPS, peak_megabytes()
-    say("adding the folder s", timed(ops.library_add_files, directory=str(scenes.DATA / "cmu")))
+def build(frames: int, before: int) -> None:
+    frames = grow(frames)
+    library.forget()
+    graphs.forget()
+    cold = timed(ops.build_graph)
+    graphs.forget()
+    say(frames, cold, timed(ops.build_graph), graphs.settings().summary.split()[0], peak_megabytes() - before)
+
+
+def play() -> None:
     rig = scenes.character("m2m_human-female.glb")
     curve = module("operators.bridge.example").add_curve("Path", [(6 * n, 3 * (n % 2), 0) for n in range(11)])
-    for frames in sizes:
-        frames = grow(frames)
-        library.forget()
-        graphs.forget()
-        cold = timed(ops.build_graph)
-        graphs.forget()
-        warm, memory = timed(ops.build_graph), peak_megabytes() - before
-        say("frames", "Build Graph s", "takes measured already s", "transitions", "peak MB")
-        say(frames, cold, warm, scene.motionwright.graph.summary.split()[0], memory)
-        first, again = (timed(ops.follow_path, curve=curve.name) for _ in range(2))
-        lasts = len(scenes.takes.take_span(rig)) / FPS
-        say("path s", "times faster than it plays", "with its takes retargeted already")
-        say(lasts, lasts / first, lasts / again)
-        if frames < 100_000:
-            say("steering: ready s", "ms a frame", "99th percentile")
-            say(*steering(rig))
-            say("ten minutes of random walk s", timed(ops.random_walk, seconds=600))
-            ops.go_back()
+    first, again = (timed(ops.follow_path, curve=curve.name) for _ in range(2))
+    lasts = len(scenes.takes.take_span(rig)) / FPS
+    say("path s", "times faster than it plays", "with its takes retargeted already")
+    say(lasts, lasts / first, lasts / again)
+    say("steering: ready s", "ms a frame", "99th percentile")
+    say(*steering(rig))
+    say("ten minutes of random walk s", timed(ops.random_walk, seconds=600))
 
 
 if __name__ == "__main__":
-    main([37_000, 370_000])
+    scenes.clear()
+    module("operators.bridge.scenes").set_scene_rate(FPS)
+    empty = peak_megabytes()
+    say("adding the folder s", timed(ops.library_add_files, directory=str(scenes.DATA / "cmu")))
+    say("frames", "Build Graph s", "takes measured already s", "transitions", "peak MB")
+    build(37_000, empty)
+    usual = len(library.settings().takes)
+    build(370_000, empty)
+    # Long results come last, since their keys would count as the graph's memory.
+    for item in library.settings().takes[usual:]:
+        item.is_used = False
+    play()
