@@ -25,34 +25,23 @@ def rigify() -> Any:
     return scenes.activate(bpy.data.objects["rig"])
 
 
-def crowd(rig: Any) -> None:
-    """Enough to have 5,400 numbers asked of each update, counting an inequality only where it binds."""
+def crowd(rig: Any, is_whole_body: bool) -> None:
+    """Enough to ask 5,400 numbers of each update, counting an inequality only on the frames where it binds."""
     anatomy, names = (take := sights.of(rig).take).body.anatomy, take.clip.skeleton.names
-    other = anatomy.limb("arm.R").end
-    for kind, bone in (
-        ("PATH", other),
-        ("PATH", anatomy.head),
-        ("PATH", anatomy.limb("leg.R").middle),
-        ("ORIENT", other),
-    ):
-        ops.add_constraint(kind=kind, bone=names[bone])
-        item = rig.animation_data.action.motionwright.constraints.entries[-1]
-        item.frame_start, item.frame_end = (
-            FRAME - (120 if kind == "PATH" else 30),
-            FRAME + (120 if kind == "PATH" else 30),
-        )
-    ops.solve()
+    upper = [anatomy.limb("arm.R").end, anatomy.head] if is_whole_body else [anatomy.hips, anatomy.chest]
+    for bone in (*upper, *(leg.middle for leg in anatomy.legs)):
+        ops.add_constraint(kind="PATH", bone=names[bone])
 
 
-def measure(name: str, frames: int, is_crowded: bool, is_rigify: bool = False) -> None:
+def measure(name: str, frames: int, is_whole_body: bool | None = None, is_rigify: bool = False) -> None:
     scenes.clear()
     source = scenes.take(TAKE, frames)
     rig = rigify() if is_rigify else scenes.character(CHARACTER)
     ops.retarget(source=source.name, avoid_collisions=False, keep_touches=False)
     bpy.data.objects.remove(source)
     bpy.context.scene.frame_set(FRAME)
-    if is_crowded:
-        crowd(rig)
+    if is_whole_body is not None:
+        crowd(rig, is_whole_body)
     reading = seconds(lambda: sights.of(rig))
     sight, started = sights.of(rig), time.perf_counter()
     hand, index = sight.take.body.anatomy.limb("arm.L").end, FRAME - sight.take.clip.start
@@ -97,7 +86,8 @@ if __name__ == "__main__":
         "press s",
         "release s",
     )
-    measure("alone", 600, False)
+    measure("a hand alone", 600)
     for count in (600, 6000):
-        measure("crowded", count, True)
-    measure("Rigify", 600, False, is_rigify=True)
+        measure("with trunk and knees held", count, is_whole_body=False)
+        measure("with head, other hand and knees held", count, is_whole_body=True)
+    measure("a hand on Rigify", 600, is_rigify=True)

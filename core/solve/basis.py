@@ -54,7 +54,10 @@ class Basis:
         return int(np.ptp(touched, axis=1).max(initial=2)) + 1
 
     def gather(self, first: int, second: int) -> sparse.csr_array:
-        """Takes blocks that couple frames f + first and f + second to the upper band of blocks between knots."""
+        """Takes blocks that couple frames f + first and f + second to the upper band of blocks between knots.
+
+        Each knot has as many rows as that band is wide, which may be less than `width`.
+        """
         if (first, second) not in self._gathers:
             starts = self._starts(max(first, second))
             a, b = (starts + first) % self.frames, (starts + second) % self.frames
@@ -62,6 +65,7 @@ class Basis:
             weight = self._weights[a][:, :, None] * self._weights[b][:, None, :]
             kept = (row >= 0) & (row <= column) & (column < self.knots)
             frame = np.broadcast_to(starts[:, None, None], kept.shape)
-            entries = (weight[kept], ((row * self.width + column - row)[kept], frame[kept]))
-            self._gathers[first, second] = sparse.csr_array(entries, shape=(self.knots * self.width, self.frames))
+            width = int((column - row)[kept].max(initial=0)) + 1
+            entries = (weight[kept], ((row * width + column - row)[kept], frame[kept]))
+            self._gathers[first, second] = sparse.csr_array(entries, shape=(self.knots * width, self.frames))
         return self._gathers[first, second]

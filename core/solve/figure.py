@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..clip import Clip
-from ..vectors import cross, dot
+from ..vectors import cross
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,17 +97,19 @@ class Posed:
         self.turns, offsets = figure.displaced(vectors)
         self.pose = figure.tree.to_world(self.turns, offsets)
 
-        joints = figure.joints[figure.owners]
-        above = self.pose.rotations.take(figure.tree.parents[joints], axis=1)
-        above[:, joints == 0] = rot.IDENTITY
-        # (frames, unknowns, 3): how each unknown turns its own joint, in the parent's space.
-        self.joint_spins = _rotation_rates(vectors.take(figure.owners, axis=1), figure.axes) * figure.turning[:, None]
+        parents = figure.tree.parents[figure.joints]
+        above = self.pose.rotations.take(parents, axis=1)
+        above[:, parents < 0] = rot.IDENTITY
+        above[:, figure.sliding] = rot.change(figure.slide_frames, above[:, figure.sliding])
+        # Derivatives are (3, frames, unknowns), so that each pass over them runs through memory in order.
+        self._own = _rotation_rates(_by_axis(vectors * ~figure.sliding[:, None], figure.owners), figure.axes.T[:, None])
+        turns = np.moveaxis(above, -1, 0).take(figure.owners, axis=2)
+        twice = 2 * _cross(turns[1:], self._own)
+        moves = self._own + turns[0] * twice + _cross(turns[1:], twice)
         # Under an unknown, a point p moves by spin x p + drift.
-        self._spins = rot.rotate(above, self.joint_spins)
-        self._drifts = cross(self.pose.positions.take(joints, axis=1), self._spins)
-        if (slides := ~figure.turning).any():
-            frames = figure.slide_frames[:, np.cumsum(figure.sliding)[figure.owners[slides]] - 1]
-            self._drifts[:, slides] = rot.rotate(rot.change(frames, above[:, slides]), figure.axes[slides])
+        self._spins = moves * figure.turning
+        self._drifts = _cross(_by_axis(self.pose.positions, figure.joints[figure.owners]), self._spins)
+        self._drifts[..., ~figure.turning] = moves[..., ~figure.turning]
 
     def within(self, frames: np.ndarray) -> np.ndarray:
         """Which of these frames the window holds."""
@@ -120,25 +122,50 @@ class Posed:
         head = self.pose.positions[frames - self.figure.first, self.figure.slot[bone]]
         return head if local is None else head + rot.rotate(self.rotation(bone, frames), local)
 
+    def _rows(self, frames: np.ndarray) -> np.ndarray | slice:
+        rows = frames - self.figure.first
+        is_run = len(rows) > 1 and (np.diff(rows) == 1).all()
+        return slice(rows[0], rows[-1] + 1) if is_run else rows
+
+    def joint_spins(self, frames: np.ndarray) -> np.ndarray:
+        """(frames, 3, unknowns): how each unknown turns its own joint, in the parent's space."""
+        return (self._own[:, self._rows(frames)] * self.figure.turning).swapaxes(0, 1)
+
     def spin_rates(self, bone: int, frames: np.ndarray) -> np.ndarray:
         """(frames, 3, unknowns): how the bone turns in the world."""
-        return self._spins[frames - self.figure.first].transpose(0, 2, 1) * self.figure.moves[self.figure.slot[bone]]
+        return (self._spins[:, self._rows(frames)] * self.figure.moves[self.figure.slot[bone]]).swapaxes(0, 1)
 
     def point_rates(self, bone: int, frames: np.ndarray, points: np.ndarray) -> np.ndarray:
         """(frames, 3, unknowns): how world points that the bone carries move."""
-        rows = frames - self.figure.first
-        rates = cross(self._spins[rows], points[:, None]) + self._drifts[rows]
-        return rates.transpose(0, 2, 1) * self.figure.moves[self.figure.slot[bone]]
+        rows = self._rows(frames)
+        rates = _cross(self._spins[:, rows], points.T[..., None])
+        rates += self._drifts[:, rows]
+        rates *= self.figure.moves[self.figure.slot[bone]]
+        return rates.swapaxes(0, 1)
 
     def rates_along(self, bone: int, frames: np.ndarray, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """(frames, unknowns): how those points move along one direction each."""
-        rows = frames - self.figure.first
-        rates = dot(self._spins[rows], cross(points, normals)[:, None]) + dot(self._drifts[rows], normals[:, None])
+        rows = self._rows(frames)
+        rates = np.einsum("ifd,fi->fd", self._spins[:, rows], cross(points, normals))
+        rates += np.einsum("ifd,fi->fd", self._drifts[:, rows], normals)
         return rates * self.figure.moves[self.figure.slot[bone]]
+
+
+def _by_axis(vectors: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    return np.moveaxis(vectors, -1, 0).take(chosen, axis=2)
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """For vectors on the first axis."""
+    result = np.empty(np.broadcast_shapes(a.shape, b.shape))
+    for axis in range(3):
+        np.multiply(a[axis - 2], b[axis - 1], out=result[axis])
+        result[axis] -= a[axis - 1] * b[axis - 2]
+    return result
 
 
 def _rotation_rates(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """How exp(vector) turns when the vector changes along an axis: the left Jacobian of the rotation group."""
-    squared = np.maximum(dot(vectors, vectors), 1e-8)[..., None]
-    angle, once = np.sqrt(squared), cross(vectors, axes)
-    return axes + (1 - np.cos(angle)) / squared * once + (1 - np.sin(angle) / angle) / squared * cross(vectors, once)
+    squared = np.maximum(np.einsum("i...,i...->...", vectors, vectors), 1e-8)
+    angle, once = np.sqrt(squared), _cross(vectors, axes)
+    return axes + (1 - np.cos(angle)) / squared * once + (1 - np.sin(angle) / angle) / squared * _cross(vectors, once)

@@ -69,20 +69,26 @@ class System:
                 found = found.weighted(np.sqrt(found.most / np.maximum(sizes, found.most)))._replace(most=found.most)
             rows.append(found._replace(frames=found.frames - self.figure.first))
 
-        # One spare block a row lets the rows be read askew, which is LAPACK's band layout.
-        band, each = np.zeros((basis.knots, unknowns, basis.width + 1, unknowns)), np.arange(unknowns)
+        blocks = []
         for frames, residuals, rates in _stacked(rows, basis.frames):
             for first, rate in enumerate(rates):
                 gradient[frames + first] += (residuals[:, None] @ rate)[:, 0]
                 for second, other in enumerate(rates):
                     gather = basis.gather(first, second)
-                    blocks = (rate.transpose(0, 2, 1) @ other).reshape(len(frames), -1)
-                    gathered = (gather if len(frames) == basis.frames else gather[:, frames]) @ blocks
-                    band[:, :, :-1] += gathered.reshape(basis.knots, -1, unknowns, unknowns).transpose(0, 2, 1, 3)
-        diagonal = (basis.gather(0, 0) @ self.bending).reshape(self.spring_band.shape)
-        band[:, each, :-1, each] += (self.spring_band + diagonal).transpose(2, 0, 1)
+                    products = (rate.transpose(0, 2, 1) @ other).reshape(len(frames), -1)
+                    gathered = (gather if len(frames) == basis.frames else gather[:, frames]) @ products
+                    blocks.append(gathered.reshape(basis.knots, -1, unknowns, unknowns).transpose(0, 2, 1, 3))
+        # One spare block a row lets the rows be read askew, which is LAPACK's band layout.
+        band, each = np.zeros((basis.knots, unknowns, basis.width + 1, unknowns)), np.arange(unknowns)
+        for block in blocks:
+            band[:, :, : block.shape[2]] += block
+        bent = (basis.gather(0, 0) @ self.bending).reshape(basis.knots, -1, unknowns)
+        band[:, each, : bent.shape[1], each] += bent.transpose(2, 0, 1)
+        band[:, each, :-1, each] += self.spring_band.transpose(2, 0, 1)
+        # The springs reach furthest, but tie an unknown only to itself, so the band ends early in their last block.
+        width = max([(basis.width - 1) * unknowns + 1, *(block.shape[2] * unknowns for block in blocks)])
         strides = (band.strides[0], band.strides[1] + band.itemsize, band.itemsize)
-        askew = as_strided(band, (basis.knots, unknowns, basis.width * unknowns), strides)
+        askew = as_strided(band, (basis.knots, unknowns, width), strides)
         knots = linalg.solveh_banded(
             askew.reshape(basis.knots * unknowns, -1).T[: basis.knots * unknowns],
             -(self.to_knots @ gradient).ravel(),
@@ -102,9 +108,10 @@ class System:
         bending = np.zeros(step.shape)
         for frames, residuals, (rate, *later), most in rows:
             if np.isfinite(most) and not later:
-                left = residuals + (rate @ step[frames, :, None])[..., 0]
-                pulls = length(left) * np.minimum(length(left) / most, 1)
-                bending[frames] += pulls[:, None] * np.sqrt(np.einsum("frd,frd->fd", rate, rate))
+                left = length(residuals + (rate @ step[frames, :, None])[..., 0])
+                felt = np.flatnonzero(left > 0.01 * most)
+                levers = np.sqrt(np.einsum("frd,frd->fd", rate[felt], rate[felt]))
+                bending[frames[felt]] += (left * np.minimum(left / most, 1))[felt, None] * levers
         self.bending = np.maximum(BENDING * bending * self.figure.turning, 0.7 * self.bending)
 
 

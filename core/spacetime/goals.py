@@ -241,7 +241,7 @@ class Footprint(Goal):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Terrain(Goal):
-    """The feet stand on a mesh, given in the world. Beside it, they stand where they did."""
+    """The feet stand on a mesh, given in the world. Beside it they stand where they did, unless that is far below."""
 
     ground: Mesh
 

@@ -13,7 +13,7 @@ from .steps import Plan, Step
 
 # Metres on a person.
 HIGHEST_STEP, FURTHEST_SHIFT, TOE_ROOM, CLEARANCE, FOOT_WIDTH = 0.75, 0.24, 0.03, 0.02, 0.1
-STAIR = 0.25
+STAIR, DEEPEST_DROP = 0.25, 0.4
 STEEPEST = np.tan(np.radians(40))
 SAMPLES = 9
 
@@ -23,10 +23,14 @@ def onto_terrain(plan: Plan, goal: Terrain) -> list[Step]:
     steps = [step for step in plan.steps if step.stop > goal.start and step.start < goal.stop]
     # A mesh that is high above the whole walk is meant to be walked on all the same.
     for start in (steps[0].place[2], np.inf) if steps else ():
-        level, landed = start, []
+        level, landed = start, list[Step]()
         for step in steps:
-            if _land(plan, step, goal, level + HIGHEST_STEP * plan.body.size):
+            # Where the mesh ends high above the floor, the walk goes on at that height rather than fall off.
+            beside = level if landed and abs(level - step.place[2]) > DEEPEST_DROP * plan.body.size else step.place[2]
+            if _land(plan, step, goal, level + HIGHEST_STEP * plan.body.size, beside):
                 landed.append(step)
+            else:
+                step.shift = step.shift + (beside - step.place[2]) * UP
             level = step.place[2] + step.shift[2] if landed else max(start, step.place[2])
         if landed:
             return landed
@@ -40,7 +44,7 @@ def _sole_ends(plan: Plan, foot: int) -> tuple[float, float]:
     return float(along.min()), float(along.max())
 
 
-def _land(plan: Plan, step: Step, goal: Terrain, ceiling: float) -> bool:
+def _land(plan: Plan, step: Step, goal: Terrain, ceiling: float, beside: float) -> bool:
     """Tries places ahead and behind, with the sole level and along the slope, for the least air under it."""
     size, (back, front) = plan.body.size, _sole_ends(plan, step.foot)
     ahead, room = rot.rotate(step.turn, step.ahead), TOE_ROOM * size
@@ -50,7 +54,7 @@ def _land(plan: Plan, step: Step, goal: Terrain, ceiling: float) -> bool:
     heights = _heights(goal.ground, places, ceiling)
     if np.isnan(heights[len(slides) // 2]).all():
         return False
-    heights = np.where(np.isnan(heights), step.place[2], heights)
+    heights = np.where(np.isnan(heights), beside, heights)
     slopes = np.stack([np.zeros(len(slides)), np.polyfit(along, heights.T, 1)[0].clip(-STEEPEST, STEEPEST)])
     under = heights - slopes[..., None] * along
     levels = under.max(axis=2)

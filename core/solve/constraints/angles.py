@@ -121,7 +121,7 @@ class JointRanges:
         frame, column = active[:, None], np.argsort(room[active], axis=1)[:, : self.worst]
         joint, axis = np.divmod(column, 3)
         slopes = _log_slopes(vectors[frame, joint], self.axes[joint, axis])
-        rates = slopes @ posed.joint_spins[frames[active] - figure.first].transpose(0, 2, 1)
+        rates = slopes @ posed.joint_spins(frames[active])
         rates *= (figure.joints[figure.owners] == slots[joint, None]) & (room[frame, column] < NEARLY)[..., None]
         excess = (angles - angles.clip(least, most))[frame, joint, axis]
         return Rows(frames[active], excess, (rates,)).weighted(self.weight)
