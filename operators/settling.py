@@ -36,9 +36,11 @@ def _catch_up() -> float | None:
         renames.follow(obj)
         record = obj.animation_data.action.motionwright
         warp, constraints = record.warp, record.constraints
+        # Another object that plays the same action is left alone.
+        may_change = obj == bpy.context.view_layer.objects.active or any(i.target_name for i in constraints.entries)
         if warp.base and len(warp.warp_keys) and (warp.solved_for != warp.digest() or previews.running("warp", obj)):
             name = "warp_update"
-        elif constraints.auto_solve and constraints.is_stale():
+        elif constraints.auto_solve and may_change and constraints.is_stale():
             name = "solve"
         else:
             continue

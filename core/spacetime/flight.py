@@ -62,11 +62,12 @@ def retimed(clip: Clip, body: Body, heights: Mapping[Jump, float], spread: float
         first = max(up - room, (every[number - 1][1] + up) // 2 if number else 0)
         last = min(down + room, (down + every[number + 1][0]) // 2 if number + 1 < len(every) else len(clip) - 1)
         falls = np.maximum(height - centre_of_mass(clip.poses(np.array([up, down])), body)[:, 2], 0)
-        extra = max(np.sqrt(2 * falls / _gravity(clip, body)).sum(), 3, (down - up) / 2) - (down - up)
-        extra += 0.3  # whole frames make a jump only so high, and it is easier to lower it than to raise it
+        # Whole frames make a jump only so high, and it is easier to lower it than to raise it.
+        needed = np.sqrt(2 * falls / _gravity(clip, body)).sum() + 0.3
+        extra = round(float(np.clip(needed, max(3, (down - up) / 2), 2.9 * (down - up)))) - (down - up)
         most = int(BORROWED * (up - first)), int(BORROWED * (last - down))
-        after = min(round(extra) - min(round(extra / 2), most[0]), most[1])
-        before = min(round(extra) - after, most[0])
+        after = min(abs(extra) - min(abs(extra) // 2, most[0]), most[1])
+        before, after = (count if extra > 0 else -count for count in (min(abs(extra) - after, most[0]), after))
         if before or after:
             pace = min(1.0, 2 * (down - up) / (down - up + before + after))
             knots |= {first: (first, 1.0), last: (last, 1.0), up - before: (up, pace), down + after: (down, pace)}

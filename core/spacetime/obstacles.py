@@ -82,7 +82,7 @@ class Obstacle:
         arms = [limbs == limb for limb in np.unique(limbs[~self.on_leg & (limbs != TRUNK)])]
         for group in (limbs == TRUNK, self.on_leg, *arms):
             for start, stop in runs(closed(np.any(hits[:, group], axis=1), 0.3 * clip.fps)):
-                if chosen := self._choose(clip, group, start, stop, hits):
+                if hits[start:stop, group].any() and (chosen := self._choose(clip, group, start, stop, hits)):
                     self.passages.append(chosen)
                     hits &= ~self._raise(chosen, clip)
         return True

@@ -15,7 +15,7 @@ from .steps import Plan, Step
 HIGHEST_STEP, FURTHEST_SHIFT, TOE_ROOM, CLEARANCE, FOOT_WIDTH = 0.75, 0.24, 0.03, 0.02, 0.1
 STAIR, DEEPEST_DROP = 0.25, 0.4
 STEEPEST = np.tan(np.radians(40))
-SAMPLES = 9
+QUICKEST, SAMPLES = 0.8, 9  # metres a second at which a foot leaves a tread; places tried along a sole
 
 
 def onto_terrain(plan: Plan, goal: Terrain) -> list[Step]:
@@ -44,6 +44,14 @@ def _sole_ends(plan: Plan, foot: int) -> tuple[float, float]:
     return float(along.min()), float(along.max())
 
 
+def _sole_line(plan: Plan, foot: int) -> np.ndarray:
+    """Points along the sole and a little beyond it, in the ankle's space."""
+    own, matched, room = plan.body.feet[foot], plan.body.matched, TOE_ROOM * plan.body.size / 2
+    middle, (back, front) = matched.point(own.limb.end, (own.heel + own.ball) / 2), _sole_ends(plan, foot)
+    middle[2] = matched.positions[own.limb.end, 2] - own.ankle_height
+    return matched.local(own.limb.end, middle + np.linspace(back - room, front + room, 5)[:, None] * FORWARD)
+
+
 def _land(plan: Plan, step: Step, goal: Terrain, ceiling: float, beside: float) -> bool:
     """Tries places ahead and behind, with the sole level and along the slope, for the least air under it."""
     size, (back, front) = plan.body.size, _sole_ends(plan, step.foot)
@@ -60,6 +68,12 @@ def _land(plan: Plan, step: Step, goal: Terrain, ceiling: float, beside: float) 
     levels = under.max(axis=2)
     air = np.clip((levels[..., None] - under) / (0.02 * size) - 0.3, 0, 1)
     costs = np.abs(slides) / size + 1.2 * air.mean(axis=2) + 0.1 * (levels - under.mean(axis=2)) / size
+    # A foot that lands or leaves at an angle must not have its toes or heel in a riser then.
+    ends = Pose(*(part[[step.start, step.stop - 1], step.foot] for part in plan.ankles))
+    tips = _points(ends, _sole_line(plan, step.foot)[[0, -1]]).reshape(-1, 3)
+    tips += step.moves(tips)
+    over = _heights(goal.ground, tips + slides[:, None, None] * ahead, ceiling) - levels[..., None]
+    costs += 0.5 * np.any(over - slopes[..., None] * ((tips - step.place - step.shift) @ ahead) > 0.05 * size, axis=2)
     tilted, best = np.unravel_index(costs.argmin(), costs.shape)
     shift = step.shift + slides[best] * ahead
     shift[2] = levels[tilted, best] - step.place[2]
@@ -82,13 +96,8 @@ def _heights(ground: Mesh, places: np.ndarray, ceiling: float) -> np.ndarray:
 def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
     """Lifts each swing over what lies between its steps."""
     body, size = plan.body, plan.body.size
-    for index, foot in enumerate(body.feet):
-        end, path = foot.limb.end, plan.path(index)
-        middle = body.matched.point(end, (foot.heel + foot.ball) / 2)
-        middle[2] = body.matched.positions[end, 2] - foot.ankle_height
-        back, front = _sole_ends(plan, index)
-        along = np.linspace(back - TOE_ROOM * size / 2, front + TOE_ROOM * size / 2, 5)
-        sole = body.matched.local(end, middle + along[:, None] * FORWARD)
+    for index in range(len(body.feet)):
+        path, sole = plan.path(index), _sole_line(plan, index)
         for first, second, frames in plan.swings_of(index):
             if not (first in landed or second in landed or goal.start < first.stop < goal.stop):
                 continue
@@ -103,6 +112,9 @@ def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
                 rise = (levels[1] - levels[0]) / (STAIR * size)
                 delay = plan.linger(index, frames, rise, -rise)
                 least = _lift(goal.ground, _points(swing, sole) + delay[:, None], dips, ceiling, size)
+            # Better to brush an edge than to jump over it in a frame.
+            time = np.minimum(frames - frames[0], frames[-1] - frames) / plan.clip.fps
+            least = np.minimum(least, size * (QUICKEST * time + 20 * time**2))
             ends = np.isin(frames, frames[[0, -1]])
             lift = faded_above(np.zeros(len(frames)), ends, least, 0.1 * plan.clip.fps, 0.002 * size)
             plan.swings[index, frames, 2] += lift * min(goal.weight, 1)

@@ -14,7 +14,7 @@ from ...core.errors import MotionError
 from ...core.spacetime.dragging import Drag
 from ...core.spacetime.goals import Goal
 from ...core.work import finish
-from . import entries, goals, live, previews, targets
+from . import entries, goals, previews, targets
 from .adapters import rig_for
 from .entries import Entry
 from .handles import Handle
@@ -30,7 +30,7 @@ class Session:
     def __init__(self, obj: Any, sight: Sight, handle: Handle) -> None:
         # The sight may be older than the pose bones.
         self.sight, self.take = sight, replace(sight.take, rig=rig_for(obj))
-        self.entries = entries.read(obj, live.is_live(obj))
+        self.entries = entries.read(obj, sight.is_live)
         self.objectives = goals.objectives_of(entries.settings_of(obj))
         self.entry = self._entry_for(handle)
         self.clip = self._without_entry()

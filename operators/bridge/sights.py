@@ -30,7 +30,9 @@ class Sight:
     stamp: tuple
     take: "Take"
     before: "Clip | None"
+    is_live: bool
     is_checked: bool = True
+    are_keys_checked: bool = True
     session: Any = None
     joints: dict[str, int | None] = field(default_factory=dict)
 
@@ -91,15 +93,21 @@ def shown_take(obj: Any) -> "Work[Take]":
     return replace(take, clip=with_contacts(take.clip, take.body)) if take.body else take
 
 
-def _stamp(obj: Any) -> tuple:
+def _stamp(obj: Any, earlier: Sight | None) -> tuple:
+    """Reading every key takes a moment on a long take, so that is done only when an action has changed."""
     from . import live, records
     from .adapters import plain_rig
 
-    rig, record = plain_rig(obj), records.record_of(obj)
+    rig, record, action = plain_rig(obj), records.record_of(obj), actions.action_of(obj).name
+    keys = (
+        earlier.stamp[0] if earlier and earlier.are_keys_checked and earlier.stamp[1] == action else live.signature(obj)
+    )
     contacts = [(item.part, item.frame_start, item.frame_end) for item in record.contacts] if record else []
     shape = rig.home.tobytes(), rig.hierarchy.rest.tobytes(), rig.hierarchy.names
+    paths = {curve.data_path for curve in actions.curves_of(obj)}
+    unkeyed = [node.value(prop) for node in rig.nodes[1:] for prop in node.properties if node.path(prop) not in paths]
     roles = [row.bone for row in obj.motionwright.bone_map]
-    return live.signature(obj), records.rate_of(obj), shape, contacts, roles, bool(record and record.warp.base)
+    return keys, action, records.rate_of(obj), shape, contacts, roles, unkeyed, bool(record and record.warp.base)
 
 
 def of(obj: Any) -> Sight:
@@ -107,13 +115,16 @@ def of(obj: Any) -> Sight:
     from . import entries, live
     from .remaking import unconstrained
 
-    stamp = _stamp(obj)
-    if not (_kept and (_kept[0].name, _kept[0].stamp) == (obj.name, stamp)):
+    earlier = _kept[0] if _kept and _kept[0].name == obj.name else None
+    if earlier and earlier.is_checked:
+        return earlier
+    stamp = _stamp(obj, earlier)
+    if not (earlier and earlier.stamp == stamp):
         take, before = finish(shown_take(obj)), None
-        if live.is_live(obj) and entries.settings_of(obj).solved_for:
+        if (is_live := live.is_live(obj)) and entries.settings_of(obj).solved_for:
             before = unconstrained(obj)
-        _kept[:] = [Sight(obj.name, stamp, take, before if before and len(before) == len(take.clip) else None)]
-    _kept[0].is_checked = True
+        _kept[:] = [Sight(obj.name, stamp, take, before if before and len(before) == len(take.clip) else None, is_live)]
+    _kept[0].is_checked = _kept[0].are_keys_checked = True
     return _kept[0]
 
 
@@ -149,12 +160,16 @@ def _refresh() -> float | None:
     return None
 
 
+def doubt(keys: bool = True) -> None:
+    _failed.clear()
+    for sight in _kept:
+        sight.is_checked, sight.are_keys_checked = False, sight.are_keys_checked and not keys
+
+
 @bpy.app.handlers.persistent
-def _doubt(scene: Any, _depsgraph: Any = None) -> None:
+def _data_changed(scene: Any, depsgraph: Any) -> None:
     if scene == bpy.context.scene:
-        _failed.clear()
-        for sight in _kept:
-            sight.is_checked = False
+        doubt(keys=depsgraph.id_type_updated("ACTION") or depsgraph.id_type_updated("ARMATURE"))
 
 
 @bpy.app.handlers.persistent
@@ -165,4 +180,7 @@ def forget(*_arguments: Any) -> None:
         bpy.app.timers.unregister(_refresh)
 
 
-HANDLERS = [("depsgraph_update_post", _doubt), *((name, forget) for name in ("load_pre", "undo_pre", "redo_pre"))]
+HANDLERS = [
+    ("depsgraph_update_post", _data_changed),
+    *((name, forget) for name in ("load_pre", "undo_pre", "redo_pre")),
+]
