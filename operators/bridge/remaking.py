@@ -1,7 +1,7 @@
 """Makes a take's keys again from its base: the warp first, then the constraints."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,21 +9,18 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.edit.warping import WarpKey
 from ...core.errors import MotionError
-from ...core.feet.detection import with_contacts
 from ...core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted
 from ...core.spacetime.problem import Miss, edit
 from ...core.spans import closed, runs
 from ...core.work import Work, finish, stage
 from . import entries as listed
 from . import goals
-from .adapters import adapted
 from .channels import Basis
 from .entries import Entry
-from .evaluation import active_constraints, evaluate
 from .live import signature
-from .matrices import compose, decompose, inverse, transform
-from .rigs import PlainRig, Reading
-from .takes import Take, with_any_body
+from .matrices import transform
+from .seen import body_take
+from .takes import Take
 from .warps import WarpedTake
 
 # What the last solve started from, with the signature of its keys. It saves working that out again to draw it.
@@ -53,7 +50,7 @@ def remake(
     for entry in entries:
         entry.trouble = ""
     if used:
-        take = yield from stage(_body_take(live.base.rig, live.base.reading, basis, clip), 0.2, 0.3)
+        take = yield from stage(body_take(live.base, basis, clip), 0.2, 0.3)
         before = take.clip
         basis, clip = yield from stage(_constrained(take, used, remade), 0.3, 1)
 
@@ -69,34 +66,9 @@ def unconstrained(obj: Any) -> Clip:
     """The body as it would be without its constraints, for a take whose edits are live."""
     if not (_unconstrained and _unconstrained[0][0] == signature(obj)):
         live = WarpedTake.open(obj)
-        take = finish(_body_take(live.base.rig, live.base.reading, *finish(live.warped())[:2]))
+        take = finish(body_take(live.base, *finish(live.warped())[:2]))
         _unconstrained[:] = [(signature(obj), take.clip)]
     return _unconstrained.pop()[1]
-
-
-def _body_take(plain: PlainRig, like: Reading, basis: Basis, clip: Clip) -> Work[Take]:
-    """The body that some channel values would show, with its contacts."""
-    rig = adapted(plain)
-    reading = yield from rig.showing(plain.reading_of(basis, clip.fps, clip.start, like.clip.channels))
-    if _is_led(rig.obj):
-        reading = _carried(reading, rig, (yield from evaluate(rig.obj, rig.hierarchy, reading.frames)))
-    take = with_any_body(replace(Take.of(rig, reading), clip=replace(reading.clip, contacts=clip.contacts)))
-    return replace(take, clip=with_contacts(take.clip, take.body)) if take.body else take
-
-
-def _is_led(obj: Any) -> bool:
-    """Whether more than its own keys may move the object."""
-    parent = obj.parent
-    return bool(active_constraints(obj) or (parent and (parent.animation_data or parent.pose or _is_led(parent))))
-
-
-def _carried(reading: Reading, rig: PlainRig, shown: Any) -> Reading:
-    """With the object where a moving parent or a constraint takes it."""
-    own, now = (compose(*(part[:, 0] for part in basis)) for basis in (reading.basis, shown.basis))
-    placement, clip = shown.placement @ inverse(now) @ own, reading.clip
-    turns, offsets = clip.rotations.copy(), clip.offsets.copy()
-    offsets[:, 0], turns[:, 0], _ = decompose(placement)
-    return replace(reading, clip=replace(clip, rotations=turns, offsets=offsets), placement=placement)
 
 
 def _constrained(take: Take, used: Sequence[Entry], remade: Remade) -> Work[tuple[Basis, Clip]]:

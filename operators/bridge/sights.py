@@ -4,7 +4,7 @@ Drawing may not read keys or change scenes, so a sight is made by a timer, and c
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from ...core.clip import Clip
     from ...core.spacetime.steps import Step
+    from .rigs import Reading
     from .takes import Take
 
 
@@ -86,11 +87,15 @@ _failed: set[str] = set()
 
 def shown_take(obj: Any) -> "Work[Take]":
     """With its body and contacts, if it is one."""
-    from ...core.feet.detection import with_contacts
-    from . import takes
+    from . import edits, seen
 
-    take = takes.with_any_body((yield from takes.open_motion(obj)))
-    return replace(take, clip=with_contacts(take.clip, take.body)) if take.body else take
+    keyed = yield from edits.open_keys(obj)
+    return (yield from seen.body_take(keyed, keyed.reading.basis, keyed.clip))
+
+
+def last_reading(obj: Any) -> "Reading | None":
+    """It may be out of date."""
+    return _kept[0].take.reading if _kept and _kept[0].name == obj.name else None
 
 
 def _stamp(obj: Any, earlier: Sight | None) -> tuple:
@@ -173,6 +178,14 @@ def _data_changed(scene: Any, depsgraph: Any) -> None:
 
 
 @bpy.app.handlers.persistent
+def _undone(*_arguments: Any) -> None:
+    """The arrays still save work, but the object that they were read from may be gone."""
+    doubt()
+    for sight in _kept:
+        sight.stamp = ("", "")
+
+
+@bpy.app.handlers.persistent
 def forget(*_arguments: Any) -> None:
     _kept.clear()
     _failed.clear()
@@ -182,5 +195,7 @@ def forget(*_arguments: Any) -> None:
 
 HANDLERS = [
     ("depsgraph_update_post", _data_changed),
-    *((name, forget) for name in ("load_pre", "undo_pre", "redo_pre")),
+    ("undo_pre", _undone),
+    ("redo_pre", _undone),
+    ("load_pre", forget),
 ]

@@ -146,3 +146,32 @@ def test_a_constraint_that_wins_is_named(source):
     with pytest.raises(RuntimeError, match='constraint "IK" on "shin.L"'):
         stage.retarget(source, rig)
     assert rig.animation_data is None
+
+
+@pytest.mark.parametrize("limbs", ["IK", "FK"])
+def test_a_drag_shows_on_rigify_what_its_release_keys(source, limbs):
+    sights, handles, sessions = (stage.module(f"operators.bridge.{name}") for name in ("sights", "handles", "sessions"))
+    rig, bones = stage.retarget(source, stage.rigify(), limbs=limbs), [*DEFORMING, "DEF-spine.006"]
+    bpy.context.scene.frame_set(40)
+    sight = sights.of(rig)
+    hand = sight.joint_of("DEF-hand.L")
+    session = sessions.Session(rig, sight, handles.Handle("JOINT", sight.places[39, hand], hand, 39))
+    session.move(session.start + [0.2, -0.5, -0.1])
+    session.update(seconds=30)
+    session.update()
+    bpy.context.view_layer.update()
+    shown = np.array([rig.matrix_world @ rig.pose.bones[name].head for name in bones])
+    session.close()
+    ops.drag(bone="DEF-hand.L", frame_start=40, location=session.place)
+    assert stage.length(stage.track(rig, bones, [40])[0] - shown).max() < 0.004
+    assert stage.length(stage.track(rig, ["DEF-hand.L"], [40])[0] - session.place).max() < 0.001
+
+
+def test_what_is_remembered_of_a_rig_is_not_used_once_it_has_changed(source):
+    rig = stage.retarget(source, stage.rigify())
+    stage.module("operators.bridge.sights").of(rig)
+    limit = rig.pose.bones["MCH-torso.parent"].constraints.new("LIMIT_LOCATION")
+    limit.use_min_x, limit.min_x = True, 0.05
+    place = stage.track(rig, ["DEF-spine.006"], [40])[0, 0] + [0, -0.05, -0.05]
+    ops.drag(bone="DEF-spine.006", frame_start=40, location=place)
+    assert stage.length(stage.track(rig, ["DEF-spine.006"], [40])[0, 0] - place) < 0.002

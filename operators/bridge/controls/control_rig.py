@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from ....core import rotations as rot
-from ....core.clip import Clip
+from ....core.clip import Channel, Clip
 from ....core.errors import MotionError
-from ....core.kinematics import Pose
-from ....core.vectors import X, cross, dot, length, unit
+from ....core.vectors import length
 from ....core.work import Work, stage
 from .. import other_channels
 from ..channels import OBJECT, Basis
@@ -21,6 +20,7 @@ from ..hierarchy import Hierarchy
 from ..matrices import compose, decompose, inverse
 from ..rigs import PlainRig, Reading
 from .description import Control, Description
+from .limb_planes import limb_frame
 
 PASSES = 4
 # As shares of the rig's extent: what counts as reached, as worth a warning, and as not working at all.
@@ -77,11 +77,21 @@ class ControlRig(PlainRig):
     def _is_rigid(self, *scales: np.ndarray) -> bool:
         return False
 
-    def showing(self, reading: Reading) -> Work[Reading]:
+    def showing(self, reading: Reading, earlier: Reading | None = None) -> Work[Reading]:
+        """Given an `earlier` answer, Blender is asked only for the frames that differ, and a few that should not."""
         if not has_bone_constraints(self.obj):
             return (yield from super().showing(reading))
-        clip = reading.clip
-        bones = yield from try_out(self.obj, self.hierarchy, self.nodes, reading.frames, reading.basis, clip.channels)
+        clip, same = reading.clip, _same_frames(reading, earlier)
+        asked = ~same
+        asked[np.flatnonzero(same)[:: len(same) // 3 + 1]] = True
+        others = {key: Channel(values[asked], stepped) for key, (values, stepped) in clip.channels.items()}
+        basis = Basis(*(part[asked] for part in reading.basis))
+        bones = found = yield from try_out(self.obj, self.hierarchy, self.nodes, reading.frames[asked], basis, others)
+        if earlier and same.any():
+            bones = self.shown(earlier).copy()
+            if not np.allclose(bones[asked & same], found[same[asked]], atol=REACHED * self.key_sizes[1]):
+                return (yield from self.showing(reading))  # the rig itself has changed
+            bones[~same] = found[~same[asked]]
         shown = self._from_matrices(reading.placement, bones, clip.fps, clip.start)
         return replace(reading, clip=replace(shown, channels=clip.channels), bones=bones)
 
@@ -157,8 +167,8 @@ class ControlRig(PlainRig):
             joints = [self.skeleton.index(name) for name in follows]
             if len(joints) < 3:
                 return moves[:, joints[0]]
-            change = self._limb_frame(clip.pose, joints) @ inverse(self._limb_frame(before.clip.pose, joints))
-            return to_object @ change @ before.placement
+            new, old = (limb_frame(self.skeleton.rest, own.pose, joints) for own in (clip, before.clip))
+            return to_object @ new @ inverse(old) @ before.placement
 
         def carried(bone: str, follows: list[str]) -> np.ndarray:
             return move(*follows) @ shown[:, index[bone]]
@@ -177,21 +187,6 @@ class ControlRig(PlainRig):
         values = keyed.values if keyed else np.array(self.obj.path_resolve(control.switch))
         others = [value for mode, value in self.description.switches[control.switch].items() if mode != control.mode]
         return not np.isin(values, others).all()
-
-    def _limb_frame(self, pose: Pose, joints: list[int]) -> np.ndarray:
-        """Along the line from a limb's root to its end, and across the plane that it bends in."""
-        turns, places, rest = pose.rotations[:, joints[0]], pose.positions[:, joints[0]], self.skeleton.rest
-        at_rest = _bend(rest.positions[joints])
-        hinge = rot.rotate(
-            turns, rot.unrotate(rest.rotations[joints[0]], unit(at_rest)) if length(at_rest) > 1e-3 else X
-        )
-        bend = _bend(pose.positions[:, joints])
-        # A straight limb has no plane but the one that its upper bone remembers.
-        normal = (
-            bend * np.copysign(1, dot(bend, hinge))[:, None]
-            + hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[:, None]
-        )
-        return compose(places, rot.from_axes(pose.positions[:, joints[2]] - places, normal), np.ones(3))
 
     def evaluated(self) -> np.ndarray:
         """(1, nodes, 4, 4): the bones as Blender last worked them out."""
@@ -235,6 +230,14 @@ class ControlRig(PlainRig):
             raise MotionError(f"{self.shortfall}. Switch it off or bake it, then try again")
 
 
-def _bend(places: np.ndarray) -> np.ndarray:
-    top, middle, end = np.moveaxis(places, -2, 0)
-    return cross(unit(middle - top), unit(end - middle))
+def _same_frames(reading: Reading, other: Reading | None) -> np.ndarray:
+    """Those on which every channel has the same value in both."""
+    ours, same = reading.clip, np.zeros(len(reading.clip), bool)
+    if other is None or other.bones is None or other.basis.scales.shape != reading.basis.scales.shape:
+        return same
+    if (ours.start, ours.channels.keys()) != (other.clip.start, other.clip.channels.keys()):
+        return same
+    equal = [np.abs(a - b).max(axis=(1, 2)) < 1e-7 for a, b in zip(reading.basis, other.basis, strict=True)]
+    return np.all(
+        equal + [channel.values == other.clip.channels[key].values for key, channel in ours.channels.items()], axis=0
+    )
