@@ -107,7 +107,9 @@ class MOTIONWRIGHT_OT_add_constraint(MotionOperator):
 
         obj = context.active_object
         context.view_layer.update()
-        bones = list(filter(None, (self.bone, self.other_bone))) or new_entries.selected_bones(obj)
+        # An importer leaves every bone selected, which in Object Mode nobody sees or means.
+        selected = new_entries.selected_bones(obj)
+        bones = list(filter(None, (self.bone, self.other_bone))) or selected * (obj.mode == "POSE" or len(selected) < 3)
         target = _object_named(self.target) or new_entries.selected_target(context, obj)
         shown = yield from stage(sights.shown_take(obj), 0, 0.1)
         entry = new_entries.from_pose(self.kind, shown, context.scene.frame_current, bones, target)

@@ -204,8 +204,9 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
         if self._session:
             self._session.close()
             self._session = None
-            context.area.header_text_set(None)
-            context.area.tag_redraw()
+            if context.area:
+                context.area.header_text_set(None)
+                context.area.tag_redraw()
 
     def cancel(self, context: Any) -> None:
         self._close_session(context)

@@ -49,6 +49,8 @@ def _catch_up() -> float | None:
             with bpy.context.temp_override(active_object=obj), suppress(RuntimeError):  # the operator has reported it
                 getattr(bpy.ops.motionwright, name)()  # type: ignore[attr-defined]
                 del _tried[obj.name]
+            for area in (area for window in bpy.context.window_manager.windows for area in window.screen.areas):
+                area.tag_redraw()
     return None
 
 

@@ -84,14 +84,14 @@ def draw_spans() -> None:
     rate = settings.id_data.motionwright.rate or context.scene.render.fps / context.scene.render.fps_base
     bars: dict[drawing.Colour, list] = {}
     for row, item in enumerate(item for item in settings.entries if item.is_used):
-        colour, height = MISSED if item.trouble else MET, (16 + 5 * (row % 4)) * scale
+        colour, height = MISSED if item.trouble else MET, (3 + 4 * (row % 3)) * scale
         for reach, alpha in (((item.spread or settings.spread) * rate, 0.25), (0.5, 1.0)):
             ends = [to_pixels(frame, 0, clip=False)[0] for frame in (item.frame_start - reach, item.frame_end + reach)]
             bars.setdefault((*colour[:3], alpha), []).extend(
                 (x, height, 0) for x in (ends[0], max(ends[1], ends[0] + 3))
             )
     for colour, points in bars.items():
-        drawing.lines(points, colour, 4 * scale)
+        drawing.lines(points, colour, 3 * scale)
 
 
 OVERLAYS = [

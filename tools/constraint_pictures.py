@@ -11,6 +11,7 @@ from benchmarks.scenes import module, ops
 from tools import render
 from tools.pictures import FOLDER
 
+context: Any = bpy.context
 WALK, JUMP, WIDTH, WOOD = "cmu/16_32.bvh", "cmu/16_05.bvh", 1000, (0.55, 0.3, 0.12, 1)
 
 
@@ -23,13 +24,13 @@ def person(take: str) -> Any:
 
 
 def joint(rig: Any, bone: str, frame: int) -> np.ndarray:
-    bpy.context.scene.frame_set(frame)
+    context.scene.frame_set(frame)
     return np.array(rig.matrix_world @ rig.pose.bones[bone].head)
 
 
 def prop(kind: str, place: Any, scale: Any, **options: Any) -> Any:
     getattr(bpy.ops.mesh, f"primitive_{kind}_add")(location=place, **options)
-    found: Any = bpy.context.object
+    found: Any = context.object
     found.scale = scale
     found.data.materials.append(bpy.data.materials.new("Prop"))
     found.data.materials[0].diffuse_color = WOOD
@@ -38,17 +39,17 @@ def prop(kind: str, place: Any, scale: Any, **options: Any) -> Any:
 
 def exposure(rig: Any, frames: Sequence[int], props: Sequence[Any], cell: tuple[int, int], apart: float = 0.0) -> Any:
     """The figure on each frame in one picture, from its right, each `apart` metres further on than it is."""
-    scene, holder = bpy.context.scene, bpy.data.objects.new("Exposure", None)
+    scene, holder = context.scene, bpy.data.objects.new("Exposure", None)
     scene.collection.objects.link(holder)
     for number, frame in enumerate(frames):
         scene.frame_set(frame)
         for part in (rig.children[0], *(() if number else props)):
-            shown = part.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            shown = part.evaluated_get(context.evaluated_depsgraph_get())
             ghost = bpy.data.objects.new("Ghost", bpy.data.meshes.new_from_object(shown))
             scene.collection.objects.link(ghost)
             ghost.parent, ghost.matrix_basis = holder, shown.matrix_world
             ghost.location.y -= number * apart
-    bpy.context.view_layer.update()
+    context.view_layer.update()
     picture = render.strip(holder, [1], turn=-84, cell=cell)
     bpy.data.batch_remove([holder, *holder.children])
     return picture

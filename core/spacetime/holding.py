@@ -70,6 +70,13 @@ def led_frames(clip: Clip, bone: int, goals: Sequence[Goal]) -> np.ndarray:
     return led
 
 
+def slips(result: Clip, plan: Plan, feet: Feet, goals: Sequence[Goal]) -> np.ndarray:
+    """(feet, frames): how far each ankle is from its path, in the steps that no goal leads."""
+    ends = [foot.limb.end for foot in plan.body.feet]
+    held = [down & ~holding(down, led_frames(result, end, goals)) for down, end in zip(plan.down, ends, strict=True)]
+    return length(result.pose_of(ends).positions.swapaxes(0, 1) - [path.positions for path in feet.paths]) * held
+
+
 def _fading(held: np.ndarray, fps: float) -> np.ndarray:
     return HOLD * (GUIDE / HOLD) ** np.sqrt(distance_to(held) / (RELEASE * fps))
 

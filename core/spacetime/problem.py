@@ -13,12 +13,10 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..mass import centre_of_mass
-from ..spans import holding
-from ..vectors import length
 from ..work import Work, stage
-from . import flight, terrain
+from . import flight, holding, terrain
 from .goals import Avoid, Direct, Flight, Footprint, Goal, Place, Terrain, still
-from .holding import Feet, led_frames
+from .holding import Feet
 from .objectives import Keep, Objectives
 from .obstacles import Obstacle
 from .spheres import Spheres
@@ -80,20 +78,12 @@ class _Problem:
         return Spheres.of(self.clip, self.body)
 
     def solved(self) -> Work[Outcome]:
-        stepped, paths = self.clip, np.zeros((0, len(self.clip), 3))
+        stepped, plan = self.clip, None
         if self.body:
             plan = self._plan((yield from stage(self._retimed(self.body), 0, 0.1)), self.body)
             stepped = yield from stage(self._stepped(plan), 0.15, 0.5)
         result = yield from stage(self._reached(stepped, self.goals), 0.5, 1)
-        slips = np.zeros(paths.shape[:2])
-        if self.body:
-            ends = [foot.limb.end for foot in self.body.feet]
-            paths = np.array([plan.path(foot).positions for foot in range(len(ends))])
-            held = [
-                down & ~holding(down, led_frames(result, end, self.goals))
-                for down, end in zip(plan.down, ends, strict=True)
-            ]
-            slips = length(result.pose_of(ends).positions.swapaxes(0, 1) - paths) * held
+        slips = holding.slips(result, plan, Feet.of(plan), self.goals) if plan else np.zeros((0, len(result)))
         misses = [self._miss(goal, stepped, result, slips) for goal in self.goals]
         worst = slips.max(axis=0, initial=0) * self.objectives.keep_contacts
         return Outcome(result, misses, Miss.worst(worst, 0, 2.5 * CLOSE * self.size))

@@ -29,7 +29,7 @@ class Sweep:
         self._shares = (time - self.before) * ~is_cut
         self.points, self.world = self.at_moments(self.local), self.at_moments(world)
         self.turns, self.floor = surface.path.rotations[frames][self.before], floor[frames][self.before]
-        moments, each = np.indices(self.points.shape[:2])
+        moments, each = np.mgrid[: len(time), : len(self.radii)]
         self._gaps = self._gaps_at(moments, each, UP, np.zeros(each.shape))
 
     def at_moments(self, values: np.ndarray) -> np.ndarray:

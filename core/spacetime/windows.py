@@ -26,7 +26,8 @@ BRISK = replace(COARSE, firmness=1.5)
 # Weights per metre on a person. A firm goal gives way once it is GIVES weighted units off.
 FIRM, SOFT, GIVES, LEVER = 1000.0, 7.0, 0.8, 0.4
 HOPELESS = 0.015  # metres on a person; the fine level would make a pop of a goal that the coarse one misses by more
-WORTH_A_TRY, ATTEMPTS = 0.5, 5
+WORTH_A_TRY, SLIP = 0.5, 0.003  # metres on a person
+ATTEMPTS = 5
 
 
 def around(spans: Iterable[tuple[np.ndarray, float]], clip: Clip) -> list[tuple[int, int]]:
@@ -75,9 +76,11 @@ class Window:
             return SOFT * np.sqrt(goal.weight / (1 - goal.weight)) * share * unit, np.inf
         return FIRM * np.sqrt(goal.weight) * share * unit, GIVES * np.sqrt(goal.weight) * share
 
-    def asked(self, goal: Goal) -> list[Constraint]:
+    def asked(self, goal: Goal, is_fine: bool = False) -> list[Constraint]:
         if isinstance(goal, Direct):
             weight, most = self._weight(goal, goal.stop - goal.start)
+            # With a knot on every frame, a goal could pluck a planted foot off the floor for that one frame.
+            most *= min(1, (goal.stop - goal.start) / self.clip.fps) if is_fine else 1
             return [Yielding(goal.constraint(self.clip, weight), most)]
         if isinstance(goal, Flight) and self.body and goal.weight >= 1:
             return list(flight.falling(self.clip, self.body, goal, 0.3 * FIRM / self.size))
@@ -108,8 +111,11 @@ class Window:
     def solved(self, feet: Feet | None = None) -> Work[Clip]:
         contacts, start, bones = self.contacts(feet), None, set[int]()
         for attempt in range(ATTEMPTS):
-            asked = {goal: self.asked(goal) for goal in self.goals}
-            constraints = [*contacts, *self.kept, *(constraint for own in asked.values() for constraint in own)]
+            constraints = [
+                *contacts,
+                *self.kept,
+                *(constraint for goal in self.goals for constraint in self.asked(goal)),
+            ]
             constraints += (guards := self.guards(constraints))
             read = {bone for constraint in constraints for bone in constraint.bones}
             work = self._solve(constraints, [COARSE], start if read == bones else None)
@@ -122,11 +128,14 @@ class Window:
             # A goal may be within reach, and only ask for a brisker move than the springs allow.
             brisk = yield from stage(self._solve(constraints, [BRISK], start), 0.6, 0.8)
             found = {goal: self._miss(goal, brisk.clip) for goal in misses}
-            if sum(miss > HOPELESS for miss in found.values()) < sum(miss > HOPELESS for miss in misses.values()):
+            before, after = (sum(miss > HOPELESS for miss in own.values()) for own in (misses, found))
+            if after < before and self._slip(brisk.clip, feet) < self._slip(rough.clip, feet) + SLIP:
                 rough, misses = brisk, found
 
         firm = [guard for guard in guards if isinstance(guard, HingeRange)] + self.contacts(feet, rough.clip)
-        firm += [constraint for goal, miss in misses.items() if miss <= HOPELESS for constraint in asked[goal]]
+        firm += [
+            constraint for goal, miss in misses.items() if miss <= HOPELESS for constraint in self.asked(goal, True)
+        ]
         # The rest has had its say. It stays in the list without any pull, since a warm start must read the same bones.
         firm += [Yielding(constraint, 0.0) for constraint in constraints]
         return (yield from stage(self._solve(firm, [replace(COARSE, steps=0), FINE], rough.first_level), 0.8, 1)).clip
@@ -135,6 +144,11 @@ class Window:
         self, constraints: Sequence[Constraint], levels: Sequence[Level], start: np.ndarray | None
     ) -> Work[Solution]:
         return solve(self.clip, self.freedoms, constraints, levels, self.span, warm_start=start)
+
+    def _slip(self, result: Clip, feet: Feet | None) -> float:
+        if not (self.plan and self.objectives.keep_contacts):
+            return 0.0
+        return float(holding.slips(result, self.plan, feet or Feet.of(self.plan), self.goals).max()) / self.size
 
     def _miss(self, goal: Goal, result: Clip) -> float:
         if isinstance(goal, Direct):

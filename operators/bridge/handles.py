@@ -26,7 +26,9 @@ def main_joints(sight: Sight) -> list[int]:
     if (body := sight.take.body) is None:
         return list(range(1, min(len(sight.take.clip.skeleton), MOST_JOINTS + 1)))
     anatomy = body.anatomy
-    return sorted({anatomy.hips, anatomy.chest, anatomy.head, *(b for limb in anatomy.limbs for b in limb.joints[1:])})
+    return sorted(
+        {anatomy.hips, anatomy.chest, anatomy.head, *(b for limb in anatomy.limbs for b in limb.joints[1:])} - {0}
+    )
 
 
 def path_joints(sight: Sight, obj: Any) -> list[int]:

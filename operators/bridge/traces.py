@@ -12,7 +12,7 @@ from .sights import Sight
 # A sole on a person: metres ahead and to the left.
 SOLE = np.array([(-0.11, 0.03), (0.07, 0.05), (0.15, 0.02), (0.15, -0.02), (0.07, -0.05), (-0.11, -0.03)])
 ON_A_POINT = ("PLACE", "STAY", "PATH", "ORIENT", "LOOK", "DISTANCE", "ABOVE", "INSIDE")
-MET = 0.01  # metres on a person, while a drag is still rough
+MET = 0.02  # metres on a person, while a drag is still rough
 
 
 def _flat(points: np.ndarray) -> np.ndarray:

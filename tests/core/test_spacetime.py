@@ -266,3 +266,10 @@ def test_a_dragged_footprint_shows_what_the_solve_gives():
     assert any(drag.step() for _ in range(30))
     final = edited(replace(goal, place=step.place + shift)).pose.positions
     assert length(drag.moved().pose.positions - final[drag.span]).max() < 0.01
+
+
+@pytest.mark.parametrize("shift", [0.02, 0.06])
+def test_a_knee_cannot_pull_its_foot_off_the_floor(shift):
+    step = next(step for step in Plan(CLIP, BODY).of_foot(0) if step.start > 60)
+    outcome = finish(edit(CLIP, BODY, [pin(shift * UP, step.frame, BODY.feet[0].limb.middle)]))
+    assert outcome.feet.amount < 1e-3 and not outcome.misses[0].is_met

@@ -1,5 +1,6 @@
 """Drags a hand, a path and a footprint with the real tool, on a plain rig and on Rigify."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -14,6 +15,8 @@ import driver
 from driver import FOLDER, facts, here, region, shoot, show_only, stage, start
 
 FRAME = 50
+# Drawing without a graphics card is most of the time, so the view is shaded only for the manual.
+FOR_MANUAL = "MOTIONWRIGHT_SCREENSHOTS" in os.environ
 sights, previews = (stage.module(f"operators.bridge.{name}") for name in ("sights", "previews"))
 
 
@@ -101,8 +104,7 @@ def drag_about(found, hand, watched):
     shift = Vector((0, -0.6, 0.25))
     yield from pull(start, shift, "WHEELDOWNMOUSE")
     live = [joint(name) for name in watched]
-    if hand == "hand.L":
-        yield from show_only()
+    if hand == "hand.L" and FOR_MANUAL:
         yield from shoot("drag")
         yield from send("MOUSEMOVE", "NOTHING", start + shift)
         yield from until(lambda: sights.latest(rig()).session.is_settled)
@@ -182,12 +184,20 @@ def feet_and_paths():
     stage.action(rig()).motionwright.constraints.show_strobes = True
     driver.area.spaces.active.show_region_ui = True
     yield from show_only("Constraints")
-    yield from shoot("constraints-missed")
-    knob.location.z -= 3
-    yield from until(lambda: not listed()[0].trouble)
-    yield from shoot("constraints")
-    yield from show_only("Objectives", "Show Motion")
-    yield from shoot("objectives", region("UI"))
+    if FOR_MANUAL:
+        knob.location.z -= 3
+        yield from until(lambda: not listed()[0].trouble)
+        yield from shoot("constraints")
+        driver.area.spaces.active.overlay.show_overlays = False
+        yield from show_only("Objectives", "Show Motion")
+        yield from shoot("objectives", region("UI"))
+        driver.area.spaces.active.overlay.show_overlays = True
+    stage.action(rig()).motionwright.constraints.auto_solve = False
+    for kind in stage.module("operators.bridge.stored.constraints").SETTINGS:
+        listed()[0].kind = kind
+        region("UI").tag_redraw()
+        yield 0.05
+    driver.area.spaces.active.show_region_ui = False
 
 
 HIPS = "hips"
@@ -197,18 +207,23 @@ def script():
     global HIPS
     bpy.data.batch_remove(list(bpy.data.objects))
     bpy.context.scene.render.fps = 30
-    bpy.context.preferences.system.viewport_aa = "OFF"  # drawing is most of the time
+    bpy.context.preferences.system.viewport_aa = "OFF"
     driver.area.spaces.active.overlay.show_floor = False
     yield 0.5
     with here():
         stage.retarget(source := stage.walker(4), stage.person())
     source.hide_set(True)
+    if not FOR_MANUAL:
+        driver.area.spaces.active.shading.type = "WIREFRAME"
+        driver.area.spaces.active.shading.show_xray_wireframe = False
+        rig().children[0].hide_set(True)
     yield from drag_about(facts.setdefault("plain", {}), "hand.L", [*stage.LIMBS, "head"])
     yield from feet_and_paths()
     with here():
         bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.name != "Walker"])
         stage.retarget(bpy.data.objects["Walker"], stage.rigify())
         bpy.ops.object.mode_set(mode="POSE")
+    driver.area.spaces.active.overlay.show_bones = False
     bpy.data.batch_remove(list(bpy.data.texts))  # or reopening would ask whether to run Rigify's script
     HIPS = "torso"
     watched = [f"DEF-{name}" for name in (*stage.LIMBS, "spine.006")]
