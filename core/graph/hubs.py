@@ -127,7 +127,11 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
             stretches = cheapest(source, target, SHORTEST_IDLE, within) if is_idle and target == source else []
             stretches = stretches or cheapest(source, target, SHORTEST, within)
             stretches = stretches or cheapest(source, target, SHORTEST, everywhere)
-            found += [choice(label, source, target, *stretch) for stretch in stretches]
+            stretches = stretches or cheapest(source, target, nodes.seconds, everywhere)
+            made = [choice(label, source, target, *stretch) for stretch in stretches]
+            found += [one for one in made if one.route.seconds.sum() >= SHORTEST / 2]
+        if not any(one.source == source for one in found):
+            raise MotionError(f'Too little motion leads on from the hub "{hub.name}". Add longer takes of it')
     for label in sorted(nodes.labels.keys() - {hub.name for hub in hubs} - set(PLAIN)):
         options = []
         for first, stop in _spans(graph, label):

@@ -1,9 +1,6 @@
 """What to play next, worked out beforehand for every node and every direction that the artist may ask for."""
 
-from collections.abc import Sequence
-
 import numpy as np
-from scipy.sparse import csgraph
 
 from ..work import Work
 from .graph import Arcs, Graph
@@ -51,7 +48,6 @@ class Policy:
         self.prices, self.fading = arcs.costs + rates * arcs.seconds, np.exp(-arcs.seconds / FORESIGHT)
         self.nudges = nudging(paces) * arcs.seconds
         self.values = np.zeros((len(nodes), self.count), np.float32)
-        self.favourites = np.zeros(len(paces), bool)  # the arcs that are best for some direction
 
     def learn(self) -> Work["Policy"]:
         angles, used = np.arange(self.count) * 2 * np.pi / self.count, np.diff(self.starts) > 0
@@ -63,7 +59,6 @@ class Policy:
             totals = prices + lower * self.values.take(below) + upper * self.values.take(above)
             self.values[used] = np.minimum.reduceat(totals, self.starts[:-1][used])
             yield count / ROUNDS
-        self.favourites = (totals == self.values[self.arcs.sources]).any(axis=1)
         return self
 
     def choose(self, node: int, angle: float) -> int:
@@ -83,13 +78,3 @@ class Policy:
         first, row = np.floor(place).astype(np.int32), arcs.targets[rows, None].astype(np.int32) * self.count
         prices = self.prices[rows, None] + ASTRAY * astray * arcs.seconds[rows, None]
         return prices, row + first % self.count, row + (first + 1) % self.count, place - first
-
-
-def confine(policies: Sequence[Policy], start: int) -> np.ndarray:
-    """Keeps them to the nodes that their favourite arcs lead to, and returns those. Other takes need not be read."""
-    arcs, count = policies[0].arcs, len(policies[0].values)
-    favourites = arcs.picked(np.flatnonzero(np.sum([policy.favourites for policy in policies], axis=0)))
-    reached = csgraph.breadth_first_order(favourites.matrix(count), start, return_predecessors=False)
-    for policy in policies:
-        policy.prices = np.where(np.isin(arcs.targets, reached), policy.prices, np.inf)
-    return reached

@@ -16,10 +16,10 @@ from ..feet.tracks import part_tracks
 from ..library.library import Library
 from ..work import Work, stage
 from .approaches import Spot
-from .graph import Graph
+from .graph import Arcs, Graph
 from .hubs import PASSING
 from .nodes import wrapped
-from .policy import Policy, choices, confine, nudging
+from .policy import Policy, choices, nudging
 from .routes import Join, even_blend, planted
 from .wishes import Wish
 
@@ -52,13 +52,15 @@ class _Stretch(NamedTuple):
 
 class GraphDriver:
     def __init__(
-        self, graph: Graph, sources: Mapping[int, Source], policies: Mapping[str | None, Policy], node: int, spot: Spot
+        self, graph: Graph, arcs: Arcs, sources: Mapping[int, Source], policies: Mapping[str | None, Policy], spot: Spot
     ) -> None:
         """The policy under None stands still."""
-        self.graph, self.sources, self.policies, self.spot = graph, sources, policies, spot
+        self.graph, self.arcs, self.sources, self.policies, self.spot = graph, arcs, sources, policies, spot
         self.labels = [label for label in policies if label is not None]
-        nodes, self._node = graph.nodes, node
+        nodes, first = graph.nodes, policies.get(None) or policies[self.labels[0]]
         self.body, self.fps = next(iter(sources.values())).body, nodes.fps
+        openers = graph.core & (nodes.standing | (None not in policies))
+        self._node = int(np.where(openers, first.values[:, 0], np.inf).argmin())
         self._feet = {take: _footholds(source) for take, source in sources.items()}
         self._speeds = {take: nodes.profiles[take].speeds for take in sources}
         place = sources[nodes.takes[self._node]].places[nodes.frames[self._node]] * [1, 1, 0]
@@ -70,27 +72,25 @@ class GraphDriver:
     @classmethod
     def prepare(cls, graph: Graph, library: Library, spot: Spot) -> Work["GraphDriver"]:
         graph.check()
-        nodes, arcs = graph.nodes, choices(graph)
+        takes, arcs = np.unique(graph.nodes.takes[graph.core]).tolist(), choices(graph)
+        if (frames := sum(len(library[take]) for take in takes)) > MOST_FRAMES:
+            raise MotionError(
+                f"Steering needs all its takes at hand, and they have {frames:,} frames. Untick some in the library, "
+                f"to get under {MOST_FRAMES:,}"
+            )
         labels = sorted(set(graph.lasting) - {*PASSING, "idle"}, key=lambda name: (name != "walk", name != "run", name))
         wanted = {label: Policy(graph, arcs, label) for label in labels[:MOST_LABELS] or [""]}
         policies: dict[str | None, Policy] = dict(wanted.items())
-        if (nodes.standing & graph.core).any():
+        if (graph.nodes.standing & graph.core).any():
             policies[None] = Policy(graph, arcs, "idle" * ("idle" in graph.lasting), is_aimed=False)
-        for count, policy in enumerate(policies.values()):
-            yield from stage(policy.learn(), 0.3 * count / len(policies), 0.3 * (count + 1) / len(policies))
-        first, openers = policies.get(None) or next(iter(wanted.values())), nodes.standing | (None not in policies)
-        start = int(np.where(graph.core & openers, first.values[:, 0], np.inf).argmin())
-        takes, sources = np.unique(nodes.takes[confine(list(policies.values()), start)]).tolist(), {}
-        if (frames := sum(len(library[take]) for take in takes)) > MOST_FRAMES:
-            raise MotionError(
-                f"Steering needs its takes at hand, and they have {frames:,} frames. Untick some in the library, "
-                f"to get under {MOST_FRAMES:,}"
-            )
+        sources = {}
         for count, take in enumerate(takes):
             work = library.source(library[take])
-            sources[take] = yield from stage(work, 0.3 + 0.7 * count / len(takes), 0.3 + 0.7 * (count + 1) / len(takes))
+            sources[take] = yield from stage(work, 0.7 * count / len(takes), 0.7 * (count + 1) / len(takes))
             _ = sources[take].clouds, sources[take].places  # so that no frame has to wait for them
-        return cls(graph, sources, policies, start, spot)
+        for count, policy in enumerate(policies.values()):
+            yield from stage(policy.learn(), 0.7 + 0.3 * count / len(policies), 0.7 + 0.3 * (count + 1) / len(policies))
+        return cls(graph, arcs, sources, policies, spot)
 
     @property
     def can_stand(self) -> bool:
@@ -131,7 +131,7 @@ class GraphDriver:
 
     def _plan(self, policy: Policy, astray: float) -> None:
         graph, nodes, arc = self.graph, self.graph.nodes, policy.choose(self._node, astray)
-        ends, transition = [self._node, policy.arcs.targets[arc]], policy.arcs.transitions[arc]
+        ends, transition = [self._node, self.arcs.targets[arc]], self.arcs.transitions[arc]
         (take, other), (start, stop), self._node = nodes.takes[ends].tolist(), nodes.frames[ends].tolist(), int(ends[1])
         if transition < 0:
             self._queue = [_Stretch(take, range(start, stop))]
