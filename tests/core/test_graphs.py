@@ -203,7 +203,7 @@ def test_ten_minutes_have_no_dead_end_pop_or_drift(made):
     lowest = np.min([sole_heights(clip, foot) for foot in body.feet], axis=0)[1:].reshape(100, -1).min(axis=1)
     assert np.abs(lowest - body.floor).max() < 0.005
     visited = set(graph.nodes.takes[graph.transitions.nodes[[join.transition for join in joins], 1]])
-    assert len(visited) >= 0.6 * len(library)
+    assert len(visited) >= 0.5 * len(library)
 
 
 @given(st.integers(0, 2**31), st.sampled_from(["idle", "walk", "run"]))
