@@ -2,18 +2,25 @@
 
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 import numpy as np
 
 from benchmarks import scenes
-from benchmarks.scenes import module, ops, say, seconds
+from benchmarks.scenes import module, ops, say
 
 TAKE, CHARACTER, FRAME, UPDATES = "cmu/14_04.bvh", "m2m_human-female.glb", 300, 240
-# With --cpu, updates are timed by the processor time that they take, for a machine that is busy with other work.
+# With --cpu, all is timed by the processor time that it takes, for a machine that is busy with other work.
 clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
 sights, handles, sessions = (module(f"operators.bridge.{name}") for name in ("sights", "handles", "sessions"))
+
+
+def seconds(call: Callable[[], object]) -> float:
+    started = clock()
+    call()
+    return clock() - started
 
 
 def rigify() -> Any:
@@ -44,10 +51,10 @@ def measure(name: str, frames: int, is_whole_body: bool | None = None, is_rigify
         crowd(rig, is_whole_body)
     sights.forget()
     reading = seconds(lambda: sights.of(rig))
-    sight, started = sights.of(rig), time.perf_counter()
+    sight, started = sights.of(rig), clock()
     hand, index = sight.take.body.anatomy.limb("arm.L").end, FRAME - sight.take.clip.start
     session = sessions.Session(rig, sights.of(rig), handles.Handle("JOINT", sight.places[index, hand], hand, index))
-    pressing, times, rows, misses = time.perf_counter() - started, [], [], []
+    pressing, times, rows, misses = clock() - started, [], [], []
     bone = rig.pose.bones[sight.take.clip.skeleton.names[hand]]
     for angle in np.linspace(0, 4 * np.pi, UPDATES):
         place = session.start + 0.15 * np.array([0, np.sin(angle), 1 - np.cos(angle)])
