@@ -54,7 +54,7 @@ def cross_fade(rig: Any, other: Any, is_joined: bool) -> float:
 def timings(frames: int, character: str | None) -> None:
     rig, other = two_takes(frames, character)
     curve = bpy.data.objects.new("Path", bpy.data.curves.new("Path", "CURVE"))
-    spline: Any = curve.data.splines.new("POLY")  # type: ignore[attr-defined]
+    spline: Any = curve.data.splines.new("POLY")
     spline.points.add(2)
     spline.points.foreach_set("co", [0, 0, 0, 1, 50, 0, 0, 1, 100, 80, 0, 1])
     for action in (actions.action_of(rig), other):
@@ -87,7 +87,7 @@ def timings(frames: int, character: str | None) -> None:
 def slider(rig: Any, other: Any) -> None:
     bpy.context.scene.frame_set(1000)
     ops.add_blend_take()
-    settings: Any = bpy.context.scene.motionwright.blend  # type: ignore[attr-defined]
+    settings: Any = bpy.context.scene.motionwright.blend
     first = seconds(lambda: setattr(settings.takes[0], "action", other))
 
     def drag(weight: float) -> None:

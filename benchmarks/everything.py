@@ -52,7 +52,7 @@ def saved_scene(frames: int, path: str) -> None:
     ops.retarget(source=source.name)
     for bone in rig.pose.bones:
         (bone if hasattr(bone, "select") else bone.bone).select = "arm" in bone.name
-    pair = bpy.context.scene.motionwright.frame_pairs.add()  # type: ignore[attr-defined]
+    pair = bpy.context.scene.motionwright.frame_pairs.add()
     pair.old, pair.new = 20, 28
     bpy.context.scene.frame_set(25)
     bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)

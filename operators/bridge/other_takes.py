@@ -1,6 +1,6 @@
 """Any action of the file, as a clip on the active rig's body."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -62,7 +62,7 @@ def _stand_at_rest(obj: Any) -> None:
     for bone in (bone for bone in (obj.pose.bones if obj.pose else ()) if bone.path_from_id() in moved):
         bone.matrix_basis = Matrix()
     if "" in moved:
-        obj.matrix_world = Matrix(plain_rig(obj).home)
+        obj.matrix_world = Matrix(plain_rig(obj).home.tolist())
 
 
 def owner_of(action: Any, likely: Any = None) -> Any:
@@ -145,14 +145,31 @@ def open_host(obj: Any) -> Work[Take]:
     return Take(character.rig, reading, reading.clip, UP, character.body, character.bone_map)
 
 
+def keying(host: Take, clip: Clip) -> Work[Callable[[str], Any]]:
+    """All the work but the writing, so that many results can be made before anything changes.
+
+    The function that it returns gives the rig the new action, under a name.
+    """
+    rig, switches = host.rig, host.rig.switches("IK")
+    clip = replace(turned_upright(host.located(clip), host.up, back=True), channels={})
+    rest = yield from characters.at_rest(rig, clip)
+    basis = yield from rig.basis_for(rest, clip, switches)
+
+    def write(name: str) -> Any:
+        characters.write_take(rig, rest, basis, clip, name, switches)
+        action = rig.obj.animation_data.action
+        action.motionwright.rate = clip.fps
+        return action
+
+    return write
+
+
 def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None]:
     """Keys a clip into a new action. An earlier result that it comes `instead_of` goes, if nobody has touched it."""
-    obj, upright = host.rig.obj, host.located(clip)
+    obj, write = host.rig.obj, (yield from keying(host, clip))
     is_spare = bool(instead_of) and instead_of == actions.action_of(obj) and not instead_of.use_fake_user
     is_spare = is_spare and instead_of.motionwright.fingerprint == keys.fingerprint(actions.curves_of(obj))
-    yield from characters.give_take(host.rig, replace(turned_upright(upright, host.up, back=True), channels={}), name)
-    action = obj.animation_data.action
-    action.motionwright.rate = clip.fps
+    action = write(name)
     if is_spare and instead_of.users <= 3:  # its new fake user, the new record, and the pointer that we were given
         old, new = instead_of.motionwright, action.motionwright
         new.original, new.original_slot = old.original, old.original_slot

@@ -8,7 +8,6 @@ import bpy
 import numpy as np
 
 from ...core import rotations as rot
-from ...core.adapt.upright import turned_upright
 from ...core.clip import Clip
 from ...core.edit.travel import path_of, rooted_like
 from ...core.feet.detection import unbroken
@@ -16,7 +15,7 @@ from ...core.feet.tracks import hips_track
 from ...core.graph.approaches import Spot
 from ...core.vectors import UP
 from ...core.work import Work
-from . import characters, other_takes
+from . import other_takes
 from .takes import Take
 
 
@@ -39,22 +38,7 @@ def _rooted(host: Take, clip: Clip, start: int) -> Clip:
 
 
 def keying(host: Take, clip: Clip, start: int) -> Work[Callable[[str], Any]]:
-    """All the work but the writing, so that many results can be made before anything changes.
-
-    The function that it returns gives the rig the new action, under a name.
-    """
-    rig, switches = host.rig, host.rig.switches("IK")
-    clip = turned_upright(host.located(_rooted(host, clip, start)), host.up, back=True)
-    rest = yield from characters.at_rest(rig, clip)
-    basis = yield from rig.basis_for(rest, clip, switches)
-
-    def write(name: str) -> Any:
-        characters.write_take(rig, rest, basis, clip, name, switches)
-        action = rig.obj.animation_data.action
-        action.motionwright.rate = clip.fps
-        return action
-
-    return write
+    return other_takes.keying(host, _rooted(host, clip, start))
 
 
 def preview(host: Take, clip: Clip, start: int) -> Work[None]:
