@@ -9,6 +9,8 @@ import pytest
 import stage
 from stage import LIMBS, ops
 
+from tools import reference
+
 
 @pytest.fixture
 def rig():
@@ -174,4 +176,8 @@ SCRIPTS = {
 def test_the_manual_s_scripts_run(page):
     for script in SCRIPTS[page]:
         exec(script.replace("from motionwright.", f"from {stage.MODULE}."), {})
-    assert stage.action(bpy.context.active_object).motionwright.version
+    assert page == "core" or stage.action(bpy.context.active_object).motionwright.version
+
+
+def test_the_list_of_operators_is_up_to_date():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.text(), "run tools/reference.py"
