@@ -74,8 +74,8 @@ class MOTIONWRIGHT_PT_family(SidebarPanel):
         families = settings.families
         layout.prop(families, "examples")
         layout.prop(families, "parameter")
-        if VALUES[families.parameter] in ("target", "value"):
-            layout.prop(families, "function" if families.parameter == "FUNCTION" else "side")
+        for name in {"target": ("side", "apex"), "value": ("function",)}.get(VALUES[families.parameter], ()):
+            layout.prop(families, name)
         button(layout, "build_family", families, icon="ADD")
         if not (
             families.built

@@ -10,7 +10,7 @@ from ..blend.registration import Registration
 from ..blend.source import Source
 from ..compare.alignment import Alignment, align
 from ..errors import MotionError
-from ..search.shapes import compare, shapes_of
+from ..search.shapes import OTHER_GAIT, compare, gait_gap, shapes_of
 from ..spans import ease
 from ..work import Work, finish
 from .parameters import Parameter
@@ -19,6 +19,7 @@ MOST, LONGEST = 40, 15.0  # examples, and the seconds that each may last
 LATE = 0.08  # what it costs, as a distance, that two events are a second apart
 ALIKE = (0.22, 0.3)  # the least and the most distance at which an example is of another kind
 UNRELATED = 1.15  # as a difference in shape
+EARLIEST = 0.1  # seconds before the apex, at least, in which the solver can set off
 FADE = 0.35  # seconds over which an example that ends early hands its weight to the others
 KEPT = 0.3  # an example must have this share of what a usual one has, before its event and after
 
@@ -55,14 +56,23 @@ class Registered(NamedTuple):
         return blend, int(apex), int(opening)
 
 
-def registered(sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = ()) -> Work[Registered]:
-    """If the examples have some lead-in and lead-out, `cores` are their frames without it."""
+def registered(
+    sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = (), apex: int | None = None
+) -> Work[Registered]:
+    """If the examples have some lead-in and lead-out, `cores` are their frames without it.
+
+    An `apex` is a frame of the first example, which is then the central one.
+    """
     if len(sources) < 2:
         raise MotionError("A family needs at least 2 examples of the same motion. Tick more matches, or add takes")
     prominences = [parameter.prominence(source) for source in sources]
     cores = cores or [slice(*source.span) for source in sources]
+    if apex is not None:  # at the same share of each
+        share = (apex - cores[0].start) / (cores[0].stop - cores[0].start)
+        wanted = [core.start + share * (core.stop - core.start) for core in cores]
+        prominences = [-np.abs(np.arange(len(own)) - at) for own, at in zip(sources, wanted, strict=True)]
     events = [core.start + int(own[core].argmax()) for core, own in zip(cores, prominences, strict=True)]
-    centre, found, left_out = _central(sources, events), dict[int, Alignment](), dict[int, str]()
+    centre, found, left_out = _central(sources, events) if apex is None else 0, dict[int, Alignment](), dict[int, str]()
     for index, source in enumerate(sources):
         yield index / len(sources)
         if index != centre:
@@ -77,11 +87,11 @@ def registered(sources: Sequence[Source], parameter: Parameter, cores: Sequence[
     registration, extents = _whole(sources[centre], [(sources[index], found[index]) for index in used[1:]])
     pairs = zip(used, registration.times, strict=True)
     together = np.sum([np.interp(at, np.arange(len(sources[own])), prominences[own]) for own, at in pairs], axis=0)
-    core = np.array([cores[centre].start, cores[centre].stop - 1]) - sources[centre].span[0]
-    first, last = core.clip(extents[:, 0].max(), extents[:, 1].min())
-    return Registered(
-        registration, extents, used, int(first + together[first : last + 1].argmax()), int(core[0]), left_out
-    )
+    opening, closing = np.array([cores[centre].start, cores[centre].stop - 1]) - sources[centre].span[0]
+    shared = extents[:, 0].max() + max(round(EARLIEST * sources[centre].clip.fps), 3), extents[:, 1].min()
+    first, last = np.clip([opening, closing], *shared)
+    peak = first + together[first : last + 1].argmax() if apex is None else apex - sources[0].span[0]
+    return Registered(registration, extents, used, int(np.clip(peak, first, last)), int(opening), left_out)
 
 
 def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[Registration, np.ndarray]:
@@ -120,21 +130,30 @@ def _aligned(first: Source, event: int, second: Source, own_event: int) -> Align
     return finish(align(first.poses, second.poses, [(event, match)], (first.span, second.span)))
 
 
-def _gap(first: Source, second: Source, alignment: Alignment) -> tuple[float, float]:
-    """Their distance, and their difference in shape."""
+def _gap(first: Source, second: Source, alignment: Alignment) -> tuple[float, float, float]:
+    """Their distance, their difference in shape, and in how many feet stand."""
     ours, theirs = (
         shapes_of(source.clouds.at(times), np.interp(times, np.arange(len(source)), source.placing.headings))[None]
         for source, times in ((first, alignment.frames + 0.0), (second, alignment.times))
     )
     shape = compare(ours, theirs, np.full(ours.shape[:2], 1 / ours.shape[1]))[2]
-    return float(alignment.distances.mean()), float(shape[0])
+    supports = _support(first, alignment.frames), _support(second, alignment.times)
+    return float(alignment.distances.mean()), float(shape[0]), float(gait_gap(*supports))
+
+
+def _support(source: Source, times: np.ndarray) -> float:
+    frames, depths = times.round().astype(int), source.depths
+    soles = [np.maximum(depths[foot.ball_part], depths.get(foot.heel_part, -1)) for foot in source.body.feet]
+    return float((np.array(soles)[:, frames] > 0).sum(axis=0).mean())
 
 
 def _misfits(sources: Sequence[Source], centre: int, event: int, alignments: dict[int, Alignment]) -> dict[int, str]:
     if not alignments:
         return {}
-    distances, shapes = np.array([_gap(sources[centre], sources[index], own) for index, own in alignments.items()]).T
-    unlike = (distances > np.clip(2.5 * np.median(distances), *ALIKE)) | (shapes > UNRELATED)
+    distances, shapes, gaits = np.array(
+        [_gap(sources[centre], sources[index], own) for index, own in alignments.items()]
+    ).T
+    unlike = (distances > np.clip(2.5 * np.median(distances), *ALIKE)) | (shapes > UNRELATED) | (gaits > OTHER_GAIT)
     extents = np.array([(event - own.frames[0], own.frames[-1] - event) for own in alignments.values()])
     short = (
         (extents < KEPT * np.median(extents, axis=0)).any(axis=1)

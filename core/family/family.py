@@ -67,9 +67,11 @@ class Family:
         self.mixer = Mixer(np.array([self.member(alone).value for alone in np.eye(len(examples.used))]))
 
     @classmethod
-    def build(cls, sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = ()) -> Work["Family"]:
-        """The sources share one body and one frame rate."""
-        family = cls((yield from stage(registered(sources, parameter, cores), 0, 0.4)), parameter)
+    def build(
+        cls, sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = (), apex: int | None = None
+    ) -> Work["Family"]:
+        """The sources share one body and one frame rate. For `cores` and `apex`, see `registered`."""
+        family = cls((yield from stage(registered(sources, parameter, cores, apex), 0, 0.4)), parameter)
         if np.ptp(family.mixer.values, axis=0).max() < 3 * parameter.tolerance:
             raise MotionError("The examples all have the same value of that parameter. Choose another, or add takes")
         family.samples = yield from stage(family._sampled(), 0.4, 1)

@@ -81,7 +81,7 @@ class Parameter:
 
 
 class Reach(Parameter):
-    """Where a wrist or ankle is at the apex: when it is furthest from the hips, or from the floor under them."""
+    """Where a wrist or ankle is at the apex: when it is stretched furthest out from the body."""
 
     slack = 0.04
 
@@ -96,7 +96,8 @@ class Reach(Parameter):
 
     def prominence(self, source: Source) -> np.ndarray:
         home = source.places if self.limb.is_leg or self.body.is_quadruped else hips_track(source.moving, self.body)
-        return blurred(length(place_of(source.moving, self.limb) - home), 0.015 * source.clip.fps) / self.body.size
+        top, end = source.moving.pose_of([self.limb.upper, self.limb.end]).positions.transpose(1, 0, 2)
+        return blurred(length(end - home) + length(end - top), 0.015 * source.clip.fps) / self.body.size
 
     def read(self, poses: Clip) -> np.ndarray:
         return place_of(poses, self.limb)[-1]

@@ -7,7 +7,7 @@ import numpy as np
 from ..compare.poses import RATE
 from ..errors import MotionError
 from .moments import Moments
-from .shapes import compare
+from .shapes import OTHER_GAIT, compare, gait_gap
 from .web import Web
 
 SHORTEST, LONGEST = 0.25, 12.0  # seconds that a query may last
@@ -31,7 +31,7 @@ class Gap(NamedTuple):
 
 
 # From a match to the one that it was found by, and to the query. Without the second, a walk leads on to a run.
-STEP, DRIFT = Gap(1.0, 0.72, 0.4), Gap(1.4, 0.95, 0.33)
+STEP, DRIFT = Gap(1.0, 0.72, OTHER_GAIT), Gap(1.4, 0.95, OTHER_GAIT)
 
 
 class Match(NamedTuple):
@@ -156,4 +156,4 @@ def _gap(moments: Moments, ours: np.ndarray, theirs: np.ndarray) -> Gap:
     distance, size, shape = compare(moments.shapes[a], moments.shapes[b], shares)
     ends = np.column_stack([shares.argmax(axis=1), SAMPLES - 1 - shares[:, ::-1].argmax(axis=1)])
     stances = [moments.mean_support(*np.take_along_axis(np.broadcast_to(own, b.shape), ends, 1).T) for own in (a, b)]
-    return Gap(distance / (BUILD + STYLE * size), shape, np.abs(stances[0] - stances[1]))
+    return Gap(distance / (BUILD + STYLE * size), shape, gait_gap(*stances))

@@ -5,6 +5,13 @@ import numpy as np
 from ..compare.poses import Features
 
 STILL = 0.025  # metres on a person; a smaller movement than this has no shape to speak of
+OTHER_GAIT = 0.25
+
+
+def gait_gap(first: np.ndarray | float, second: np.ndarray | float) -> np.ndarray:
+    """From how many feet stand, on average. What counts most is whether a motion leaves the ground, as a run does."""
+    ours, theirs = (np.interp(own, (0, 0.55, 1, 2), (0.35, 0.55, 1, 1.3)) for own in (first, second))
+    return np.abs(ours - theirs)
 
 
 def shapes_of(features: Features, headings: np.ndarray) -> np.ndarray:

@@ -159,9 +159,9 @@ def open_family(host: Host, recipe: Any, examples: Sequence[Any], margin: float 
             notes.append(f'"{matches.title(item)}" is left out: {error}')
     if len(spans) < 2 and notes:
         raise MotionError(f"A family needs at least 2 examples. {notes[0]}")
-    performer = takes.known_performer
+    performer, apex = takes.known_performer, _apex(recipe, spans, names)
     stands = np.r_[performer.body.floor, performer.rest.offsets[0, 0], performer.rest.rotations[0, 0]].round(4)
-    key = (recipe.parameter, recipe.side, function, margin, performer.shape, *stands)
+    key = (recipe.parameter, recipe.side, function, apex, margin, performer.shape, *stands)
     key += tuple((span.entry.key, span.start, span.stop) for span in spans)
     if key not in _built:
         sources, cores, more = [], [], round(margin * takes.fps)
@@ -172,12 +172,24 @@ def open_family(host: Host, recipe: Any, examples: Sequence[Any], margin: float 
             sources.append(Source(clip.cut(first, last), host.body))
             cores.append(slice(start - first, stop - first))
         parameter = _parameter(recipe, function, host.body, sources)
-        _built[key] = yield from stage(Family.build(sources, parameter, cores), 0.6, 1)
+        _built[key] = yield from stage(
+            Family.build(sources, parameter, cores, None if apex is None else cores[0].start + apex), 0.6, 1
+        )
     _built[key] = family = _built.pop(key)
     for stale in list(_built)[:-KEPT]:
         del _built[stale]
     notes += [f'"{names[index]}" is left out: {why}' for index, why in family.examples.left_out.items()]
     return Opened(host, family, recipe.parameter, notes)
+
+
+def _apex(recipe: Any, spans: Sequence[matches.Span], names: Sequence[str]) -> int | None:
+    """Counted from the first example's start."""
+    if not (recipe.apex and VALUES[recipe.parameter] == "target" and spans):
+        return None
+    entry, start, stop = spans[0]
+    if not entry.own_frame(start) <= recipe.apex <= entry.own_frame(stop - 1):
+        raise MotionError(f'The Apex, frame {recipe.apex}, is not in the first example, "{names[0]}"')
+    return entry.frame_at(recipe.apex) - start
 
 
 def _function(recipe: Any) -> Any:

@@ -65,6 +65,11 @@ class BuildOptions:
             ("R", "Right", "The character's right", 2),
         ],
     )
+    apex: IntProperty(
+        name="Apex",
+        description="The frame of the first example on which the hand or foot is at its target. At 0, where it is "
+        "stretched furthest",
+    )
     function: StringProperty(
         name="Function",
         description='The NAME under which a script has put it in bpy.app.driver_namespace["motionwright.NAME"]',
