@@ -120,14 +120,12 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
 
     def work(self, context: Any) -> Work[str]:
         from ..core.vectors import length
-        from .bridge import other_takes
         from .shared import reports
 
         item, opened, goal = yield from stage(self.opened(context), 0, 0.6)
         family, host = opened.family, opened.host
         made = yield from stage(family.clip(goal), 0.6, 0.8)
-        yield from stage(other_takes.give(host.take, opened.placed(made.clip), item.name, item.result), 0.8, 1)
-        item.result = action_of(context.active_object)
+        item.result = yield from stage(host.give(opened.placed(made.clip), item.name, item.result), 0.8, 1)
         opened.remember(item, goal)
         setattr(self, VALUES[item.parameter], opened.setting(goal))
 

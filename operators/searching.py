@@ -175,7 +175,7 @@ def _preview_of(obj: Any, item: Any, first: int) -> previews.Preview:
     clip = stand_of(clip, body).inverse.then(stand_of(own, body, first)).applied(clip, body.carrier)
 
     def pose_at(frame: int) -> Any:
-        return host.shown(clip.poses(np.array([round((frame - first) * clip.fps / own.fps) % len(clip)])))
+        return host.shown(clip.poses(np.array([round((frame - first) * clip.fps / own.fps) % len(clip)])), frame)
 
     return previews.Preview("match", host.take, pose_at)
 

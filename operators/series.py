@@ -8,7 +8,6 @@ from bpy.props import StringProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work, stage
-from .bridge.actions import action_of
 from .runner import MotionOperator
 from .wording import counted, millimetres
 
@@ -37,7 +36,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         import numpy as np
 
         from ..core.family.series import series
-        from .bridge import families, other_takes
+        from .bridge import families
         from .shared import mixes, reports
 
         host = yield from stage(families.Host.open(context.active_object), 0, 0.05)
@@ -59,8 +58,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
             work = families.open_family(host, own, own.examples, MARGIN)
             nodes.append((yield from stage(work, 0.4 * index / len(items), 0.4 * (index + 1) / len(items))))
         made = yield from stage(series([node.family for node in nodes], goals, nodes[0].home), 0.4, 0.9)
-        yield from stage(other_takes.give(host.take, made.clip, f"{item.name} Series", item.result), 0.9, 1)
-        item.result = action_of(context.active_object)
+        item.result = yield from stage(host.give(made.clip, f"{item.name} Series", item.result), 0.9, 1)
 
         worded = millimetres if has_targets else lambda miss: nodes[0].worded(np.array([miss]))
         missed = [

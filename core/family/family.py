@@ -84,13 +84,15 @@ class Family:
     @cached_property
     def middle(self) -> np.ndarray:
         """A value that is well within the family."""
-        return self.solve(self.mixer.values.mean(axis=0)).value
+        return self.member(self.mixer.weights(self.mixer.values.mean(axis=0))).value
 
     @cached_property
     def region(self) -> Hull | Trail:
         samples = self.samples
         return (
-            Hull(samples.values, self.parameter.slack) if self.parameter.limb else Trail(samples.values, samples.spots)
+            Hull(np.vstack([samples.values, self.middle]), self.parameter.slack)
+            if self.parameter.limb
+            else Trail(samples.values, samples.spots)
         )
 
     def member(self, weights: np.ndarray) -> Member:

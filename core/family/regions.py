@@ -7,16 +7,23 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.spatial import ConvexHull
 
-CORNERS = 40
+CORNERS = 26  # to begin with
 
 
 class Hull:
-    """Around places, with a margin: the furthest of them in some even directions, each moved on by that much."""
+    """Around places, with few corners. Each place is inside by at least half of a margin."""
 
     def __init__(self, places: np.ndarray, margin: float) -> None:
         heights, turns = np.linspace(-1, 1, 2 * CORNERS + 1)[1::2], np.pi * (3 - 5**0.5) * np.arange(CORNERS)
         ways = np.column_stack([*(np.sqrt(1 - heights**2) * [np.cos(turns), np.sin(turns)]), heights])
         self.corners = places[(ways @ places.T).argmax(axis=1)] + margin * ways
+        for _ in places:
+            faces = ConvexHull(self.corners).equations
+            heights = places @ faces[:, :3].T + faces[:, 3]
+            place, face = np.unravel_index(heights.argmax(), heights.shape)
+            if heights[place, face] < -margin / 2:
+                break
+            self.corners = np.vstack([self.corners, places[place] + margin * faces[face, :3]])
 
     @property
     def outline(self) -> np.ndarray:

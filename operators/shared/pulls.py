@@ -21,7 +21,7 @@ from ..wording import millimetres
 
 
 def _preview(host: Host, pose: Callable[[], Clip]) -> previews.Preview:
-    return previews.Preview("pull", host.take, lambda _frame: host.shown(pose()))
+    return previews.Preview("pull", host.take, lambda frame: host.shown(pose(), frame))
 
 
 def _pulled(pointer: Pointer, point: np.ndarray, notches: int) -> np.ndarray:
@@ -33,7 +33,7 @@ class FamilyPull:
         self.opened, self.goal = opened, goal
         if len(goal) > 1 and not opened.family.parameter.limb:
             raise MotionError("A function of several numbers cannot be dragged. Type its value, and press Apply")
-        self.preview = _preview(opened.host, lambda: self.pose)
+        self.preview = _preview(finish(opened.host.as_posed()), lambda: self.pose)
         self.show(goal)
 
     def show(self, goal: np.ndarray) -> str:
@@ -67,13 +67,12 @@ class FamilyPull:
 
 
 class LimbPull:
-    """From the take's pose on the current frame."""
+    """From the pose that the rig has now, keyed or not."""
 
     def __init__(self, host: Host, book: PoseBook) -> None:
-        clip, self.host, self.book = host.take.clip, host, book
-        index = min(max(bpy.context.scene.frame_current - clip.start, 0), len(clip) - 1)
-        self.pose = self.start = clip.poses(np.array([index]))
-        self.preview = _preview(host, lambda: self.pose)
+        self.host, self.book, now = host, book, finish(host.as_posed())
+        self.pose = self.start = now.take.clip
+        self.preview = _preview(now, lambda: self.pose)
         self.ends = {limb.name: host.in_world(place_of(self.start, limb)[0]) for limb in host.body.anatomy.limbs}
 
     @classmethod
@@ -127,10 +126,10 @@ class SliderPreview(previews.Preview):
         self.opened.mark(item, self.goal)
         self.show(frame)
 
-    def _pose_at(self, _index: int) -> Clip:
+    def _pose_at(self, index: int) -> Clip:
         family, host, frame = self.opened.family, self.opened.host, bpy.context.scene.frame_current
         if frame == self.frame:
-            return host.shown(self.opened.placed(finish(family.pose(self.goal))[0]))
+            return host.shown(self.opened.placed(finish(family.pose(self.goal))[0]), index)
         self.member = member = self.member or family.solve(self.goal)
         pose = member.blend.poses(np.array([min(max(frame - 1, 0), len(member.blend) - 1)]))
-        return host.shown(self.opened.placed(member.move.applied(pose, host.body.carrier)))
+        return host.shown(self.opened.placed(member.move.applied(pose, host.body.carrier)), index)

@@ -255,5 +255,6 @@ def test_a_natural_pose_needs_a_library_and_can_stay_unkeyed():
         ops.natural_pose()
     add_files("135_04")
     ops.natural_pose(limb="leg.L", location=(0.1, -0.5, 0.7))
+    ops.natural_pose(limb="arm.R", location=np.array(rig.pose.bones["hand.R"].head) + np.array([0.1, 0, -0.1]))
     bpy.context.view_layer.update()
     assert (rig.pose.bones["foot.L"].head - Vector((0.1, -0.5, 0.7))).length < 0.002 and not rig.animation_data

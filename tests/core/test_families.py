@@ -103,6 +103,7 @@ def test_a_punch_lands_anywhere_in_its_drawn_region():
     family, rng = punching(), np.random.default_rng(1)
     corners = family.region.outline.reshape(-1, 3)
     assert family.parameter.limb.name == "arm.R" and len(family.examples.used) == len(PUNCHES)
+    assert all(np.allclose(family.region.nearest(own), own) for own in [family.middle, *family.samples.values])
     for _ in range(4):
         goal = rng.dirichlet([0.5] * 3) @ rng.choice(corners, 3)
         made, (pose, _) = finish(family.clip(goal)), finish(family.pose(goal))
