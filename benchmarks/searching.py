@@ -64,7 +64,7 @@ def measure(library: Any) -> Any:
     building, names = time.process_time() - start, [entry.name for entry in library]
     adding = seconds(lambda: built({key: own for key, own in strands.items() if key != library[-1].key}))
     searches = [
-        np.median([seconds(lambda n=name, s=span: finding.find(web, names.index(n), *s)) for _ in range(5)])  # type: ignore[misc]
+        np.median([seconds(lambda n=name, s=span: finding.find(web, names.index(n), *s)) for _ in range(5)])
         for name, span in QUERIES.items()
     ]
     tracemalloc.start()
@@ -80,7 +80,7 @@ def measure(library: Any) -> Any:
         *sizes,
         adding,
         *(1000 * float(f(searches)) for f in (np.median, np.max)),
-    )  # type: ignore[operator]
+    )
     return web
 
 

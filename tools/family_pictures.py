@@ -23,12 +23,14 @@ def staged(*takes: str) -> Any:
 
 def punches() -> None:
     rig = staged("02_05")
+    scene: Any = bpy.context.scene
+    settings = scene.motionwright
     ops.import_take(filepath=str(DATA / "cmu" / "02_05.bvh"), frame_rate="SCENE")
-    scenes.activate(bpy.context.scene.motionwright.source)  # type: ignore[attr-defined]
+    scenes.activate(settings.source)
     ops.find_similar(frame_start=66, frame_end=106)
     scenes.activate(rig)
     ops.build_family(parameter="HAND")
-    corners, cells = np.reshape(bpy.context.scene.motionwright.families.built[0]["outline"], (-1, 3)), []  # type: ignore[attr-defined]
+    corners, cells = np.reshape(settings.families.built[0]["outline"], (-1, 3)), []
     middle = corners.mean(axis=0)
     for way in ((0, 0, 0), (0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0)):
         ops.apply_family(target=middle + 0.8 * (corners[(corners @ way).argmax()] - middle) * np.any(way))

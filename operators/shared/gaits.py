@@ -1,14 +1,11 @@
 """A turning family as the source of Follow Path's and steering's motion."""
 
-from dataclasses import replace
 from typing import Any
 
-from ...core.clip import Clip
 from ...core.family.gaits import Gait
 from ...core.work import Work, stage
-from ..bridge import families, results
+from ..bridge import families
 from ..bridge.takes import Take
-from . import reports
 
 MARGIN = 0.4  # seconds around each match, so that even one of a single stride has room to loop
 

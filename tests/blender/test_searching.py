@@ -258,3 +258,33 @@ def test_a_natural_pose_needs_a_library_and_can_stay_unkeyed():
     ops.natural_pose(limb="arm.R", location=np.array(rig.pose.bones["hand.R"].head) + np.array([0.1, 0, -0.1]))
     bpy.context.view_layer.update()
     assert (rig.pose.bones["foot.L"].head - Vector((0.1, -0.5, 0.7))).length < 0.002 and not rig.animation_data
+
+
+def test_the_artist_chooses_the_apex():
+    bpy.context.scene.render.fps = 30
+    rig, heights = take("02_06"), []
+    ops.find_similar(frame_start=20, frame_end=90)
+    for apex in (0, 48):
+        ops.build_family(parameter="HAND", side="R", apex=apex, name="Scoop")
+        heights.append(settings().families.built["Scoop"].target.z)
+    assert heights[1] < 0.7 < 1 < heights[0] and len(settings().families.built) == 1 and stage.action(rig)
+    with pytest.raises(RuntimeError, match="not in the first example"):
+        ops.build_family(apex=480)
+
+
+def test_follow_path_and_steering_take_their_motion_from_a_turning_family(walker):
+    ops.build_family(parameter="TURN", examples="LIBRARY", name="Walk")
+    angles = np.linspace(0, 2.5, 80)
+    points = 2.5 * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    curve = stage.poly_curve(points.tolist())
+    stage.activate(walker)
+    ops.follow_path(curve=curve.name, family="Walk")
+    hips = stage.track(walker, ["hips"])[:, 0, :2]
+    assert np.abs(stage.length(hips) - 2.5).mean() < 0.04 and stage.length(hips[-1] - points[-1, :2]) < 0.05
+    assert stage.slide(walker) < 0.002
+    bpy.context.scene.frame_set(1)
+    ops.steer(moves="90 0; 90 100", family="Walk")
+    way = np.diff(stage.track(walker, ["hips"], [145, 180])[:, 0] @ [1, 1j, 0])[0]
+    assert abs(np.degrees(np.angle(1j * way)) - 100) < 8 and stage.slide(walker) < 0.002
+    with pytest.raises(RuntimeError, match="no labels"):
+        ops.follow_path(curve=curve.name, family="Walk", labels="run")
