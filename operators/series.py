@@ -11,8 +11,6 @@ from ..core.work import Work, stage
 from .runner import MotionOperator
 from .wording import counted, millimetres
 
-MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie
-
 
 class MOTIONWRIGHT_OT_family_series(MotionOperator):
     """Play the family again and again: to hit one target after another, or with one value after another"""
@@ -55,7 +53,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
             goals = [np.array([np.radians(own) if item.parameter == "TURN" else own]) for own in numbers]
         nodes = []
         for index, own in enumerate(items):
-            work = families.open_family(host, own, own.examples, MARGIN)
+            work = families.open_family(host, own, own.examples, families.MARGIN)
             nodes.append((yield from stage(work, 0.4 * index / len(items), 0.4 * (index + 1) / len(items))))
         made = yield from stage(series([node.family for node in nodes], goals, nodes[0].home), 0.4, 0.9)
         item.result = yield from stage(host.give(made.clip, f"{item.name} Series", item.result), 0.9, 1)

@@ -9,6 +9,7 @@ from bpy.props import StringProperty
 from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .bridge.stored.graph import SteerOptions
+from .bridge.stored.search import gait_option
 from .runner import MotionOperator
 
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF", "NUMPAD")
@@ -63,6 +64,7 @@ class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
         description='The run, as frames, a heading in degrees left of -Y, and a label: "48 0 walk; 30 90 run; 40 stop"',
         options={"SKIP_SAVE"},
     )
+    family: gait_option(options={"SKIP_SAVE"})
     _area: Any = None
     _run: _Run | None = None
 
@@ -75,18 +77,24 @@ class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
         return super().invoke(context, event)
 
     def work(self, context: Any) -> Work[str]:
+        from ..core.family.gaits import Walker
         from ..core.graph import wishes
         from ..core.graph.steering import GraphDriver
         from .bridge import results, scenes
-        from .shared import synthesis
+        from .shared import gaits, synthesis
 
         start, fps = context.scene.frame_current, scenes.scene_rate()
         script = wishes.read(self.moves, fps)
         if not (script or self._area):
             raise MotionError('Steering needs a 3D Viewport, or moves such as "48 0 walk; 30 90 run; 40 stop"')
-        host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
-        work = GraphDriver.prepare(opened.graph, opened.library, results.spot_of(host, start))
-        driver = yield from stage(work, 0.3, 0.7)
+        driver: Any
+        if self.family:
+            host, gait = yield from stage(gaits.opened(context.active_object, self.family), 0, 0.7)
+            driver, opened = Walker(gait, results.spot_of(host, start)), None
+        else:
+            host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
+            work = GraphDriver.prepare(opened.graph, opened.library, results.spot_of(host, start))
+            driver = yield from stage(work, 0.3, 0.7)
         for count, wish in enumerate(script):
             driver.advance(wish)
             yield 0.7 + 0.1 * count / len(script)
@@ -101,6 +109,8 @@ class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
             self.moves = wishes.written(run.wishes)
         clip = yield from stage(driver.recording(), 0.8, 0.95)
         summary = yield from stage(synthesis.deliver(self, host, opened, clip, start, "Steered"), 0.95, 1)
+        if opened is None:
+            return summary
         opened.list_transitions([join.transition for join in driver.joins], [start + j.frame for j in driver.joins])
         if not driver.can_stand:
             self.warn("The character cannot stop. Add takes that come to a stand and set off from one")

@@ -8,6 +8,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .bridge.originals import why_not_editable
 from .bridge.stored.graph import GoOptions, WalkOptions, speed_option
+from .bridge.stored.search import gait_option
 from .runner import MotionOperator, QuickOperator
 from .wording import counted, millimetres
 
@@ -29,13 +30,14 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
         options={"SKIP_SAVE"},
     )
     speed: speed_option()
+    family: gait_option(options={"SKIP_SAVE"})
 
     def work(self, context: Any) -> Work[str]:
         from ..core.graph.course import Course, Part, evenly
         from ..core.graph.travelling import GraphPlanner, follow
         from ..core.library.labels import tidy
         from .bridge import paths, results
-        from .shared import synthesis
+        from .shared import gaits, synthesis
 
         stored, start = context.scene.motionwright.graph, context.scene.frame_start
         points = paths.points_named(self.curve) if self.curve else paths.points_of(stored.curve)
@@ -43,13 +45,20 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
             parts = evenly(labels)
         else:
             parts = [Part(tidy(row.label), row.speed, row.until / 100) for row in stored.parts]
-        host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
-        body, planner = host.known_body, GraphPlanner(opened.graph, opened.library)
+        planner: Any
+        if self.family:
+            (host, planner), opened = (yield from stage(gaits.opened(context.active_object, self.family), 0, 0.3)), None
+        else:
+            host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
+            planner = GraphPlanner(opened.graph, opened.library)
+        body = host.known_body
         course = Course(results.upright(host, points), body.size, parts, self.speed)
         journey = yield from stage(follow(planner, body, course), 0.3, 0.9)
         summary = yield from stage(synthesis.deliver(self, host, opened, journey.clip, start, "Follow Path"), 0.9, 1)
-        opened.list_transitions(planner.transitions, start + journey.marks)
         self.warn(*synthesis.journey_warnings(journey, body.size, start, course))
+        if opened is None:
+            return f"{summary}; {synthesis.journey_summary(journey)}"
+        opened.list_transitions(planner.transitions, start + journey.marks)
         self.warn(*(f'There was no room to "{label}". Make that part longer' for label in planner.unmet))
         return f"{summary}; {synthesis.journey_summary(journey, planner.transitions)}"
 

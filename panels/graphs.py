@@ -22,6 +22,14 @@ def _is_last(part: Any) -> bool:
     return [other for other in part.id_data.motionwright.graph.parts if other.label not in RESTING][-1:] == [part]
 
 
+def _gait(layout: Any, settings: Any) -> str:
+    """Offers the turning families, if there are any, and returns the chosen one."""
+    if not any(item.parameter == "TURN" for item in settings.families.built):
+        return ""
+    layout.prop(settings.families, "gait")
+    return settings.families.gait
+
+
 def _paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
     column, letters = layout.column(align=True), bpy.context.region.width / bpy.context.preferences.system.ui_scale / 7
     column.scale_y = 0.8
@@ -140,7 +148,7 @@ class MOTIONWRIGHT_PT_follow_path(_GraphTool):
                 layout.prop(part, "speed")
             if part.label not in RESTING and not _is_last(part):
                 layout.prop(part, "until")
-        button(layout, "follow_path", icon="CURVE_PATH")
+        button(layout, "follow_path", icon="CURVE_PATH", family=_gait(layout, settings))
 
 
 class MOTIONWRIGHT_PT_go_to(_GraphTool):
@@ -174,7 +182,9 @@ class MOTIONWRIGHT_PT_steer(_GraphTool):
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         full_width(layout, settings.graph.steer, "follow_view")
-        button(layout, "steer", settings.graph.steer, text="Steer and Record", icon="REC")
+        button(
+            layout, "steer", settings.graph.steer, text="Steer and Record", icon="REC", family=_gait(layout, settings)
+        )
 
 
 class MOTIONWRIGHT_PT_transitions(_GraphTool):

@@ -116,11 +116,10 @@ def _stride(source: Source, first: int, last: int) -> Work[Stride]:
 class Walker:
     """Plays a gait a frame at a time."""
 
-    can_stand, labels = False, [""]
-
     def __init__(self, gait: Gait, spot: Spot) -> None:
         self.gait, self.spot, self.rates, self.phase = gait, spot, np.zeros(len(LAGS)), 0.0
         self.speed = float(np.interp(0, gait.rates, [stride.speed for stride in gait.strides]))
+        self.labels = [""]
         self._poses, self._depths = list[Clip](), list[np.ndarray]()
 
     def advance(self, wish: Wish) -> Clip:

@@ -29,6 +29,7 @@ from .stored.search import FAMILY_VERSION, LIMBS, VALUES
 from .takes import Take
 
 KEPT = 6  # families
+MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie
 PREFIX = "motionwright."
 _built: dict[tuple, Family] = {}
 

@@ -24,17 +24,20 @@ def opened(obj: Any) -> Work[tuple[Take, graphs.Opened]]:
     return host, (yield from stage(graphs.open_graph(host), 0.1, 1))
 
 
-def deliver(operator: Any, host: Take, graph: graphs.Opened, clip: Clip, start: int, name: str) -> Work[str]:
-    """Keys a result, and returns what can be said of any."""
+def deliver(operator: Any, host: Take, graph: graphs.Opened | None, clip: Clip, start: int, name: str) -> Work[str]:
+    """Keys a result, and returns what can be said of any. One that comes from a family has no graph."""
     write = yield from results.keying(host, clip, start)
     action, report = write(name), reports.planted(replace(clip, start=start), host.known_body)
-    graph.remember()
-    operator.warn(*graph.warnings, *report.warnings, host.rig.shortfall)
+    if graph:
+        graph.remember()
+        operator.warn(*graph.warnings)
+    operator.warn(*report.warnings, host.rig.shortfall)
     return f'"{action.name}", frames {start} to {start + len(clip) - 1}: {report.summary}'
 
 
-def journey_summary(journey: Journey, transitions: Sequence[int]) -> str:
-    return f"{counted(len(transitions), 'transition')}, {millimetres(journey.mean_miss)} off the path on average"
+def journey_summary(journey: Journey, transitions: Sequence[int] | None = None) -> str:
+    joins = "" if transitions is None else f"{counted(len(transitions), 'transition')}, "
+    return f"{joins}{millimetres(journey.mean_miss)} off the path on average"
 
 
 def journey_warnings(journey: Journey, size: float, start: int, course: Course | None = None) -> list[str]:

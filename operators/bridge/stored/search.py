@@ -36,6 +36,15 @@ VALUES = {"HAND": "target", "FOOT": "target", "TURN": "turn", "HEIGHT": "height"
 VALUES |= {"FUNCTION": "value"}
 
 
+def _turning_families(_owner: Any, context: Any, _text: str) -> list[str]:
+    return [item.name for item in context.scene.motionwright.families.built if item.parameter == "TURN"]
+
+
+def gait_option(**more: Any) -> Any:
+    description = "A family that is controlled by its Turn, to take the motion from. If empty, the graph"
+    return StringProperty(name="Family", description=description, search=_turning_families, **more)
+
+
 class SearchOptions:
     frame_start: IntProperty(name="Start", description="First frame of the motion to look for", default=1)
     frame_end: IntProperty(name="End", description="Its last frame. If that is the first, the whole take", default=1)
@@ -150,6 +159,7 @@ class FamilySettings(ExampleOptions, PropertyGroup):
         type=Collection, name="Targets", description="Objects to hit, by name. If empty, the selected objects"
     )
     amounts: StringProperty(name="Values", description="One for each motion, such as 30, -90, 0. Turns are in degrees")
+    gait: gait_option()
     as_warp_key: BoolProperty(
         name="As Warp Key",
         description="Make the take pass through the pose, rather than only pose the rig",
