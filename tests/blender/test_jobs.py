@@ -41,3 +41,43 @@ def test_a_game_clip_from_a_noisy_take(take, tmp_path):
     assert length(track - dense).max() < 0.006
     assert np.ptp(stride, axis=0).max() < 2e-4 and length(stride[0]) > 0.3
     assert length((track[:, 0] - track[:, 1])[:, :2]).max() < 0.08
+
+
+def box(name, middle, size):
+    bpy.ops.mesh.primitive_cube_add(size=1, location=middle)
+    bpy.context.object.name, bpy.context.object.scale = name, size
+    return bpy.context.object
+
+
+def test_a_shot_with_a_path_steps_and_a_door_knob(tmp_path):
+    ops.add_example()
+    rig = stage.rigify()
+    path = stage.poly_curve([(2, 3, 0), (0.6, 1.6, 0), (0, 0, 0), (0, -4, 0)], "Way")
+    ops.follow_path(curve=path.name, labels="walk, stop")
+    steps = [box("Steps", (0, -3.2 - 0.3 * n, 0.07 + 0.14 * n), (2, 4.4 - 0.6 * n, 0.14)) for n in range(3)]
+    for step in steps:
+        step.select_set(True)
+    bpy.ops.object.join()
+    stairs, last = bpy.context.object, stage.frames(rig)[-1]
+    stage.activate(rig)
+    ops.add_constraint(kind="TERRAIN", target=stairs.name)
+    knob = bpy.data.objects.new("Knob", None)
+    bpy.context.scene.collection.objects.link(knob)
+    knob.location = -0.25, -4.4, 1.55
+    ops.pin(bone="hand_ik.R", frame_start=last - 12, frame_end=last, target="Knob")
+    ops.solve()
+
+    def check(rig):
+        feet = stage.track(rig, ["DEF-toe.L", "DEF-toe.R"], [1, last])[..., 2]
+        assert np.allclose(feet[1] - feet[0].min(), 0.42, atol=0.03)
+        hand = stage.track(rig, ["DEF-hand.R"], range(last - 12, last + 1))[:, 0]
+        assert length(hand - np.array(bpy.data.objects["Knob"].location)).max() < 0.002
+        assert stage.slide(rig, [(f"DEF-foot.{side}", f"DEF-toe.{side}") for side in "LR"]) < 0.002
+        assert not any(item.trouble for item in stage.action(rig).motionwright.constraints.entries)
+
+    check(rig)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.revert_mainfile()
+    bpy.data.objects["Knob"].location = -0.4, -4.35, 1.7
+    ops.solve()
+    check(bpy.context.active_object)
