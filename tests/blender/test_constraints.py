@@ -277,3 +277,47 @@ def test_cycling_sets_the_preview_range_and_puts_it_back(rig):
     assert (scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end) == (True, 30, 90)
     ops.cycle_edit()
     assert not scene.use_preview_range and scene.frame_current == FRAME
+
+
+def on_its_side():
+    return stage.bvh("cmu/02_01.bvh", 200, axis_forward="Y", axis_up="Z", global_scale=0.056444)
+
+
+def no_body():
+    rig = stage.bvh("cmu/02_01.bvh", 200, global_scale=0.056444)
+    with stage.editing(rig) as bones:
+        for bone in [
+            bone for bone in bones if bone.name.startswith(("Right", "RHip", "RThumb", "LeftToe", "LeftFoot"))
+        ]:
+            bones.remove(bone)
+    return rig
+
+
+def fox():
+    return stage.activate(stage.imported("Fox.glb"))
+
+
+@pytest.mark.parametrize("build", [on_its_side, no_body, fox])
+def test_every_handle_is_on_its_joint_and_can_be_dragged(build):
+    sights, handles, sessions, traces = (
+        stage.module(f"operators.bridge.{name}") for name in ("sights", "handles", "sessions", "traces")
+    )
+    rig, scene = build(), bpy.context.scene
+    scene.frame_set(12)
+    sight, before = sights.of(rig), stage.state()
+    assert (sight.take.body is None) == (build is no_body) and (sight.take.up[2] < 0.5) == (build is on_its_side)
+    size, pose = sight.take.clip.skeleton.size, stage.track(rig, times=[12])
+    for handle in handles.all_handles(sight, rig, scene):
+        bone = rig.pose.bones[sight.take.clip.skeleton.names[handle.bone]]
+        session = sessions.Session(rig, sight, handle)
+        session.move(session.start - 0.02 * size * np.roll(sight.take.up, session.entry.kind == "FOOTPRINT"))
+        session.update(seconds=0.1)
+        bpy.context.view_layer.update()
+        if handle.kind == "JOINT":
+            assert 1e-4 < apart(np.array(rig.matrix_world @ bone.head), handle.place) / size < 0.03, bone.name
+        drawn = traces.Traces(sight, rig, scene)
+        parts = (*drawn.paths(), *drawn.strobes(0.2, 60), drawn.joints(), drawn.footprints(), drawn.dragged()[0])
+        assert all(np.isfinite(part).all() for part in parts) and len(parts[1])
+        session.close()
+        bpy.context.view_layer.update()
+    assert stage.state() == before and apart(stage.track(rig, times=[12]), pose) < 1e-5 * size
