@@ -288,3 +288,20 @@ def test_follow_path_and_steering_take_their_motion_from_a_turning_family(walker
     assert abs(np.degrees(np.angle(1j * way)) - 100) < 8 and stage.slide(walker) < 0.002
     with pytest.raises(RuntimeError, match="no labels"):
         ops.follow_path(curve=curve.name, family="Walk", labels="run")
+
+
+def test_each_target_of_a_series_is_hit_by_the_family_that_can(boxer):
+    ops.build_family(parameter="HAND", name="Right")
+    ops.library_add(mirrored=True)
+    mirrored = settings().library.takes[1].uid
+    for match in settings().matches:
+        match.uid, match.action = mirrored, None
+    ops.build_family(parameter="HAND", name="Left")
+    right, left = (np.array(item.target) for item in settings().families.built)
+    for number, place in enumerate((right, left, right)):
+        bpy.context.scene.collection.objects.link(pad := bpy.data.objects.new(f"Pad {number}", None))
+        pad.location = place
+        pad.select_set(True)
+    ops.family_series()
+    hands = stage.track(boxer, ["RightHand", "LeftHand"], apexes(boxer))
+    assert stage.length(hands[[0, 1, 2], [0, 1, 0]] - [right, left, right]).max() < 0.01

@@ -125,12 +125,32 @@ def turns(rig):
     yield from shoot("turn-family")
 
 
+def steered(rig):
+    settings.families.gait = "Turn"
+    yield from show_only("Follow Path", "Steer")
+    yield from shoot("gait", region("UI"))
+    with here():
+        stage.ops.steer("INVOKE_DEFAULT", True, family="Turn", follow_view=False)
+    while not (run := window.modal_operators[0]._run):
+        yield 0.05
+    window.event_simulate("D", "PRESS", x=area.x + 300, y=area.y + 300)
+    deadline = time.monotonic() + 60
+    while len(run.wishes) < 4.5 * run.fps and time.monotonic() < deadline:
+        yield 0.05
+    press("RET")
+    yield from ended()
+    way = np.diff(stage.track(rig, ["hips"], stage.frames(rig)[-30::29])[:, 0], axis=0)[0]
+    facts["steered_off"] = float(
+        stage.degrees(way, np.array(area.spaces.active.region_3d.view_rotation @ Vector((1, 0, 0))))
+    )
+
+
 def script():
     bpy.data.batch_remove(list(bpy.data.objects))
     area.spaces.active.show_region_ui, bpy.context.scene.render.fps, settings.show_contacts = True, 30, False
     yield 1
     rig = stage.person()
-    for part in (punches, stoop, turns):
+    for part in (punches, stoop, turns, steered):
         yield from part(rig)
 
 

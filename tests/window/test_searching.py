@@ -26,3 +26,7 @@ def test_keys_are_written_on_release(run):
 
 def test_a_dragged_hand_bends_the_body_and_becomes_a_warp_key(run):
     assert run["pose_lands"] < 0.015 and run["head_drops"] > 0.25 and run["warp_keys"] == 1
+
+
+def test_a_turning_family_is_steered_with_the_keys(run):
+    assert run["steered_off"] < 10
