@@ -4,7 +4,7 @@ Each kind has an `outline` (lines, 2, 3) to draw, and the `spot` in it that stan
 """
 
 import numpy as np
-from scipy.optimize import nnls
+from scipy.optimize import lsq_linear
 from scipy.spatial import ConvexHull
 
 CORNERS = 26  # to begin with
@@ -35,7 +35,9 @@ class Hull:
 
     def nearest(self, place: np.ndarray) -> np.ndarray:
         ways = self.corners - place
-        shares = nnls(np.vstack([ways.T / np.abs(ways).max(), np.ones(len(ways))]), np.eye(4)[3], maxiter=2000)[0]
+        rows = np.vstack([ways.T / np.abs(ways).max(), np.ones(len(ways))])
+        # With fewer rows than unknowns, the nnls of scipy 1.15 gives wrong answers.
+        shares = lsq_linear(rows, np.eye(4)[3], (0, np.inf), "bvls", tol=1e-14).x
         return shares @ self.corners / shares.sum()
 
 
