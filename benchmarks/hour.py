@@ -1,0 +1,57 @@
+"""An hour in one take: find every front kick, build a family of them, and hit three targets."""
+
+import resource
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from benchmarks import scenes
+from benchmarks.scenes import ops, say, seconds
+
+KICKS, FRAMES = "135_04", 108_000  # at 30 frames a second
+
+
+def capture() -> tuple[Any, list[range]]:
+    """All CMU takes end to end on one skeleton, over and over at other speeds. With the frames that have the kicks."""
+    tables = {}
+    for path in sorted((scenes.DATA / "cmu").glob("*.bvh")):
+        tables[path.stem] = np.loadtxt(path.read_text().partition("Frame Time:")[2].splitlines()[2:])
+    parts, kicks, count, chance = [], [], 1, np.random.default_rng(0)
+    while count < FRAMES:
+        for name, table in tables.items():
+            parts.append(table[np.arange(0, len(table) - 1, chance.uniform(3.3, 4.8)).round().astype(int)])
+            kicks += [range(count, count + len(parts[-1]))] * (name == KICKS and count + len(parts[-1]) < FRAMES)
+            count += len(parts[-1])
+    scenes.clear()
+    rig = scenes.take(f"cmu/{KICKS}.bvh", edit=lambda _rows: np.vstack(parts)[:FRAMES])
+    bpy.context.scene.render.fps = scenes.actions.action_of(rig).motionwright.rate = 30
+    return rig, kicks
+
+
+def main() -> None:
+    rig, kicks = capture()
+    clip = scenes.finish(scenes.takes.open_motion(rig, kicks[0])).clip
+    foot = clip.pose.positions[:, clip.skeleton.index("RightFoot"), 2]
+    apex = kicks[0].start + int(foot.argmax())
+    each = int(np.diff((foot > 0.7 * foot.max()).astype(int)).clip(0).sum())
+    search = partial(ops.find_similar, frame_start=apex - 22, frame_end=apex + 22)
+    say("first search s", seconds(search), "next s", seconds(search))
+    settings: Any = bpy.context.scene.motionwright
+    found = [any(match.frame_start + 10 in span for span in kicks) for match in settings.matches]
+    say("kicks with that foot", each * len(kicks), "found", sum(found), "other matches", len(found) - sum(found))
+
+    rig = scenes.character("m2m_human-female.glb")
+    say("family s", seconds(partial(ops.build_family, parameter="FOOT")))
+    middle = np.array(settings.families[0].target)
+    for offset in ((0, 0, 0), (0.03, 0, -0.03), (-0.02, 0, 0.02)):
+        time = seconds(partial(ops.apply_family, target=middle + offset))
+        bpy.context.scene.frame_set(scenes.actions.action_of(rig).pose_markers[0].frame)
+        miss = np.linalg.norm(np.array(rig.matrix_world @ rig.pose.bones["foot_r"].head) - middle - offset)
+        say("target s", time, "miss mm", 1000 * float(miss))
+    say("peak GB", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+
+
+if __name__ == "__main__":
+    main()
