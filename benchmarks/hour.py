@@ -44,7 +44,7 @@ def main() -> None:
 
     rig = scenes.character("m2m_human-female.glb")
     say("family s", seconds(partial(ops.build_family, parameter="FOOT")))
-    middle = np.array(settings.families[0].target)
+    middle = np.array(settings.families.built[0].target)
     for offset in ((0, 0, 0), (0.03, 0, -0.03), (-0.02, 0, 0.02)):
         time = seconds(partial(ops.apply_family, target=middle + offset))
         bpy.context.scene.frame_set(scenes.actions.action_of(rig).pose_markers[0].frame)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import bpy
+
 from .bridge import originals
 from .runner import QuickOperator
 
@@ -37,4 +39,10 @@ class MOTIONWRIGHT_OT_go_back(_OriginalOperator):
     bl_label = "Back to Original"
 
     def run(self, context: Any) -> str:
-        return f'Back to the original. The edit is kept as "{originals.go_back(context.active_object)}"'
+        from .bridge import other_takes
+
+        name, preview = originals.go_back(context.active_object), context.scene.motionwright.graph.preview
+        if preview and preview.name == name and other_takes.is_untouched(preview) and preview.users <= 2:
+            bpy.data.actions.remove(preview)
+            return "Back to the original"
+        return f'Back to the original. The edit is kept as "{name}"'

@@ -1,5 +1,6 @@
 """Takes one after another."""
 
+from itertools import pairwise
 from typing import Any
 
 from bpy.props import EnumProperty
@@ -38,9 +39,13 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
         other = yield from stage(mixer.other(action), 0.15, 0.45)
         leave = edits.frame_of(take.clip, self.leave) if self.use_leave else None
         enter = other_takes.frame_of(action, other.clip, self.enter) if self.use_enter else None
-        way = best_bridge(own, other, leave, enter, self.length or None)
+        if len((way := best_bridge(own, other, leave, enter, self.length or None)).clip) > 1:
+            own, other = mixer.roomy(own), mixer.roomy(other)
+            way = best_bridge(own, other, leave, enter, self.length or None)
         clip, report = yield from stage(mixer.planted(chained([own, other], [way])), 0.45, 0.8)
-        yield from stage(mixer.commit(clip, np.arange(len(clip)).clip(max=way.leave + len(way.clip))), 0.8, 1)
+        self.warn(
+            (yield from stage(mixer.commit(clip, np.arange(len(clip)).clip(max=way.leave + len(way.clip))), 0.8, 1))
+        )
         self.warn(mixes.match_warning(way.distance), *report.warnings, take.rig.shortfall)
         first = clip.start + way.leave
         return (
@@ -75,13 +80,20 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
                 work, 0.1 + 0.4 * number / len(wanted), 0.1 + 0.4 * (number + 1) / len(wanted)
             )
         sources, ways, warnings = [opened[item.action] for item in items], list[Bridge](), []
+        plain = sources[:]
+        for number, item in enumerate(items):  # a loop between copies of itself needs no room
+            if any(near.action != item.action for near in items[max(number - 1, 0) : number + 2]):
+                sources[number] = mixer.roomy(sources[number])
         markers, frames = [Marker(0, items[0].action.name)], 0
-        for before, after, first, second in zip(items, items[1:], sources, sources[1:], strict=False):
+        for number, (before, after) in enumerate(pairwise(items)):
+            first, second = plain[number : number + 2]
             names, earliest = f'"{before.action.name}" and "{after.action.name}"', ways[-1].enter + 1 if ways else 0
             try:
                 leave = other_takes.frame_of(before.action, first.clip, before.leave) if before.use_leave else None
                 enter = other_takes.frame_of(after.action, second.clip, after.enter) if after.use_enter else None
-                ways.append(best_bridge(first, second, leave, enter, before.length or None, earliest))
+                ways.append(
+                    best_bridge(sources[number], sources[number + 1], leave, enter, before.length or None, earliest)
+                )
             except MotionError as error:
                 raise MotionError(f"Between {names}: {error}") from None
             frames += ways[-1].leave - earliest + len(ways[-1].clip)

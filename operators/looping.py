@@ -42,7 +42,7 @@ class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, MotionOperator):
         loop = yield from stage(loop.planted(), 0.4, 0.8)
         report, turn = reports.planted(loop.repeated(2), mixer.body), np.degrees(float(loop.move.angle))
         clip = (loop.in_place() if stays else loop).repeated(self.repeats)
-        yield from stage(mixer.commit(clip, first + np.arange(len(clip)) % (last - first)), 0.8, 1)
+        self.warn((yield from stage(mixer.commit(clip, first + np.arange(len(clip)) % (last - first)), 0.8, 1)))
         if is_cyclic:
             cycles.make_cyclic(obj)
         gap = f"{100 * loop.distance:.0f} cm"
@@ -103,15 +103,22 @@ class MOTIONWRIGHT_OT_match_pose(TakeOperator):
         take = yield from stage(takes.open_take(context.active_object), 0, 0.2)
         mixer = mixes.Mixer(take)
         own, body = mixer.own(), mixer.body
-        goal = (yield from stage(mixer.other(action), 0.2, 0.4)).clip
-        frame, distances = other_takes.frame_of(action, goal, self.frame), []
+        other = yield from stage(mixer.other(action), 0.2, 0.4)
+        goal = other.clip
+        frame, distances = max(other_takes.frame_of(action, goal, self.frame), other.span[0]), []
         clip = yield from stage(plant(own.clip.cut(*own.span), body), 0.4, 0.7)
         for at_start in [True] * (self.at != "END") + [False] * (self.at != "START"):
             seconds = min(self.length, len(clip) / clip.fps / (2.2 if self.at == "BOTH" else 1.1))
             clip, distance = yield from stage(with_end_pose(clip, body, goal, frame, seconds, at_start), 0.7, 0.8)
             distances.append(distance)
         report = reports.planted(clip, body)
-        yield from stage(mixer.commit(mixer.placed(clip), np.linspace(own.span[0], own.span[1] - 1, len(clip))), 0.8, 1)
+        self.warn(
+            (
+                yield from stage(
+                    mixer.commit(mixer.placed(clip), np.linspace(own.span[0], own.span[1] - 1, len(clip))), 0.8, 1
+                )
+            )
+        )
         self.warn(mixes.match_warning(max(distances), "The take and the pose"), *report.warnings, take.rig.shortfall)
         return (
             f"Met the pose from {100 * max(distances):.0f} cm away, in {counted(len(clip), 'frame')}; {report.summary}"

@@ -83,6 +83,12 @@ class MOTIONWRIGHT_OT_find_hubs(MotionOperator):
         return ", ".join(f'"{hub.name}" is met {counted(len(hub.nodes), "time")}' for hub in hubs)
 
 
+def _is_spare(action: Any, obj: Any) -> bool:
+    from .bridge.other_takes import is_untouched
+
+    return action.motionwright.armature == obj.data and action.users <= action.use_fake_user and is_untouched(action)
+
+
 class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
     """Make actions that meet exactly at the hubs, and a JSON file that tells a game how they follow each other"""
 
@@ -128,13 +134,24 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
             with characters.shelved(obj):
                 made.append(action := write(f"Snap {one.title(hubs)}"))
             action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
-        names, unit = [action.name for action in made], context.scene.unit_settings.scale_length
+        # An earlier export of this rig gives way, unless it was changed or is in use.
+        titles = [f"Snap {one.title(hubs)}" for one in clips]
+        earlier = {
+            title: old
+            for title in titles
+            if (old := bpy.data.actions.get(title)) and old not in made and _is_spare(old, obj)
+        }
+        names = [title if title in earlier else action.name for title, action in zip(titles, made, strict=True)]
+        unit = context.scene.unit_settings.scale_length
         text = json.dumps(described(hubs, clips, names, unit), indent=2, ensure_ascii=False) + "\n"
         try:
             where = self._saved(text, path)
         except OSError as error:
             bpy.data.batch_remove(made)
             raise MotionError(f'"{path}" cannot be written: {error.strerror}') from None
+        bpy.data.batch_remove(list(earlier.values()))
+        for action, name in zip(made, names, strict=True):
+            action.name = name
         opened.remember()
         slides = [measure_slide(one.clip, body) for one in clips]
         self.warn(*opened.warnings, host.rig.shortfall)

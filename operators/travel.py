@@ -25,18 +25,18 @@ class _TravelOperator(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from .bridge import takes
+        from .shared import mixes
 
         take = yield from stage(takes.open_take(context.active_object), 0, 0.2)
         clip, summary = yield from stage(self.edit(take, take.known_body), 0.2, 0.7)
-        yield from stage(take.commit(clip), 0.7, 1)
-        self.warn(take.rig.shortfall)
+        self.warn((yield from stage(mixes.commit_cyclic(take, clip), 0.7, 1)), take.rig.shortfall)
         return summary
 
     def planted(self, clip: "Clip", body: "Body", summary: str) -> Work[tuple["Clip", str]]:
-        from ..core.feet.planting import plant
+        from ..core.blend.closed import planted_whole
         from .shared import reports
 
-        clip = yield from plant(clip, body)
+        clip = yield from planted_whole(clip, body)
         report = reports.planted(clip, body)
         self.warn(*report.warnings)
         return clip, f"{summary}; {report.summary}"
@@ -89,6 +89,8 @@ class MOTIONWRIGHT_OT_root_motion(_TravelOperator):
             if (result := to_hips(clip, body, rest_of(take))) is clip:
                 raise MotionError("No root moves: the hips already have all the travel")
             return result, f"The hips have the travel: {_way(clip, body)}"
+        if not roots(body):
+            raise MotionError("This rig's hips are the object itself, so the object has the travel already")
         found = [*roots(body)[1:], 0] if self.to == "ROOT" else [0]
         root = clip.skeleton.index(self.bone) if self.bone and self.to == "ROOT" else found[0]
         result = to_root(clip, body, root, self.with_turn, self.smoothing, rest_of(take))

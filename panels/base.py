@@ -25,6 +25,17 @@ class SidebarPanel(bpy.types.Panel):
         raise NotImplementedError
 
 
+class Rows(bpy.types.UIList):
+    """A list. Subclasses give `fill`."""
+
+    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]
+        layout.use_property_split = False
+        self.fill(layout.row(align=True), item)
+
+    def fill(self, row: Any, item: Any) -> None:
+        raise NotImplementedError
+
+
 class ToolMenu(bpy.types.Menu):
     """A submenu of the Motionwright menu, which also puts its operators in Blender's search."""
 

@@ -3,8 +3,7 @@
 from typing import Any
 
 from ..operators.bridge import grids
-from .base import SidebarPanel, ToolMenu, button, full_width, listing
-from .lists import _Rows
+from .base import Rows, SidebarPanel, ToolMenu, button, full_width, listing
 
 ORDER = 55
 
@@ -20,12 +19,12 @@ class MOTIONWRIGHT_MT_combine(ToolMenu):
     )
 
 
-class MOTIONWRIGHT_UL_takes(_Rows):
+class MOTIONWRIGHT_UL_takes(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=item.action.name if item.action else "Choose a take below", icon="ACTION")
 
 
-class MOTIONWRIGHT_UL_frame_matches(_Rows):
+class MOTIONWRIGHT_UL_frame_matches(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "frame", text="", emboss=False)
         row.label(icon="ARROW_LEFTRIGHT")

@@ -6,8 +6,7 @@ from typing import Any
 import bpy
 
 from ..operators.bridge.stored.library import name_of
-from .base import SidebarPanel, ToolMenu, button, full_width, listing
-from .lists import _Rows
+from .base import Rows, SidebarPanel, ToolMenu, button, full_width, listing
 
 ORDER = 70
 RESTING = ("stop", "start", "idle")
@@ -37,7 +36,7 @@ def _paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
         column.label(text=line, icon=icon if not count or icon == "NONE" else "BLANK1")
 
 
-class MOTIONWRIGHT_UL_library(_Rows):
+class MOTIONWRIGHT_UL_library(Rows):
     def fill(self, row: Any, item: Any) -> None:
         kind = "MOD_MIRROR" if item.is_mirrored else "FILE" if item.filepath else "ACTION"
         is_lost = not (item.action or item.filepath)
@@ -45,31 +44,31 @@ class MOTIONWRIGHT_UL_library(_Rows):
         row.prop(item, "is_used", text="")
 
 
-class MOTIONWRIGHT_UL_labels(_Rows):
+class MOTIONWRIGHT_UL_labels(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "name", text="", emboss=False)
         row.label(text=f"{item.frame_start}-{item.frame_end}")
 
 
-class MOTIONWRIGHT_UL_transitions(_Rows):
+class MOTIONWRIGHT_UL_transitions(Rows):
     def fill(self, row: Any, item: Any) -> None:
         split = row.split(factor=0.72, align=True)
         split.label(text=f"{item.played_on}: " * item.is_played + _take_name(item.other_take))
         split.label(text=f"{100 * item.distance:.0f} cm")
 
 
-class MOTIONWRIGHT_UL_bans(_Rows):
+class MOTIONWRIGHT_UL_bans(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=f"{_take_name(item.take)} > {_take_name(item.other_take)}")
 
 
-class MOTIONWRIGHT_UL_path_parts(_Rows):
+class MOTIONWRIGHT_UL_path_parts(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=item.label or "any")
         row.label(text="" if item.label in RESTING else "to the end" if _is_last(item) else f"to {item.until:.0f}%")
 
 
-class MOTIONWRIGHT_UL_hubs(_Rows):
+class MOTIONWRIGHT_UL_hubs(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "name", text="", emboss=False)
         row.label(text=f"{_take_name(item.take)} {item.frame}")

@@ -2,23 +2,13 @@
 
 from typing import Any
 
-import bpy
-
 from ..operators.bridge.stored.take import KINDS
+from .base import Rows
 
 _KIND_ICONS = {kind[0]: kind[3] for kind in KINDS}
 
 
-class _Rows(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]
-        layout.use_property_split = False
-        self.fill(layout.row(align=True), item)
-
-    def fill(self, row: Any, item: Any) -> None:
-        raise NotImplementedError
-
-
-class MOTIONWRIGHT_UL_bone_map(_Rows):
+class MOTIONWRIGHT_UL_bone_map(Rows):
     def fill(self, row: Any, item: Any) -> None:
         part, _, side = item.name.partition(".")
         split = row.split(factor=0.46, align=True)
@@ -27,27 +17,27 @@ class MOTIONWRIGHT_UL_bone_map(_Rows):
         split.prop(item, "bone", text="", icon="ERROR" if item.is_doubtful else "NONE")
 
 
-class MOTIONWRIGHT_UL_contacts(_Rows):
+class MOTIONWRIGHT_UL_contacts(Rows):
     def fill(self, row: Any, item: Any) -> None:
         part, _, side = item.part.partition(".")
         row.label(text=f"{side} {part.title()}", icon=_KIND_ICONS[item.kind])
         row.label(text=f"{item.frame_start}-{item.frame_end}")
 
 
-class MOTIONWRIGHT_UL_point_pairs(_Rows):
+class MOTIONWRIGHT_UL_point_pairs(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=item.source_bone or "?")
         row.label(text=item.bone, icon="FORWARD")
 
 
-class MOTIONWRIGHT_UL_frame_pairs(_Rows):
+class MOTIONWRIGHT_UL_frame_pairs(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "old", text="", emboss=False)
         row.label(icon="FORWARD")
         row.prop(item, "new", text="", emboss=False)
 
 
-class MOTIONWRIGHT_UL_warp_keys(_Rows):
+class MOTIONWRIGHT_UL_warp_keys(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(
             text="Pose" if len(item.changes) else "Zero", icon="KEYFRAME_HLT" if len(item.changes) else "KEYFRAME"

@@ -9,8 +9,7 @@ from ..operators.bridge.actions import action_of
 from ..operators.bridge.stored.search import VALUES
 from ..operators.pulling import HANDLES
 from . import drawing
-from .base import SidebarPanel, ToolMenu, button, full_width, listing
-from .lists import _Rows
+from .base import Rows, SidebarPanel, ToolMenu, button, full_width, listing
 
 ORDER = 80
 REGION, HANDLE = (1.0, 0.72, 0.15), (1.0, 1.0, 1.0, 1.0)
@@ -27,7 +26,7 @@ class MOTIONWRIGHT_MT_by_example(ToolMenu):
     )
 
 
-class MOTIONWRIGHT_UL_matches(_Rows):
+class MOTIONWRIGHT_UL_matches(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "is_used", text="")
         split = row.split(factor=0.46)
@@ -37,7 +36,7 @@ class MOTIONWRIGHT_UL_matches(_Rows):
         figures.label(text=f"{item.frame_start}   {item.likeness:.0%}")
 
 
-class MOTIONWRIGHT_UL_families(_Rows):
+class MOTIONWRIGHT_UL_families(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "name", text="", emboss=False, icon=_ICONS[item.parameter])
         if VALUES[item.parameter] == "target":

@@ -20,6 +20,9 @@ if not __package__:
     sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 from tools import debian, jobs, suites
+
+# Two jobs share the cores, and threads that wait for each other would then take many times as long.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from tools.blender import Blender, fetch, find, own, split_arguments
 from tools.host import finish
 

@@ -26,14 +26,18 @@ class Blend:
     """
 
     def __init__(
-        self, registration: Registration, weights: np.ndarray, bones: np.ndarray | None = None, overhang: float = np.inf
+        self,
+        registration: Registration,
+        weights: np.ndarray,
+        bones: np.ndarray | None = None,
+        overhang: np.ndarray | float = np.inf,
     ) -> None:
         self.sources, self.bones = registration.sources, bones
         weights = np.broadcast_to(np.reshape(weights, (len(self.sources), -1)), registration.times.shape)
         opener, closer = (_sole_take(weights[:, end]) for end in (0, -1))
-        ends = registration.times[:, [0, -1]]
-        first = ends[0, 0] if opener is None else max(np.ceil(ends[opener, 0] - overhang), 0)
-        last = None if closer is None else min(ends[closer, 1] + overhang, len(self.sources[closer]) - 1)
+        ends, overhang = registration.times[:, [0, -1]], np.broadcast_to(overhang, len(self.sources))
+        first = ends[0, 0] if opener is None else max(np.ceil(ends[opener, 0] - overhang[opener]), 0)
+        last = None if closer is None else min(ends[closer, 1] + overhang[closer], len(self.sources[closer]) - 1)
         lead, tail = ends[opener or 0, 0] - first, 0 if closer is None else last - ends[closer, 1]
 
         steps = np.log(np.maximum(np.diff(registration.times), 1e-3))

@@ -20,6 +20,7 @@ from ..feet.tracks import hips_track
 from ..spans import closed, ease, runs, without_short
 from ..vectors import length
 from ..work import Work
+from .meeting import SAME, meeting
 from .source import Source
 
 SHORTEST, LONGEST = 0.3, 8.0  # seconds
@@ -29,6 +30,17 @@ IDLE = 0.08  # a take that never gets further from itself than this can loop any
 STRAIGHT = np.radians(20)  # a cycle that turns less is meant to be straight
 ON_THE_SPOT = 0.15  # and one that gets less far, to stay
 ROWS = 256
+
+
+class NoCycleError(MotionError):
+    pass
+
+
+def _is_one_cycle(source: Source) -> bool:
+    """Such a take has nothing around its ends to compare. Its last frame is its first, or the one before that."""
+    first, second, last = (source.clip.cut(f, f + 1) for f in (source.span[0], source.span[0] + 1, source.span[1] - 1))
+    gap, step = (meeting(first, other, source.body)[0] for other in (last, second))
+    return len(source.spans) == 1 and gap < max(1.3 * step, 10 * SAME)
 
 
 def find_cycle(source: Source) -> tuple[int, int]:
@@ -52,7 +64,11 @@ def find_cycle(source: Source) -> tuple[int, int]:
             furthest = max(furthest, away.max())
     score, gap, swing, begin, end = best
     if not np.isfinite(score) or (furthest > IDLE and gap > min(NEAR, RETURNS * swing)):
-        raise MotionError("The take has no cycle: it never comes back to a pose. Give a range to make one of it anyway")
+        if _is_one_cycle(source):
+            return source.span[0], source.span[1] - 1
+        raise NoCycleError(
+            "The take has no cycle: it never comes back to a pose. Give a range to make one of it anyway"
+        )
     reach = np.arange(-int(fps / 30), int(fps / 30) + 1)
     rows, columns = ((round(time) + reach).clip(source.span[0], source.span[1] - 1) for time in (begin, end))
     grid = poses.at(rows + 0.0).grid(poses.at(columns + 0.0))
@@ -115,12 +131,12 @@ def close_loop(source: Source, first: int, last: int, straight: bool | None = No
     if not stop:
         raise MotionError("The range holds a jump, such as a cut or an opening T-pose. Choose one without")
     ends = np.array([first, last], float)
-    apart = source.poses.at(ends[:1]).paired(source.poses.at(ends[1:]))[0]
+    apart = source.clouds.at(ends[:1], True).paired(source.clouds.at(ends[1:], True))[0]
     start, stop = max(start, first - round(fps / 10)), min(stop, last + 1 + round(fps / 10))
     clip = source.clip.cut(start, stop)
     places, headings = path_of(clip, body)
     # The clouds tell the turn exactly, and the headings how many times round it goes.
-    turn = float(source.clouds.at(ends[:1]).turns(source.clouds.at(ends[1:]))[0])
+    turn = float(source.clouds.at(ends[:1], True).turns(source.clouds.at(ends[1:], True))[0])
     turn += 2 * np.pi * round((headings[last - start] - headings[first - start] - turn) / (2 * np.pi))
     rest = float(np.angle(np.exp(1j * turn)))
     if abs(rest) < STRAIGHT if straight is None else straight:

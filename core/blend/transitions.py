@@ -13,6 +13,7 @@ from ..errors import MotionError
 from ..spans import ease
 from ..work import finish
 from .blending import Blend
+from .meeting import SAME, meeting
 from .registration import Registration
 from .source import Source
 
@@ -78,14 +79,33 @@ def best_bridge(
     earliest: int = 0,
 ) -> Bridge:
     """Whatever the artist has not given is chosen for a close match that loses little of either take."""
-    length = seconds or SHORTEST
+    if leave is None and enter is None and not seconds and (way := _butt_joint(first, second)):
+        return way
+    # A short take must not go by wholly within its transitions.
+    longest = max(0.45 * min(len(first), len(second)) / first.clip.fps, SHORTEST / 2)
+    length = seconds or min(SHORTEST, longest)
     for _ in range(2):  # the place tells the length, which needs room
         rows = _candidates(first, leave, length, True, earliest)
         columns = _candidates(second, enter, length, False)
         distances = first.poses.at(rows[0]).grid(second.poses.at(columns[0]))
         row, column = np.unravel_index((distances + rows[1][:, None] + columns[1]).argmin(), distances.shape)
-        length = seconds or max(length, length_for(float(distances[row, column])))
+        length = seconds or min(max(length, length_for(float(distances[row, column]))), longest)
     return bridge(first, second, (int(rows[0][row]), int(columns[0][column])), length, earliest)
+
+
+def _butt_joint(first: Source, second: Source) -> Bridge | None:
+    """Clips that were made to meet need no blend: one ends on the pose that the next starts on, at much its pace."""
+    leave, enter = first.span[1] - 1, second.span[0]
+    last = first.clip.cut(leave, leave + 1)
+    distance, move = meeting(second.clip.cut(enter, enter + 1), last, first.body)
+    if distance > SAME:
+        return None
+    steps = [
+        np.diff(clip.pose.positions[:, first.body.carrier :], axis=0)[0]
+        for clip in (first.clip.cut(leave - 1, leave + 1), move.applied(second.clip.cut(enter, enter + 2), 0))
+    ]
+    kink, pace = (np.linalg.norm(step, axis=-1).mean() for step in (steps[1] - steps[0], steps[0]))
+    return Bridge(leave, enter, last, move, distance) if kink < pace + 0.1 * first.body.size / last.fps else None
 
 
 def _candidates(

@@ -19,6 +19,7 @@ from ..vectors import UP
 
 RATE = 30.0  # moments a second that a search compares
 WINDOW = 0.12  # seconds either way
+TALLEST = 1.85  # metres from ankle to head on a person
 LIMB = 0.3  # metres, at which a turn is compared with a shift
 CLOSE, FAIR = 0.11, 0.26  # two walks are close, and a walk and a run are fair
 
@@ -84,7 +85,9 @@ class Poses:
         pose = clip.pose_of(joints)
         feet = sorted(body.feet, key=lambda foot: foot.limb.name)
         balls = [pose.point(joints.index(foot.limb.end), foot.ball) for foot in feet]
-        points = np.concatenate([pose.positions, np.stack(balls, axis=1)], axis=1) / body.size
+        # On a cartoon with short legs, the legs alone would make every distance too large.
+        size = max(body.size, float(np.ptp(body.matched.positions[joints, 2])) / TALLEST)
+        points = np.concatenate([pose.positions, np.stack(balls, axis=1)], axis=1) / size
         # Heights count from the lowest point of the moment's stride, so that floors and stairs compare.
         floor = ndimage.minimum_filter1d(points[..., 2].min(axis=1), int(1.5 * clip.fps) | 1, mode="nearest")
         points[..., 2] -= blurred(floor, 0.2 * clip.fps)[:, None]

@@ -42,7 +42,7 @@ def bent(clip: Clip, body: Body, points: np.ndarray, stretch: float = 1.0, start
     Each stride is `stretch` times as long. Frames before `start`, such as a T-pose, only go along with that one.
     """
     if len(points) < 2 or distances_along(points)[-1] < SHORTEST * body.size:
-        raise MotionError("The curve has no length on the floor. Draw a longer one")
+        raise MotionError("Seen from above, the curve is shorter than a step of this character. Draw a longer one")
     places = path_of(clip, body, 0.4)[0]
     places[:start] = places[start]
     own, along = Line(places, body.size), distances_along(places)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..adapt.retargeting import CAPTURE_TILT
+from ..blend.closed import unrolled
 from ..blend.source import Source
 from ..body import Body
 from ..clip import Clip
@@ -21,7 +22,7 @@ from ..smoothing import velocity
 from ..spans import interpolated
 from ..timing.resampling import at_rate
 
-DRIFT_BLUR = 0.6  # seconds
+DRIFT_BLUR, SHORTEST_LOOP = 0.6, 3.0  # seconds
 
 
 class Motion(NamedTuple):
@@ -32,7 +33,7 @@ class Motion(NamedTuple):
 
     def prepared(self, fps: float, is_mirrored: bool = False) -> "Motion":
         """With its contacts, at a rate, level on the floor, and travelling even if it was made in place."""
-        clip, body = with_contacts(self.clip, self.body), self.body
+        clip, body = with_contacts(unrolled(self.clip, self.body, SHORTEST_LOOP), self.body), self.body
         # An opening T-pose goes now. At a lower rate, it could pass for motion.
         spans = unbroken(clip, body)[1] or [(0, len(clip))]
         clip = clip.cut(min(max(spans[0][0], first_moving_frame(clip)), spans[-1][1] - 1), spans[-1][1])

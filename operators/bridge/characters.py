@@ -13,6 +13,7 @@ from ...core.adapt.recognition import BoneMap
 from ...core.body import Body
 from ...core.clip import Clip
 from ...core.errors import UnknownBodyError
+from ...core.kinematics import Tree
 from ...core.work import Work
 from . import actions, bone_maps, channels, fits, keys, originals, other_channels, records
 from .adapters import rig_for
@@ -100,6 +101,9 @@ def _worth_keying(rig: PlainRig, basis: Basis) -> list[np.ndarray]:
     now = channels.read(rig.nodes, (), np.zeros(1))
     changed = channels.differences(now, basis, rig.key_sizes)
     changed[1][:, rig.driven] = True
+    # Another take may leave a root wherever its travel took it.
+    roots = Tree(rig.hierarchy.parents).below[:, changed[0].any(axis=0)].any(axis=1)
+    changed[0][:, np.intersect1d(np.flatnonzero(roots), rig.driven)] = True
     for part, mask in enumerate(changed):
         under_strips = bool(actions.live_strips(rig.obj)) and part != 2
         mask[:, rig.keyable[1:]] |= under_strips

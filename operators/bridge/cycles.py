@@ -20,3 +20,10 @@ def make_cyclic(obj: Any) -> None:
             modifier = _cycles(curve) or curve.modifiers.new("CYCLES")
             goes_on = owner == obj and curve.data_path.endswith(("location", "rotation_euler"))
             modifier.mode_before = modifier.mode_after = "REPEAT_OFFSET" if goes_on else "REPEAT"
+
+
+def end_cycles(obj: Any) -> None:
+    for owner in (obj, *other_channels.companions(obj).values()):
+        for curve in actions.curves_of(owner):
+            if modifier := _cycles(curve):
+                curve.modifiers.remove(modifier)

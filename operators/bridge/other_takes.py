@@ -18,9 +18,9 @@ from ...core.feet.detection import with_contacts
 from ...core.timing.resampling import at_rate
 from ...core.vectors import UP
 from ...core.work import Work, stage
-from . import actions, characters, keys, takes
+from . import actions, characters, keys, other_channels, records, takes
 from .adapters import plain_rig
-from .channels import AT_REST
+from .channels import AT_REST, OBJECT
 from .hierarchy import Hierarchy
 from .other_channels import is_transform
 from .scenes import scene_rate
@@ -151,12 +151,15 @@ def keying(host: Take, clip: Clip) -> Work[Callable[[str], Any]]:
     The function that it returns gives the rig the new action, under a name.
     """
     rig, switches = host.rig, host.rig.switches("IK")
+    own = {key: channel for key, channel in clip.channels.items() if key[0] == OBJECT and key[1] not in switches}  # type: ignore[index]
     clip = replace(turned_upright(host.located(clip), host.up, back=True), channels={})
     rest = yield from characters.at_rest(rig, clip)
     basis = yield from rig.basis_for(rest, clip, switches)
 
     def write(name: str) -> Any:
         characters.write_take(rig, rest, basis, clip, name, switches)
+        other_channels.write(rig.obj, rest.frames, own)
+        records.store_take(rig, clip)
         action = rig.obj.animation_data.action
         action.motionwright.rate = clip.fps
         return action
@@ -164,11 +167,16 @@ def keying(host: Take, clip: Clip) -> Work[Callable[[str], Any]]:
     return write
 
 
+def is_untouched(action: Any) -> bool:
+    """Whether nobody has keyed a result by hand since it was made."""
+    return action.motionwright.fingerprint == keys.fingerprint(actions.curves_in(action))
+
+
 def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None]:
     """Keys a clip into a new action. An earlier result that it comes `instead_of` goes, if nobody has touched it."""
     obj, write = host.rig.obj, (yield from keying(host, clip))
     is_spare = bool(instead_of) and instead_of == actions.action_of(obj) and not instead_of.use_fake_user
-    is_spare = is_spare and instead_of.motionwright.fingerprint == keys.fingerprint(actions.curves_of(obj))
+    is_spare = is_spare and is_untouched(instead_of)
     action = write(name)
     if is_spare and instead_of.users <= 3:  # its new fake user, the new record, and the pointer that we were given
         old, new = instead_of.motionwright, action.motionwright

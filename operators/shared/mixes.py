@@ -7,21 +7,23 @@ from typing import Any
 import numpy as np
 
 from ...core.blend.blending import Blend
+from ...core.blend.closed import loop_of, planted_whole, unrolled
 from ...core.blend.layers import Layer
-from ...core.blend.loops import close_loop, find_cycle
+from ...core.blend.loops import NoCycleError, close_loop, find_cycle
 from ...core.blend.registration import Registration, register, side_by_side
 from ...core.blend.source import Source
 from ...core.clip import Clip
 from ...core.compare.poses import Metric, likeness
+from ...core.edit.scope import Scope
 from ...core.edit.travel import in_place, is_in_place, with_travel
 from ...core.errors import MotionError
 from ...core.feet.detection import with_contacts
-from ...core.feet.planting import plant
 from ...core.work import Work, stage
-from ..bridge import edits, other_takes
+from ..bridge import cycles, edits, other_takes
 from ..bridge.takes import Take
 from . import reports
 
+ROOM = 2.0  # seconds
 Matches = Sequence[tuple[int, int]]
 
 
@@ -47,16 +49,24 @@ class Mixer:
             self.is_in_place = is_in_place(clip)
         return Source(with_travel(clip, self.body) if is_in_place(clip) else clip, self.body, self.metric)
 
+    def roomy(self, source: Source) -> Source:
+        """For a transition."""
+        return (
+            Source(clip, self.body, self.metric)
+            if (clip := unrolled(source.clip, self.body, ROOM)) is not source.clip
+            else source
+        )
+
     def placed(self, clip: Clip) -> Clip:
         return in_place(clip, self.body) if self.is_in_place else clip
 
     def planted(self, clip: Clip) -> Work[tuple[Clip, reports.Report]]:
-        clip = yield from plant(clip, self.body)
+        clip = yield from planted_whole(clip, self.body)
         return self.placed(clip), reports.planted(clip, self.body)
 
-    def commit(self, clip: Clip, times: np.ndarray) -> Work[None]:
+    def commit(self, clip: Clip, times: np.ndarray) -> Work[str]:
         """`times` are those of the rig's own take on each new frame; controls that move no joint follow them."""
-        return self.take.commit(clip, np.round(times).astype(int).clip(0, len(self.take.clip) - 1))
+        return commit_cyclic(self.take, clip, np.round(times).astype(int).clip(0, len(self.take.clip) - 1))
 
     def frame_pairs(self, action: Any, other: Source, matches: Matches) -> list[tuple[int, int]]:
         own = self.take.clip
@@ -72,6 +82,7 @@ class Mix:
     mixer: Mixer
     registration: Registration
     bones: np.ndarray | None
+    is_repeated: bool
 
     @classmethod
     def open(cls, take: Take, others: Sequence[tuple[Any, Matches]], options: Any) -> Work["Mix"]:
@@ -81,14 +92,16 @@ class Mix:
         for number, (action, matches) in enumerate(others, start=1):
             source = yield from stage(mixer.other(action), 0.7 * (number - 1) / len(others), 0.7 * number / len(others))
             pairs[number] = mixer.frame_pairs(action, source, matches)
-            sources.append(_repeated(source, len(sources[0])) if options.repeat and not matches else source)
+            sources.append(
+                _repeated(source, len(sources[0]), action.name) if options.repeat and not matches else source
+            )
         is_layer = bones is not None and not bones[mixer.body.anatomy.hips]
         has_steps = all(np.ptp(source.places, axis=0).max() > 0.8 * mixer.body.size for source in sources)
         if options.timing == "AS_IS" or (
             options.timing == "AUTO" and is_layer and not (has_steps or any(pairs.values()))
         ):
-            return cls(mixer, side_by_side(sources, max(options.start - take.clip.start, 0)), bones)
-        return cls(mixer, (yield from stage(register(sources, pairs), 0.7, 1)), bones)
+            return cls(mixer, side_by_side(sources, max(options.start - take.clip.start, 0)), bones, options.repeat)
+        return cls(mixer, (yield from stage(register(sources, pairs), 0.7, 1)), bones, options.repeat)
 
     @property
     def is_layer(self) -> bool:
@@ -97,7 +110,12 @@ class Mix:
     def blend(self, weights: np.ndarray) -> Blend | Layer:
         """From the other takes' weights, (others, 1) or (others, frames of the rig's take). The rest is its own."""
         frames = self.registration.times[0].astype(int)
-        weights = weights[:, frames] if weights.shape[1] > 1 else weights
+        if weights.shape[1] > 1:
+            # Keys that ask for the rig's take alone before the overlap, or after it, get it.
+            own, is_alone = self.registration.sources[0].clip, np.abs(weights).sum(axis=0) == 0
+            start, stop = frames[0] * is_alone[0], frames[-1] + 1 if is_alone[-1] else len(own)
+            fade = Scope(int(start and start + 1), int(stop - (stop < len(own))), easing=0.3).weights(own)
+            weights = (weights * fade)[:, frames]
         weights = np.vstack([1 - weights.sum(axis=0), weights])
         if self.bones is not None and self.is_layer:
             return Layer(self.registration, weights, self.bones)
@@ -106,16 +124,37 @@ class Mix:
             if self.bones is None
             else self.bones | self.mixer.body.skeleton.tree.below[:, self.mixer.body.anatomy.hips]
         )
-        return Blend(self.registration, weights, bones)
+        return Blend(
+            self.registration,
+            weights,
+            bones,
+            np.r_[np.inf, np.full(len(weights) - 1, 0 if self.is_repeated else np.inf)],
+        )
 
 
-def _repeated(source: Source, frames: int) -> Source:
+def _repeated(source: Source, frames: int, name: str) -> Source:
     """Twice as long as needed, since its steps may be slower."""
     if len(source) >= 2 * frames:
         return source
-    loop = close_loop(source, *find_cycle(source))
+    try:
+        loop = close_loop(source, *find_cycle(source))
+    except NoCycleError:
+        raise MotionError(f'"{name}" has no cycle to repeat. Switch Repeat to Fit off') from None
     clip = replace(loop.repeated(2 * frames // (len(loop.clip) - 1) + 2), markers=())
     return Source(clip, source.body, source.metric)
+
+
+def commit_cyclic(take: Take, clip: Clip, frames: np.ndarray | None = None) -> Work[str]:
+    """A take that repeated for ever still does if it can. If not, that is returned as a warning."""
+    obj, loop = take.rig.obj, loop_of(clip, take.known_body)
+    was_cyclic = cycles.is_cyclic(obj)
+    yield from take.commit(clip, frames)
+    if was_cyclic and loop and not loop.move.angle:
+        cycles.make_cyclic(obj)
+    elif was_cyclic:
+        cycles.end_cycles(obj)
+        return "The result is no straight loop, so it no longer repeats for ever. Make Loop can make it one"
+    return ""
 
 
 def match_note(distance: float) -> str:

@@ -45,7 +45,7 @@ def journey_warnings(journey: Journey, size: float, start: int, course: Course |
     if abs(bend.amount) > TIGHT or miss.amount > FAR * size:
         worst = bend if abs(bend.amount) > TIGHT else miss
         found.append(
-            f"The path turns tighter than the takes do, {worst.distance:.1f} along it (frame {start + worst.frame}). "
+            f"The path turns tighter than the takes do, {worst.distance:.1f} m along it (frame {start + worst.frame}). "
             f"The motion is bent by {abs(np.degrees(bend.amount)):.0f}° a second, and is up to "
             f"{millimetres(miss.amount)} off. Widen that corner, or add a sharper "
             f"{'left' if bend.amount > 0 else 'right'} turn to the library"

@@ -382,3 +382,53 @@ def test_a_transition_on_rigify_keeps_the_second_take_s_limbs():
     ops.transition(other=second.name)
     shapes = [length(track[:, :, None] - track[:, None]) for track in (stage.track(rig, bones)[-25:], wanted)]
     assert np.abs(shapes[0] - shapes[1]).max() < 0.02
+
+
+def test_a_loop_that_repeats_for_ever_follows_later_tools():
+    other, rig = stage.action(stage.bvh("cmu/16_35.bvh", **CMU)), stage.bvh("cmu/16_21.bvh", **CMU)
+    ops.make_loop(is_cyclic=True)
+    period = len(stage.frames(rig)) - 1
+    for tool in (ops.mirror, ops.root_motion):
+        tool()
+        track = stage.track(rig, ["Hips", "LeftFoot", "RightHand"], [1, 1 + period, 1 + 30 * period])
+        assert np.allclose(track[2] - track[0], 30 * (track[1] - track[0])[0], atol=0.004)
+    ops.transition(other=other.name)
+    assert not any(curve.modifiers for curve in stage.curves(rig))
+
+
+def test_a_game_s_one_cycle_clips_loop_chain_and_follow_a_path():
+    rig, actions = stage.activate(stage.imported("KayKit_Knight.glb")), stage.module("operators.bridge.actions")
+    cycle = next(action for action in bpy.data.actions if action.name.startswith("Walking_A"))
+    actions.assign(rig, cycle)
+    period = len(stage.frames(rig)) - 1
+    ops.make_loop(repeats=3)
+    assert len(stage.frames(rig)) == 3 * period + 1
+    for _ in range(3):
+        ops.add_sequence_take(action=cycle.name)
+    ops.build_sequence()
+    assert len(stage.frames(rig)) == 3 * period + 1
+    ops.library_add(action=cycle.name)
+    ops.follow_path(curve=stage.poly_curve([(0, 0, 0), (0, -3, 0)]).name)
+    assert stage.track(rig, ["hips"])[-1, 0, 1] == pytest.approx(-3, abs=0.1)
+
+
+def test_keys_that_start_on_the_rig_s_own_take_keep_its_opening():
+    walk("Short", 1.5, speed=1.2)
+    rig = walk("Long", 6)
+    item, before = add_to_blend("Short Fast", 0), stage.track(rig, ["hips"], [1])
+    item.matches.add().frame, item.matches[0].other_frame = 87, 17
+    for frame, item.weight in ((30, 0), (100, 1)):
+        item.keyframe_insert("weight", frame=frame)
+    ops.blend()
+    assert len(stage.frames(rig)) > 95 and np.allclose(stage.track(rig, ["hips"], [1]), before, atol=0.02)
+
+
+def test_a_sequence_carries_custom_properties_along():
+    rig = walk("Walk")
+    for frame, rig["glow"] in ((1, 0.0), (121, 1.0)):
+        rig.keyframe_insert('["glow"]', frame=frame)
+    for _ in range(2):
+        ops.add_sequence_take(action="Walk")
+    ops.build_sequence()
+    glow = stage.sample(lambda: rig["glow"], stage.frames(rig))
+    assert glow[-1] == pytest.approx(1) and glow[len(glow) // 2 + 12] < 0.5 < glow[len(glow) // 2 - 20]

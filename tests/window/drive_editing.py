@@ -81,6 +81,10 @@ def script():
                 name if editor == "VIEW_3D" else f"graph-{name}", None if name == "clean" else region("UI")
             )
     area.type = "VIEW_3D"
+    for take in settings.library.takes:
+        take.is_used = take.name in ("Stroll", "Turn Left")
+    with here():
+        stage.ops.build_family(parameter="TURN", examples="LIBRARY")
     for panel in panels.CLASSES:
         if issubclass(panel, bpy.types.Panel) and panel.__name__ not in facts["drawn"]:
             yield from show_only(panel.bl_label)
