@@ -1,4 +1,4 @@
-"""The largest takes and rigs, and input beyond the limits, under a cap on memory. Name one: frames, bones or beyond."""
+"""The largest input, and what is beyond the limits, under a cap on memory. Name one: frames, bones, library, beyond."""
 
 import resource
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from benchmarks import scenes
+from benchmarks import graphs, scenes
 from benchmarks.scenes import actions, module, ops, say, seconds
 
 CAP = 12  # GB
@@ -61,6 +61,19 @@ def bones() -> None:
     every_edit(scenes.take("cmu/14_04.bvh", 2000), figure(1000))
 
 
+def library() -> None:
+    module("operators.bridge.scenes").set_scene_rate(graphs.FPS)
+    ops.library_add_files(directory=str(scenes.DATA / "cmu"))
+    say("frames", graphs.grow(1_000_000))
+    timed("build_graph", ops.build_graph)
+    figure()
+    timed("random_walk", ops.random_walk)
+    timed("first find_similar", partial(ops.find_similar, frame_start=20, frame_end=80))
+    timed("next find_similar", partial(ops.find_similar, frame_start=30, frame_end=90))
+    graphs.grow(1_200_001)
+    timed("build_graph beyond the limit", ops.build_graph)
+
+
 def beyond() -> None:
     source = scenes.take("cmu/07_01.bvh")
     timed("a million repeats", partial(ops.make_loop, repeats=1_000_000))
@@ -77,4 +90,4 @@ def beyond() -> None:
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_DATA, (CAP << 30, CAP << 30))
     scenes.clear()
-    {"frames": frames, "bones": bones, "beyond": beyond}[sys.argv[-1]]()
+    {"frames": frames, "bones": bones, "library": library, "beyond": beyond}[sys.argv[-1]]()

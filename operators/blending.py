@@ -9,7 +9,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, finish, stage
 from .bridge import previews, weights
 from .bridge.actions import action_of
-from .bridge.stored.blending import BlendOptions
+from .bridge.stored.blending import BlendOptions, blend_weight
 from .choosing import TakeOperator, action_name, chosen_takes, matches_text
 from .runner import QuickOperator
 from .wording import counted
@@ -92,16 +92,7 @@ class MOTIONWRIGHT_OT_blend(_BlendOperator):
     bl_label = "Blend"
 
     other: action_name("Other", "The take to blend with. If empty: the takes and weights of the Blend list")
-    weight: FloatProperty(
-        name="Weight",
-        description="0 is the rig's own take, and 1 the other. Below 0 and above 1 exaggerate",
-        default=0.5,
-        min=-3,
-        max=4,
-        soft_min=-0.5,
-        soft_max=1.5,
-        subtype="FACTOR",
-    )
+    weight: blend_weight("0 is the rig's own take, and 1 the other")
     matches: matches_text()
 
     def work(self, context: Any) -> Work[str]:

@@ -137,7 +137,7 @@ class MOTIONWRIGHT_OT_cut_out_matches(MotionOperator):
             with matches.named(item):
                 spans.append(span := (yield from stage(matches.open_span(item, opened), 0.1, 0.1)))
                 yield from stage(
-                    takes.source(span.entry), 0.1 + 0.9 * index / len(items), 0.1 + 0.9 * (index + 1) / len(items)
+                    takes.excerpt(*span), 0.1 + 0.9 * index / len(items), 0.1 + 0.9 * (index + 1) / len(items)
                 )
         more = round(self.margin * takes.fps)
         for item, (entry, start, stop) in zip(items, spans, strict=True):
@@ -170,7 +170,7 @@ def _preview_of(obj: Any, item: Any, first: int) -> previews.Preview:
 
     host, span = finish(families.Host.open(obj)), finish(matches.open_span(item, {}))
     own, body = host.take.clip, host.body
-    clip = finish(matches.empty_library(host.take).source(span.entry)).clip.cut(span.start, span.stop)
+    clip = finish(matches.empty_library(host.take).excerpt(*span))
     first = min(max(first - own.start, 0), len(own) - 1)
     clip = stand_of(clip, body).inverse.then(stand_of(own, body, first)).applied(clip, body.carrier)
 

@@ -3,12 +3,14 @@ oldest Blender: python3 tools/blender.py tools/saved_file.py
 """
 
 import json
+import tempfile
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "tests" / "blender" / "saved"
@@ -40,7 +42,7 @@ def facts() -> dict[str, Any]:
 
 
 def use_everything(ops: Any, preset: Path) -> None:
-    ops.add_example()
+    ops.add_example(with_library=False)
     rig: Any = bpy.context.active_object
     bpy.context.view_layer.objects.active = bpy.data.objects["Walker"]
     ops.trim(frame_start=1, frame_end=40)
@@ -51,7 +53,27 @@ def use_everything(ops: Any, preset: Path) -> None:
     bpy.context.scene.frame_set(20)
     rig.pose.bones["head"].rotation_quaternion = 0.9, 0, 0.4, 0
     ops.warp_key()
+    ops.pin(
+        bone="hand.R",
+        frame_start=28,
+        frame_end=30,
+        location=rig.matrix_world @ rig.pose.bones["chest"].head + Vector((-0.3, -0.3, 0)),
+    )
+    ops.solve()
     ops.add_frame_pair()
+    ops.add_blend_take()
+    ops.add_sequence_take(action="Walk")
+    ops.library_add(action="Walk", mirrored=True)
+    ops.add_label(label="stroll", frame_start=5, frame_end=90)
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.context.view_layer.objects.active = bpy.data.objects["Walker"]
+        bpy.ops.export_anim.bvh(filepath=f"{folder}/file.bvh", frame_start=1, frame_end=40)
+        bpy.context.view_layer.objects.active = rig
+        ops.library_add_files(directory=folder)
+    bpy.context.scene.motionwright.library.takes[-1].filepath = "//file.bvh"
+    ops.build_family(parameter="TURN", examples="LIBRARY")
+    ops.find_similar(frame_start=5, frame_end=25)
+    ops.add_path_part()
     ops.save_preset(filepath=str(preset))
 
 

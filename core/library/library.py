@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..blend.source import Source
+from ..clip import Clip
 from ..compare.poses import Metric, Poses
 from ..errors import MotionError
 from ..work import Work, stage
@@ -14,7 +15,8 @@ from .memory import Memory
 from .performer import Performer
 from .profiles import Motion, Profile
 
-MOST_BYTES = 300e6
+MOST_FRAMES, MOST_BYTES = 1_200_000, 300e6
+LONG, CONTEXT = 30.0, 1.5  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,3 +128,11 @@ class Library:
         else:
             clip = known.clip
         return self.memory.keep(key, Source(clip, performer.body, metric), clip)
+
+    def excerpt(self, entry: Entry, start: int, stop: int) -> Work[Clip]:
+        """Some frames of `source`. Of a long take, only those and a little around them are put on the performer."""
+        if len(entry) < LONG * self.fps:
+            return (yield from self.source(entry)).clip.cut(start, stop)
+        (clip, body), first = (yield from stage(self.motion(entry), 0, 0.2)), max(start - round(CONTEXT * self.fps), 0)
+        part = Motion(clip.cut(first, min(stop + round(CONTEXT * self.fps), len(clip))), body)
+        return (yield from stage(self.known_performer.performing(part), 0.2, 1)).cut(start - first, stop - first)

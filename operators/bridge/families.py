@@ -193,9 +193,8 @@ def open_family(host: Host, recipe: Any, examples: Sequence[Any], margin: float 
         sources, cores, more = [], [], round(margin * takes.fps)
         for index, (entry, start, stop) in enumerate(spans):
             shares = 0.1 + 0.5 * np.array([index, index + 1]) / len(spans)
-            clip = (yield from stage(takes.source(entry), *shares)).clip
             first, last = max(start - more, entry.profile.span[0]), min(stop + more, entry.profile.span[1])
-            sources.append(Source(clip.cut(first, last), host.body))
+            sources.append(Source((yield from stage(takes.excerpt(entry, first, last), *shares)), host.body))
             cores.append(slice(start - first, stop - first))
         parameter = _parameter(recipe, function, host.body, sources)
         _built[key] = yield from stage(

@@ -9,7 +9,7 @@ import bpy
 
 from ...core.errors import MotionError
 from ...core.library.labels import Label, suggested, tidy
-from ...core.library.library import MOST_BYTES, Entry, Library
+from ...core.library.library import MOST_BYTES, MOST_FRAMES, Entry, Library
 from ...core.library.memory import Memory
 from ...core.library.performer import Performer
 from ...core.library.profiles import Profile
@@ -20,7 +20,7 @@ from .scenes import scene_rate
 from .stored.library import LIBRARY_VERSION, name_of
 from .takes import Take
 
-_memory = Memory(MOST_BYTES)
+MEMORY = Memory(MOST_BYTES)
 _measures: dict[str, tuple[Profile, int, float]] = {}
 
 
@@ -32,7 +32,7 @@ def settings() -> Any:
 
 
 def forget() -> None:
-    _memory.clear()
+    MEMORY.clear()
     _measures.clear()
 
 
@@ -44,13 +44,16 @@ def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Lib
     items = only or [item for item in settings().takes if item.is_used]
     if not items:
         raise MotionError("The library is empty. Add takes to it in the Library panel")
-    entries, left_out = [], []
+    entries, left_out, frames = [], [], 0
     for index, item in enumerate(items):
         try:
             work = open_entry(take_of(item), item.is_mirrored, item)
             entries.append((yield from stage(work, index / len(items), (index + 1) / len(items))))
         except MotionError as error:
             left_out.append((name_of(item), str(error)))
+            continue
+        if (frames := frames + len(entries[-1])) > MOST_FRAMES:
+            raise MotionError(f"The library has over {MOST_FRAMES:,} frames, which is the limit. Untick some takes")
     for key in (
         _measures.keys() - {entry.key for entry in entries} if len(_measures) > 2 * len(settings().takes) else ()
     ):
@@ -65,7 +68,7 @@ def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Lib
     entries = [entry for entry in entries if firsts[entry.key] is entry]
     if not entries:
         raise MotionError('No take of the library can be used. "{}": {}'.format(*left_out[0]))
-    return Library(entries, scene_rate(), performer_of(host) if host else None, left_out, _memory)
+    return Library(entries, scene_rate(), performer_of(host) if host else None, left_out, MEMORY)
 
 
 def performer_of(host: Take) -> Performer:
@@ -80,7 +83,7 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
         made = yield from take.read()
         motion = made.prepared(fps, is_mirrored)
         _measures[key] = Profile.of(motion), motion.clip.start, made.clip.fps / fps
-        _memory.keep(key, motion, motion.clip)
+        MEMORY.keep(key, motion, motion.clip)
     profile, first, step = _measures[key]
     name = name_of(item) if item else take.name + " Mirrored" * is_mirrored
     entry = Entry(key, name, profile, take.read, (), is_mirrored, first, step, item.uid if item else 0)
@@ -164,8 +167,7 @@ def action_of(entry: Entry) -> Any | None:
 
 def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: int | None = None) -> Work[Any]:
     """Some frames of a take on the host's rig, as a new action that it does not play. They are numbered from 1."""
-    clip = (yield from stage(library.source(entry), 0, 0.5)).clip
-    clip = replace(clip.cut(start, stop or len(clip)), start=1)
+    clip = replace((yield from stage(library.excerpt(entry, start, stop or len(entry)), 0, 0.5)), start=1)
     with characters.shelved(host.rig.obj):
         yield from stage(other_takes.give(host, clip, entry.name), 0.5, 1)
         action = host.rig.obj.animation_data.action

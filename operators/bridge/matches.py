@@ -54,7 +54,7 @@ def searched(obj: Any) -> Work[tuple[Library, int]]:
 
 def empty_library(host: Take | None = None) -> Library:
     """It shares the scene library's memory, and so can play any entry."""
-    return Library([], scene_rate(), library.performer_of(host) if host else None, (), library._memory)
+    return Library([], scene_rate(), library.performer_of(host) if host else None, (), library.MEMORY)
 
 
 def open_web(takes: Library, parts: tuple[str, ...]) -> Work[webs.Web]:

@@ -1,5 +1,7 @@
 """What the scene remembers of blends, sequences and loops."""
 
+from typing import Any
+
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 from bpy.types import Action, PropertyGroup
 
@@ -9,6 +11,21 @@ METRICS = [
     ("POINTS", "Joint Places", "Compare where the joints are, over a short window", 0),
     ("ANGLES", "Joint Angles", "Compare the joints' angles and how fast they change", 1),
 ]
+
+
+def blend_weight(description: str, **more: Any) -> Any:
+    about = f"{description}. Below 0 and above 1 exaggerate"
+    return FloatProperty(
+        name="Weight",
+        description=about,
+        default=0.5,
+        min=-3,
+        max=4,
+        soft_min=-0.5,
+        soft_max=1.5,
+        subtype="FACTOR",
+        **more,
+    )
 
 
 class MetricOptions:
@@ -76,17 +93,7 @@ class FrameMatch(PropertyGroup):
 
 class BlendItem(PropertyGroup):
     action: PointerProperty(type=Action, name="Take", description="Of any rig in the file", update=notifies("blend"))
-    weight: FloatProperty(
-        name="Weight",
-        description="How much of this take the blend has. Below 0 and above 1 exaggerate. It can be keyed",
-        default=0.5,
-        min=-3,
-        max=4,
-        soft_min=-0.5,
-        soft_max=1.5,
-        subtype="FACTOR",
-        update=notifies("blend"),
-    )
+    weight: blend_weight("How much of this take the blend has. It can be keyed", update=notifies("blend"))
     matches: CollectionProperty(type=FrameMatch)
     active_match: IntProperty(name="Match", description="Two frames that must meet")
 
