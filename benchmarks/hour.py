@@ -1,6 +1,7 @@
 """An hour in one take: find every front kick, build a family of them, and hit three targets."""
 
 import resource
+from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -13,25 +14,25 @@ from benchmarks.scenes import ops, say, seconds
 KICKS, FRAMES = "135_04", 108_000  # at 30 frames a second
 
 
-def capture() -> tuple[Any, list[range]]:
-    """All CMU takes end to end on one skeleton, over and over at other speeds. With the frames that have the kicks."""
+def capture() -> tuple[Any, list[str]]:
+    """All CMU takes end to end on one skeleton, over and over at other speeds. With the take of each frame."""
     tables = {}
     for path in sorted((scenes.DATA / "cmu").glob("*.bvh")):
         tables[path.stem] = np.loadtxt(path.read_text().partition("Frame Time:")[2].splitlines()[2:])
-    parts, kicks, count, chance = [], [], 1, np.random.default_rng(0)
-    while count < FRAMES:
+    parts, names, chance = [], [""], np.random.default_rng(0)
+    while len(names) < FRAMES:
         for name, table in tables.items():
             parts.append(table[np.arange(0, len(table) - 1, chance.uniform(3.3, 4.8)).round().astype(int)])
-            kicks += [range(count, count + len(parts[-1]))] * (name == KICKS and count + len(parts[-1]) < FRAMES)
-            count += len(parts[-1])
+            names += [name] * len(parts[-1])
     scenes.clear()
     rig = scenes.take(f"cmu/{KICKS}.bvh", edit=lambda _rows: np.vstack(parts)[:FRAMES])
     bpy.context.scene.render.fps = scenes.actions.action_of(rig).motionwright.rate = 30
-    return rig, kicks
+    return rig, names[: FRAMES + 1]
 
 
 def main() -> None:
-    rig, kicks = capture()
+    rig, names = capture()
+    kicks = [range(*span) for span in scenes.module("core.spans").runs(np.array(names) == KICKS)]
     clip = scenes.finish(scenes.takes.open_motion(rig, kicks[0])).clip
     foot = clip.pose.positions[:, clip.skeleton.index("RightFoot"), 2]
     apex = kicks[0].start + int(foot.argmax())
@@ -39,8 +40,8 @@ def main() -> None:
     search = partial(ops.find_similar, frame_start=apex - 22, frame_end=apex + 22)
     say("first search s", seconds(search), "next s", seconds(search))
     settings: Any = bpy.context.scene.motionwright
-    found = [any(match.frame_start + 10 in span for span in kicks) for match in settings.matches]
-    say("kicks with that foot", each * len(kicks), "found", sum(found), "other matches", len(found) - sum(found))
+    found = Counter(names[(match.frame_start + match.frame_end) // 2] for match in settings.matches)
+    say("front kicks with that foot", each * len(kicks), "matches by take", dict(found))
 
     rig = scenes.character("m2m_human-female.glb")
     say("family s", seconds(partial(ops.build_family, parameter="FOOT")))

@@ -1,6 +1,7 @@
 """What a search needs to know of a take. It is small enough to hold for all of them, and the same for any performer."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -100,15 +101,15 @@ class Profile:
         """Without what is no motion, such as an opening T-pose."""
         return self.spans[0][0], self.spans[-1][1]
 
-    @property
+    @cached_property
     def velocities(self) -> np.ndarray:
         return self._rate_of(self.places)
 
-    @property
+    @cached_property
     def speeds(self) -> np.ndarray:
         return np.abs(self.velocities)
 
-    @property
+    @cached_property
     def turning(self) -> np.ndarray:
         """Radians a second, left positive."""
         return self._rate_of(self.headings)
