@@ -24,6 +24,7 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, MotionOperator):
     )
 
     def work(self, context: Any) -> Work[str]:
+        from ..core.blend.closed import planted_whole
         from ..core.errors import MotionError
         from ..core.feet.checking import measure_slide
         from ..core.feet.detection import with_contacts
@@ -36,7 +37,14 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, MotionOperator):
         if not self.keep_path and scope.stop - scope.start < len(take.clip):
             raise MotionError("Fitting the travel to the steps moves all that follows, so it needs the whole take")
         clip = with_contacts(take.clip, body)
-        result = scope.applied(clip, (yield from stage(plant(clip, body, keep_path=self.keep_path), 0.2, 0.85)))
+        result = scope.applied(
+            clip,
+            (
+                yield from stage(
+                    planted_whole(clip, body) if self.keep_path else plant(clip, body, keep_path=False), 0.2, 0.85
+                )
+            ),
+        )
         before, after = (whole.cut(scope.start, scope.stop) for whole in (clip, result))
         report = reports.planted(after, body, measure_slide(before, body).mean)
         yield from stage(take.commit(result), 0.85, 1)

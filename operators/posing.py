@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty
+from mathutils import Vector
 
 from ..core.errors import MotionError
 from ..core.work import Work
@@ -63,12 +64,33 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         if np.allclose(target, pull.target, atol=1e-4 * pull.host.body.size):
             return f"The {pull.name.lower()} is there already"
         miss, is_keyed = pull.show(target), self.as_warp_key and len(pull.host.take.clip) > 1
+        pinned = ""
         if is_keyed:
             try:
                 bpy.ops.motionwright.warp_key()  # type: ignore[attr-defined]
             except RuntimeError as error:
                 pull.preview.show(context.scene.frame_current, as_keyed=True)
                 raise MotionError(str(error).strip().removeprefix("Error: ")) from None
+            # The warp plants the feet again, and any constraints act after it.
+            if (
+                real := self._miss(context, pull, target)
+            ) > miss + MISSED * pull.host.body.size and miss < MISSED * pull.host.body.size:
+                frame, tools = context.scene.frame_current, bpy.ops.motionwright  # type: ignore[attr-defined]
+                tools.pin(bone=self._bone(pull), frame_start=frame, frame_end=frame, location=target)
+                tools.solve()
+                real, pinned = self._miss(context, pull, target), " with a pin"
+            miss = real
         if miss > MISSED * pull.host.body.size:
-            self.warn(f"That place is {millimetres(miss)} out of reach with the feet held. This is the nearest pose")
-        return f"{pull.name} posed within {millimetres(miss)}" + ", as a warp key" * is_keyed
+            self.warn(
+                f"That place is {millimetres(miss)} out of reach with the feet and pins held. This is the nearest"
+            )
+        return f"{pull.name} posed within {millimetres(miss)}" + f", as a warp key{pinned}" * is_keyed
+
+    def _bone(self, pull: Any) -> str:
+        return pull.host.body.skeleton.names[pull.host.body.anatomy.limb(self.limb).end]
+
+    def _miss(self, context: Any, pull: Any, target: Any) -> float:
+        """As Blender shows it."""
+        rig = context.active_object
+        context.scene.frame_set(context.scene.frame_current)
+        return (rig.matrix_world @ rig.pose.bones[self._bone(pull)].head - Vector(target)).length

@@ -43,8 +43,9 @@ LISTENERS = {"warp": preview}
 def _remade(take: Any, **change: Any) -> Work[str]:
     from .bridge.remaking import remake
 
-    count = (yield from remake(take, **change)).replanted
-    return f"Warped with {counted(len(take.settings.warp_keys), 'key')}{replanted(count)}"
+    remade = yield from remake(take, **change)
+    summary = f"Warped with {counted(len(take.settings.warp_keys), 'key')}{replanted(remade.replanted)}"
+    return ". ".join(filter(None, [summary, remade.shortfall]))
 
 
 class MOTIONWRIGHT_OT_warp_key(MotionOperator):

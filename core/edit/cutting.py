@@ -8,10 +8,9 @@ from ..body import Body
 from ..clip import Channel, Clip, Marker
 from ..contacts import Contact, contact_mask
 from ..errors import MotionError
-from ..spans import runs
+from ..spans import ease, runs
 from .placing import Placing
-from .seams import Moment, towards
-from .warping import displaced
+from .warping import displaced, displacement
 
 
 def remove_span(clip: Clip, body: Body | None, start: int, stop: int, seconds: float = 0.3) -> tuple[Clip, Clip]:
@@ -35,8 +34,13 @@ def remove_span(clip: Clip, body: Body | None, start: int, stop: int, seconds: f
         channels={key: Channel(values[kept], stepped) for key, (values, stepped) in clip.channels.items()},
     )
     # Each side goes half way to meet the other's pose and pace.
-    lags, ends = np.arange(len(joined)) - start, (Moment.of(clip, start), Moment.of(moved.cut(stop, len(clip)), 0))
-    change = towards(*ends, lags, seconds * clip.fps) * np.where(lags < 0, 0.5, -0.5)[:, None, None]
+    reach = max(1, min(round(0.03 * clip.fps), start, len(clip) - 1 - stop))
+    gap = displacement(clip.poses(slice(start, start + 1)), moved.poses(slice(stop, stop + 1)))[0]
+    before = displacement(clip.poses(slice(start - reach, start - reach + 1)), clip.poses(slice(start, start + 1)))[0]
+    after = displacement(moved.poses(slice(stop, stop + 1)), moved.poses(slice(stop + reach, stop + reach + 1)))[0]
+    lags = (np.arange(len(joined)) - start)[:, None, None]
+    fade = 1 - ease(np.abs(lags) / max(seconds * clip.fps, 1))
+    change = np.where(lags < 0, 0.5, -0.5) * fade * (gap + lags * fade * (after - before) / reach)
     return displaced(joined, change), joined
 
 

@@ -16,6 +16,7 @@ MOST, TIERS, QUERIES, TRIED = 200, 6, 48, 240  # matches; rounds; and new querie
 COVERED, WHOLE = 0.66, 0.88  # the share of the query that a match must have where its take ends, and that counts as all
 UNLIKE = 2.5  # the score at which likeness is 0
 OVERLAP = 0.35  # of two matches that share more than this, the better stays
+SAME_MOVEMENT = 0.4
 BUILD, STYLE = 0.15, 0.35  # how far apart two performers' poses may be: in metres, and as a share of their movement
 
 
@@ -78,7 +79,8 @@ class _Search:
         parents, times = self._candidates(np.array([self.found[index] for index in asked]))
         whole = _gap(self.moments, self.query[None], times)
         fits = whole.is_within(DRIFT, self.reach)
-        far = np.flatnonzero(fits & ~whole.is_within(STEP, self.reach))
+        # Poses differ with the build, so movement that is very alike excuses them.
+        far = np.flatnonzero(fits & ~whole.is_within(STEP, self.reach) & (whole.shape > SAME_MOVEMENT))
         fits[far] = _gap(self.moments, parents[far], times[far]).is_within(STEP, self.reach)
         self.refused[_middles(times[~fits])] += 1
         scores = (

@@ -10,8 +10,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ..blend.closed import loop_of
 from ..body import Body
 from ..clip import Clip
+from ..edit.warping import displaced, displacement
 from ..mass import centre_of_mass
 from ..work import Work, stage
 from . import flight, holding, terrain
@@ -171,13 +173,21 @@ class _Problem:
 
     def _reached(self, clip: Clip, goals: Sequence[Goal]) -> Work[Clip]:
         needs, parts = [(self._unmet(goal, clip), spread_of(goal, self.objectives)) for goal in goals], []
-        for start, stop in around(needs, clip):
+        windows, whole = around(needs, clip), clip
+        # A change that reaches one end of a loop goes on at the other.
+        reaches_end = self.body and windows and (windows[0][0] == 0 or windows[-1][1] == len(clip))
+        loop = loop_of(clip, self.body) if self.body and reaches_end else None
+        if is_round := bool(loop and not loop.move.angle and any(unmet[:-1].any() for unmet, _ in needs)):
+            windows, clip = [(0, len(clip) - 1)], clip.cut(0, len(clip) - 1)
+        for start, stop in windows:
             easing = easing_of([spread for unmet, spread in needs if unmet[start:stop].any()])
-            window = Window(clip, self.body, goals, self.objectives, (start, stop), easing)
+            window = Window(clip, self.body, goals, self.objectives, (start, stop), easing, is_round)
             if any(isinstance(goal, Avoid) for goal in window.goals):
                 window.watch(self.spheres)
             parts.append((yield from stage(window.solved(), start / len(clip), stop / len(clip))))
-        return clip.patched(parts) if parts else clip
+        if is_round:
+            parts.append(displaced(whole.cut(len(clip), len(whole)), displacement(clip.cut(0, 1), parts[0].cut(0, 1))))
+        return whole.patched(parts) if parts else whole
 
     def _miss(self, goal: Goal, before: Clip, after: Clip, slips: np.ndarray) -> Miss:
         # A goal that was asked to be met only in part has not failed.

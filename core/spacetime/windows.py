@@ -49,7 +49,9 @@ class Window:
         objectives: Objectives,
         edges: tuple[int, int],
         easing: float,
+        periodic: bool = False,
     ) -> None:
+        self.periodic = periodic
         self.first, self.last = max(edges[0] - 1, 0), min(edges[1] + 1, len(whole))
         self.span = slice(edges[0] - self.first, edges[1] - self.first)
         self.clip, self.body, self.objectives, self.easing = whole.cut(self.first, self.last), body, objectives, easing
@@ -143,7 +145,7 @@ class Window:
     def _solve(
         self, constraints: Sequence[Constraint], levels: Sequence[Level], start: np.ndarray | None
     ) -> Work[Solution]:
-        return solve(self.clip, self.freedoms, constraints, levels, self.span, warm_start=start)
+        return solve(self.clip, self.freedoms, constraints, levels, self.span, self.periodic, start)
 
     def _slip(self, result: Clip, feet: Feet | None) -> float:
         if not (self.plan and self.objectives.keep_contacts):

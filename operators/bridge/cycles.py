@@ -2,7 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
+from ...core import rotations as rot
+from ...core.vectors import length
 from . import actions, other_channels
+from .channels import Basis
+
+MOST_TURN, MOST_SHIFT = 0.05, 0.01  # radians, and a share of the rig
+OPENED = "The result is no straight loop, so it no longer repeats for ever. Make Loop can make it one"
 
 
 def _cycles(curve: Any) -> Any | None:
@@ -27,3 +35,13 @@ def end_cycles(obj: Any) -> None:
         for curve in actions.curves_of(owner):
             if modifier := _cycles(curve):
                 curve.modifiers.remove(modifier)
+
+
+def closed_like(base: Basis, edited: Basis, sizes: np.ndarray) -> Basis | None:
+    """The edit with the same change at both ends, so that nothing adds up. None if they are far apart."""
+    shifts, turns = edited.locations - base.locations, rot.change(base.rotations[[-1, 0]], edited.rotations[[-1, 0]])
+    shift, turn = shifts[0] - shifts[-1], rot.log(rot.change(*turns))
+    if length(turn).max() > MOST_TURN or (length(shift) / sizes).max() > MOST_SHIFT:
+        return None
+    share = np.linspace(0, 1, len(shifts))[:, None, None]
+    return Basis(edited.locations + share * shift, rot.multiply(rot.exp(share * turn), edited.rotations), edited.scales)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.adapt.upright import turned_upright
+from ...core.blend.closed import loop_of, planted_whole
 from ...core.clip import Clip
 from ...core.edit.replanting import replant
 from ...core.edit.scope import Scope
@@ -110,6 +111,8 @@ def replanted(
     planted, count = yield from stage(
         replant(edited, take.body, None if before is None else take.clip, scope, firm_hips), 0.3, 0.7
     )
+    if count and loop_of(edited, take.body) and not loop_of(planted, take.body):
+        planted = yield from stage(planted_whole(edited, take.body), 0.7, 0.7)
     if count:
         basis = yield from stage(take.basis_for(planted, new), 0.7, 1)
     return basis, replace(clip, contacts=take.located(planted).contacts), count

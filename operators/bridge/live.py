@@ -43,7 +43,9 @@ class LiveTake:
             return cls(take, take.reading.basis, False)
         rig, record = keyed_rig(obj), obj.animation_data.action.motionwright
         base = actions.curves_in(record.warp.base, record.slot or None)
-        frames = np.array(actions.key_range(base), float)
+        frames, keyed = np.array(actions.key_range(base), float), {c.data_path for c in actions.curves_of(obj)}
+        # Unless the take moves the object, the artist may have put it elsewhere since.
+        base = [curve for curve in base if curve.data_path in keyed or curve.data_path not in channels.AT_REST]
         before, output = (channels.read(rig.nodes, curves, frames) for curves in (base, base + actions.curves_of(obj)))
         for basis in (before, output):
             basis.locations[:, rig.hierarchy.connected] = 0

@@ -13,8 +13,8 @@ from ...core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted
 from ...core.spacetime.problem import Miss, edit
 from ...core.spans import closed, runs
 from ...core.work import Work, finish, stage
+from . import cycles, goals
 from . import entries as listed
-from . import goals
 from .channels import Basis
 from .entries import Entry
 from .live import signature
@@ -54,7 +54,12 @@ def remake(
         before = take.clip
         basis, clip = yield from stage(_constrained(take, used, remade), 0.3, 1)
 
-    record = live.write(basis, clip)
+    is_cyclic = cycles.is_cyclic(live.obj)
+    looped = cycles.closed_like(live.base.reading.basis, basis, live.base.rig.key_sizes) if is_cyclic else basis
+    record = live.write(looped or basis, clip)
+    if looped is None:
+        cycles.end_cycles(live.obj)
+        remade.shortfall = remade.shortfall or cycles.OPENED
     live.store_keys(new_key, without)
     listed.store(live.obj, entries)
     _store_moved_contacts(record.constraints.moved_contacts, before, clip)

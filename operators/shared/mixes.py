@@ -153,7 +153,7 @@ def commit_cyclic(take: Take, clip: Clip, frames: np.ndarray | None = None) -> W
         cycles.make_cyclic(obj)
     elif was_cyclic:
         cycles.end_cycles(obj)
-        return "The result is no straight loop, so it no longer repeats for ever. Make Loop can make it one"
+        return cycles.OPENED
     return ""
 
 

@@ -81,3 +81,57 @@ def test_a_shot_with_a_path_steps_and_a_door_knob(tmp_path):
     bpy.data.objects["Knob"].location = -0.4, -4.35, 1.7
     ops.solve()
     check(bpy.context.active_object)
+
+
+def pin_above(rig, bone, frame, rise):
+    goal = stage.track(rig, [bone], [frame])[0, 0] + [0, 0, rise]
+    ops.pin(bone=bone, frame_start=frame, frame_end=frame, location=goal)
+    ops.solve()
+    return goal
+
+
+def test_pins_hold_after_the_rig_is_moved():
+    rig = stage.walk("Walk")
+    first = pin_above(rig, "hand.L", 30, 0.1)
+    rig.location.x += 0.1
+    second = pin_above(rig, "hand.R", 90, 0.1)
+    assert length(stage.track(rig, ["hand.L"], [30])[0, 0] - first) < 0.002
+    assert length(stage.track(rig, ["hand.R"], [90])[0, 0] - second) < 0.002
+
+
+@pytest.mark.parametrize("bone", ["hips", "hand.L", "warp"])
+def test_an_edited_loop_still_repeats_for_ever(bone):
+    rig = stage.walk("Walk")
+    ops.make_loop(is_cyclic=True)
+    period = len(stage.frames(rig)) - 1
+    if bone == "warp":
+        bpy.context.scene.frame_set(4)
+        rig.pose.bones["hips"].location.y -= 0.05
+        ops.warp_key()
+    else:
+        goal = pin_above(rig, bone, 4, -0.08)
+        assert length(stage.track(rig, [bone], [4])[0, 0] - goal) < 0.002
+    track = stage.track(rig, stage.LIMBS, range(1, 2 * period))
+    strides = stage.track(rig, stage.LIMBS, [4 + 20 * period])[0] - track[3]
+    assert np.ptp(strides, axis=0).max() < 0.002 and abs(strides[0, 2]) < 0.002 < 20 < length(strides[0])
+    jerks = length(np.diff(track, 2, axis=0)).max(axis=1)
+    assert jerks[period - 1] <= 1.2 * jerks[: period - 1].max()
+
+
+def test_a_natural_pose_puts_a_standing_foot_on_its_target():
+    ops.add_example()
+    ops.retarget(source="Walker")
+    rig = bpy.context.object
+    start, end = next((start, end) for side, start, end in stage.planted(rig) if side == 0 and start > 30)
+    bpy.context.scene.frame_set(frame := (start + end) // 2)
+    goal = stage.track(rig, ["foot.L"], [frame])[0, 0] + [0, 0, 0.08]
+    ops.natural_pose(limb="leg.L", location=goal)
+    assert length(stage.track(rig, ["foot.L"], [frame])[0, 0] - goal) < 0.003
+
+
+def test_a_walk_is_found_on_a_very_different_body():
+    ops.add_example()
+    ops.retarget(source="Walker")
+    ops.find_similar(frame_start=20, frame_end=48)
+    names = {match.name for match in bpy.context.scene.motionwright.matches}
+    assert "Stroll" in names and not any(name.startswith("Run") for name in names)
