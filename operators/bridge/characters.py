@@ -103,7 +103,7 @@ def _worth_keying(rig: PlainRig, basis: Basis) -> list[np.ndarray]:
     changed[1][:, rig.driven] = True
     # Another take may leave a root wherever its travel took it.
     roots = Tree(rig.hierarchy.parents).below[:, changed[0].any(axis=0)].any(axis=1)
-    changed[0] |= roots & np.isin(np.arange(len(roots)), rig.driven)
+    changed[0] |= roots & np.isin(np.arange(len(rig.nodes)), rig.driven)
     for part, mask in enumerate(changed):
         under_strips = bool(actions.live_strips(rig.obj)) and part != 2
         mask[:, rig.keyable[1:]] |= under_strips

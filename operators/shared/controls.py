@@ -21,6 +21,7 @@ class Controls:
         self.region = next(region for region in area.regions if region.type == "WINDOW")
         self.view, self.labels, self.floor, self.size = area.spaces.active.region_3d, labels, floor, size
         self.held, self.pointer, self.chosen = set[str](), (0, 0), 0
+        self._reached = complex(math.inf)
 
     def take(self, event: Any) -> bool:
         """Whether the event is one of ours."""
@@ -53,8 +54,11 @@ class Controls:
         hit = geometry.intersect_line_plane(eye, eye + ray, (0, 0, self.floor), (0, 0, 1))
         if hit is None or (self.view.is_perspective and (hit - eye).dot(ray) < 0):  # above the horizon
             return complex(ray.x, ray.y)
-        way = complex(hit.x, hit.y) - place
-        return way if abs(way) > ARRIVED * self.size else 0
+        goal, near = complex(hit.x, hit.y), ARRIVED * self.size
+        # Stopping takes a step or two, which must not send the character back to circle the pointer.
+        if abs(goal - place) < near:
+            self._reached = goal
+        return 0 if abs(goal - self._reached) < near else goal - place
 
     @property
     def hints(self) -> str:

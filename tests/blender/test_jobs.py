@@ -31,7 +31,7 @@ def test_a_game_clip_from_a_noisy_take(take, tmp_path):
     assert sum(len(curve.keyframe_points) for curve in stage.curves(knight)) < 0.6 * count
 
     stage.activate(knight)
-    path = str(tmp_path / "clip.glb")
+    path, bpy.context.scene.frame_end = str(tmp_path / "clip.glb"), len(dense)
     bpy.ops.export_scene.gltf(filepath=path, use_selection=True, export_animation_mode="ACTIVE_ACTIONS")
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.scene.render.fps = 30

@@ -1,7 +1,6 @@
 """Follows the example's path, steers with simulated keys and pointer, and draws the graph."""
 
 import sys
-import time
 from pathlib import Path
 
 import bpy
@@ -28,14 +27,17 @@ def steering():
         stage.ops.steer("INVOKE_DEFAULT", True, follow_view=False)
     while not (run := window.modal_operators[0]._run):
         yield 0.05
+    run.tick = lambda: None
     return run
 
 
 def played(run, seconds):
-    """By the character's clock, which a slow viewport holds back."""
-    goal, deadline = len(run.wishes) + seconds * run.fps, time.monotonic() + 60
-    while len(run.wishes) < goal and time.monotonic() < deadline:
-        yield 0.02
+    """Exactly this long, however slow the viewport is, and once the keys have arrived."""
+    for _ in range(6):
+        yield 0.05
+    run._clock, run._owed = 0.0, round(seconds * run.fps)
+    type(run).tick(run)
+    yield 0.1
 
 
 def headings(rig):

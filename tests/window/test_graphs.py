@@ -13,7 +13,7 @@ def test_a_turn_begins_within_half_a_second_of_the_key(run):
 
 
 def test_a_number_switches_the_label_and_the_pointer_leads_to_a_stop(run):
-    assert run["fastest"] > 1.3 and run["last_speed"] < 0.15 and run["from_pointer"] < 1
+    assert run["fastest"] > 1.3 and run["last_speed"] < 0.15 and run["from_pointer"] < 1.5
 
 
 def test_the_run_is_recorded_planted_and_can_be_played_again(run):
