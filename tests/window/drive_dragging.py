@@ -101,6 +101,20 @@ def drag_about(found, hand, watched):
         stage.state() == whole and max((joint(n) - p).length for n, p in zip(watched, pose, strict=True)) < 1e-5
     )
 
+    yield from pull(start, (0, 0, 0.1))
+    for key in ("Z", "WHEELUPMOUSE"):
+        yield from send(key, "PRESS", start + shift, shift=True)
+        yield from send(key, "RELEASE", start + shift)
+    yield from until(lambda: sights.latest(rig()).session.is_settled)
+    entry = sights.latest(rig()).session.entry
+    found["across"], found["held_for"] = list(joint(hand) - start), entry.frame_end - entry.frame_start
+    for is_playing in (True, False):
+        yield from send("SPACE", "PRESS", start)
+        yield from send("SPACE", "RELEASE", start)
+        yield from until(lambda: driver.window.screen.is_animation_playing == is_playing)  # noqa: B023
+    yield from end(start, "ESC", "PRESS")
+    scene.frame_set(FRAME)
+
     shift = Vector((0, -0.6, 0.25))
     yield from pull(start, shift, "WHEELDOWNMOUSE")
     live = [joint(name) for name in watched]
@@ -228,9 +242,11 @@ def script():
     HIPS = "torso"
     watched = [f"DEF-{name}" for name in (*stage.LIMBS, "spine.006")]
     yield from drag_about(facts.setdefault("rigify", {}), "DEF-hand.L", watched)
-    yield from show_only()
-    for panel in (panel for panel in driver.panels.CLASSES if not panel.is_registered):
-        bpy.utils.register_class(panel)
+    yield from pull(joint("DEF-hand.R"), (0, 0, 0.2))
+    with here():
+        bpy.ops.wm.read_homefile(use_empty=True)
+    yield 1
+    facts["left_after_loading"] = len(bpy.context.window_manager.windows[0].modal_operators) + len(previews._running)
 
 
 start(script())

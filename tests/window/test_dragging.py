@@ -53,3 +53,11 @@ def test_control_snaps_to_a_surface(run):
 
 def test_moving_a_target_solves_again_and_a_miss_is_named(run):
     assert run["trouble"].startswith("misses by")
+
+
+def test_shift_locks_to_a_plane_and_holds_for_longer(drag):
+    assert abs(drag["across"][2]) < 0.005 < 0.1 < np.hypot(*drag["across"][:2]) and drag["held_for"] > 0
+
+
+def test_loading_a_file_in_the_middle_of_a_drag_leaves_nothing_running(run):
+    assert run["left_after_loading"] == 0
