@@ -21,6 +21,8 @@ from benchmarks.scenes import ops, say
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests" / "blender"))
 listed: Any = __import__("listed")
+# These need short examples, and have benchmarks of their own.
+BY_EXAMPLE = {"apply_family", "family_series", "find_similar"}
 TAKE, CHARACTER = "cmu/09_12.bvh", "mannequiny-0.3.0.glb"
 
 
@@ -71,7 +73,8 @@ def timed(name: str, path: str) -> tuple[float, float] | str:
 
 
 def main() -> None:
-    names = [name for name in sorted(listed.EDITS | listed.OTHERS) if name in sys.argv or "--only" not in sys.argv]
+    names = sorted((listed.EDITS | listed.OTHERS).keys() - BY_EXAMPLE)
+    names = [name for name in names if name in sys.argv or "--only" not in sys.argv]
     with tempfile.TemporaryDirectory() as folder:
         paths = [f"{folder}/{frames}.blend" for frames in (2000, 20000)]
         for path in paths:

@@ -31,6 +31,8 @@ def test_a_game_clip_from_a_noisy_take(take, tmp_path):
     assert sum(len(curve.keyframe_points) for curve in stage.curves(knight)) < 0.6 * count
 
     stage.activate(knight)
+    # Blender 4.3 would export the knight's other actions too.
+    bpy.data.batch_remove([action for action in bpy.data.actions if action != stage.action(knight)])
     path, bpy.context.scene.frame_end = str(tmp_path / "clip.glb"), len(dense)
     bpy.ops.export_scene.gltf(filepath=path, use_selection=True, export_animation_mode="ACTIVE_ACTIONS")
     bpy.ops.wm.read_homefile(use_empty=True)

@@ -114,6 +114,8 @@ def drag_about(found, hand, watched):
         yield from until(lambda: driver.window.screen.is_animation_playing == is_playing)  # noqa: B023
     yield from end(start, "ESC", "PRESS")
     scene.frame_set(FRAME)
+    with here():
+        bpy.ops.ed.undo_push()  # playing left a step of its own, on another frame
 
     shift = Vector((0, -0.6, 0.25))
     yield from pull(start, shift, "WHEELDOWNMOUSE")
