@@ -6,8 +6,6 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from . import rotations as rot
-from .kinematics import Pose
 from .vectors import UP, length
 
 RINGS, SIDES = 14, 24
@@ -101,18 +99,3 @@ class Loft:
         return self.surface(
             *np.meshgrid(np.linspace(*self.span, rings), np.arange(SIDES) * 2 * np.pi / SIDES, indexing="ij")
         )
-
-
-@dataclass(frozen=True, eq=False)
-class MovingLoft:
-    """A loft as a `Surface`. `path` has its rotation (frames, 4) and position (frames, 3) in the world."""
-
-    loft: Loft
-    path: Pose
-
-    def local(self, points: np.ndarray, frames: np.ndarray) -> np.ndarray:
-        return (points - self.path.positions[frames, None]) @ rot.to_matrix(self.path.rotations[frames])
-
-    def nearest(self, points: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        distances, normals = self.loft.nearest(self.local(points, frames))
-        return distances, normals @ rot.to_matrix(self.path.rotations[frames]).transpose(0, 2, 1)

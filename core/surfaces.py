@@ -1,7 +1,7 @@
 """Things to stand on or keep out of, known only through a nearest-point query."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -87,11 +87,14 @@ class Hollow:
         return -distances, -normals
 
 
+S = TypeVar("S", bound=Shape)
+
+
 @dataclass(frozen=True, eq=False)
-class Placed:
+class Placed(Generic[S]):
     """A shape as a `Surface`. `path` has its rotation (frames, 4) and position (frames, 3) in the world."""
 
-    shape: Shape
+    shape: S
     path: Pose
 
     def local(self, points: np.ndarray, frames: np.ndarray) -> np.ndarray:

@@ -39,8 +39,10 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
         other = yield from stage(mixer.other(action), 0.15, 0.45)
         leave = edits.frame_of(take.clip, self.leave) if self.use_leave else None
         enter = other_takes.frame_of(action, other.clip, self.enter) if self.use_enter else None
-        if len((way := best_bridge(own, other, leave, enter, self.length or None)).clip) > 1:
-            own, other = mixer.roomy(own), mixer.roomy(other)
+        way = best_bridge(own, other, leave, enter, self.length or None)
+        needs_room = len(way.clip) > 1
+        if needs_room and (roomy := (mixer.roomy(own), mixer.roomy(other))) != (own, other):
+            own, other = roomy
             way = best_bridge(own, other, leave, enter, self.length or None)
         clip, report = yield from stage(mixer.planted(chained([own, other], [way])), 0.45, 0.8)
         self.warn(

@@ -72,9 +72,8 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
                 pull.preview.show(context.scene.frame_current, as_keyed=True)
                 raise MotionError(str(error).strip().removeprefix("Error: ")) from None
             # The warp plants the feet again, and any constraints act after it.
-            if (
-                real := self._miss(context, pull, target)
-            ) > miss + MISSED * pull.host.body.size and miss < MISSED * pull.host.body.size:
+            real, allowed = self._miss(context, pull, target), MISSED * pull.host.body.size
+            if miss < allowed < real - miss:
                 frame, tools = context.scene.frame_current, bpy.ops.motionwright  # type: ignore[attr-defined]
                 tools.pin(bone=self._bone(pull), frame_start=frame, frame_end=frame, location=target)
                 tools.solve()

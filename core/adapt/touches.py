@@ -121,9 +121,9 @@ def _hands_on_body(
             rests = without_short(_speed(points / size, fps) < RESTING, SHORTEST_REST * fps)
             if rests.any():
                 surface, (centre, hand) = target.volumes[name].moving(clip, target.body), target.palm(arm)
-                spots = _same_spots(points[rests], surfaces[name].loft, surface.loft)
+                spots = _same_spots(points[rests], surfaces[name].shape, surface.shape)
                 lifted = margin + np.maximum(gaps[row, span[rests]], 0.02) * hand / HAND_LENGTH
-                spots += surface.loft.nearest(spots)[1] * lifted[:, None]
+                spots += surface.shape.nearest(spots)[1] * lifted[:, None]
                 turns, places = surface.path.at(span[rests])
                 goal = PointAt(
                     arm.end, span[rests], TOUCH / target.body.size, places + rot.rotate(turns, spots), centre

@@ -9,8 +9,9 @@ from .. import rotations as rot
 from ..body import Body, Limb
 from ..clip import Clip
 from ..kinematics import Pose
-from ..lofts import Loft, MovingLoft
+from ..lofts import Loft
 from ..skin import spread_directions
+from ..surfaces import Placed
 from ..vectors import FORWARD, UP, across, dot, length, unit
 from .names import read_names
 
@@ -26,10 +27,10 @@ class Volume:
     bone: int
     loft: Loft
 
-    def moving(self, clip: Clip, body: Body) -> MovingLoft:
+    def moving(self, clip: Clip, body: Body) -> Placed[Loft]:
         pose, size = clip.pose_of([self.bone]), float(np.median(clip.scales[:, self.bone]))
         path = Pose(rot.change(body.matched.rotations[self.bone], pose.rotations[:, 0]), pose.positions[:, 0])
-        return MovingLoft(self.loft.moved(np.zeros(3), size), path)
+        return Placed(self.loft.moved(np.zeros(3), size), path)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """Names for spans of a take, and those that its speed and turning suggest."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +26,6 @@ class Label(NamedTuple):
 
 def tidy(name: str) -> str:
     return " ".join(name.lower().split())
-
-
-def other_side(name: str) -> str:
-    return re.sub(r"\b(left|right)\b", lambda side: "left" if side[0] == "right" else "right", tidy(name))
 
 
 def suggested(profile: Profile) -> list[Label]:

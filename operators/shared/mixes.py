@@ -146,10 +146,10 @@ def _repeated(source: Source, frames: int, name: str) -> Source:
 
 def commit_cyclic(take: Take, clip: Clip, frames: np.ndarray | None = None) -> Work[str]:
     """A take that repeated for ever still does if it can. If not, that is returned as a warning."""
-    obj, loop = take.rig.obj, loop_of(clip, take.known_body)
-    was_cyclic = cycles.is_cyclic(obj)
+    obj, was_cyclic = take.rig.obj, cycles.is_cyclic(take.rig.obj)
+    loop = loop_of(clip, take.known_body) if was_cyclic else None
     yield from take.commit(clip, frames)
-    if was_cyclic and loop and not loop.move.angle:
+    if loop and not loop.move.angle:
         cycles.make_cyclic(obj)
     elif was_cyclic:
         cycles.end_cycles(obj)
