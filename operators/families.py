@@ -135,7 +135,7 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
             refusal = f"The target is {millimetres(miss)} outside the family's region"
         else:
             what = f"{VALUES[item.parameter].title()} {opened.worded(made.value)}"
-            refusal = f"{opened.worded(goal)} is outside the family's range, {opened.summary}"
+            refusal = f"{opened.worded(goal)} is outside the family's range, which ends at {opened.worded(made.value)}"
         if not family.is_met(goal, made.value):
             self.warn(f"{refusal}. This is the nearest motion; more examples would widen it")
         self.warn(

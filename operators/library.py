@@ -9,7 +9,8 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringPrope
 
 from ..core.errors import MotionError
 from ..core.work import Work, finish, stage
-from .bridge.stored.library import highlighted
+from .bridge import unchanged
+from .bridge.stored.library import RELATIVE_PATH, highlighted
 from .runner import MotionOperator, QuickOperator
 from .wording import counted
 
@@ -25,6 +26,7 @@ class _Adding(MotionOperator):
 
     def added(self, sources: list[Any]) -> Work[str]:
         """Each of `sources` is a function that gives some takes. Unless all fail, one that does is only named."""
+        from ..core.library.library import MOST_FRAMES
         from .bridge import library
 
         library.settings()
@@ -36,17 +38,20 @@ class _Adding(MotionOperator):
                     found.append((take, (yield from stage(work, index / len(sources), (index + 1) / len(sources)))))
             except MotionError as error:
                 errors.append(str(error))
+            if sum(len(entry) for _, entry in found) > MOST_FRAMES:
+                raise MotionError(f"These takes have over {MOST_FRAMES:,} frames, which is the limit. Add fewer")
         if not found:
             raise MotionError(errors[0])
         self.warn(*errors)
         before = len(library.settings().takes)
         for take, entry in found:
             library.store(take, entry)
+        self.warn(library.why_too_large(library.settings().takes))
         total = len(library.settings().takes)
         if total == before:
             return "The library has that already"
         names = sorted({label.name for _, entry in found for label in entry.labels})
-        seconds = sum(len(entry) / entry.profile.fps for _, entry in found)
+        seconds = sum(entry.seconds for _, entry in found)
         what = f'"{found[0][1].name}"' if len(found) == 1 else f"{total - before} takes"
         return f"Added {what}: {seconds:.1f} s{' of ' * bool(names)}{', '.join(names)}. The library has {total}"
 
@@ -93,7 +98,7 @@ class MOTIONWRIGHT_OT_library_add_files(_Adding):
     bl_idname = "motionwright.library_add_files"
     bl_label = "Add Folder to Library"
 
-    directory: StringProperty(name="Folder", description="Holds the takes", subtype="DIR_PATH")
+    directory: StringProperty(name="Folder", description="Holds the takes", subtype="DIR_PATH", options=RELATIVE_PATH)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
 
@@ -212,9 +217,9 @@ class MOTIONWRIGHT_OT_suggest_labels(MotionOperator):
 
 @bpy.app.handlers.persistent
 def _file_closed(*_arguments: Any) -> None:
-    for name in ("library", "graphs"):
+    for name in ("library", "graphs", "matches", "families", "pose_books"):
         if module := sys.modules.get(f"{__package__}.bridge.{name}"):
             module.forget()
 
 
-HANDLERS = [("load_pre", _file_closed)]
+HANDLERS = [("load_pre", _file_closed), *unchanged.HANDLERS]

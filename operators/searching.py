@@ -1,11 +1,9 @@
 """Finding motion by example, and looking at what was found."""
 
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import bpy
 from bpy.props import EnumProperty, FloatProperty
 
 from ..core.errors import MotionError
@@ -180,12 +178,4 @@ def _preview_of(obj: Any, item: Any, first: int) -> previews.Preview:
     return previews.Preview("match", host.take, pose_at)
 
 
-@bpy.app.handlers.persistent
-def _file_closed(*_arguments: Any) -> None:
-    for name in ("matches", "families", "pose_books"):
-        if module := sys.modules.get(f"{__package__}.bridge.{name}"):
-            module.forget()
-
-
 LISTENERS = {"match": preview, "pick_match": pick}
-HANDLERS = [("load_pre", _file_closed)]

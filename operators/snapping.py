@@ -1,6 +1,5 @@
 """Snap-together clips for a game engine."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from bpy.props import StringProperty
 from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .bridge.actions import action_of
-from .bridge.stored.library import highlighted, name_of
+from .bridge.stored.library import RELATIVE_PATH, highlighted, name_of
 from .runner import MotionOperator, QuickOperator
 from .wording import counted, millimetres
 
@@ -83,12 +82,6 @@ class MOTIONWRIGHT_OT_find_hubs(MotionOperator):
         return ", ".join(f'"{hub.name}" is met {counted(len(hub.nodes), "time")}' for hub in hubs)
 
 
-def _is_spare(action: Any, obj: Any) -> bool:
-    from .bridge.other_takes import is_untouched
-
-    return action.motionwright.armature == obj.data and action.users <= action.use_fake_user and is_untouched(action)
-
-
 class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
     """Make actions that meet exactly at the hubs, and a JSON file that tells a game how they follow each other"""
 
@@ -96,7 +89,10 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
     bl_label = "Export Snap Clips"
 
     filepath: StringProperty(
-        name="File", description="For the JSON. If empty, it goes into a text of this file", subtype="FILE_PATH"
+        name="File",
+        description="For the JSON. If empty, it goes into a text of this file",
+        subtype="FILE_PATH",
+        options=RELATIVE_PATH,
     )
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
@@ -112,7 +108,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         from ..core.feet.checking import measure_slide
         from ..core.graph.hubs import find_choices, find_hubs
         from ..core.graph.snapping import described, snapped
-        from .bridge import characters, results
+        from .bridge import results, snap_exports
         from .shared import synthesis
 
         obj = context.active_object
@@ -126,32 +122,10 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         home, writers = np.r_[library.known_performer.rest.offsets[0, 0, :2], 0], []
         for count, one in enumerate(clips):
             work = results.keying(host, one.clip.moved(body.carrier, home), 1)
-            writers.append(
-                (yield from stage(work, 0.8 + 0.2 * count / len(clips), 0.8 + 0.2 * (count + 1) / len(clips)))
-            )
-        made = []
-        for one, write in zip(clips, writers, strict=True):
-            with characters.shelved(obj):
-                made.append(action := write(f"Snap {one.title(hubs)}"))
-            action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
-        # An earlier export of this rig gives way, unless it was changed or is in use.
-        titles = [f"Snap {one.title(hubs)}" for one in clips]
-        earlier = {
-            title: old
-            for title in titles
-            if (old := bpy.data.actions.get(title)) and old not in made and _is_spare(old, obj)
-        }
-        names = [title if title in earlier else action.name for title, action in zip(titles, made, strict=True)]
+            write = yield from stage(work, 0.8 + 0.2 * count / len(clips), 0.8 + 0.2 * (count + 1) / len(clips))
+            writers.append((f"Snap {one.title(hubs)}", write))
         unit = context.scene.unit_settings.scale_length
-        text = json.dumps(described(hubs, clips, names, unit), indent=2, ensure_ascii=False) + "\n"
-        try:
-            where = self._saved(text, path)
-        except OSError as error:
-            bpy.data.batch_remove(made)
-            raise MotionError(f'"{path}" cannot be written: {error.strerror}') from None
-        bpy.data.batch_remove(list(earlier.values()))
-        for action, name in zip(made, names, strict=True):
-            action.name = name
+        names, where = snap_exports.export(obj, writers, lambda names: described(hubs, clips, names, unit), path)
         opened.remember()
         slides = [measure_slide(one.clip, body) for one in clips]
         self.warn(*opened.warnings, host.rig.shortfall)
@@ -162,12 +136,3 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         return (
             f"{counted(len(clips), 'action')} between {counted(len(hubs), 'hub')}, slide {mean}; described in {where}"
         )
-
-    @staticmethod
-    def _saved(text: str, path: Path | None) -> str:
-        if path:
-            path.write_text(text, encoding="utf-8")
-            return f'"{path.name}"'
-        block = bpy.data.texts.new("clips.json")
-        block.write(text)
-        return f'the text "{block.name}"'

@@ -95,6 +95,14 @@ class Family:
             else Trail(samples.values, samples.spots)
         )
 
+    @property
+    def limits(self) -> np.ndarray:
+        """(2, size): the least and the most value that it can be brought to."""
+        values, slack = self.samples.values, self.parameter.slack
+        if isinstance(self.region, Hull):
+            values, slack = self.region.corners, 0.0
+        return np.array([values.min(axis=0) - slack, values.max(axis=0) + slack])
+
     def member(self, weights: np.ndarray) -> Member:
         blend, apex, opening = self.examples.blend(weights)
         poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])

@@ -41,6 +41,10 @@ class Entry:
         return len(self.profile)
 
     @property
+    def seconds(self) -> float:
+        return len(self) / self.profile.fps
+
+    @property
     def poses(self) -> Poses:
         """By joint places, on the take's own performer. `Library.poses` has either metric."""
         return self.profile.poses[Metric.POINTS]

@@ -146,11 +146,11 @@ class Opened:
 
     @property
     def summary(self) -> str:
-        values = self.family.samples.values
+        least, most = self.family.limits
         if limb := self.family.parameter.limb:
             name = next(label for key, label, *_ in LIMBS if key == limb.name)
-            return f"{name}, {' by '.join(f'{size:.2f}' for size in np.ptp(values, axis=0))} m"
-        return f"{self.worded(values.min(axis=0))} to {self.worded(values.max(axis=0))}"
+            return f"{name}, {' by '.join(f'{size:.2f}' for size in most - least)} m"
+        return f"{self.worded(least)} to {self.worded(most)}"
 
     def worded(self, value: np.ndarray) -> str:
         if self.kind == "TURN":

@@ -1,9 +1,9 @@
 """The scene's library of takes. What is worked out of each is kept until the take changes, and is never saved."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -20,8 +20,16 @@ from .scenes import scene_rate
 from .stored.library import LIBRARY_VERSION, name_of
 from .takes import Take
 
+
+class _Measure(NamedTuple):
+    profile: Profile
+    suggested: list[Label]
+    first: int
+    step: float
+
+
 MEMORY = Memory(MOST_BYTES)
-_measures: dict[str, tuple[Profile, int, float]] = {}
+_measures: dict[str, _Measure] = {}
 
 
 def settings() -> Any:
@@ -44,31 +52,54 @@ def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Lib
     items = only or [item for item in settings().takes if item.is_used]
     if not items:
         raise MotionError("The library is empty. Add takes to it in the Library panel")
-    entries, left_out, frames = [], [], 0
-    for index, item in enumerate(items):
+    takes, entries, left_out, frames = [], [], [], 0
+    for item in items:
         try:
-            work = open_entry(take_of(item), item.is_mirrored, item)
-            entries.append((yield from stage(work, index / len(items), (index + 1) / len(items))))
+            takes.append((take_of(item), item))
+        except MotionError as error:
+            left_out.append((name_of(item), str(error)))
+        yield 0
+    if refusal := why_too_large(item for take, item in takes if take.fingerprint == item.fingerprint):
+        raise MotionError(refusal)
+    for index, (take, item) in enumerate(takes):
+        try:
+            work = open_entry(take, item.is_mirrored, item)
+            entries.append((yield from stage(work, index / len(takes), (index + 1) / len(takes))))
         except MotionError as error:
             left_out.append((name_of(item), str(error)))
             continue
-        if (frames := frames + len(entries[-1])) > MOST_FRAMES:
-            raise MotionError(f"The library has over {MOST_FRAMES:,} frames, which is the limit. Untick some takes")
-    for key in (
-        _measures.keys() - {entry.key for entry in entries} if len(_measures) > 2 * len(settings().takes) else ()
-    ):
-        del _measures[key]
-    kinds = Counter(entry.profile.kind for entry in entries)
-    fitting = (kind for kind, _ in kinds.most_common() if not host or ("paws" in kind) == host.known_body.is_quadruped)
-    kind = next(fitting, None)
-    left_out += [(entry.name, "its body has other limbs") for entry in entries if entry.profile.kind != kind]
-    entries = [entry for entry in entries if entry.profile.kind == kind]
-    firsts = {entry.key: entry for entry in reversed(entries)}
-    left_out += [(e.name, f'it is the same as "{firsts[e.key].name}"') for e in entries if firsts[e.key] is not e]
-    entries = [entry for entry in entries if firsts[entry.key] is entry]
+        if (frames := frames + len(entries[-1])) > MOST_FRAMES:  # a take has grown since it was added
+            raise MotionError(_too_large(f"over {frames:,}"))
+    if len(_measures) > 2 * len(settings().takes):
+        for key in _measures.keys() - {entry.key for entry in entries}:
+            del _measures[key]
+    entries, misfits = _fitting(entries, host)
     if not entries:
-        raise MotionError('No take of the library can be used. "{}": {}'.format(*left_out[0]))
-    return Library(entries, scene_rate(), performer_of(host) if host else None, left_out, MEMORY)
+        raise MotionError('No take of the library can be used. "{}": {}'.format(*(left_out + misfits)[0]))
+    return Library(entries, scene_rate(), performer_of(host) if host else None, left_out + misfits, MEMORY)
+
+
+def why_too_large(items: Iterable[Any]) -> str:
+    """By their stored lengths, so that no take need be read. Empty if those in use are within the limit."""
+    frames = round(sum(item.seconds for item in items if item.is_used) * scene_rate())
+    return _too_large(f"{frames:,}") if frames > MOST_FRAMES else ""
+
+
+def _too_large(frames: str) -> str:
+    return f"The library has {frames} frames in use, and the limit is {MOST_FRAMES:,}. Untick some takes"
+
+
+def _fitting(entries: list[Entry], host: Take | None) -> tuple[list[Entry], list[tuple[str, str]]]:
+    """Those of the commonest kind that the host can play, each once; and the names of the rest, with the reason."""
+    kinds = Counter(entry.profile.kind for entry in entries).most_common()
+    kind = next((kind for kind, _ in kinds if not host or ("paws" in kind) == host.known_body.is_quadruped), None)
+    kept, misfits = dict[str, Entry](), []
+    for entry in entries:
+        if entry.profile.kind != kind:
+            misfits.append((entry.name, "its body has other limbs"))
+        elif (first := kept.setdefault(entry.key, entry)) is not entry:
+            misfits.append((entry.name, f'it is the same as "{first.name}"'))
+    return list(kept.values()), misfits
 
 
 def performer_of(host: Take) -> Performer:
@@ -82,13 +113,14 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
     if key not in _measures:
         made = yield from take.read()
         motion = made.prepared(fps, is_mirrored)
-        _measures[key] = Profile.of(motion), motion.clip.start, made.clip.fps / fps
+        profile = Profile.of(motion)
+        _measures[key] = _Measure(profile, suggested(profile), motion.clip.start, made.clip.fps / fps)
         MEMORY.keep(key, motion, motion.clip)
-    profile, first, step = _measures[key]
+    profile, labels, first, step = _measures[key]
     name = name_of(item) if item else take.name + " Mirrored" * is_mirrored
-    entry = Entry(key, name, profile, take.read, (), is_mirrored, first, step, item.uid if item else 0)
+    entry = Entry(key, name, profile, take.read, labels, is_mirrored, first, step, item.uid if item else 0)
     if item is None or (item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item)):
-        return replace(entry, labels=suggested(profile))
+        return entry
     spans = [(tidy(own.name), sorted(map(entry.frame_at, (own.frame_start, own.frame_end)))) for own in item.labels]
     return replace(entry, labels=[Label(word, start, end + 1) for word, (start, end) in spans if word])
 
@@ -128,7 +160,7 @@ def store(take: ActionTake | FileTake, entry: Entry) -> Any:
         release(old)
     if item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item):
         store_labels(item, entry, suggested(entry.profile))
-    item.fingerprint = take.fingerprint
+    item.fingerprint, item.seconds = take.fingerprint, entry.seconds
     return item
 
 
@@ -136,8 +168,9 @@ def refresh(library: Library) -> None:
     """Stores what has changed in the takes since they were added."""
     items = {item.uid: item for item in settings().takes}
     for entry in library:
-        if not entry.key.startswith(f"{items[entry.uid].fingerprint}-"):
-            store(take_of(items[entry.uid]), entry)
+        item = items[entry.uid]
+        if not (item.seconds and entry.key.startswith(f"{item.fingerprint}-")):
+            store(take_of(item), entry)
 
 
 def store_labels(item: Any, entry: Entry, labels: Sequence[Label]) -> None:

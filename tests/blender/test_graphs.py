@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import warnings
 
 import bpy
 import numpy as np
@@ -151,14 +152,12 @@ def test_refusals_say_what_to_do_and_change_nothing(rig):
 
 
 def test_a_hairpin_is_named_and_still_planted(rig, monkeypatch):
-    warnings = []
-    monkeypatch.setattr(
-        stage.module("operators.runner").QuickOperator, "warn", lambda _, *words: warnings.extend(words)
-    )
+    said = []
+    monkeypatch.setattr(stage.module("operators.runner").QuickOperator, "warn", lambda _, *words: said.extend(words))
     ops.follow_path(curve=line((0, 0), (3, 0), (5, 2)))
-    assert not any(warnings)
+    assert not any(said)
     ops.follow_path(curve=line((0, 0), (3, 0), (0, 0.1)))
-    assert any("tighter" in text and "sharper left turn" in text for text in warnings) and stage.slide(rig) < 0.002
+    assert any("tighter" in text and "sharper left turn" in text for text in said) and stage.slide(rig) < 0.002
 
 
 def test_the_artist_s_labels_steer_the_path(rig):
@@ -253,3 +252,47 @@ def test_a_newer_library_is_refused(rig):
     settings().library.version = 99
     with pytest.raises(RuntimeError, match="newer Motionwright"):
         ops.build_graph()
+
+
+def test_a_second_export_replaces_the_first_but_for_what_was_changed(rig):
+    for item in settings().library.takes:
+        item.is_used = item.name == "Stroll"
+
+    def exported():
+        ops.snap_clips()
+        return [block.name for block in bpy.data.texts], {action.name for action in bpy.data.actions}
+
+    texts, names = exported()
+    assert texts == ["clips.json"] and exported() == (texts, names)
+    stage.curves(bpy.data.actions["Snap walk"])[0].keyframe_points[3].co.y += 1
+    bpy.data.texts[0].write("mine")
+    assert exported() == exported() == (["clips.json", "clips.json.001"], names | {"Snap walk.001"})
+    assert json.loads(bpy.data.texts[1].as_string())["clips"][0]["action"] == "Snap walk.001"
+
+
+def test_paths_may_be_relative_to_the_file(folder):
+    stage.activate(stage.person())
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "set.blend"))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        ops.library_add_files(directory="//", files=[{"name": "16_15.bvh"}])
+        ops.snap_clips(filepath="//clips.json")
+    assert (folder / "clips.json").exists() and not [own for own in caught if "relative" in str(own.message)]
+
+
+def test_a_library_beyond_the_limit_is_refused_before_any_take_is_read(rig, reads, monkeypatch, capfd):
+    library, takes = stage.module("operators.bridge.library"), settings().library.takes
+    monkeypatch.setattr(library, "MOST_FRAMES", round(30 * sum(item.seconds for item in takes)) + 5)
+    ops.library_add(action="Walk")
+    assert "Untick some takes" in capfd.readouterr().out
+    library.forget()
+    reads.clear()
+    for call in (ops.build_graph, ops.random_walk, ops.natural_pose):
+        with pytest.raises(RuntimeError, match=r"has [\d,]+ frames in use, and the limit is .* Untick"):
+            call()
+    assert not reads
+    takes[-1].is_used = False
+    ops.build_graph()
+    monkeypatch.setattr(stage.module("core.library.library"), "MOST_FRAMES", 20)
+    with pytest.raises(RuntimeError, match="Add fewer"):
+        ops.library_add(action="Walk", mirrored=True)

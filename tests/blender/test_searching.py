@@ -94,6 +94,103 @@ def test_a_search_sees_new_takes_and_selected_bones(walker):
         assert "02_01" in names and "16_01" not in names
 
 
+def in_bulk(curve):
+    table = stage.keys(curve)
+    table[40, 1] += 0.5
+    curve.keyframe_points.foreach_set("co", table.ravel())
+
+
+def one_key(curve):
+    curve.keyframe_points[40].co.y += 0.5
+
+
+def before_a_new_frame(curve):
+    one_key(curve)
+    bpy.context.scene.frame_set(bpy.context.scene.frame_current + 1)
+
+
+def while_no_rig_plays_it(curve):
+    rig, assign = bpy.context.active_object, stage.module("operators.bridge.actions").assign
+    own = stage.action(rig)
+    assign(rig, None)
+    bpy.context.view_layer.update()
+    one_key(curve)
+    bpy.context.view_layer.update()
+    assign(rig, own)
+    bpy.context.scene.frame_set(3)
+
+
+def in_the_graph_editor(curve):
+    rig, window = bpy.context.active_object, bpy.context.window_manager.windows[0]
+    area = window.screen.areas[0]
+    area.type = "GRAPH_EDITOR"
+    area.spaces.active.dopesheet.show_only_selected = False
+    for other in stage.curves(rig):
+        other.hide = False
+        for name in ("select_control_point", "select_left_handle", "select_right_handle"):
+            other.keyframe_points.foreach_set(name, [False] * len(other.keyframe_points))
+    curve.keyframe_points[40].select_control_point = True
+    ops.find_similar(frame_start=20, frame_end=50)
+    with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+        bpy.ops.graph.snap(type="VALUE")
+
+
+def keyed_in_the_viewport(curve):
+    bone = bpy.context.active_object.pose.bones[0]
+    bone.location.x += 1
+    bone.keyframe_insert("location", frame=44)
+
+
+def with_a_modifier(curve):
+    curve.modifiers.new("NOISE")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        in_bulk,
+        one_key,
+        before_a_new_frame,
+        while_no_rig_plays_it,
+        in_the_graph_editor,
+        keyed_in_the_viewport,
+        with_a_modifier,
+    ],
+)
+def test_keys_are_read_again_only_after_an_edit(edit, monkeypatch):
+    rig, keys, reads = stage.activate(stage.walker(3)), stage.module("operators.bridge.keys"), []
+    take_type, fingerprint = stage.module("operators.bridge.library_takes").ActionTake, keys.fingerprint
+    monkeypatch.setattr(keys, "fingerprint", lambda curves: reads.append(1) or fingerprint(curves))
+    ops.find_similar(frame_start=20, frame_end=50)
+    before, count = take_type(stage.action(rig), rig).fingerprint, len(reads)
+    bpy.context.scene.frame_set(12)
+    ops.find_similar(frame_start=30, frame_end=60)
+    assert len(reads) == count
+    edit(stage.curves(rig)[1])
+    assert take_type(stage.action(rig), rig).fingerprint != before
+
+
+def test_a_search_follows_an_edit_of_a_library_take_and_its_undoing():
+    def found():
+        ops.find_similar(frame_start=20, frame_end=50)
+        return "Other" in {match.action.name for match in settings().matches}
+
+    other = stage.walk("Other", 3)
+    ops.library_add()
+    other.animation_data.action = None
+    stage.activate(stage.walker(3))
+    assert found()
+    bpy.ops.ed.undo_push()
+    for curve in stage.curves(bpy.data.actions["Other"]):
+        table = stage.keys(curve)
+        table[:, 1] = table[0, 1]
+        curve.keyframe_points.foreach_set("co", table.ravel())
+    assert not found()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert found()
+
+
 def test_no_match_and_bad_ranges_say_so(walker, capfd):
     take("16_03")
     ops.find_similar(frame_start=25, frame_end=70)
@@ -187,6 +284,15 @@ def test_a_turn_on_a_rig_with_no_take_survives_saving_and_a_lost_example(walker,
     ops.apply_family(turn=np.radians(-90))
     said = capfd.readouterr().out
     assert "its take is gone" in said and "outside the family's range" in said and -80 < turn_of(walker) < -50
+
+
+def test_the_stated_range_is_the_one_that_is_reached(walker, capfd):
+    ops.build_family(parameter="TURN", examples="LIBRARY")
+    stated = [float(word) for word in settings().families.built[0].summary.replace("°", "").split(" to ")]
+    for turn, end in zip((-3, 3), stated, strict=True):
+        ops.apply_family(turn=turn)
+        warned = float(capfd.readouterr().out.partition("which ends at ")[2].partition("°")[0])
+        assert abs(turn_of(walker) - warned) < 0.3 and abs(warned - end) < 1
 
 
 def test_what_a_family_refuses(walker):

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Action, Object, PropertyGroup, Text
 
 from ....core.errors import MotionError
 from . import graph
 
 LIBRARY_VERSION = 1
+# The options of a path that may begin with //. Newer Blenders warn of one that does not say so.
+RELATIVE_PATH: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
 class LabelItem(PropertyGroup):
@@ -27,6 +30,7 @@ class LibraryItem(PropertyGroup):
     file_take: IntProperty(description="Which of the file's takes it is")
     packed: PointerProperty(type=Text, description="Holds the compact copy of the file's take")
     fingerprint: StringProperty(description="Of the take when it was last read")
+    seconds: FloatProperty(description="How long it lasted then")
     is_mirrored: BoolProperty(description="Left and right are swapped")
     is_used: BoolProperty(name="Use", description="Make new motion from this take too", default=True)
     labels: CollectionProperty(type=LabelItem)
