@@ -170,8 +170,8 @@ class MOTIONWRIGHT_OT_apply_constraints(_OnList):
         if entries.settings_of(obj).is_stale():
             yield from solving.solve(self, *solving.open_list(obj))
         originals.start_edit(obj)
-        records.drop_live_edits(obj)
         entries.store(obj, [])
+        records.drop_live_edits(obj)
         return "The constraints are applied"
 
 

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty
-from mathutils import Vector
 
 from ..core.errors import MotionError
 from ..core.work import Work
@@ -41,14 +39,12 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         return pull
 
     def _opened(self, context: Any) -> Work[Any]:
+        from .bridge import edits
         from .shared.pulls import LimbPull
 
         pull = yield from LimbPull.open(context.active_object)
-        clip = pull.host.take.clip
-        if len(clip) > 1 and not 0 <= context.scene.frame_current - clip.start < len(clip):
-            raise MotionError(
-                f"Go to a frame of the take, which runs from {clip.start} to {clip.start + len(clip) - 1}"
-            )
+        if len(clip := pull.host.take.clip) > 1:
+            edits.frame_of(clip, context.scene.frame_current)
         return pull
 
     def work(self, context: Any) -> Work[str]:
@@ -63,33 +59,36 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         pull.choose(self.limb)
         if np.allclose(target, pull.target, atol=1e-4 * pull.host.body.size):
             return f"The {pull.name.lower()} is there already"
-        miss, is_keyed = pull.show(target), self.as_warp_key and len(pull.host.take.clip) > 1
-        pinned = ""
-        if is_keyed:
-            try:
-                bpy.ops.motionwright.warp_key()  # type: ignore[attr-defined]
-            except RuntimeError as error:
-                pull.preview.show(context.scene.frame_current, as_keyed=True)
-                raise MotionError(str(error).strip().removeprefix("Error: ")) from None
-            # The warp plants the feet again, and any constraints act after it.
-            real, allowed = self._miss(context, pull, target), MISSED * pull.host.body.size
-            if miss < allowed < real - miss:
-                frame, tools = context.scene.frame_current, bpy.ops.motionwright  # type: ignore[attr-defined]
-                tools.pin(bone=self._bone(pull), frame_start=frame, frame_end=frame, location=target)
-                tools.solve()
-                real, pinned = self._miss(context, pull, target), " with a pin"
-            miss = real
-        if miss > MISSED * pull.host.body.size:
+        miss, how, allowed = pull.show(target), "", MISSED * pull.host.body.size
+        if self.as_warp_key and len(pull.host.take.clip) > 1:
+            miss, how = yield from self._keyed(context, pull, miss, allowed)
+        if miss > allowed:
             self.warn(
                 f"That place is {millimetres(miss)} out of reach with the feet and pins held. This is the nearest"
             )
-        return f"{pull.name} posed within {millimetres(miss)}" + f", as a warp key{pinned}" * is_keyed
+        return f"{pull.name} posed within {millimetres(miss)}{how}"
 
-    def _bone(self, pull: Any) -> str:
-        return pull.host.body.skeleton.names[pull.host.body.anatomy.limb(self.limb).end]
+    def _keyed(self, context: Any, pull: Any, miss: float, allowed: float) -> Work[tuple[float, str]]:
+        """Makes the take pass through the pose that the rig shows. Returns the miss that is left, and how."""
+        import numpy as np
 
-    def _miss(self, context: Any, pull: Any, target: Any) -> float:
-        """As Blender shows it."""
-        rig = context.active_object
-        context.scene.frame_set(context.scene.frame_current)
-        return (rig.matrix_world @ rig.pose.bones[self._bone(pull)].head - Vector(target)).length
+        from .bridge import channels, entries
+        from .bridge.remaking import work_out
+        from .bridge.warps import WarpedTake
+
+        frame, body = context.scene.frame_current, pull.host.body
+        bone, how = body.skeleton.names[pull.poser.limb.end], ", as a warp key"
+        posed = channels.read(pull.host.take.rig.nodes, (), np.zeros(1))
+        pull.preview.show(frame, as_keyed=True)
+        live = WarpedTake.open(context.active_object)
+        key = live.key_from_pose(frame, posed)
+        remade = yield from work_out(live, new_key=key)
+        # The warp plants the feet again, and any constraints act after it.
+        real = yield from remade.distance(live, bone, frame, pull.target)
+        if miss < allowed < real - miss:
+            pin = entries.new("PLACE", bone=bone, frame_start=frame, frame_end=frame, location=tuple(pull.target))
+            remade = yield from work_out(live, [*remade.entries, pin], key)
+            real, how = (yield from remade.distance(live, bone, frame, pull.target)), f"{how} with a pin"
+        remade.write(live)
+        self.warn(remade.shortfall)
+        return real, how

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..core.errors import MotionError
-from ..core.work import Work, finish
+from ..core.work import Work, stage
 from . import settling
 from .bridge import previews
 from .bridge.actions import action_of
@@ -126,19 +126,22 @@ class MOTIONWRIGHT_OT_warp_apply(_LiveOperator):
     bl_label = "Apply Warp"
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import entries, live, records
-        from .bridge.remaking import remake
+        from .bridge import entries, records
+        from .bridge.remaking import remake, work_out
         from .bridge.warps import WarpedTake
 
         obj = context.active_object
-        settings, listed = obj.animation_data.action.motionwright.warp, entries.read(obj, live.is_live(obj))
-        if used := [entry for entry in listed if entry.is_used]:
+        take = WarpedTake.open(obj)
+        listed = entries.read(obj, take.was_live)
+        if any(entry.is_used for entry in listed):
             # The constraints stay live, on a base that has the warp but not them.
+            whole = yield from stage(work_out(take, listed), 0, 0.8)
             without = [entries.Entry(**vars(entry) | {"is_used": False}) for entry in listed]
-            yield from remake(WarpedTake.open(obj), without)
-        elif settings.solved_for != settings.digest():
-            yield from self.remake(obj)
-        records.drop_live_edits(obj)
-        if used:
-            finish(remake(WarpedTake.open(obj), listed))
+            yield from stage(remake(take, without), 0.8, 1)
+            records.drop_live_edits(obj)
+            whole.write(WarpedTake.open(obj))
+        else:
+            if take.was_live and take.settings.solved_for != take.settings.digest():
+                yield from remake(take)
+            records.drop_live_edits(obj)
         return "The warp is applied"

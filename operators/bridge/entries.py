@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...core.errors import MotionError
 from . import actions, renames
-from .stored.constraints import KINDS, SETTINGS, VERSION, ConstraintItem, plain, quietly
+from .stored.constraints import KINDS, SETTINGS, VERSION, ConstraintItem, digest_of, plain, quietly
+
+if TYPE_CHECKING:
+    import numpy as np
 
 # An entry has the properties of a `ConstraintItem`, and its `index` in the stored list, if it is there yet.
 Entry = SimpleNamespace
 _LABELS = {kind[0]: kind[1] for kind in KINDS}
+# The titles of the stored constraints that the running tool has switched off or removed, for its report.
+_switched_off: list[str] = []
+_removed: list[str] = []
 
 
 def _properties() -> list[Any]:
@@ -47,9 +53,73 @@ def read(obj: Any, is_live: bool) -> list[Entry]:
 
 
 def retire(entry: Any, digest: str) -> None:
+    """For an entry or a stored item, when the keys become a new base."""
     if entry.is_used and entry.solved_for == digest:
         entry.is_used, entry.rise, entry.turn, entry.trouble = False, 0, 0, ""
+        entry.baked_weight, entry.baked_for = max(entry.weight, _baked_weight(entry)), _request(entry)
+        if isinstance(entry, ConstraintItem):
+            _switched_off.append(title(entry))
     entry.solved_for = ""
+
+
+def _request(entry: Any) -> str:
+    return digest_of(entry, without=("is_used", "weight", "spread"))
+
+
+def _baked_weight(entry: Any) -> float:
+    return entry.baked_weight if entry.baked_for and entry.baked_for == _request(entry) else 0.0
+
+
+def weight_left(entry: Entry) -> float:
+    """Under 1, a weight is a share of the way, and the base may have gone some of that way already."""
+    if entry.weight >= 1 or not (baked := _baked_weight(entry)):
+        return entry.weight
+    return (entry.weight - baked) / (1 - baked) if entry.weight > baked else 0.0
+
+
+def follow_time(obj: Any, origins: "np.ndarray", start: int) -> None:
+    """For a take whose frame `start + i` came from frame `origins[i]`. Constraints on frames that are gone go too."""
+    settings = settings_of(obj)
+    with quietly():
+        for index, item in reversed(list(enumerate(settings.entries))):
+            if (span := _new_span(origins, item.frame_start, item.frame_end)) is None:
+                _removed.append(title(item))
+                settings.entries.remove(index)
+                continue
+            is_baked = bool(_baked_weight(item))
+            item.frame_start, item.frame_end = start + span[0], start + span[1]
+            item.baked_for = _request(item) if is_baked else ""
+    settings.active = max(min(settings.active, len(settings.entries) - 1), 0)
+
+
+def _new_span(origins: "np.ndarray", first: int, last: int) -> tuple[int, int] | None:
+    import numpy as np
+
+    from ...core.spans import runs
+
+    gaps = np.maximum(np.maximum(first - origins, origins - last), 0)
+    # Frames that a speed-up skipped are not gone. One long step alone is a cut.
+    steps = np.abs(np.diff(origins[max(gaps.argmin() - 3, 0) : gaps.argmin() + 4]))
+    if gaps.min() >= sorted([1, 1, *steps])[-2]:
+        return None
+    begin, stop = max(runs(gaps == gaps.min()), key=lambda run: run[1] - run[0])
+    return ((begin + stop - 1) // 2,) * 2 if first == last else (begin, stop - 1)
+
+
+def take_news() -> str:
+    """What tools have done to constraints since this was last asked."""
+    off, removed = [name for name in _switched_off if name not in _removed], _removed.copy()
+    _switched_off.clear()
+    _removed.clear()
+    parts = (
+        ("Part of the take now, and switched off", off),
+        ("Removed along with their frames", removed),
+    )
+    return ". ".join(
+        f"{what}: {', '.join(names[:3])}" + f" and {len(names) - 3} more" * (len(names) > 3)
+        for what, names in parts
+        if names
+    )
 
 
 def store(obj: Any, entries: Sequence[Entry], is_solved: bool = True) -> None:

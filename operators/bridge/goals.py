@@ -15,7 +15,7 @@ from ...core.spacetime.objectives import Keep, Objectives
 from ...core.surfaces import HalfSpace, Hollow, RoundedBox, Shape
 from ...core.vectors import FORWARD, UP, Y
 from ...core.work import Work
-from . import targets
+from . import entries, targets
 from .entries import Entry
 from .matrices import compose, decompose, transform
 from .stored.constraints import PARTS, SETTINGS, is_gone
@@ -58,7 +58,7 @@ class _Reader:
         common: dict[str, Any] = {
             "start": self.start,
             "stop": self.stop,
-            "weight": entry.weight,
+            "weight": entries.weight_left(entry),
             "spread": entry.spread or None,
         }
         if kind == "FLIGHT":

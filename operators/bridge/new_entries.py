@@ -8,8 +8,8 @@ from ...core import rotations as rot
 from ...core.errors import MotionError
 from ...core.spacetime.flight import jumps
 from ...core.spacetime.steps import Plan
-from ...core.vectors import FORWARD
-from . import entries
+from ...core.vectors import FORWARD, length
+from . import edits, entries
 from .entries import Entry
 from .goals import to_upright
 from .matrices import transform
@@ -18,7 +18,13 @@ from .takes import Take
 from .targets import HAS_FACES
 
 WHOLE_TAKE = ("ABOVE", "INSIDE", "LIMIT", "AVOID", "TERRAIN")
-HALF_SPAN = {"STAY": 0.15, "PATH": 1.0, "LOOK": 0.5, "DISTANCE": 0.5}  # seconds either side of the current frame
+HALF_SPAN = {
+    "STAY": 0.15,
+    "PATH": 1.0,
+    "LOOK": 0.5,
+    "DISTANCE": 0.5,
+    "INSIDE": 0.25,
+}  # seconds either side of the current frame
 MARGIN, REGION = 0.02, 0.3  # metres on a person
 
 
@@ -37,10 +43,12 @@ def from_pose(kind: str, take: Take, frame: int, bones: list[str], target: Any |
     """`take` is as it is shown."""
     clip, body, used = take.clip, take.body, SETTINGS[kind]
     first, last, size = clip.start, clip.start + len(clip) - 1, body.size if body else clip.skeleton.size
-    if kind not in WHOLE_TAKE and not first <= frame <= last:
-        raise MotionError(f"Go to a frame of the take, which runs from {first} to {last}")
+    # A body that travels cannot keep a point near one place for long.
+    is_whole = kind in WHOLE_TAKE and (kind != "INSIDE" or target is not None)
+    if not is_whole:
+        edits.frame_of(clip, frame)
     half = round(HALF_SPAN.get(kind, 0) * clip.fps)
-    span = (first, last) if kind in WHOLE_TAKE else (max(frame - half, first), min(frame + half, last))
+    span = (first, last) if is_whole else (max(frame - half, first), min(frame + half, last))
     entry = entries.new(kind, frame_start=span[0], frame_end=span[1], target=target if "target" in used else None)
     if kind in ("AVOID", "TERRAIN") and target is None:
         raise MotionError(f"Select the {'obstacle' if kind == 'AVOID' else 'ground'} too, and the rig last")
@@ -86,6 +94,10 @@ def _on_bones(entry: Entry, take: Take, index: int, bones: list[str]) -> None:
         turns, places = take.clip.poses(np.array([index])).pose_of([joint])
         ahead = body.direction(joint, FORWARD) * body.size if body else np.eye(3)[1] * take.clip.skeleton.size
         entry.location = tuple(transform(to_world, places[0, 0] + 1.5 * rot.rotate(turns[0, 0], ahead)))
+    elif kind == "INSIDE" and not target:
+        first = take.clip.start
+        track = take.clip.cut(entry.frame_start - first, entry.frame_end + 1 - first).pose_of([joint]).positions[:, 0]
+        entry.distance = max(entry.distance, float(length(transform(to_world, track) - entry.location).max()))
     elif kind == "LIMIT":
         entry.is_human = body is not None and not body.is_quadruped
     elif kind == "FOOTPRINT" and body:

@@ -12,6 +12,7 @@ from ...core.errors import MotionError
 from ...core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted
 from ...core.spacetime.problem import Miss, edit
 from ...core.spans import closed, runs
+from ...core.vectors import length
 from ...core.work import Work, finish, stage
 from . import cycles, goals
 from . import entries as listed
@@ -29,41 +30,65 @@ _unconstrained: list[tuple[str, Clip]] = []
 
 @dataclass
 class Remade:
-    """`changed` is the frames that the constraints moved; `misses` pairs each entry that was tried with its miss."""
+    """A result that is ready to be keyed. `before` is the body without its constraints, and `clip` with them.
 
-    replanted: int = 0
+    `changed` is the frames that the constraints moved; `misses` pairs each entry that was tried with its miss.
+    """
+
+    entries: Sequence[Entry]
+    new_key: WarpKey | None
+    without: int | None
+    basis: Basis
+    before: Clip
+    clip: Clip
+    replanted: int
     changed: int = 0
     misses: list[tuple[Entry, Miss]] = field(default_factory=list)
     feet: Miss = field(default_factory=Miss)
     shortfall: str = ""
-    start: int = 1
+
+    def distance(self, live: WarpedTake, joint: str, frame: int, place: np.ndarray) -> Work[float]:
+        """Of a joint from a place in Blender's world, once the result is keyed."""
+        shown = (yield from body_take(live.base, self.basis, self.clip)).reading.clip
+        pose = shown.poses(np.array([frame - shown.start])).pose_of([shown.skeleton.index(joint)])
+        return float(length(pose.positions[0, 0] - place))
+
+    def write(self, live: WarpedTake) -> None:
+        basis, is_cyclic = self.basis, cycles.is_cyclic(live.obj)
+        looped = cycles.closed_like(live.base.reading.basis, basis, live.base.rig.key_sizes) if is_cyclic else basis
+        record = live.write(looped or basis, self.clip)
+        if looped is None:
+            cycles.end_cycles(live.obj)
+            self.shortfall = self.shortfall or cycles.OPENED
+        live.store_keys(self.new_key, self.without)
+        listed.store(live.obj, self.entries)
+        _store_moved_contacts(record.constraints.moved_contacts, self.before, self.clip)
+        _unconstrained[:] = [(record.warp.signature, self.before)] if self.misses else []
+
+
+def work_out(
+    live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
+) -> Work[Remade]:
+    """With these entries in place of the stored ones, a warp key set, or the one on a frame left out."""
+    entries = listed.read(live.obj, live.was_live) if entries is None else entries
+    used = [entry for entry in entries if entry.is_used]
+    basis, clip, replanted = yield from stage(live.warped(new_key, without), 0, 0.2 if used else 1)
+    remade = Remade(entries, new_key, without, basis, clip, clip, replanted)
+    for entry in entries:
+        entry.trouble = ""
+    if used:
+        take = yield from stage(body_take(live.base, basis, clip), 0.2, 0.3)
+        remade.before = take.clip
+        remade.basis, remade.clip = yield from stage(_constrained(take, used, remade), 0.3, 1)
+    return remade
 
 
 def remake(
     live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
 ) -> Work[Remade]:
-    """With these entries in place of the stored ones, a warp key set, or the one on a frame left out."""
-    entries = listed.read(live.obj, live.was_live) if entries is None else entries
-    used, remade = [entry for entry in entries if entry.is_used], Remade(start=live.base.clip.start)
-    basis, clip, remade.replanted = yield from stage(live.warped(new_key, without), 0, 0.2 if used else 1)
-    before = clip
-    for entry in entries:
-        entry.trouble = ""
-    if used:
-        take = yield from stage(body_take(live.base, basis, clip), 0.2, 0.3)
-        before = take.clip
-        basis, clip = yield from stage(_constrained(take, used, remade), 0.3, 1)
-
-    is_cyclic = cycles.is_cyclic(live.obj)
-    looped = cycles.closed_like(live.base.reading.basis, basis, live.base.rig.key_sizes) if is_cyclic else basis
-    record = live.write(looped or basis, clip)
-    if looped is None:
-        cycles.end_cycles(live.obj)
-        remade.shortfall = remade.shortfall or cycles.OPENED
-    live.store_keys(new_key, without)
-    listed.store(live.obj, entries)
-    _store_moved_contacts(record.constraints.moved_contacts, before, clip)
-    _unconstrained[:] = [(record.warp.signature, before)] if used else []
+    """Works the take out, and keys it."""
+    remade = yield from work_out(live, entries, new_key, without)
+    remade.write(live)
     return remade
 
 

@@ -104,15 +104,16 @@ def _stamp(obj: Any, earlier: Sight | None) -> tuple:
     from .adapters import plain_rig
 
     rig, record, action = plain_rig(obj), records.record_of(obj), actions.action_of(obj).name
-    keys = (
-        earlier.stamp[0] if earlier and earlier.are_keys_checked and earlier.stamp[1] == action else live.signature(obj)
-    )
+    # In a script, a tool may have written keys without Blender having said so yet.
+    source = action, record.fingerprint if record else ""
+    is_known = earlier and earlier.are_keys_checked and earlier.stamp[1] == source
+    keys = earlier.stamp[0] if earlier and is_known else live.signature(obj)
     contacts = [(item.part, item.frame_start, item.frame_end) for item in record.contacts] if record else []
     shape = rig.home.tobytes(), rig.hierarchy.rest.tobytes(), rig.hierarchy.names
     paths = {curve.data_path for curve in actions.curves_of(obj)}
     unkeyed = [node.value(prop) for node in rig.nodes[1:] for prop in node.properties if node.path(prop) not in paths]
     roles = [row.bone for row in obj.motionwright.bone_map]
-    return keys, action, records.rate_of(obj), shape, contacts, roles, unkeyed, bool(record and record.warp.base)
+    return keys, source, records.rate_of(obj), shape, contacts, roles, unkeyed, bool(record and record.warp.base)
 
 
 def of(obj: Any) -> Sight:
@@ -121,8 +122,6 @@ def of(obj: Any) -> Sight:
     from .remaking import unconstrained
 
     earlier = _kept[0] if _kept and _kept[0].name == obj.name else None
-    if earlier and earlier.is_checked:
-        return earlier
     stamp = _stamp(obj, earlier)
     if not (earlier and earlier.stamp == stamp):
         take, before = finish(shown_take(obj)), None

@@ -45,15 +45,10 @@ class WarpedTake(LiveTake):
         pose = self.base.clip.poses(slice(frame, frame + 1))
         return displaced(pose, influence * warp.at(np.array([frame]), len(pose.skeleton)))
 
-    def key_from_pose(self, frame: int) -> WarpKey:
-        """The key that makes the result show the pose that the artist has given the rig."""
+    def key_from_pose(self, frame: int, posed: Basis | None = None) -> WarpKey:
+        """The key that makes the result show a pose or, if none is given, the one that the artist has given the rig."""
         rig, clip = self.base.rig, self.base.clip
-        index = frame - clip.start
-        if not 0 <= index < len(clip):
-            raise MotionError(
-                f"Go to a frame of the take, which runs from {clip.start} to {clip.start + len(clip) - 1}"
-            )
-        posed = channels.read(rig.nodes, (), np.zeros(1))
+        index, posed = edits.frame_of(clip, frame), posed or channels.read(rig.nodes, (), np.zeros(1))
         posed.locations[:, rig.hierarchy.connected] = 0
         output = self.output.cut(index, index + 1)
         change = displacement(*(rig.reading_of(basis, clip.fps, frame).clip for basis in (output, posed)))

@@ -19,26 +19,17 @@ def open_list(obj: Any) -> tuple[WarpedTake, list[Entry]]:
 
 
 def solve(operator: Any, live: WarpedTake, entries: Sequence[Entry]) -> Work[str]:
-    settings = listed.settings_of(live.obj)
-    retired = (
-        not live.was_live
-        and settings
-        and any(item.is_used and item.solved_for == item.digest() for item in settings.entries)
-    )
     remade = yield from remake(live, entries)
     missed = [(entry, miss) for entry, miss in remade.misses if not miss.is_met]
     warnings = [
         f'"{listed.title(entry)}" is left out: {miss.reason}'
         if miss.reason
-        else f'"{listed.title(entry)}" {trouble(miss)} at frame {remade.start + miss.frame}'
+        else f'"{listed.title(entry)}" {trouble(miss)} at frame {remade.clip.start + miss.frame}'
         for entry, miss in missed[:MOST_WARNINGS]
     ]
     if not remade.feet.is_met:
-        warnings.append(
-            f"A planted foot is pulled {millimetres(remade.feet.amount)} at frame {remade.start + remade.feet.frame}"
-        )
-    if retired:
-        warnings.append("The take was changed by hand, so the earlier constraints are part of it now, and switched off")
+        frame = remade.clip.start + remade.feet.frame
+        warnings.append(f"A planted foot is pulled {millimetres(remade.feet.amount)} at frame {frame}")
     operator.warn(*warnings, remade.shortfall)
     if not remade.misses:
         return "No constraint is switched on"

@@ -321,3 +321,77 @@ def test_every_handle_is_on_its_joint_and_can_be_dragged(build):
         session.close()
         bpy.context.view_layer.update()
     assert stage.state() == before and apart(stage.track(rig, times=[12]), pose) < 1e-5 * size
+
+
+def test_a_half_met_constraint_that_is_part_of_the_take_does_not_act_twice(rig):
+    start, place = at(rig), pinned(rig)
+    settings(rig).entries[0].weight = 0.5
+    ops.solve()
+    ops.shift(frames=0)
+    item, half = settings(rig).entries[0], at(rig)
+    assert not item.is_used and apart(half, start) > 0.05 and apart(half, place) > 0.05
+    item.is_used = True
+    ops.solve()
+    assert apart(at(rig), half) < 1e-5
+    item.weight = 0.8
+    ops.solve()
+    assert 0.01 < apart(at(rig), place) < apart(half, place) - 0.02
+    item.weight, item.location = 0.5, start
+    ops.solve()
+    assert apart(at(rig), start) < apart(half, start) - 0.02
+
+
+def test_a_region_with_no_target_starts_by_changing_nothing(rig):
+    before = stage.track(rig, LIMBS)
+    ops.add_constraint(kind="INSIDE", bone="hand.L")
+    (item,) = settings(rig).entries
+    assert not item.trouble and apart(stage.track(rig, LIMBS), before) < 1e-4 and item.distance < 0.6
+    item.distance *= 0.7
+    ops.solve()
+    inside = stage.track(rig, ["hand.L"], range(item.frame_start, item.frame_end + 1))
+    assert not item.trouble and apart(inside, np.array(item.location)) < item.distance + 0.002
+
+
+@pytest.mark.parametrize("kind", ["reduced", "automatic handles", "between frames"])
+def test_keys_that_a_solve_does_not_change_stay_as_they_are(rig, kind):
+    if kind == "reduced":
+        ops.reduce_keys()
+    for curve in stage.curves(rig) if kind != "reduced" else ():
+        table = stage.keys(curve)
+        times = np.linspace(table[0, 0], table[-1, 0], 18 if kind == "automatic handles" else 150)[: len(table) ** 2]
+        stage.set_keys(curve, np.c_[times, np.interp(times, *table.T)])
+        curve.keyframe_points.foreach_set("interpolation", [2 if kind == "automatic handles" else 1] * len(times))
+        curve.update()
+
+    def far_keys():
+        tables = {(curve.data_path, curve.array_index): stage.keys(curve) for curve in stage.curves(rig)}
+        return {name: table[(table[:, 0] > 1) & (table[:, 0] < 30)].tolist() for name, table in tables.items()}
+
+    before, digest, far = stage.track(rig, LIMBS), stage.digest(rig), far_keys()
+    pinned(rig, frame=100)
+    place = pinned(rig, "hand.R", 100, (0, 0, 0.1))
+    assert apart(at(rig, "hand.R", 100), place) < 1e-3 and apart(stage.track(rig, LIMBS)[:68], before[:68]) < 1e-5
+    now = far_keys()
+    assert sum(now[name] != far[name] for name in far) == 0
+    ops.remove_constraint()
+    ops.remove_constraint()
+    assert digest <= stage.digest(rig) and apart(stage.track(rig, LIMBS), before) < 1e-5
+
+
+def test_a_natural_pose_that_fails_late_leaves_nothing_behind(rig, monkeypatch):
+    ops.library_add(action=stage.action(rig).name)
+    _, start, end = next(contact for contact in stage.planted(rig) if contact[0] == 0 and contact[1] > 30)
+    bpy.context.scene.frame_set(frame := (start + end) // 2)
+    place, before, pose = at(rig, "foot.L", frame) + [0.1, 0, 0], stage.state(), stage.track(rig, times=[frame])
+
+    def refuse(*_arguments):
+        raise stage.module("core.errors").MotionError("The solve failed")
+
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="The solve failed"):
+        patch.setattr(stage.module("operators.bridge.remaking"), "edit", refuse)
+        ops.natural_pose(limb="leg.L", location=place)
+    bpy.context.view_layer.update()
+    assert stage.state() == before and apart(np.array([rig.matrix_world @ b.head for b in rig.pose.bones]), pose) < 1e-5
+    ops.natural_pose(limb="leg.L", location=place)
+    assert apart(at(rig, "foot.L", frame), place) < 0.003
+    assert len(stage.action(rig).motionwright.warp.warp_keys) == len(settings(rig).entries) == 1

@@ -114,6 +114,19 @@ def is_gone(target: Any) -> bool:
     return target is None or not target.users_scene
 
 
+def digest_of(item: Any, without: tuple[str, ...] = ()) -> str:
+    """Of the settings that a constraint reads, and of where its target is."""
+    names = [name for name in (*COMMON, *SETTINGS[item.kind]) if name not in ("target", *without)]
+    values, holder = [plain(getattr(item, name)) for name in names], item.target
+    if holder:
+        values += [is_gone(holder), item.target_name]
+    while holder:  # Keys and constraints change a matrix on every frame, which is no edit.
+        if not (holder.animation_data and holder.animation_data.action):
+            values.append([round(value, 5) for row in holder.matrix_basis for value in row])
+        holder = holder.parent
+    return f"{zlib.crc32(repr(values).encode()):x}"
+
+
 class ConstraintItem(PropertyGroup):
     kind: _setting(EnumProperty, "Kind", "What it asks for", items=KINDS)
     is_used: _setting(BoolProperty, "Use", "Let this constraint act", default=True)
@@ -181,19 +194,11 @@ class ConstraintItem(PropertyGroup):
     trouble: StringProperty(description="Why it is not met, if it is not")
     trouble_frame: IntProperty()
     solved_for: StringProperty(description="The settings that the keys were last made with")
+    baked_weight: FloatProperty(description="The weight with which it is part of the base already")
+    baked_for: StringProperty(description="What it asked for when it became part of the base")
 
     def digest(self) -> str:
-        values, holder = (
-            [plain(getattr(self, name)) for name in (*COMMON, *SETTINGS[self.kind]) if name != "target"],
-            self.target,
-        )
-        if holder:
-            values += [is_gone(holder), self.target_name]
-        while holder:  # Keys and constraints change a matrix on every frame, which is no edit.
-            if not (holder.animation_data and holder.animation_data.action):
-                values.append([round(value, 5) for row in holder.matrix_basis for value in row])
-            holder = holder.parent
-        return f"{zlib.crc32(repr(values).encode()):x}"
+        return digest_of(self)
 
 
 class KnownBone(PropertyGroup):
