@@ -41,7 +41,7 @@ def tidy_bvh(text: str) -> tuple[str, float]:
 
 def _numbers(words: list[str], line: int) -> np.ndarray:
     try:
-        values = np.array([word.replace(",", ".") for word in words], float)
+        values = np.fromiter(map(float, " ".join(words).replace(",", ".").split()), float)
     except ValueError as error:
         raise MotionError(f"line {line} has {str(error).rpartition(': ')[2]} where a number should be") from None
     if not np.isfinite(values).all():

@@ -7,3 +7,8 @@ class MotionError(Exception):
 
 class UnknownBodyError(MotionError):
     """A rig lacks parts that the tool needs."""
+
+
+def check_frame(frame: int, frames: range, take: str = "the take") -> None:
+    if frame not in frames:
+        raise MotionError(f"Frame {frame} is not in {take}, which runs from {frames.start} to {frames.stop - 1}")

@@ -37,6 +37,7 @@ class Tree:
         for bone in range(1, len(parents)):
             self.below[:, bone] |= self.below[:, parents[bone]]
         self.depths = self.below.sum(axis=0) - 1
+        self._pruned: dict[tuple[int, ...], tuple[np.ndarray, Tree]] = {}
 
     @cached_property
     def levels(self) -> list[np.ndarray]:
@@ -55,8 +56,10 @@ class Tree:
 
     def pruned(self, bones: Sequence[int]) -> tuple[np.ndarray, "Tree"]:
         """The given bones with their ancestors, and the tree of just those."""
-        kept = np.flatnonzero(self.below[:, list(bones)].any(axis=1))
-        return kept, Tree(np.r_[-1, np.searchsorted(kept, self.parents[kept[1:]])])
+        if (key := tuple(bones)) not in self._pruned:
+            kept = np.flatnonzero(self.below[:, list(bones)].any(axis=1))
+            self._pruned[key] = kept, Tree(np.r_[-1, np.searchsorted(kept, self.parents[kept[1:]])])
+        return self._pruned[key]
 
     def to_world(self, rotations: np.ndarray, offsets: np.ndarray) -> Pose:
         # With the bones first, picking some is a plain copy of memory.

@@ -13,9 +13,13 @@ def identity(*shape: int) -> np.ndarray:
 
 def multiply(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The rotation `b`, then `a`. A quaternion is a pair of complex numbers, which takes fewer array passes."""
-    a, b = (np.ascontiguousarray(q, np.float64).view(np.complex128) for q in (a, b))
-    a0, a1, b0, b1 = a[..., :1], a[..., 1:], b[..., :1], b[..., 1:]
-    return np.concatenate([a0 * b0 - a1 * b1.conj(), a0 * b1 + a1 * b0.conj()], axis=-1).view(np.float64)
+    a, b = np.ascontiguousarray(a, float).view(complex), np.ascontiguousarray(b, float).view(complex)
+    a0, a1, b0, b1 = a[..., 0], a[..., 1], b[..., 0], b[..., 1]
+    first = a0 * b0
+    result = np.empty((*first.shape, 2), complex)
+    np.subtract(first, a1 * b1.conj(), out=result[..., 0])
+    np.add(a0 * b1, a1 * b0.conj(), out=result[..., 1])
+    return result.view(float)
 
 
 def inverse(q: np.ndarray) -> np.ndarray:

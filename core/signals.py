@@ -63,6 +63,16 @@ class Signals:
         far &= len(self.clip.skeleton) > 1
         return far | np.isin(np.arange(len(self)), self.spinning)
 
+    @property
+    def is_loop(self) -> bool:
+        """Whether the last frame repeats the pose of the first, and leads on into the second."""
+        if len(self.values) < 8 or self.roams.all():
+            return False
+        values = self.values[[0, 1, -2, -1]][:, ~self.roams] * self.weights[~self.roams, None]
+        first, last = values[1] - values[0], values[-1] - values[-2]
+        swing, gap = max(length(first).max(), length(last).max()), length(values[-1] - values[0]).max()
+        return bool(gap < min(1e-4, 0.02 * swing) and length(first - last).max() < 0.7 * swing)
+
     def unbroken(self) -> tuple[np.ndarray, list[tuple[int, int]]]:
         """The values with glitches bridged, and the spans between cuts."""
         values = self.values

@@ -60,9 +60,9 @@ class MOTIONWRIGHT_OT_match_timing(_AlignOperator):
         clip, report = yield from stage(
             mixer.planted(replace(retime(own.clip, TimeMap(times)), start=start)), 0.55, 0.85
         )
-        self.warn((yield from stage(mixer.commit(clip, times), 0.85, 1)))
+        yield from stage(mixer.commit(clip, times), 0.85, 1)
         distance = float(distances.mean())
-        self.warn(mixes.match_warning(distance), *report.warnings, mixer.take.rig.shortfall)
+        self.warn(mixes.match_warning(distance), *report.warnings)
         return f'{counted(len(frames), "frame")} in step with "{name}", {mixes.match_note(distance)}; {report.summary}'
 
 

@@ -12,6 +12,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, finish
 from .bridge import actions
 from .bridge.originals import why_not_editable
+from .bridge.stored.library import RELATIVE_PATH
 from .bridge.stored.options import BATCH_OUTPUTS, RetargetOptions
 from .retarget import CharacterOperator, find_source, rig_name
 from .wording import counted
@@ -27,7 +28,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
         name="Folder",
         description="Of BVH, FBX and glTF takes. If empty: the source's actions",
         subtype="DIR_PATH",
-        options={"SKIP_SAVE"},
+        options=RELATIVE_PATH,
     )
     source: rig_name("Source", "The rig whose actions are the takes, if no folder is given")
     output: EnumProperty(

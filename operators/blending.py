@@ -78,8 +78,8 @@ class _BlendOperator(BlendOptions, TakeOperator):
             shares = weights.weights_of(items, take.reading.frames)
         blend, distance = mix.blend(shares), mix.registration.mismatch
         clip, report = yield from stage(mix.mixer.planted(blend.clip()), 0.5, 0.85)
-        self.warn((yield from stage(mix.mixer.commit(clip, blend.times[0]), 0.85, 1)))
-        self.warn("" if mix.is_layer else mixes.match_warning(distance), *report.warnings, take.rig.shortfall)
+        yield from stage(mix.mixer.commit(clip, blend.times[0]), 0.85, 1)
+        self.warn("" if mix.is_layer else mixes.match_warning(distance), *report.warnings)
         first, last = (take.clip.start + int(time) for time in mix.registration.times[0, [0, -1]])
         match = "" if mix.is_layer else f", {mixes.match_note(distance)}"
         return f"Blended frames {first} to {last} into {counted(len(clip), 'frame')}{match}; {report.summary}"

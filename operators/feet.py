@@ -8,10 +8,11 @@ from ..core.work import Work, stage
 from .bridge.actions import action_of
 from .bridge.stored.options import EasedRangeOptions
 from .runner import MotionOperator, QuickOperator
+from .scoped import ScopedOperator
 from .wording import counted, millimetres, part_name
 
 
-class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, MotionOperator):
+class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, ScopedOperator):
     """Plant the feet of the active rig's take, so that they neither slide nor sink"""
 
     bl_idname = "motionwright.fix_footskate"
@@ -48,7 +49,7 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, MotionOperator):
         before, after = (whole.cut(scope.start, scope.stop) for whole in (clip, result))
         report = reports.planted(after, body, measure_slide(before, body).mean)
         yield from stage(take.commit(result), 0.85, 1)
-        self.warn(*report.warnings, take.rig.shortfall)
+        self.warn(*report.warnings)
         return report.summary[0].upper() + report.summary[1:] + reports.rate_note(result)
 
 

@@ -29,14 +29,16 @@ class MOTIONWRIGHT_OT_import_take(QuickOperator, ImportHelper):  # type: ignore[
         ],
     )
     life_size: BoolProperty(
-        name="Life Size and Upright", description="Correct the units and up axis of a bare skeleton", default=True
+        name="Life Size", description="Correct the units and up axis of a bare skeleton", default=True
     )
 
     def run(self, context: Any) -> str:
         from .bridge import actions, files, scenes
 
         before, is_first = scenes.Snapshot(), not bpy.data.actions
-        imported = files.import_file(Path(bpy.path.abspath(self.properties.filepath)))
+        if (path := Path(bpy.path.abspath(self.properties.filepath))).is_dir():
+            raise MotionError("Choose a BVH, FBX or glTF file")
+        imported = files.import_file(path)
         try:
             rig = imported.rig
             if not actions.curves_of(rig):

@@ -28,7 +28,7 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
     def work(self, context: Any) -> Work[str]:
         import numpy as np
 
-        from ..core.blend.transitions import best_bridge, chained
+        from ..core.blend.transitions import best_bridge, chained, with_room
         from .bridge import edits, other_takes, takes
         from .shared import mixes
 
@@ -39,16 +39,11 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
         other = yield from stage(mixer.other(action), 0.15, 0.45)
         leave = edits.frame_of(take.clip, self.leave) if self.use_leave else None
         enter = other_takes.frame_of(action, other.clip, self.enter) if self.use_enter else None
+        own, other = with_room([own, other], [leave is not None or enter is not None or bool(self.length)])
         way = best_bridge(own, other, leave, enter, self.length or None)
-        needs_room = len(way.clip) > 1
-        if needs_room and (roomy := (mixer.roomy(own), mixer.roomy(other))) != (own, other):
-            own, other = roomy
-            way = best_bridge(own, other, leave, enter, self.length or None)
         clip, report = yield from stage(mixer.planted(chained([own, other], [way])), 0.45, 0.8)
-        self.warn(
-            (yield from stage(mixer.commit(clip, np.arange(len(clip)).clip(max=way.leave + len(way.clip))), 0.8, 1))
-        )
-        self.warn(mixes.match_warning(way.distance), *report.warnings, take.rig.shortfall)
+        yield from stage(mixer.commit(clip, np.arange(len(clip)).clip(max=way.leave + len(way.clip))), 0.8, 1)
+        self.warn(mixes.match_warning(way.distance), *report.warnings)
         first = clip.start + way.leave
         return (
             f'Into "{action.name}" over frames {first} to {first + len(way.clip) - 1}, '
@@ -65,7 +60,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
     def work(self, context: Any) -> Work[str]:
         from dataclasses import replace
 
-        from ..core.blend.transitions import Bridge, best_bridge, chained
+        from ..core.blend.transitions import Bridge, best_bridge, chained, with_room
         from ..core.clip import Marker
         from .bridge import other_takes
         from .shared import mixes
@@ -81,11 +76,8 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
             opened[action] = yield from stage(
                 work, 0.1 + 0.4 * number / len(wanted), 0.1 + 0.4 * (number + 1) / len(wanted)
             )
-        sources, ways, warnings = [opened[item.action] for item in items], list[Bridge](), []
-        plain = sources[:]
-        for number, item in enumerate(items):  # a loop between copies of itself needs no room
-            if any(near.action != item.action for near in items[max(number - 1, 0) : number + 2]):
-                sources[number] = mixer.roomy(sources[number])
+        plain, ways, warnings = [opened[item.action] for item in items], list[Bridge](), []
+        sources = with_room(plain, [bool(a.use_leave or b.use_enter or a.length) for a, b in pairwise(items)])
         markers, frames = [Marker(0, items[0].action.name)], 0
         for number, (before, after) in enumerate(pairwise(items)):
             first, second = plain[number : number + 2]
@@ -107,7 +99,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
         clip = replace(clip, start=context.scene.frame_start, markers=tuple(sorted({*clip.markers, *markers})))
         yield from stage(other_takes.give(mixer.take, clip, "Sequence", settings.result), 0.8, 1)
         settings.result = action_of(obj)
-        self.warn(*warnings, *report.warnings, mixer.take.rig.shortfall)
+        self.warn(*warnings, *report.warnings)
         worst = mixes.match_note(max(way.distance for way in ways))
         return f"{counted(len(items), 'take')} in {counted(len(clip), 'frame')}, at worst {worst}; {report.summary}"
 

@@ -8,11 +8,11 @@ from ..core.work import Work, stage
 from .bridge.stored.blending import LoopOptions
 from .bridge.stored.options import RangeOptions
 from .choosing import TakeOperator, action_name
-from .runner import MotionOperator
+from .scoped import ScopedOperator
 from .wording import counted
 
 
-class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, MotionOperator):
+class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, ScopedOperator):
     """Keep the take's best cycle, or a range, and make its end run on into its start"""
 
     bl_idname = "motionwright.make_loop"
@@ -42,14 +42,12 @@ class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, MotionOperator):
         loop = yield from stage(loop.planted(), 0.4, 0.8)
         report, turn = reports.planted(loop.repeated(2), mixer.body), np.degrees(float(loop.move.angle))
         clip = (loop.in_place() if stays else loop).repeated(self.repeats)
-        self.warn((yield from stage(mixer.commit(clip, first + np.arange(len(clip)) % (last - first)), 0.8, 1)))
+        yield from stage(mixer.commit(clip, first + np.arange(len(clip)) % (last - first)), 0.8, 1)
         if is_cyclic:
             cycles.make_cyclic(obj)
         gap = f"{100 * loop.distance:.0f} cm"
         is_forced = likeness(loop.distance) != "close"
-        self.warn(
-            f"The ends of the range were {gap} apart, so the whole cycle had to change" * is_forced, take.rig.shortfall
-        )
+        self.warn(f"The ends of the range were {gap} apart, so the whole cycle had to change" * is_forced)
         return (
             f"Looped frames {take.clip.start + first} to {take.clip.start + last}, {counted(self.repeats, 'time')}"
             + f", turning {turn:.0f}° each" * bool(turn and not stays)
@@ -112,14 +110,8 @@ class MOTIONWRIGHT_OT_match_pose(TakeOperator):
             clip, distance = yield from stage(with_end_pose(clip, body, goal, frame, seconds, at_start), 0.7, 0.8)
             distances.append(distance)
         report = reports.planted(clip, body)
-        self.warn(
-            (
-                yield from stage(
-                    mixer.commit(mixer.placed(clip), np.linspace(own.span[0], own.span[1] - 1, len(clip))), 0.8, 1
-                )
-            )
-        )
-        self.warn(mixes.match_warning(max(distances), "The take and the pose"), *report.warnings, take.rig.shortfall)
+        yield from stage(mixer.commit(mixer.placed(clip), np.linspace(own.span[0], own.span[1] - 1, len(clip))), 0.8, 1)
+        self.warn(mixes.match_warning(max(distances), "The take and the pose"), *report.warnings)
         return (
             f"Met the pose from {100 * max(distances):.0f} cm away, in {counted(len(clip), 'frame')}; {report.summary}"
         )

@@ -7,7 +7,7 @@ import bpy
 
 from ..core.errors import MotionError
 from ..core.work import Work, finish
-from .bridge import previews
+from .bridge import notes, previews
 from .bridge.originals import why_not_editable
 
 # Work that ends within the first slice never shows progress.
@@ -46,6 +46,7 @@ class QuickOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> set[Any]:
+        notes.taken()
         try:
             return self._done(context, self.run(context))
         except (MotionError, MemoryError) as error:
@@ -64,6 +65,7 @@ class QuickOperator(bpy.types.Operator):
         return max(min(index, len(items) - 1), 0)
 
     def _done(self, context: Any, message: str) -> set[Any]:
+        self.warn(*notes.taken())
         if message:
             self.report({"INFO"}, message)
         for area in context.screen.areas if context.screen else ():
@@ -110,6 +112,7 @@ class MotionOperator(QuickOperator):
 
     def _start(self, context: Any) -> set[Any]:
         previews.stop()
+        notes.taken()
         self._work = self.work(bpy.context)
         outcome = self._advance(context, FIRST_SLICE)
         if outcome == {"RUNNING_MODAL"}:

@@ -8,14 +8,15 @@ from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .bridge import curve_widgets
 from .bridge.stored import options
-from .runner import MotionOperator, QuickOperator
+from .runner import QuickOperator
+from .scoped import ScopedOperator
 from .wording import counted, millimetres, replanted
 
 if TYPE_CHECKING:
     from ..core.clip import Clip
 
 
-class ValueOperator(options.ScopeOptions, MotionOperator):
+class ValueOperator(options.ScopeOptions, ScopedOperator):
     """Subclasses give `edit`, which gets the frames in scope and returns them changed, with a word on what it did."""
 
     needs = "OBJECT"
@@ -51,6 +52,9 @@ class MOTIONWRIGHT_OT_filter(options.FilterOptions, ValueOperator):
     bl_idname = "motionwright.filter"
     bl_label = "Filter"
 
+    def unused(self) -> set[str]:
+        return set() if self.kind == "BANDPASS" else {"low_cutoff"}
+
     def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
         from ..core.signal import filters
 
@@ -74,6 +78,9 @@ class MOTIONWRIGHT_OT_denoise(options.DenoiseOptions, ValueOperator):
     bl_label = "Denoise"
     allows_gaps = True
 
+    def unused(self) -> set[str]:
+        return {"strength" if self.method == "MEDIAN" else "width"}
+
     def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
         from ..core.signal.denoising import denoise
         from ..core.signal.filters import median
@@ -93,6 +100,9 @@ class MOTIONWRIGHT_OT_shape(options.ShapeOptions, ValueOperator):
 
     bl_idname = "motionwright.shape"
     bl_label = "Shape"
+
+    def unused(self) -> set[str]:
+        return {"amount"} if self.curve == "CUSTOM" else set()
 
     def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
         import bpy
@@ -134,7 +144,7 @@ class MOTIONWRIGHT_OT_reset_curve(QuickOperator):
         return ""
 
 
-class MOTIONWRIGHT_OT_spectrum(options.RangeOptions, options.BoneOptions, MotionOperator):
+class MOTIONWRIGHT_OT_spectrum(options.RangeOptions, options.BoneOptions, ScopedOperator):
     """Plot the frequencies in the motion, and suggest a cutoff"""
 
     bl_idname = "motionwright.spectrum"
@@ -172,7 +182,7 @@ class MOTIONWRIGHT_OT_use_suggested_cutoff(QuickOperator):
         return ""
 
 
-class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, options.BoneOptions, MotionOperator):
+class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, options.BoneOptions, ScopedOperator):
     """Fit a few Bezier keys to the motion, so that no joint moves further than the tolerance"""
 
     bl_idname = "motionwright.reduce_keys"

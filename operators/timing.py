@@ -10,6 +10,7 @@ from ..core.work import Work, stage
 from .bridge import curve_widgets
 from .bridge.stored import options
 from .runner import MotionOperator, QuickOperator
+from .scoped import ScopedOperator
 from .wording import counted, replanted
 
 if TYPE_CHECKING:
@@ -26,11 +27,12 @@ def _commit_map(
     import numpy as np
 
     from ..core.edit.scope import Scope, with_bones_of
-    from ..core.timing.resampling import retime
+    from ..core.timing.resampling import keeping_loop, retime
     from .bridge import edits
 
     take.rig.check_size(range(len(time)))
-    clip, result = take.clip, retime(take.clip, time)
+    clip, time = take.clip, keeping_loop(take.clip, time)
+    result = retime(clip, time)
     if scope and scope.bones is not None:
         held = result.poses(np.minimum(np.arange(len(clip)), len(result) - 1))
         count = yield from edits.commit(take, with_bones_of(clip, held, scope.bones), keep_contacts)
@@ -45,7 +47,7 @@ def _commit_map(
     return f"{len(clip):,} frames to {len(result):,}{replanted(count)}"
 
 
-class _TimeOperator(options.ScopeOptions, MotionOperator):
+class _TimeOperator(options.ScopeOptions, ScopedOperator):
     needs = "OBJECT"
 
     def time_map(self, context: Any, clip: "Clip", scope: "Scope") -> "TimeMap":
@@ -172,7 +174,7 @@ class MOTIONWRIGHT_OT_remove_frame_pair(QuickOperator):
         return ""
 
 
-class MOTIONWRIGHT_OT_shift(options.ScopeOptions, MotionOperator):
+class MOTIONWRIGHT_OT_shift(options.ScopeOptions, ScopedOperator):
     """Move the take along the timeline. Selected bones, or a range, lag or lead within the take's own frames"""
 
     bl_idname = "motionwright.shift"
@@ -201,7 +203,7 @@ class MOTIONWRIGHT_OT_shift(options.ScopeOptions, MotionOperator):
         return f"Shifted by {counted(self.frames, 'frame')}{replanted(count)}"
 
 
-class MOTIONWRIGHT_OT_reverse(options.ScopeOptions, MotionOperator):
+class MOTIONWRIGHT_OT_reverse(options.ScopeOptions, ScopedOperator):
     """Play the take backward"""
 
     bl_idname = "motionwright.reverse"
@@ -218,6 +220,7 @@ class MOTIONWRIGHT_OT_reverse(options.ScopeOptions, MotionOperator):
         take = yield from edits.open_keys(context.active_object)
         clip, scope, frames = take.clip, edits.scope_of(take, self), np.arange(len(take.clip))
         result, is_whole = reverse(clip, scope.start, scope.stop), scope.stop - scope.start == len(clip)
+        frames[scope.start : scope.stop] = frames[scope.start : scope.stop][::-1].copy()
         if scope.bones is None:
             count = yield from edits.commit(
                 take, scope.applied(clip, result), self.keep_contacts and not is_whole, scope, frames

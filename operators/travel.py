@@ -25,11 +25,10 @@ class _TravelOperator(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from .bridge import takes
-        from .shared import mixes
 
         take = yield from stage(takes.open_take(context.active_object), 0, 0.2)
         clip, summary = yield from stage(self.edit(take, take.known_body), 0.2, 0.7)
-        self.warn((yield from stage(mixes.commit_cyclic(take, clip), 0.7, 1)), take.rig.shortfall)
+        yield from stage(take.commit(clip), 0.7, 1)
         return summary
 
     def planted(self, clip: "Clip", body: "Body", summary: str) -> Work[tuple["Clip", str]]:

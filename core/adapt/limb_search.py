@@ -1,6 +1,7 @@
 """Finds the two legs and two arms: mirrored chains of two long bones, with names as a tie-breaker."""
 
 from itertools import combinations
+from math import dist
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ class LimbSearch:
             for middle, lower, lower_cost in ups:
                 for top, upper, upper_cost in links.get(middle, []):
                     # A hand or foot is shorter than the bone above it.
-                    cost = lower_cost + upper_cost + float(np.clip(beyond[end] / lower - 0.9, 0, 0.5))
+                    cost = lower_cost + upper_cost + min(max(beyond[end] / lower - 0.9, 0), 0.5)
                     cost += 0.8 * (not self.fleshed[top])
                     found.append(((top, middle, end), upper + lower, min(upper, lower), cost))
         longest = max((shorter for _, _, shorter, cost in found if cost < 0.25), default=0.0) or 1.0
@@ -98,15 +99,15 @@ class LimbSearch:
             for chain in chains
         ]
         shortlist = sorted((chain for chain in named if chain.score > 0.15), key=lambda chain: -chain.score)[:SHORTLIST]
-        pairs = []
+        pairs, depths, rest = [], self.tree.depths.tolist(), self.places[0].tolist()
         for a, b in combinations(shortlist, 2):
             mismatch = abs(a.reach - b.reach) / max(a.reach, b.reach)
             if mismatch < 0.25 and not self._related(a, b):
                 sides = {self.hints[chain.joints[2]].side for chain in (a, b)}
-                uneven = self.tree.depths[list(a.joints)] - self.tree.depths[list(b.joints)]
-                doubt = 3 * mismatch + 0.3 * uneven.any() + 2 * (sides not in ({None}, {"L", "R"}))
+                is_uneven = any(depths[ours] != depths[theirs] for ours, theirs in zip(a.joints, b.joints, strict=True))
+                doubt = 3 * mismatch + 0.3 * is_uneven + 2 * (sides not in ({None}, {"L", "R"}))
                 # Collar bones start together; limbs do not.
-                doubt += 1.0 * (length(self.places[0, a.joints[0]] - self.places[0, b.joints[0]]) < 0.09 * a.reach)
+                doubt += 1.0 * (dist(rest[a.joints[0]], rest[b.joints[0]]) < 0.09 * a.reach)
                 pairs.append(Pair((a, b), a.score + b.score - doubt))
         distinct: list[Pair] = []
         for pair in sorted(pairs, key=lambda pair: -pair.score):

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..blend.closed import loop_of
 from ..body import Body
 from ..clip import Clip
 from ..contacts import Contact
+from ..edit.placing import Move
 from ..edit.travel import in_place
 from ..errors import MotionError
 from ..feet.detection import with_contacts
@@ -37,8 +39,22 @@ class Retargeted:
 def retarget(
     clip: Clip, source: Body, target: Body, settings: Settings | None = None, base: Clip | None = None
 ) -> Work[Retargeted]:
-    """`base` is the target at rest over the same frames; its sizes and limb lengths may change over time."""
-    return (yield from Retargeting(clip, source, target, settings or Settings(), base).run())
+    """`base` is the target at rest over the same frames; its sizes and limb lengths may change over time.
+
+    A loop stays one.
+    """
+    settings = settings or Settings()
+    if (loop := loop_of(clip, source)) is None:
+        return (yield from Retargeting(clip, source, target, settings, base).run())
+    many, margin = loop.surrounded()
+    base = base and replace(base.poses((np.arange(len(many)) - margin).clip(0, len(clip) - 1)), start=many.start)
+    done = yield from Retargeting(many, source, target, settings, base).run()
+    start, end = hips_track(done.clip.poses(np.array([margin, margin + len(clip) - 1])), target)
+    # What the source does not add up from cycle to cycle, the result must not either.
+    travels = loop.move.shift[:2].any() and settings.travel is not Travel.IN_PLACE
+    move = Move.taking(start, np.where([travels, travels, loop.move.shift[2] != 0], end, start), loop.move.angle)
+    closed = replace(loop, body=target, bone=target.carrier, move=move).from_middle(done.clip, margin).clip
+    return Retargeted(replace(closed, markers=clip.markers), done.ground.cut(margin, margin + len(clip)))
 
 
 class Retargeting:

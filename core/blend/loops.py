@@ -104,8 +104,8 @@ class Loop:
         clip = Move.taking(path, start, -angle * share).applied(self.clip, self.bone)
         return replace(self, clip=on_moving_floor(clip) if angle or way.any() else clip, move=Move.none())
 
-    def planted(self) -> Work["Loop"]:
-        """Planted as the middle one of several, so that a step across the seam holds too."""
+    def surrounded(self) -> tuple[Clip, int]:
+        """With a margin of its own repeats on both sides, for a tool that knows nothing of loops; and that margin."""
         period = len(self.clip) - 1
         spare = int(np.ceil(self.clip.fps / period))
         margin, many = min(round(1.5 * self.clip.fps), spare * period), self.repeated(2 * spare + 1)
@@ -113,13 +113,21 @@ class Loop:
         back = Move.none()
         for _ in range(spare):
             back = back.then(self.move.inverse)
-        many = back.applied((yield from plant(many, self.body)), self.bone)
+        return back.applied(many, self.bone), margin
+
+    def from_middle(self, many: Clip, margin: int) -> "Loop":
+        """With the middle cycle of what a tool has made of `surrounded`."""
+        period = len(self.clip) - 1
         # Both ends stand in the same footprints, so fading from one to the other moves no foot.
         cycle, fade = many.cut(margin, margin + period + 1), min(margin // 3, period) + 1
         onward = self.move.inverse.applied(many.cut(margin + period, margin + period + fade), self.bone)
         opening = mixed(onward, cycle.cut(0, fade), ease(np.linspace(0, 1, fade)))
-        clip = cycle.patched([opening])
-        return replace(self, clip=replace(clip, start=self.clip.start))
+        return replace(self, clip=replace(cycle.patched([opening]), start=self.clip.start))
+
+    def planted(self) -> Work["Loop"]:
+        """So that a step across the seam holds too."""
+        many, margin = self.surrounded()
+        return self.from_middle((yield from plant(many, self.body)), margin)
 
 
 def close_loop(source: Source, first: int, last: int, straight: bool | None = None) -> Loop:

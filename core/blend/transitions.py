@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from ..errors import MotionError
 from ..spans import ease
 from ..work import finish
 from .blending import Blend
+from .closed import unrolled
 from .meeting import SAME, meeting
 from .registration import Registration
 from .source import Source
 
 SEARCHED = 12.0  # seconds at the end of one take and at the start of the next
-SHORTEST, LONGEST = 0.3, 1.0  # seconds
+SHORTEST, LONGEST, ROOM = 0.3, 1.0, 2.0  # seconds
 # What it costs, as a distance, to lose a second of a take, and to lose all of it.
 PER_SECOND, PER_TAKE = 0.025, 0.3
 
@@ -91,6 +93,20 @@ def best_bridge(
         row, column = np.unravel_index((distances + rows[1][:, None] + columns[1]).argmin(), distances.shape)
         length = seconds or min(max(length, length_for(float(distances[row, column]))), longest)
     return bridge(first, second, (int(rows[0][row]), int(columns[0][column])), length, earliest)
+
+
+def with_room(sources: Sequence[Source], forced: Sequence[bool]) -> list[Source]:
+    """A short loop is repeated if a blend leads into or out of it. `forced` marks the joins that must be blends."""
+    joins = zip(pairwise(sources), forced, strict=True)
+    blended = [False, *(must or _butt_joint(*pair) is None for pair, must in joins), False]
+    clips = [
+        unrolled(source.clip, source.body, ROOM) if any(sides) else source.clip
+        for source, sides in zip(sources, pairwise(blended), strict=True)
+    ]
+    return [
+        own if clip is own.clip else Source(clip, own.body, own.metric)
+        for own, clip in zip(sources, clips, strict=True)
+    ]
 
 
 def _butt_joint(first: Source, second: Source) -> Bridge | None:

@@ -44,12 +44,19 @@ def convolved(values: np.ndarray, kernels: Sequence[Kernel], loop: bool = False)
         count, margin, rows = frames - 1, 0, rows[:, :-1]
     else:
         count, margin = fft.next_fast_len(frames + 2 * reach, real=True), reach
-        period = np.hstack([rows, -rows[:, -2:0:-1]])
-        rows = period.take(np.arange(-margin, frames + margin), axis=1, mode="wrap")
+        rows = np.hstack([_mirrored(rows, -margin, 0), rows, _mirrored(rows, frames, frames + margin)])
     spectrum = fft.rfft(rows, count)
     for kernel in kernels:
         result = fft.irfft(spectrum * kernel.gain(fft.rfftfreq(count)), count)
-        yield (result.take(np.arange(margin, margin + frames), axis=1, mode="wrap") + line).T.reshape(values.shape)
+        result = np.hstack([result, result[:, :1]]) if loop else result[:, margin : margin + frames]
+        yield (result + line).T.reshape(values.shape)
+
+
+def _mirrored(rows: np.ndarray, start: int, stop: int) -> np.ndarray:
+    """Frames beyond the ends, as the rows go on when turned about each end in turn."""
+    last = rows.shape[1] - 1
+    frames = np.arange(start, stop) % (2 * last)
+    return rows[:, np.minimum(frames, 2 * last - frames)] * np.where(frames > last, -1, 1)
 
 
 def _steady_ends(rows: np.ndarray, reach: int) -> np.ndarray:

@@ -10,26 +10,13 @@ from ..clip import Clip
 from ..errors import MotionError
 from ..signals import Signals
 from ..smoothing import running_median
-from ..vectors import length
 from .convolution import Kernel, b_spline, convolved, windowed_sinc
-
-
-def is_loop(signals: Signals) -> bool:
-    """Whether the last frame repeats the pose of the first, and leads on into the second."""
-    if len(signals.values) < 8 or signals.roams.all():
-        return False
-    values = signals.values[[0, 1, -2, -1]][:, ~signals.roams] * signals.weights[~signals.roams, None]
-    first, last = values[1] - values[0], values[-1] - values[-2]
-    swing = max(length(first).max(), length(last).max())
-    return bool(
-        length(values[-1] - values[0]).max() < min(1e-4, 0.02 * swing) and length(first - last).max() < 0.7 * swing
-    )
 
 
 def smoothed(signals: Signals, kernels: Sequence[Kernel], loop: bool | None = None) -> list[np.ndarray]:
     """The values under each kernel. No kernel reaches across a cut. Unless told, it finds out if the clip loops."""
     values, spans = signals.unbroken()
-    wraps = len(spans) == 1 and (is_loop(signals) if loop is None else loop)
+    wraps = len(spans) == 1 and (signals.is_loop if loop is None else loop)
     parts = [list(convolved(values[start:stop], kernels, wraps)) for start, stop in spans]
     return [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
 

@@ -30,13 +30,17 @@ def retime(clip: Clip, time: TimeMap) -> Clip:
     return replace(signals.rebuilt(values, nearest), contacts=contacts, markers=markers, channels=channels)
 
 
+def keeping_loop(clip: Clip, time: TimeMap) -> TimeMap:
+    """A loop must end on its last pose, even if that falls between the new frames."""
+    reaching = time.reaching(len(clip) - 1)
+    return reaching if reaching is not time and Signals(clip).is_loop else time
+
+
 def at_rate(clip: Clip, fps: float) -> Clip:
     """With another number of frames a second, at the same speed."""
-    return (
-        clip
-        if abs(clip.fps / fps - 1) < 1e-6
-        else replace(retime(clip, TimeMap.steady(len(clip), clip.fps / fps)), fps=fps)
-    )
+    if abs(clip.fps / fps - 1) < 1e-6:
+        return clip
+    return replace(retime(clip, keeping_loop(clip, TimeMap.steady(len(clip), clip.fps / fps))), fps=fps)
 
 
 def reverse(clip: Clip, start: int = 0, stop: int | None = None) -> Clip:

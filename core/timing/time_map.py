@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from ..errors import MotionError
+from ..errors import MotionError, check_frame
 
 MOST_FRAMES = 1_000_000
 
@@ -31,6 +31,13 @@ class TimeMap:
 
     def new(self, old: float) -> float:
         return float(np.interp(old, self.old, np.arange(len(self))))
+
+    def reaching(self, last: int) -> "TimeMap":
+        """Stretched or squeezed by up to half a frame in all, so that its last frame shows this time."""
+        if len(self) < 2 or last - self.old[-1] < 1e-6:
+            return self
+        end = len(self) - 1 + (last - self.old[-1]) / self.speeds[-1]
+        return TimeMap(np.interp(np.linspace(0, end, round(end) + 1), np.r_[: len(self), end], np.r_[self.old, last]))
 
     @classmethod
     def steady(cls, frames: int, speed: float) -> "TimeMap":
@@ -69,8 +76,8 @@ class TimeMap:
         if not pairs:
             raise MotionError("Add at least one pair of frames")
         last, points = start + frames - 1, sorted({(start, start), *pairs})
-        if outside := [old for old, _ in pairs if not start <= old <= last]:
-            raise MotionError(f"Frame {outside[0]} is not in the take, which runs from {start} to {last}")
+        for old, _ in pairs:
+            check_frame(old, range(start, last + 1))
         for (old, new), (next_old, next_new) in itertools.pairwise(points):
             if next_old == old or next_new <= new:
                 raise MotionError(

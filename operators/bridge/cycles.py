@@ -1,15 +1,19 @@
 """Curves that repeat for ever."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from ...core import rotations as rot
 from ...core.vectors import length
-from . import actions, other_channels
+from . import actions, channels, notes, other_channels
 from .channels import Basis
+from .rigs import PlainRig
 
 MOST_TURN, MOST_SHIFT = 0.05, 0.01  # radians, and a share of the rig
+SEAMLESS = 0.002  # radians
 OPENED = "The result is no straight loop, so it no longer repeats for ever. Make Loop can make it one"
 
 
@@ -35,6 +39,28 @@ def end_cycles(obj: Any) -> None:
         for curve in actions.curves_of(owner):
             if modifier := _cycles(curve):
                 curve.modifiers.remove(modifier)
+
+
+@contextmanager
+def kept(rig: PlainRig, basis: Basis) -> Iterator[None]:
+    """For a block that keys `basis`: a loop that repeated for ever still does, unless its ends no longer meet."""
+    was_loop = is_cyclic(rig.obj) and _ends_meet(_keyed_ends(rig))
+    yield
+    if was_loop and _ends_meet(basis):
+        make_cyclic(rig.obj)
+    elif was_loop:
+        end_cycles(rig.obj)
+        notes.add(OPENED)
+
+
+def _keyed_ends(rig: PlainRig) -> Basis:
+    span = actions.key_range(curves := actions.curves_of(rig.obj))
+    return channels.read(rig.nodes, curves, np.array([span.start, span.stop - 1], float))
+
+
+def _ends_meet(basis: Basis) -> bool:
+    """Places may differ, since they repeat with an offset."""
+    return bool(rot.angle(rot.change(basis.rotations[0], basis.rotations[-1])).max() < SEAMLESS)
 
 
 def closed_like(base: Basis, edited: Basis, sizes: np.ndarray) -> Basis | None:

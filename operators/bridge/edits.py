@@ -10,7 +10,7 @@ from ...core.blend.closed import loop_of, planted_whole
 from ...core.clip import Clip
 from ...core.edit.replanting import replant
 from ...core.edit.scope import Scope
-from ...core.errors import MotionError
+from ...core.errors import MotionError, check_frame
 from ...core.work import Work, stage
 from . import keys, records, writing
 from .adapters import adapted, keyed_rig, plain_rig
@@ -60,10 +60,7 @@ def frames_of(clip: Clip, first: int, last: int) -> tuple[int, int]:
 
 def frame_of(clip: Clip, frame: int) -> int:
     """A frame on the timeline as one of the clip's."""
-    if not 0 <= frame - clip.start < len(clip):
-        raise MotionError(
-            f"Frame {frame} is not in the take, which runs from {clip.start} to {clip.start + len(clip) - 1}"
-        )
+    check_frame(frame, range(clip.start, clip.start + len(clip)))
     return frame - clip.start
 
 
@@ -111,7 +108,7 @@ def replanted(
     planted, count = yield from stage(
         replant(edited, take.body, None if before is None else take.clip, scope, firm_hips), 0.3, 0.7
     )
-    if count and loop_of(edited, take.body) and not loop_of(planted, take.body):
+    if count and (planted.rotations[[0, -1]] != edited.rotations[[0, -1]]).any() and loop_of(edited, take.body):
         planted = yield from stage(planted_whole(edited, take.body), 0.7, 0.7)
     if count:
         basis = yield from stage(take.basis_for(planted, new), 0.7, 1)

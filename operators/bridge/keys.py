@@ -62,9 +62,18 @@ def sample(curve: FCurve, frames: np.ndarray) -> np.ndarray:
     if _is_dense(curve, keys, frames):
         return keys[:, 1]
     plain = len(keys) > 0 and not len(curve.modifiers) and curve.extrapolation == "CONSTANT"
-    if plain and (((keys[:, 1] == keys[0, 1]).all() and len(keys) < 3) or (kinds(curve) == LINEAR).all()):
+    if plain and _is_straight(curve, keys):
         return np.interp(frames, keys[:, 0], keys[:, 1])
     return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
+
+
+def _is_straight(curve: FCurve, keys: np.ndarray) -> bool:
+    """From each key to the next. Between equal keys, a step is straight too, and so is a Bezier with level handles."""
+    if len(keys) == 1 or ((kind := kinds(curve)[:-1]) == LINEAR).all():
+        return True
+    if np.ptp(keys[:, 1]) > 0 or kind.max() > BEZIER:
+        return False
+    return kind.max() < BEZIER or all((points(curve, name)[:, 1] == keys[0, 1]).all() for name in _POINTS[1:])
 
 
 def ensure_curve(store: Any, path: str, index: int, group: str = "") -> FCurve:
@@ -82,18 +91,20 @@ def write(
     """Make the curve show these values. Where it has a key on every frame, only the `changed` ones are touched."""
     keys = points(curve)
     curve.mute = False
-    if changed is not None and _is_dense(curve, keys, frames) and np.isfinite(keys).all():
-        step = np.where(changed, values - keys[:, 1], 0)
-        if curve.keyframe_points[0].interpolation == "BEZIER":
-            for name in ("handle_left", "handle_right"):
-                handles = points(curve, name)
-                handles[:, 1] += step
-                curve.keyframe_points.foreach_set(name, handles.ravel())
-        keys[changed, 1] = values[changed]
-        curve.keyframe_points.foreach_set("co", keys.ravel())
-    else:
+    if changed is None or not (_is_dense(curve, keys, frames) and np.isfinite(keys).all()):
         replace(curve, frames, values, kind)
-    curve.update()
+        curve.update()
+        return
+    step, has_handles = np.where(changed, values - keys[:, 1], 0), (kinds(curve) == BEZIER).any()
+    np.copyto(keys[:, 1], values, where=changed)
+    curve.keyframe_points.foreach_set("co", keys.ravel())
+    # Blender works out the handles of other keys when the artist makes them Bezier.
+    if has_handles:
+        for name in _POINTS[1:]:
+            handles = points(curve, name)
+            handles[:, 1] += step
+            curve.keyframe_points.foreach_set(name, handles.ravel())
+        curve.update()
 
 
 def _drop_modifiers(curve: FCurve) -> None:
@@ -113,11 +124,11 @@ def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) ->
     curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), kind, np.int32))
 
 
-def _table(curve: FCurve) -> dict[str, np.ndarray]:
+def table_of(curve: FCurve) -> dict[str, np.ndarray]:
     return {name: kinds(curve, name) for name in _KINDS} | {name: points(curve, name) for name in _POINTS}
 
 
-def _set_table(curve: FCurve, table: dict[str, np.ndarray]) -> None:
+def set_table(curve: FCurve, table: dict[str, np.ndarray]) -> None:
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(table["co"]))
     for name, column in table.items():
@@ -128,7 +139,7 @@ def _set_table(curve: FCurve, table: dict[str, np.ndarray]) -> None:
 def copy_curve(curve: FCurve, store: Any) -> None:
     copy = ensure_curve(store, curve.data_path, curve.array_index, curve.group.name if curve.group else "")
     copy.extrapolation, copy.mute = curve.extrapolation, curve.mute
-    _set_table(copy, _table(curve))
+    set_table(copy, table_of(curve))
 
 
 def write_bezier(
@@ -143,11 +154,11 @@ def write_bezier(
     if whole is not None:
         if not _is_dense(curve, points(curve), whole):
             replace(curve, whole, sample(curve, whole), LINEAR)
-        old = _table(curve)
+        old = table_of(curve)
         early, late = old["co"][:, 0] < frames[0], old["co"][:, 0] > frames[-1]
         table = {name: np.concatenate([old[name][early], column, old[name][late]]) for name, column in table.items()}
     _drop_modifiers(curve)
-    _set_table(curve, table)
+    set_table(curve, table)
 
 
 def move(curves: list[FCurve], pivot: float, scale: float, shift: float = 0.0) -> None:

@@ -13,12 +13,12 @@ from ...core.adapt.retargeting import retarget
 from ...core.adapt.upright import turned_upright
 from ...core.clip import Clip
 from ...core.edit.travel import rooted_like
-from ...core.errors import MotionError
+from ...core.errors import MotionError, check_frame
 from ...core.feet.detection import with_contacts
 from ...core.timing.resampling import at_rate
 from ...core.vectors import UP
 from ...core.work import Work, stage
-from . import actions, characters, keys, other_channels, records, takes
+from . import actions, characters, keys, notes, other_channels, records, takes
 from .adapters import plain_rig
 from .channels import AT_REST, OBJECT
 from .hierarchy import Hierarchy
@@ -155,6 +155,7 @@ def keying(host: Take, clip: Clip) -> Work[Callable[[str], Any]]:
     clip = replace(turned_upright(host.located(clip), host.up, back=True), channels={})
     rest = yield from characters.at_rest(rig, clip)
     basis = yield from rig.basis_for(rest, clip, switches)
+    notes.add(rig.shortfall)
 
     def write(name: str) -> Any:
         characters.write_take(rig, rest, basis, clip, name, switches)
@@ -193,8 +194,8 @@ def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None
 def frame_of(action: Any, clip: Clip, frame: int) -> int:
     """A frame of an action as one of the clip that `clip_for` made of it, which may be at another rate."""
     first, last = (round(end) for end in action.frame_range) if action.use_frame_range else _keyed_ends(action)
-    if not (first <= frame <= last or first == last):
-        raise MotionError(f'Frame {frame} is not in "{action.name}", which runs from {first} to {last}')
+    if first < last:
+        check_frame(frame, range(first, last + 1), f'"{action.name}"')
     return round((frame - first) * (len(clip) - 1) / (last - first)) if first < last else 0
 
 

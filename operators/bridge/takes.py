@@ -17,7 +17,7 @@ from ...core.feet.tracks import located
 from ...core.timing.rate import likely_rate
 from ...core.vectors import UP
 from ...core.work import Work
-from . import actions, bone_maps, fits, keys, records, writing
+from . import actions, bone_maps, fits, keys, notes, records, writing
 from .adapters import rig_for
 from .channels import Basis
 from .evaluation import follows_another_object, needs_evaluation
@@ -67,7 +67,9 @@ class Take:
         return self.body
 
     def basis_for(self, clip: Clip, before: Reading | None = None) -> Work[Basis]:
-        return self.rig.basis_for(before or self.reading, turned_upright(clip, self.up, back=True))
+        basis = yield from self.rig.basis_for(before or self.reading, turned_upright(clip, self.up, back=True))
+        notes.add(self.rig.shortfall)
+        return basis
 
     def located(self, clip: Clip) -> Clip:
         """With each contact's place in the world, to draw."""

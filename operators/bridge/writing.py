@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.clip import Clip
 from ...core.errors import MotionError
-from . import actions, channels, keys, originals, other_channels, records
+from . import actions, channels, cycles, keys, originals, other_channels, records
 from .channels import Basis
 from .evaluation import is_mixed
 from .rigs import PlainRig
@@ -20,6 +20,12 @@ def write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live
 
     Unless the edit `is_live`, its keys become the base for any later live edit.
     """
+    with cycles.kept(rig, basis):
+        _write(rig, before, basis, clip, is_live)
+    remember(rig, clip)
+
+
+def _write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool) -> None:
     obj, frames = rig.obj, np.arange(len(clip)) + float(clip.start)
     curves = actions.curves_of(obj)
     changed = _animated(rig, basis) if before is None else channels.differences(before, basis, rig.key_sizes)
@@ -39,7 +45,6 @@ def write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live
             originals.start_companion_edit(obj, companion)
             other_channels.write(companion, frames, clip.channels, name)
         records.store_timing(obj, clip)
-    remember(rig, clip)
 
 
 def shift(rig: PlainRig, clip: Clip, frames: int) -> None:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from ...core.adapt.point_pairs import follow_points
-from ...core.adapt.retargeting import Retargeted, Retargeting
+from ...core.adapt.retargeting import Retargeted, Retargeting, retarget
+from ...core.adapt.settings import Settings
 from ...core.adapt.together import retarget_together
+from ...core.body import Body
 from ...core.clip import Clip
 from ...core.feet.tracks import located
 from ...core.timing.resampling import at_rate
@@ -67,7 +69,7 @@ class Target:
         take = replace(take, clip=at_rate(take.clip, rate)) if rate else take
         rest = yield from stage(characters.at_rest(self.rig, take.clip), 0, 0.05)
         if self.character:
-            done = yield from stage(self._actor(take, rest).run(), 0.05, 0.8)
+            done = yield from stage(retarget(*self._actor(take, rest)), 0.05, 0.8)
             return (yield from stage(self._finish(take, rest, done), 0.8, 1))
         pairs = fits.point_pairs(take.rig, self.rig)
         clip, miss = yield from stage(follow_points(take.clip, take.body, rest.clip, pairs, self._floor()), 0.05, 0.8)
@@ -81,17 +83,15 @@ class Target:
         rests, results = [], []
         for target, own in cast:
             rests.append((yield from stage(characters.at_rest(target.rig, own.clip), 0, 0.05)))
-        actors = [target._actor(own, rest) for (target, own), rest in zip(cast, rests, strict=True)]
+        actors = [Retargeting(*target._actor(own, rest)) for (target, own), rest in zip(cast, rests, strict=True)]
         both = yield from stage(retarget_together(*actors), 0.05, 0.8)
         for (target, own), rest, done in zip(cast, rests, both, strict=True):
             results.append((yield from stage(target._finish(own, rest, done), 0.8, 1)))
         return results
 
-    def _actor(self, take: Take, rest: Reading) -> Retargeting:
+    def _actor(self, take: Take, rest: Reading) -> tuple[Clip, Body, Body, Settings, Clip]:
         assert self.character
-        return Retargeting(
-            take.clip, take.known_body, self.character.body, fits.settings(self.obj, self.options), rest.clip
-        )
+        return take.clip, take.known_body, self.character.body, fits.settings(self.obj, self.options), rest.clip
 
     def _finish(self, take: Take, rest: Reading, done: Retargeted) -> Work[Result]:
         assert self.character

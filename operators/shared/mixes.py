@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.blend.blending import Blend
-from ...core.blend.closed import loop_of, planted_whole, unrolled
+from ...core.blend.closed import planted_whole
 from ...core.blend.layers import Layer
 from ...core.blend.loops import NoCycleError, close_loop, find_cycle
 from ...core.blend.registration import Registration, register, side_by_side
@@ -19,11 +19,10 @@ from ...core.edit.travel import in_place, is_in_place, with_travel
 from ...core.errors import MotionError
 from ...core.feet.detection import with_contacts
 from ...core.work import Work, stage
-from ..bridge import cycles, edits, other_takes
+from ..bridge import edits, other_takes
 from ..bridge.takes import Take
 from . import reports
 
-ROOM = 2.0  # seconds
 Matches = Sequence[tuple[int, int]]
 
 
@@ -49,14 +48,6 @@ class Mixer:
             self.is_in_place = is_in_place(clip)
         return Source(with_travel(clip, self.body) if is_in_place(clip) else clip, self.body, self.metric)
 
-    def roomy(self, source: Source) -> Source:
-        """For a transition."""
-        return (
-            Source(clip, self.body, self.metric)
-            if (clip := unrolled(source.clip, self.body, ROOM)) is not source.clip
-            else source
-        )
-
     def placed(self, clip: Clip) -> Clip:
         return in_place(clip, self.body) if self.is_in_place else clip
 
@@ -64,9 +55,9 @@ class Mixer:
         clip = yield from planted_whole(clip, self.body)
         return self.placed(clip), reports.planted(clip, self.body)
 
-    def commit(self, clip: Clip, times: np.ndarray) -> Work[str]:
+    def commit(self, clip: Clip, times: np.ndarray) -> Work[None]:
         """`times` are those of the rig's own take on each new frame; controls that move no joint follow them."""
-        return commit_cyclic(self.take, clip, np.round(times).astype(int).clip(0, len(self.take.clip) - 1))
+        return self.take.commit(clip, np.round(times).astype(int).clip(0, len(self.take.clip) - 1))
 
     def frame_pairs(self, action: Any, other: Source, matches: Matches) -> list[tuple[int, int]]:
         own = self.take.clip
@@ -142,19 +133,6 @@ def _repeated(source: Source, frames: int, name: str) -> Source:
         raise MotionError(f'"{name}" has no cycle to repeat. Switch Repeat to Fit off') from None
     clip = replace(loop.repeated(2 * frames // (len(loop.clip) - 1) + 2), markers=())
     return Source(clip, source.body, source.metric)
-
-
-def commit_cyclic(take: Take, clip: Clip, frames: np.ndarray | None = None) -> Work[str]:
-    """A take that repeated for ever still does if it can. If not, that is returned as a warning."""
-    obj, was_cyclic = take.rig.obj, cycles.is_cyclic(take.rig.obj)
-    loop = loop_of(clip, take.known_body) if was_cyclic else None
-    yield from take.commit(clip, frames)
-    if loop and not loop.move.angle:
-        cycles.make_cyclic(obj)
-    elif was_cyclic:
-        cycles.end_cycles(obj)
-        return cycles.OPENED
-    return ""
 
 
 def match_note(distance: float) -> str:

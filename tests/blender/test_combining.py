@@ -432,3 +432,40 @@ def test_a_sequence_carries_custom_properties_along():
     ops.build_sequence()
     glow = stage.sample(lambda: rig["glow"], stage.frames(rig))
     assert glow[-1] == pytest.approx(1) and glow[len(glow) // 2 + 12] < 0.5 < glow[len(glow) // 2 - 20]
+
+
+def _seam(rig):
+    """The largest difference in a rotation between the last frame and the first."""
+    ends = [stage.keys(curve)[[0, -1], 1] for curve in stage.curves(rig) if "rotation" in curve.data_path]
+    return np.ptp(ends, axis=1).max()
+
+
+@pytest.mark.parametrize(
+    ("tool", "options"), [("retime", {"speed": 1.37}), ("change_frame_rate", {"fps": 24}), ("denoise", {"strength": 8})]
+)
+def test_a_loop_stays_closed(tool, options):
+    rig = stage.bvh("cmu/16_15.bvh", **CMU)
+    ops.make_loop(is_cyclic=True)
+    getattr(ops, tool)(**options)
+    assert _seam(rig) < 1e-4 and stage.module("operators.bridge.cycles").is_cyclic(rig)
+
+
+def test_a_trimmed_loop_no_longer_repeats_and_says_so(capfd):
+    rig = stage.bvh("cmu/16_15.bvh", **CMU)
+    ops.make_loop(is_cyclic=True)
+    ops.trim(frame_start=3, frame_end=20)
+    assert not any(curve.modifiers for curve in stage.curves(rig))
+    assert "no longer repeats" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("travel", ["SCALED", "IN_PLACE"])
+def test_a_retargeted_loop_is_a_loop(travel):
+    source = stage.bvh("cmu/16_15.bvh", **CMU)
+    ops.make_loop()
+    rig = stage.retarget(source, stage.imported("m2m-sample-rig.glb"), travel=travel)
+    track = stage.track(rig, ["pelvis", "foot_l", "foot_r", "hand_l"])
+    way = track[-1] - track[0]
+    assert _seam(rig) < 1e-4 and np.ptp(way, axis=0).max() < 1e-4 and abs(way[0, 2]) < 1e-4
+    assert length(way[0]) < 1e-4 if travel == "IN_PLACE" else length(way[0]) > 1
+    jolts = length(np.diff(np.concatenate([track[:-1], track + way]), 2, axis=0)).max(axis=1)
+    assert jolts[len(track) - 3 : len(track)].max() <= jolts[1 : len(track) - 4].max()

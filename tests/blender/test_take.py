@@ -67,6 +67,17 @@ def test_blender_shows_what_was_written(rig, change):
     assert np.allclose(edited.pose.positions[:, 1:], stage.track(rig, edited.skeleton.names[1:]), atol=2e-5)
 
 
+def test_equal_keys_with_tilted_handles_are_not_read_as_still(rig):
+    curve = stage.curve(rig, 'pose.bones["head"].rotation_quaternion', 1)
+    curve.keyframe_points.clear()
+    for frame in (1, 60):
+        curve.keyframe_points.insert(frame, 0)
+    first = curve.keyframe_points[0]
+    first.handle_right_type, first.handle_right = "FREE", (20, 0.5)
+    clip = read(rig).clip
+    assert np.ptp(clip.rotations[:, clip.skeleton.index("head")], axis=0).max() > 0.1
+
+
 def test_fix_footskate_within_a_range(rig):
     before = stage.track(rig)
     ops.fix_footskate(frame_start=20, frame_end=60)
@@ -155,10 +166,10 @@ def test_cancelled_work_changes_nothing(rig):
 
 def test_result_plays_without_the_add_on(rig):
     character = stage.retarget(rig, stage.character())
-    shown, handlers = stage.track(character, LIMBS), len(bpy.app.handlers.frame_change_post)
+    shown = stage.track(character, LIMBS)
     bpy.ops.preferences.addon_disable(module=stage.MODULE)
     try:
-        assert len(bpy.app.handlers.frame_change_post) == handlers - 1
+        assert not bpy.app.handlers.frame_change_post
         assert np.array_equal(stage.track(character, LIMBS), shown)
     finally:
         bpy.ops.preferences.addon_enable(module=stage.MODULE)
