@@ -28,7 +28,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
         name="Folder",
         description="Of BVH, FBX and glTF takes. If empty: the source's actions",
         subtype="DIR_PATH",
-        options=RELATIVE_PATH,
+        options={"SKIP_SAVE", *RELATIVE_PATH},
     )
     source: rig_name("Source", "The rig whose actions are the takes, if no folder is given")
     output: EnumProperty(

@@ -52,7 +52,8 @@ def retarget(
     start, end = hips_track(done.clip.poses(np.array([margin, margin + len(clip) - 1])), target)
     # What the source does not add up from cycle to cycle, the result must not either.
     travels = loop.move.shift[:2].any() and settings.travel is not Travel.IN_PLACE
-    move = Move.taking(start, np.where([travels, travels, loop.move.shift[2] != 0], end, start), loop.move.angle)
+    adds_up = np.array([travels, travels, loop.move.shift[2] != 0])
+    move = Move.taking(start, np.where(adds_up, end, start), loop.move.angle)
     closed = replace(loop, body=target, bone=target.carrier, move=move).from_middle(done.clip, margin).clip
     return Retargeted(replace(closed, markers=clip.markers), done.ground.cut(margin, margin + len(clip)))
 

@@ -12,7 +12,7 @@ from ...core.edit.replanting import replant
 from ...core.edit.scope import Scope
 from ...core.errors import MotionError, check_frame
 from ...core.work import Work, stage
-from . import keys, records, writing
+from . import keys, records
 from .adapters import adapted, keyed_rig, plain_rig
 from .channels import Basis
 from .rigs import PlainRig, Reading
@@ -83,7 +83,7 @@ def commit(
     basis, count = take.rig.pose_basis(before, clip), 0
     if keep_contacts:
         basis, clip, count = yield from replanted(take.rig, before if frames is None else None, basis, clip, scope)
-    writing.write(take.rig, before.stored_basis if frames is None else None, basis, clip)
+    take.write(before.stored_basis, basis, clip, frames)
     return count
 
 

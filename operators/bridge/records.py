@@ -9,7 +9,7 @@ import numpy as np
 from ...core.clip import Clip, Marker
 from ...core.contacts import Contact, Kind
 from ...core.errors import MotionError
-from . import actions, entries, keys, sights
+from . import actions, entries, keys
 from .channels import AT_REST
 from .rigs import PlainRig
 from .scenes import scene_rate
@@ -57,7 +57,6 @@ def store_take(rig: PlainRig, clip: Clip) -> None:
     if clip.contacts or not record.contacts_edited:
         store_contacts(record, clip.contacts, clip.start)
     obj.update_tag(refresh={"TIME"})
-    sights.doubt()
 
 
 def store_timing(obj: Any, clip: Clip) -> None:

@@ -45,10 +45,10 @@ def _restore(curves: list[FCurve], bases: list[FCurve], frames: np.ndarray, chan
     new, old = (np.array([keys.sample(curve, frames) for curve in group]) for group in (curves, bases))
     if np.abs(new - old)[:, ~changed].max(initial=0) < FLIPPED:
         for curve, base, values in zip(curves, bases, np.where(changed, new, old), strict=True):
-            table = keys._table(base)
+            table = keys.table_of(base)
             for frame in frames[distance_to(changed) == 1].tolist():
                 table = _divided(table, frame, base.evaluate(frame))
-            keys._set_table(curve, _spliced(table, frames, values, frames[changed]))
+            keys.set_table(curve, _spliced(table, frames, values, frames[changed]))
 
 
 def _divided(table: Table, frame: float, value: float) -> Table:

@@ -79,7 +79,13 @@ class Take:
         """Write a clip into a working copy. If it has other frames than the take, `frames` are those it came from."""
         before = self.reading if frames is None else self.reading.picked(frames, clip)
         basis = yield from self.basis_for(clip, before)
-        writing.write(self.rig, before.basis if frames is None else None, basis, self.located(clip))
+        self.write(before.basis, basis, self.located(clip), frames)
+
+    def write(self, before: Basis, basis: Basis, clip: Clip, frames: np.ndarray | None) -> None:
+        if frames is None:
+            writing.write(self.rig, before, basis, clip)
+        else:
+            writing.write(self.rig, None, basis, clip, origins=self.clip.start + frames)
         self._store_map()
 
     def remember(self, clip: Clip, is_edited: bool) -> None:

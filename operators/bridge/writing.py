@@ -8,20 +8,30 @@ import numpy as np
 
 from ...core.clip import Clip
 from ...core.errors import MotionError
-from . import actions, channels, cycles, keys, originals, other_channels, records
+from . import actions, channels, cycles, entries, keys, originals, other_channels, records
 from .channels import Basis
 from .evaluation import is_mixed
 from .rigs import PlainRig
 
 
 @keys.read_once()
-def write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool = False) -> None:
+def write(
+    rig: PlainRig,
+    before: Basis | None,
+    basis: Basis,
+    clip: Clip,
+    is_live: bool = False,
+    origins: np.ndarray | None = None,
+) -> None:
     """Only what differs from `before` is written. Without it, the clip has new frames and every curve follows.
 
+    `origins` are then the frames of the timeline that they came from.
     Unless the edit `is_live`, its keys become the base for any later live edit.
     """
     with cycles.kept(rig, basis):
         _write(rig, before, basis, clip, is_live)
+    if origins is not None:
+        entries.follow_time(rig.obj, origins, clip.start)
     remember(rig, clip)
 
 
@@ -57,6 +67,7 @@ def shift(rig: PlainRig, clip: Clip, frames: int) -> None:
         originals.start_companion_edit(obj, companion)
     keys.move([curve for owner in (obj, *companions) for curve in actions.curves_of(owner)], 0, 1, frames)
     records.drop_live_edits(obj)
+    entries.follow_time(obj, np.arange(len(clip)) + clip.start, clip.start + frames)
     records.store_timing(obj, replace(clip, start=clip.start + frames))
     records.store_take(rig, replace(clip, start=clip.start + frames))
 
