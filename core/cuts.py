@@ -21,7 +21,9 @@ def find_jumps(places: np.ndarray) -> tuple[Spans, Spans]:
     moves = np.diff(places, axis=0)
     steps = np.sqrt(dot(moves, moves).max(axis=1))
     usual = running_median(steps, 4, "even")
-    jumps, cuts, glitches = (np.flatnonzero(steps > np.maximum(0.12, 4 * usual + 0.04)) + 1).tolist(), [], []
+    is_jump = steps > np.maximum(0.12, 4 * usual + 0.04)
+    is_jump[0] |= _opens_on_a_pose(length(moves[:6]))
+    jumps, cuts, glitches = (np.flatnonzero(is_jump) + 1).tolist(), [], []
     while jumps:
         start = jumps.pop(0)
         ends = [
@@ -36,6 +38,11 @@ def find_jumps(places: np.ndarray) -> tuple[Spans, Spans]:
         else:
             cuts.append(start)
     return list(zip([0, *cuts], [*cuts, len(places)], strict=True)), glitches
+
+
+def _opens_on_a_pose(steps: np.ndarray) -> bool:
+    """At a low rate a foot outruns an arm that leaves a T-pose, so each point is held to its own pace."""
+    return len(steps) > 3 and int((steps[0] > np.maximum(0.25, 4 * steps[1:].max(axis=0) + 0.04)).sum()) >= 2
 
 
 def split_at_jumps(clip: Clip, bones: Sequence[int], size: float) -> tuple[Clip, Spans]:

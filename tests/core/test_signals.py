@@ -18,6 +18,7 @@ from core.signal.denoising import denoise
 from core.signal.key_fitting import fit_keys
 from core.signal.shaping import PRESETS, shaped
 from core.signal.spectrum import spectrum
+from core.signals import Signals
 from core.timing.resampling import retime, reverse
 from core.timing.time_map import TimeMap
 from core.work import finish
@@ -159,3 +160,11 @@ def test_keys_fit_a_cubic_exactly(seed):
     keyed = random.random(values.shape) < 0.2
     keyed[:, [0, -1]] = True
     assert np.allclose(fit_keys(values, keyed).shown, values, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["07_01", "16_35", "09_12"])
+@pytest.mark.parametrize("step", [1, 5, 6])
+def test_an_opening_t_pose_is_a_cut_at_any_rate(name, step):
+    clip = takes.real(f"cmu/{name}.bvh", 300)[0]
+    assert Signals(clip.poses(slice(None, None, step))).unbroken()[1][0] == (0, 1)
+    assert Signals(clip.poses(slice(1, None, step))).unbroken()[1][0][1] > 1
