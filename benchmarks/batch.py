@@ -4,7 +4,7 @@ import resource
 
 import bpy
 
-from benchmarks import scenes
+from benchmarks import rivals, scenes
 from benchmarks.scenes import DATA, ops, say, seconds
 
 CHARACTER = "m2m-sample-rig.glb"
@@ -15,8 +15,8 @@ def baked() -> float:
     for path in scenes.files.takes_in(DATA / "cmu"):
         total += seconds(lambda path=path: bpy.ops.import_anim.bvh(filepath=str(path)))  # type: ignore[misc]
         source = bpy.context.object
-        scenes.constrain(source, rig)
-        total += seconds(lambda source=source: scenes.bake(source))  # type: ignore[misc]
+        rivals.constrain(source, rig)
+        total += seconds(lambda source=source: rivals.bake(source))  # type: ignore[misc]
         bpy.data.batch_remove([source, *bpy.data.actions])
     return total
 

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from benchmarks import scenes
+from benchmarks.rivals import cross_fade
 from benchmarks.scenes import actions, finish, module, ops, say, seconds
 
 
@@ -23,32 +24,6 @@ def two_takes(frames: int, character: str | None) -> tuple[Any, Any]:
             ops.retarget(source=source.name)
         made.append(actions.action_of(rig or source))
     return rig or source, made[0]
-
-
-def cross_fade(rig: Any, other: Any, is_joined: bool) -> float:
-    """Half of each or, if joined, one fading into the other over 60 frames; baked."""
-    own, data = actions.action_of(rig), rig.animation_data
-    span, data.action = scenes.takes.take_span(rig), None
-    for action in (own, other):
-        strip = data.nla_tracks.new().strips.new(
-            action.name, span.start if action == own or not is_joined else span[-60], action
-        )
-        if actions.SLOTTED:
-            strip.action_slot = action.slots[0]
-    strip.extrapolation, strip.blend_in, strip.use_animated_influence, strip.influence = (
-        "NOTHING",
-        60,
-        not is_joined,
-        0.5,
-    )
-    bake: Any = bpy.ops.nla.bake
-    time = seconds(
-        lambda: bake(frame_start=span.start, frame_end=int(strip.frame_end), only_selected=False, bake_types={"POSE"})
-    )
-    for track in list(data.nla_tracks):
-        data.nla_tracks.remove(track)
-    actions.assign(rig, own)
-    return time
 
 
 def timings(frames: int, character: str | None) -> None:

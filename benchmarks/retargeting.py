@@ -2,7 +2,7 @@
 
 import tracemalloc
 
-from benchmarks import scenes
+from benchmarks import rivals, scenes
 from benchmarks.scenes import finish, module, ops, say, seconds
 
 TAKE, CHARACTER = "cmu/14_04.bvh", "m2m_human-female.glb"
@@ -23,8 +23,8 @@ def measure(frames: int) -> None:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     rig.animation_data_clear()
-    scenes.constrain(source, rig)
-    bake = seconds(lambda: scenes.bake(source))
+    rivals.constrain(source, rig)
+    bake = seconds(lambda: rivals.bake(source))
     scenes.activate(source)
     say(frames, whole, core, plain, bake, bake / whole, seconds(ops.fix_footskate), round(peak / 1e6))
 

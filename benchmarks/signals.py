@@ -9,7 +9,8 @@ import numpy as np
 from mathutils import Quaternion
 
 from benchmarks import scenes
-from benchmarks.scenes import finish, in_graph_editor, joints, module, ops, say, seconds
+from benchmarks.rivals import in_graph_editor
+from benchmarks.scenes import finish, joints, module, ops, say, seconds
 
 
 def animated(frames: int) -> Any:
