@@ -119,7 +119,10 @@ def main() -> None:
         theirs = {}
         for way, (run, jobs) in RIVALS.items():
             if set(jobs.split()) & set(names):
-                theirs |= dict.fromkeys(jobs.split(), (way, run(*opened(usual))))
+                rig, source = opened(usual)
+                for mesh in rig.children:  # which makes baking as quick as it can be
+                    mesh.hide_viewport = True
+                theirs |= dict.fromkeys(jobs.split(), (way, run(rig, source)))
         say(
             "operator",
             "2,000 frames",
