@@ -1,8 +1,9 @@
 """Blender's rules for how a bone's channels and its parent place it. Node 0 is the object; all else is in its space."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -47,13 +48,25 @@ class Hierarchy:
             for bone in self.bones[1:]
         ]
 
-    def _batches(self, ranks: Mapping[int, tuple], frames: int) -> Iterator[list[int]]:
-        """Nodes of one rank and the same rules, by rank. On one frame, the count of array passes is all the cost."""
-        groups, most = defaultdict(list), max(BATCH // frames, 1)
-        for node, rank in ranks.items():
-            groups[rank, self._rules[node]].append(node)
-        for _, nodes in sorted(groups.items()):
-            yield from (nodes[first : first + most] for first in range(0, len(nodes), most))
+    def _batches(self, nodes: Iterable[int], frames: int) -> Iterator[list[int]]:
+        """Nodes with the same rules. On one frame, the count of array passes is all the cost."""
+        groups, most = defaultdict(list), max(BATCH // max(frames, 1), 1)
+        for node in nodes:
+            groups[self._rules[node]].append(node)
+        for group in groups.values():
+            yield from (group[first : first + most] for first in range(0, len(group), most))
+
+    def _downward(self, frames: int) -> Iterator[list[int]]:
+        """The bones in batches, with parents in earlier ones than their children."""
+        for level in self._levels:
+            yield from self._batches(level, frames)
+
+    @cached_property
+    def _levels(self) -> list[list[int]]:
+        depths = [0]
+        for parent in self.parents[1:].tolist():
+            depths.append(depths[parent] + 1)
+        return [list(nodes) for _, nodes in groupby(range(1, len(self)), depths.__getitem__)]
 
     def _frames(self, nodes: list[int], parents: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | float]:
         """What the bones' rotations build on, what their locations do, and what multiplies their scales."""
@@ -86,52 +99,34 @@ class Hierarchy:
 
     def pose(self, basis: Basis) -> np.ndarray:
         """(frames, nodes, 4, 4), constraints left out."""
-        matrices, depths = np.tile(np.eye(4), (len(basis.locations), len(self), 1, 1)), {0: (0,)}
-        for node in range(1, len(self)):
-            depths[node] = (depths[self.parents[node]][0] + 1,)
-        del depths[0]
-        for nodes in self._batches(depths, len(matrices)):
+        matrices = np.tile(np.eye(4), (len(basis.locations), len(self), 1, 1))
+        for nodes in self._downward(len(matrices)):
             matrices[:, nodes] = self._place(nodes, self._frames(nodes, matrices[:, self.parents[nodes]]), basis)
         return matrices
 
-    def reach(
-        self,
-        wanted: Mapping[int, np.ndarray],
-        basis: Basis,
-        shown: np.ndarray,
-        known: Mapping[int, np.ndarray] | None = None,
-    ) -> Basis:
-        """The basis that puts some bones where they are wanted.
+    def channels_for(self, nodes: list[int], parents: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The locations and rotations that put some bones at their goals, under parents that are given for each."""
+        turning, moving = np.empty((2, *goals.shape))
+        for batch in self._batches(nodes, len(goals)):
+            columns = [nodes.index(node) for node in batch]
+            turning[:, columns], moving[:, columns], _ = self._frames(batch, parents[:, columns])
+        return _channels(turning, moving, goals)
 
-        `shown` is the pose that `basis` gives. Other bones keep their place on their parents, unless it is `known`.
-        """
-        result, needed = basis.copy(), set(wanted)
-        matrices = {0: shown[:, 0], **{node: place for node, place in (known or {}).items() if node not in wanted}}
-        for node in range(len(self) - 1, 0, -1):
-            if node in needed and self.parents[node] not in matrices:
-                needed.add(int(self.parents[node]))
-        ranks: dict[int, tuple] = {}
-        for node in sorted(needed - {0}):
-            ranks[node] = ranks.get(int(self.parents[node]), (0,))[0] + 1, node in wanted
-        for nodes in self._batches(ranks, len(shown)):
-            above = self.parents[nodes]
-            parents = np.stack([matrices[node] for node in above.tolist()], axis=1)
-            if nodes[0] in wanted:
-                goals = np.stack([wanted[node] for node in nodes], axis=1)
-                placed = self._aim(nodes, self._frames(nodes, parents), goals, result)
-            else:
-                placed = parents @ inverse(shown[:, above]) @ shown[:, nodes]
-            matrices |= zip(nodes, placed.swapaxes(0, 1), strict=True)
+    def reach(self, wanted: Mapping[int, np.ndarray], basis: Basis, shown: np.ndarray) -> Basis:
+        """The basis that puts every bone where it is wanted, or as near as its parent lets it get."""
+        result, matrices = basis.copy(), shown.copy()
+        for nodes in self._downward(len(shown)):
+            goals = np.stack([wanted[node] for node in nodes], axis=1)
+            turning, moving, aligned = frames = self._frames(nodes, matrices[:, self.parents[nodes]])
+            locations, turns = _channels(turning, moving, goals)
+            axes = goals[..., :3, :3], turning[..., :3, :3] @ rot.to_matrix(turns)
+            size, unscaled = (length(own.swapaxes(-1, -2)) for own in axes)
+            result.scales[:, nodes] = np.copysign(size / np.maximum(unscaled * aligned, 1e-30), basis.scales[:, nodes])
+            result.locations[:, nodes] = np.where(self.connected[nodes, None], basis.locations[:, nodes], locations)
+            result.rotations[:, nodes] = turns
+            matrices[:, nodes] = self._place(nodes, frames, result)
         return result
 
-    def _aim(self, nodes: list[int], frames: tuple, goals: np.ndarray, basis: Basis) -> np.ndarray:
-        """Sets the nodes' channels in the basis, and returns where that puts them."""
-        turning, moving, aligned = frames
-        turns = basis.rotations[:, nodes] = decompose(inverse(turning) @ goals)[1]
-        sizes = [
-            length(axes.swapaxes(-1, -2)) for axes in (goals[..., :3, :3], turning[..., :3, :3] @ rot.to_matrix(turns))
-        ]
-        basis.scales[:, nodes] = np.copysign(sizes[0] / np.maximum(sizes[1] * aligned, 1e-30), basis.scales[:, nodes])
-        locations = transform(inverse(moving), goals[..., :3, 3])
-        basis.locations[:, nodes] = np.where(self.connected[nodes, None], basis.locations[:, nodes], locations)
-        return self._place(nodes, frames, basis)
+
+def _channels(turning: np.ndarray, moving: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return transform(inverse(moving), goals[..., :3, 3]), decompose(inverse(turning) @ goals)[1]

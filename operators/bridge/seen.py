@@ -6,7 +6,6 @@ from typing import Any
 from ...core.clip import Clip
 from ...core.feet.detection import with_contacts
 from ...core.work import Work
-from . import sights
 from .adapters import adapted
 from .channels import Basis
 from .controls.control_rig import ControlRig
@@ -20,7 +19,7 @@ def body_take(keyed: Take, basis: Basis, clip: Clip) -> Work[Take]:
     """For other values of a take's channels, and the clip that they make. It has contacts, if it is a body."""
     rig, reading = adapted(keyed.rig), keyed.rig.reading_of(basis, clip.fps, clip.start, keyed.clip.channels)
     if isinstance(rig, ControlRig):
-        reading = yield from rig.showing(reading, sights.last_reading(rig.obj))
+        reading = yield from rig.showing(reading)
     if _is_led(rig.obj):
         reading = _carried(reading, (yield from evaluate(rig.obj, rig.hierarchy, reading.frames)))
     take = with_any_body(replace(Take.of(rig, reading), clip=replace(reading.clip, contacts=clip.contacts)))

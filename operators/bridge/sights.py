@@ -13,13 +13,13 @@ import bpy
 from ...core.errors import MotionError
 from ...core.work import Work, finish
 from . import actions, previews
+from .controls import trials
 
 if TYPE_CHECKING:
     import numpy as np
 
     from ...core.clip import Clip
     from ...core.spacetime.steps import Step
-    from .rigs import Reading
     from .takes import Take
 
 
@@ -91,11 +91,6 @@ def shown_take(obj: Any) -> "Work[Take]":
 
     keyed = yield from edits.open_keys(obj)
     return (yield from seen.body_take(keyed, keyed.reading.basis, keyed.clip))
-
-
-def last_reading(obj: Any) -> "Reading | None":
-    """It may be out of date."""
-    return _kept[0].take.reading if _kept and _kept[0].name == obj.name else None
 
 
 def _stamp(obj: Any, earlier: Sight | None) -> tuple:
@@ -188,6 +183,7 @@ def _undone(*_arguments: Any) -> None:
 def forget(*_arguments: Any) -> None:
     _kept.clear()
     _failed.clear()
+    trials.forget()
     if bpy.app.timers.is_registered(_refresh):
         bpy.app.timers.unregister(_refresh)
 

@@ -175,3 +175,59 @@ def test_what_is_remembered_of_a_rig_is_not_used_once_it_has_changed(source):
     place = stage.track(rig, ["DEF-spine.006"], [40])[0, 0] + [0, -0.05, -0.05]
     ops.drag(bone="DEF-spine.006", frame_start=40, location=place)
     assert stage.length(stage.track(rig, ["DEF-spine.006"], [40])[0, 0] - place) < 0.002
+
+
+def test_what_is_remembered_is_not_used_after_a_change_that_shows_on_few_frames(source):
+    rig, sights = stage.retarget(source, stage.rigify()), stage.module("operators.bridge.sights")
+    sights.of(rig)
+    ahead = stage.track(rig, ["hand_ik.L"])[:, 0, 1]
+    limit = rig.pose.bones["hand_ik.L"].constraints.new("LIMIT_LOCATION")
+    limit.use_min_y, limit.min_y = True, np.sort(ahead)[3]
+    take = stage.module("core.work").finish(sights.shown_take(rig))
+    hand = take.clip.pose.positions[:, take.rig.joint_of("ORG-hand.L")]
+    assert stage.length(hand - stage.track(rig, ["ORG-hand.L"])[:, 0]).max() < 1e-4
+
+
+@pytest.mark.parametrize("limbs", ["IK", "FK"])
+def test_blender_plays_each_changed_frame_of_rigify_once(source, limbs, monkeypatch):
+    rig, adapter, played = stage.rigify(), stage.module("operators.bridge.controls.control_rig"), []
+    try_out = adapter.try_out
+    monkeypatch.setattr(adapter, "try_out", lambda *given: played.append(len(given[3])) or try_out(*given))
+    assert played == [] and stage.retarget(source, rig, limbs=limbs) and played == [len(stage.frames(rig))]
+    place = stage.track(rig, ["DEF-hand.L"], [40])[0, 0] + [0.1, -0.3, 0.2]
+    for entry, shift in ((-1, 0), (0, 0.05)):
+        played.clear()
+        ops.drag(entry=entry, bone="DEF-hand.L", frame_start=40, location=place + shift, spread=0.5)
+        assert sum(played) <= 31 + 3, "the frames of the spread, and three to check what is remembered"
+
+
+@pytest.mark.parametrize("limbs", ["IK", "FK"])
+def test_one_pose_on_rigify_is_right_without_asking_blender(source, limbs):
+    rig, bones = stage.retarget(source, stage.rigify(), limbs=limbs), [*DEFORMING, "DEF-spine.005", "DEF-spine.006"]
+    ops.bands(gains=(1, 2, 2, 2, 1, 1, 1), keep_contacts=False)
+    rig.animation_data.action.motionwright.contacts.clear()
+    take = stage.module("core.work").finish(stage.module("operators.bridge.takes").open_take(rig))
+    pose = take.clip.cut(39, 40)
+    pose = stage.module("core.edit.placing").Move.taking(np.zeros(3), np.zeros(3), 1.0).applied(pose, take.body.carrier)
+    puppet = stage.module("operators.bridge.puppets").Puppet(take)
+    turn = np.array([[np.cos(1), -np.sin(1), 0], [np.sin(1), np.cos(1), 0], [0, 0, 1]])
+    wanted = turn @ stage.matrices(rig, bones, [40])[0, :, :3]
+    puppet.show(pose)
+    bpy.context.view_layer.update()
+    shown = np.array([rig.pose.bones[name].matrix for name in bones])[:, :3]
+    assert stage.length(shown[..., 3] - wanted[..., 3]).max() < 0.025, "Rigify's IK squashes a limb"
+    assert stage.degrees(shown[-1, :, 0], wanted[-1, :, 0]) < 0.1
+
+
+def test_mirror_on_rigify_mirrors_the_spine():
+    source = stage.bvh("cmu/02_05.bvh", 160, frame_start=1)
+    rig, spine = stage.retarget(source, stage.rigify()), ["DEF-spine", *(f"DEF-spine.00{n}" for n in range(1, 7))]
+
+    def shape():
+        """As the hips see it."""
+        matrices = stage.matrices(rig, ["ORG-spine", *spine], range(5, 160, 10))
+        return (np.linalg.inv(matrices[:, :1]) @ matrices[:, 1:])[..., :3, 3]
+
+    before = shape()
+    ops.mirror()
+    assert np.abs(before[..., 0]).max() > 0.02 and stage.length(shape() - before * [-1, 1, 1]).max() < 0.002

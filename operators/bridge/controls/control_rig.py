@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from ....core import rotations as rot
 from ....core.clip import Channel, Clip
 from ....core.errors import MotionError
+from ....core.kinematics import Pose
 from ....core.vectors import length
 from ....core.work import Work, stage
 from .. import other_channels
@@ -19,17 +20,21 @@ from ..evaluation import active_constraints, follows_another_object, has_bone_co
 from ..hierarchy import Hierarchy
 from ..matrices import compose, decompose, inverse
 from ..rigs import PlainRig, Reading
-from .description import Control, Description
-from .limb_planes import limb_frame
+from . import trials
+from .aiming import Aiming
+from .description import Description
+from .trials import Trial
 
 PASSES = 4
+STILL = 2e-4  # radians, and a tenth of it as a share of the rig's extent: a change that Blender's rounding may explain
 # As shares of the rig's extent: what counts as reached, as worth a warning, and as not working at all.
 REACHED, SHORT, REFUSED = 1e-4, 0.005, 0.08
 
 
 class ControlRig(PlainRig):
     def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Any, description: Description) -> None:
-        self.description = description
+        self.description, self._aimings = description, dict[tuple, Aiming]()
+        self._builds: dict[frozenset[str], int | None] = {}
         super().__init__(hierarchy, home, obj)
 
     def _structure(self) -> tuple[np.ndarray, np.ndarray]:
@@ -77,116 +82,130 @@ class ControlRig(PlainRig):
     def _is_rigid(self, *scales: np.ndarray) -> bool:
         return False
 
-    def showing(self, reading: Reading, earlier: Reading | None = None) -> Work[Reading]:
-        """Given an `earlier` answer, Blender is asked only for the frames that differ, and a few that should not."""
+    def _from_matrices(self, placement: np.ndarray, bones: np.ndarray, fps: float, start: int) -> Clip:
+        joints, index, rest = bones[:, self.members], self.hierarchy.index, self.hierarchy.rest
+        for joint, control in self.description.turned_by.items():
+            turned = bones[:, index[control]] @ inverse(rest[index[control]]) @ rest[index[joint]]
+            joints[:, self.skeleton.index(joint), :3, :3] = turned[:, :3, :3]
+        places, turns, sizes = decompose(placement[:, None] @ joints)
+        rotations, offsets = self.skeleton.tree.to_local(Pose(turns, places))
+        return Clip(self.skeleton, fps, rotations, offsets, sizes / self.sizes, start)
+
+    def showing(self, reading: Reading) -> Work[Reading]:
+        """Blender is asked only for the frames that it has not shown lately, and for a few that it has."""
         if not has_bone_constraints(self.obj):
             return (yield from super().showing(reading))
-        clip, same = reading.clip, _same_frames(reading, earlier)
-        asked = ~same
-        asked[np.flatnonzero(same)[:: len(same) // 3 + 1]] = True
-        others = {key: Channel(values[asked], stepped) for key, (values, stepped) in clip.channels.items()}
-        basis = Basis(*(part[asked] for part in reading.basis))
-        bones = found = yield from try_out(self.obj, self.hierarchy, self.nodes, reading.frames[asked], basis, others)
-        if earlier and same.any():
-            bones = self.shown(earlier).copy()
-            if not np.allclose(bones[asked & same], found[same[asked]], atol=REACHED * self.key_sizes[1]):
-                return (yield from self.showing(reading))  # the rig itself has changed
-            bones[~same] = found[~same[asked]]
+        clip, bones = reading.clip, np.empty((*reading.basis.scales.shape[:2], 4, 4))
+        whole = self._trial(reading.frames, reading.basis, clip.channels, bones)
+        is_known = trials.recall(whole)
+        rows = np.union1d(np.flatnonzero(~is_known), np.flatnonzero(is_known)[:: is_known.sum() // 3 + 1])
+        found = yield from self._tried(reading.frames, reading.basis, clip.channels, rows)
+        if not np.allclose(bones[rows[is_known[rows]]], found[is_known[rows]], atol=REACHED * self.key_sizes[1]):
+            trials.forget()  # a driver has changed
+            return (yield from self.showing(reading))
+        bones[rows], self._lent = found, whole
+        trials.lend(whole)
         shown = self._from_matrices(reading.placement, bones, clip.fps, clip.start)
         return replace(reading, clip=replace(shown, channels=clip.channels), bones=bones)
 
+    def _trial(self, frames: np.ndarray, basis: Basis, channels: Mapping[Any, Channel], bones: np.ndarray) -> Trial:
+        if (keyed := frozenset(path for _, path, _ in channels)) not in self._builds:
+            self._builds[keyed] = trials.build_of(self.obj, keyed)
+        others = {key: channel.values for key, channel in channels.items()}
+        return Trial(self._builds[keyed], frames, basis, others, bones)
+
+    def _tried(
+        self, frames: np.ndarray, basis: Basis, channels: Mapping[Any, Channel], rows: np.ndarray
+    ) -> Work[np.ndarray]:
+        """The bones that Blender makes of some rows of these values."""
+        frames, basis = frames[rows], Basis(*(part[rows] for part in basis))
+        channels = {key: Channel(values[rows], stepped) for key, (values, stepped) in channels.items()}
+        bones = yield from try_out(self.obj, self.hierarchy, self.nodes, frames, basis, channels)
+        trials.keep(self._trial(frames, basis, channels, bones))
+        return bones
+
     def basis_for(self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None) -> Work[Basis]:
-        """Constraints move the controls' own parents, so Blender is asked how far off they are, until they settle."""
+        """Blender plays each edited frame. Any on which the controls' parents were not where expected goes again."""
         channels = {**clip.channels, **other_channels.held(switches or {}, len(clip))}
-        wanted, known = self._wanted(before, clip, every_mode=switches is not None)
-        basis = self._reach(before, clip, wanted, known, before.basis, self.shown(before))
-        if has_bone_constraints(self.obj):
-            for count in range(PASSES):
-                work = try_out(self.obj, self.hierarchy, self.nodes, before.frames, basis, channels)
-                shown = yield from stage(work, count / PASSES, (count + 1) / PASSES)
-                if count == PASSES - 1 or all(self._has_reached(shown[:, node], wanted[node]) for node in wanted):
-                    break
-                basis = self._reach(before, clip, wanted, known, basis, shown)
-            self._check(shown, known, clip.start)
+        aiming, self.shortfall = self._aiming(clip, every_mode=switches is not None), ""
+        places, basis = self._places(aiming, before, clip), before.basis.copy()
+        self.place_object(before, clip, basis)
+        rows = np.flatnonzero(self._edited(before.clip, clip) | (switches is not None))
+        self._aim(aiming, places[rows], self.shown(before)[rows], basis, rows)
+        if not (has_bone_constraints(self.obj) and len(rows)):
+            return basis
+        gaps = np.zeros(places.shape[:2])
+        for count in range(PASSES):
+            work = self._tried(before.frames, basis, channels, rows)
+            shown = yield from stage(work, 1 - 0.2**count, 1 - 0.2 ** (count + 1))
+            gaps[rows] = length(shown[..., :3, 3][:, aiming.placed] - places[..., :3, 3][rows])
+            if count == PASSES - 1 or not len(rows := self._aim(aiming, places[rows], shown, basis, rows, True)):
+                break
+        self._check(dict(zip(aiming.placed, gaps.T, strict=True)), clip.start)
         return basis
 
     def pose_basis(self, before: Reading, clip: Clip, last: tuple[Basis, np.ndarray] | None = None) -> Basis:
         """`last` is an earlier answer for the same frame, with the bones that Blender made of it, to correct it by."""
-        wanted, known = self._wanted(before, clip)
-        basis, shown = last or (before.basis, self.shown(before))
-        # Fingers that only go along with their hand would be most of the work.
-        is_edited = (before.clip.rotations != clip.rotations).any(axis=(0, 2))
-        is_edited |= (before.clip.offsets != clip.offsets).any(axis=(0, 2))
-        is_posed = (before.basis.rotations != basis.rotations).any(axis=(0, 2))
-        for node, joints in self._riders.items():
-            if not (is_posed[node] or is_edited[joints].any()):
-                wanted.pop(node, None)
-        return self._reach(before, clip, wanted, known, basis, shown)
+        aiming, basis, rows = self._aiming(clip), before.basis.copy(), np.flatnonzero(self._edited(before.clip, clip))
+        shown = last[1] if last else self.shown(before)
+        self.place_object(before, clip, basis)
+        self._aim(aiming, self._places(aiming, before, clip)[rows], shown[rows], basis, rows)
+        return basis
 
-    @cached_property
-    def _riders(self) -> dict[int, list[int]]:
-        """The controls that hang freely from a joint above their own, each with the joints between the two."""
-        found, joints, tree = {}, self.skeleton.indices, self.skeleton.tree
-        for control in self.description.controls:
-            chain, own = [bone := self.obj.pose.bones[control.bone], *bone.parent_recursive], joints[control.follows[0]]
-            top = next((n for n, above in enumerate(chain) if n and above.name in joints), 0)
-            if top and len(control.follows) == 1 and tree.below[joints[chain[top].name], own]:
-                sources = [getattr(c, "subtarget", "") for link in chain[:top] for c in active_constraints(link)]
-                if all(
-                    name in self.obj.pose.bones and chain[top] in self.obj.pose.bones[name].parent_recursive
-                    for name in sources
-                ):
-                    found[self.hierarchy.index[control.bone]] = tree.path(joints[chain[top].name], own)
-        return found
-
-    def _reach(self, before: Reading, clip: Clip, wanted: dict, known: dict, basis: Basis, shown: np.ndarray) -> Basis:
-        result, old = self.hierarchy.reach(wanted, basis, shown, known), before.basis
-        # Blender's single precision must not pass for an edit.
-        edited = (rot.angle(rot.relative(before.clip.rotations, clip.rotations)) > 1e-7).any(axis=1)
-        edited |= (length(clip.offsets - before.clip.offsets) > 1e-8 * self.key_sizes[0]).any(axis=1)
-        turned = edited[:, None] & (rot.angle(rot.relative(old.rotations, result.rotations)) > 2e-4).any(axis=0)
-        moved = edited[:, None] & (length(result.locations - old.locations) > 2e-5 * self.key_sizes).any(axis=0)
-        result = Basis(
-            np.where(moved[..., None], result.locations, old.locations),
-            np.where(turned[..., None], result.rotations, old.rotations),
-            old.scales.copy(),
+    def _aiming(self, clip: Clip, every_mode: bool = False) -> Aiming:
+        """For the controls that act on any frame of the clip."""
+        idle = tuple(
+            (path, mode)
+            for path, modes in self.description.switches.items()
+            for mode in modes
+            if not (every_mode or self._acts(path, mode, clip))
         )
-        self.place_object(before, clip, result)
-        return result
+        if idle not in self._aimings:
+            controls = [control for control in self.description.controls if (control.switch, control.mode) not in idle]
+            self._aimings[idle] = Aiming(self.obj, self.hierarchy, self.skeleton, self.description, controls)
+        return self._aimings[idle]
 
-    def _wanted(self, before: Reading, clip: Clip, every_mode: bool = False) -> tuple[dict, dict]:
+    def _acts(self, switch: str, mode: str, clip: Clip) -> bool:
+        keyed = clip.channels.get((OBJECT, switch, 0))
+        values = set(keyed.values.tolist() if keyed else [self.obj.path_resolve(switch)])
+        return not values <= {value for other, value in self.description.switches[switch].items() if other != mode}
+
+    def _edited(self, old: Clip, new: Clip) -> np.ndarray:
+        """A mask of frames."""
+        turned = (rot.angle(rot.relative(old.rotations, new.rotations)) > 1e-7).any(axis=1)
+        return turned | (length(new.offsets - old.offsets) > 1e-8 * self.key_sizes[0]).any(axis=1)
+
+    def _places(self, aiming: Aiming, before: Reading, clip: Clip) -> np.ndarray:
         """Where the controls must be in the object's space, and where that puts the joints and their twins."""
-        shown, index = self.shown(before), self.hierarchy.index
-        to_object = inverse(compose(clip.offsets[:, 0], clip.rotations[:, 0], clip.scales[:, 0] * self.sizes[0]))
+        to_object = inverse(compose(clip.offsets[:, :1], clip.rotations[:, :1], clip.scales[:, :1] * self.sizes[0]))
+        shown = before.placement[:, None] @ self.shown(before)[:, aiming.placed]
+        return to_object @ aiming.moves(before.clip.pose, clip.pose) @ shown
 
-        now, then = (compose(*own.pose[::-1], np.ones(3)) for own in (clip, before.clip))
-        moves = to_object[:, None] @ now @ inverse(then) @ before.placement[:, None]
-
-        @cache  # several controls follow each limb
-        def move(*follows: str) -> np.ndarray:
-            joints = [self.skeleton.index(name) for name in follows]
-            if len(joints) < 3:
-                return moves[:, joints[0]]
-            new, old = (limb_frame(self.skeleton.rest, own.pose, joints) for own in (clip, before.clip))
-            return to_object @ new @ inverse(old) @ before.placement
-
-        def carried(bone: str, follows: list[str]) -> np.ndarray:
-            return move(*follows) @ shown[:, index[bone]]
-
-        controls = [c for c in self.description.controls if every_mode or self._acts(c, clip)]
-        joints = {**{joint: joint for joint in self.description.joints}, **self.description.twins}
-        return (
-            {index[control.bone]: carried(control.bone, control.follows) for control in controls},
-            {index[bone]: carried(bone, [joint]) for bone, joint in joints.items()},
+    def _aim(
+        self,
+        aiming: Aiming,
+        places: np.ndarray,
+        shown: np.ndarray,
+        basis: Basis,
+        rows: np.ndarray,
+        corrects: bool = False,
+    ) -> np.ndarray:
+        """Sets the controls on some rows of the basis, and returns those on which that changed something."""
+        cells = np.ix_(rows, aiming.controls)
+        (locations, turns), old_locations, old_turns = (
+            aiming.channels(places, shown),
+            basis.locations[cells],
+            basis.rotations[cells],
         )
-
-    def _acts(self, control: Control, clip: Clip) -> bool:
-        if not control.switch:
-            return True
-        keyed = clip.channels.get((OBJECT, control.switch, 0))
-        values = keyed.values if keyed else np.array(self.obj.path_resolve(control.switch))
-        others = [value for mode, value in self.description.switches[control.switch].items() if mode != control.mode]
-        return not np.isin(values, others).all()
+        turned = rot.angle(rot.relative(old_turns, turns)) > STILL
+        moved = length(locations - old_locations) > STILL / 10 * self.key_sizes[1]
+        moved &= ~self.hierarchy.connected[aiming.controls]
+        is_changed = (turned | moved).any(axis=1)
+        # A channel changes on all frames or on none, but a frame that Blender has shown to be right stays.
+        is_open = (is_changed if corrects else np.ones(len(rows), bool))[:, None, None]
+        basis.locations[cells] = np.where(is_open & moved.any(axis=0)[:, None], locations, old_locations)
+        basis.rotations[cells] = np.where(is_open & turned.any(axis=0)[:, None], turns, old_turns)
+        return rows[is_changed]
 
     def evaluated(self) -> np.ndarray:
         """(1, nodes, 4, 4): the bones as Blender last worked them out."""
@@ -200,23 +219,19 @@ class ControlRig(PlainRig):
         order = {bone.name: number for number, bone in enumerate(self.obj.pose.bones, start=1)}
         return [order.get(name, 0) for name in self.hierarchy.names]
 
-    def _has_reached(self, shown: np.ndarray, wanted: np.ndarray) -> bool:
-        turn = rot.angle(rot.relative(decompose(shown)[1], decompose(wanted)[1])).max()
-        return bool(turn < 2e-3 and length(shown[:, :3, 3] - wanted[:, :3, 3]).max() < REACHED * self.key_sizes[1])
-
-    def _check(self, shown: np.ndarray, known: Mapping[int, np.ndarray], start: int) -> None:
+    def _check(self, distances: Mapping[int, np.ndarray], start: int) -> None:
         """Blames the constraint above the first joint that is not where the clip has it."""
         keyed = {joint for control in self.description.controls for joint in control.follows}
         led = {bone.name for bone in self.obj.pose.bones if follows_another_object(bone)}
         nodes = [node for node in self.members[1:].tolist() if self.hierarchy.names[node] in keyed | led]
-        gaps = np.array([length(shown[:, node, :3, 3] - known[node][:, :3, 3]) for node in nodes]).reshape(
-            -1, len(shown)
-        )
-        shares, self.shortfall = gaps.max(axis=1) / self.key_sizes[1], ""
+        if not nodes:
+            return
+        gaps = np.array([distances[node] for node in nodes])
+        shares = gaps.max(axis=1) / self.key_sizes[1]
         # Blender's IK squashes a limb by a few percent as it bends, which moves the knee or elbow and nothing else.
         middles = {control.follows[1] for control in self.description.controls if len(control.follows) == 3}
         shares *= [0.2 if self.hierarchy.names[node] in middles else 1 for node in nodes]
-        if not nodes or shares.max() < SHORT:
+        if shares.max() < SHORT:
             return
         first = int(np.argmax(shares > min(REFUSED, shares.max() / 2)))
         bone = self.obj.pose.bones[self.hierarchy.names[nodes[first]]]
@@ -228,16 +243,3 @@ class ControlRig(PlainRig):
         )
         if shares.max() > REFUSED or (holder and holder.name in led):
             raise MotionError(f"{self.shortfall}. Switch it off or bake it, then try again")
-
-
-def _same_frames(reading: Reading, other: Reading | None) -> np.ndarray:
-    """Those on which every channel has the same value in both."""
-    ours, same = reading.clip, np.zeros(len(reading.clip), bool)
-    if other is None or other.bones is None or other.basis.scales.shape != reading.basis.scales.shape:
-        return same
-    if (ours.start, ours.channels.keys()) != (other.clip.start, other.clip.channels.keys()):
-        return same
-    equal = [np.abs(a - b).max(axis=(1, 2)) < 1e-7 for a, b in zip(reading.basis, other.basis, strict=True)]
-    return np.all(
-        equal + [channel.values == other.clip.channels[key].values for key, channel in ours.channels.items()], axis=0
-    )

@@ -26,6 +26,7 @@ class Description:
 
     `twins` are bones that the rig keeps in the place of a joint, and `mechanism` those that must never get keys.
     `switches` has, for each data path, its value in each mode. `roles` names the joints that shape cannot tell.
+    `turned_by` has the joints whose own bones do not point along the body, each with the control that does.
     """
 
     joints: dict[str, str | None]
@@ -34,6 +35,7 @@ class Description:
     twins: dict[str, str] = field(default_factory=dict)
     switches: dict[str, dict[str, float]] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
+    turned_by: dict[str, str] = field(default_factory=dict)
 
 
 @cache
@@ -48,8 +50,9 @@ def known_description(names: set[str]) -> Description | None:
     sides = next((kind for kind in _kinds() if all(names.issuperset(side["needs"]) for side in kind)), None)
     if sides is None:
         return None
-    listed, switches, roles = (
-        {k: v for side in sides for k, v in side[key].items()} for key in ("joints", "switches", "roles")
+    listed, switches, roles, turned_by = (
+        {k: v for side in sides for k, v in side.get(key, {}).items()}
+        for key in ("joints", "switches", "roles", "turned_by")
     )
 
     def present(joint: str | None) -> str | None:
@@ -66,4 +69,5 @@ def known_description(names: set[str]) -> Description | None:
         {twin: joint for twin, joint in twins.items() if twin in names},
         switches,
         {role: joint for role, joint in roles.items() if joint in joints},
+        {joint: control for joint, control in turned_by.items() if {joint, control} <= names},
     )

@@ -8,19 +8,24 @@ from ....core.vectors import X, cross, dot, length, unit
 from ..matrices import compose
 
 
-def limb_frame(rest: Pose, pose: Pose, joints: list[int]) -> np.ndarray:
-    """Along the line from a limb's root to its end, and across the plane that it bends in."""
-    turns, places = pose.rotations[:, joints[0]], pose.positions[:, joints[0]]
-    at_rest = _bend(rest.positions[joints])
-    hinge = rot.rotate(turns, rot.unrotate(rest.rotations[joints[0]], unit(at_rest)) if length(at_rest) > 1e-3 else X)
-    bend = _bend(pose.positions[:, joints])
-    # A straight limb has no plane but the one that its upper bone remembers.
-    normal = (
-        bend * np.copysign(1, dot(bend, hinge))[:, None] + hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[:, None]
-    )
-    return compose(places, rot.from_axes(pose.positions[:, joints[2]] - places, normal), np.ones(3))
+class LimbPlanes:
+    """`joints` (limbs, 3) has the root, middle and end of each limb."""
+
+    def __init__(self, rest: Pose, joints: np.ndarray) -> None:
+        self.joints, bends = joints, _bend(rest.positions[joints])
+        hinges = rot.unrotate(rest.rotations[joints[:, 0]], unit(bends))
+        self.hinges = np.where(length(bends)[:, None] > 1e-3, hinges, X)
+
+    def frames(self, pose: Pose) -> np.ndarray:
+        """(..., limbs, 4, 4): along the line from each limb's root to its end, and across the plane."""
+        places = pose.positions[..., self.joints, :]
+        hinge, bend = rot.rotate(pose.rotations[..., self.joints[:, 0], :], self.hinges), _bend(places)
+        # A straight limb has no plane but the one that its upper bone remembers.
+        remembered = hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[..., None]
+        normal = bend * np.copysign(1, dot(bend, hinge))[..., None] + remembered
+        return compose(places[..., 0, :], rot.from_axes(places[..., 2, :] - places[..., 0, :], normal), np.ones(3))
 
 
 def _bend(places: np.ndarray) -> np.ndarray:
-    top, middle, end = np.moveaxis(places, -2, 0)
-    return cross(unit(middle - top), unit(end - middle))
+    bones = unit(np.diff(places, axis=-2))
+    return cross(bones[..., 0, :], bones[..., 1, :])
