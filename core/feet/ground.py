@@ -1,10 +1,13 @@
 """The height of what each contact rests on. Capture drift is levelled; steps and slopes stay."""
 
+from bisect import bisect, insort
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..body import Body
 from ..clip import Clip
@@ -13,7 +16,8 @@ from ..spans import runs
 from .tracks import joint_parts, part_tracks
 
 DRIFT = 0.05  # metres on a person
-TIPTOE = 0.04  # a foot that never gets its heel down may read this much higher still
+TIPTOE = (-0.02, 0.08)  # a foot that never gets its heel down, as a dancer's, may read this much further off still
+SAME_SPOT, LOWEST_RUNG = 0.14, 0.15  # no spot has two heights, unless they are as far apart as a stool's rungs
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,28 +104,46 @@ def _stances(clip: Clip, body: Body, tracks: Mapping[str, np.ndarray]) -> list[_
 
 
 def _platforms(stances: list[_Stance], size: float) -> list[list[int]]:
-    """Groups stances by what they stand on. A platform's height is followed through time, since drift adds up."""
-    groups: list[list[int]] = []
-    latest: list[float] = []
-    for index in sorted(range(len(stances)), key=lambda index: stances[index].on_toes):
-        height, on_toes = stances[index].place[2], stances[index].on_toes
-        usual = [np.median([stances[member].place[2] for member in group[-8:]]) for group in groups]
-        gaps = (height - np.array([latest, usual])) / size
-        misfit = np.abs(gaps - np.clip(gaps, 0, TIPTOE * on_toes)).min(axis=0, initial=np.inf)
-        if groups and misfit.min() < DRIFT:
-            nearest = int(misfit.argmin())
-            groups[nearest].append(index)
-            latest[nearest] += (height - latest[nearest]) * (0.2 if on_toes else 0.7)
-        else:
-            groups, latest = [*groups, [index]], [*latest, height]
+    """Groups stances by what they stand on."""
+    places = np.array([stance.place for stance in stances]).reshape(-1, 3) / size
     merged: list[list[int]] = []
     below = -np.inf
-    for height, group in sorted((np.median([stances[i].place[2] for i in group]), group) for group in groups):
-        if height - below < DRIFT * size:
+    for height, group in sorted((np.median(places[group, 2]), group) for group in _followed(stances, places[:, 2])):
+        if height - below < DRIFT:
             merged[-1] += group
+        elif height - below < LOWEST_RUNG and _is_one_floor(places[merged[-1]], places[group], height - below):
+            merged[-1] += group
+            below = np.median(places[merged[-1], 2])
         else:
             merged, below = [*merged, group], height
     return merged
+
+
+def _followed(stances: list[_Stance], heights: np.ndarray) -> list[list[int]]:
+    """Drift adds up, so a stance is held against those of a platform that are nearest in time. Flat feet go first."""
+    groups: list[list[int]] = []
+    levels = heights.copy()
+    for index in sorted(range(len(stances)), key=lambda index: stances[index].on_toes):
+        height, on_toes, neighbours = heights[index], stances[index].on_toes, []
+        for group in groups:
+            place = bisect(group, index)
+            neighbours.append(sorted(group[max(place - 8, 0) : place + 8], key=lambda other: abs(other - index))[:8])
+        gaps = height - np.array([[levels[near[0]], median(heights[near])] for near in neighbours]).reshape(-1, 2)
+        misfit = np.abs(gaps - np.clip(gaps, *TIPTOE) * on_toes).min(axis=1)
+        if groups and misfit.min() < DRIFT:
+            nearest = int(misfit.argmin())
+            insort(groups[nearest], index)
+            levels[index] -= gaps[nearest, 0] * (0.8 if on_toes else 0.3)
+        else:
+            groups.append([index])
+    return groups
+
+
+def _is_one_floor(lower: np.ndarray, upper: np.ndarray, rise: float) -> bool:
+    """Whether stances at two heights share a good few spots, or the lower is a hole the size of one foot."""
+    fewer, more = sorted((lower[:, :2], upper[:, :2]), key=len)
+    is_hole = len(lower) == 1 and len(upper) > 2 and rise < 2 * DRIFT
+    return is_hole or bool((KDTree(more).query(fewer)[0] < SAME_SPOT).mean() >= 0.2)
 
 
 def _surface(places: np.ndarray, drift: float, gentlest_slope: float) -> np.ndarray:

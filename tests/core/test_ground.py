@@ -1,0 +1,48 @@
+"""What a take is found to stand on."""
+
+import numpy as np
+import pytest
+import takes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.feet.detection import with_contacts
+from core.feet.ground import survey
+from core.spans import ease
+from core.vectors import UP
+
+
+def rise(clip, body):
+    ground = survey(with_contacts(clip, body), body, np.radians(2.5))
+    return np.ptp([ground.under(foot.ball_part) for foot in body.feet]) / body.size
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cmu/02_02.bvh",  # a tilted floor, and a first step on the toes
+        "cmu/07_10.bvh",
+        "cmu/05_06.bvh",  # a dancer on her points
+        "skeletons/daz_cmu/05_20-daz.bvh",
+        "skeletons/lafan1/fallAndGetUp1_subject1.bvh",  # feet at rest on their sides
+        "contacts/pfnn/LocomotionFlat04_000.bvh",  # one step 6 cm too low
+    ],
+)
+def test_a_flat_floor_has_no_steps(name):
+    assert rise(*takes.real(name, 6000)) < 1e-6
+
+
+@pytest.mark.parametrize(("name", "height"), [("14_21", 0.68), ("14_27", 0.39)])
+def test_stairs_and_a_stool_stay(name, height):
+    assert rise(*takes.real(f"cmu/{name}.bvh")) == pytest.approx(height, abs=0.03)
+
+
+@settings(max_examples=8, deadline=None)
+@given(st.floats(0.07, 0.3), st.sampled_from([-1, 1]))
+def test_a_kerb_stays(height, way):
+    clip, body = takes.walking(6)
+    clip = with_contacts(clip, body)
+    share = ease((np.arange(len(clip)) - len(clip) / 2) / 4)
+    assert rise(clip.moved(body.carrier, way * height * body.size * share[:, None] * UP), body) == pytest.approx(
+        height, abs=0.01
+    )
