@@ -1,5 +1,6 @@
 """What all panels share."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,12 +10,16 @@ from ..operators.bridge.actions import action_of
 
 
 class SidebarPanel(bpy.types.Panel):
-    """Subclasses give `fill`."""
+    """Subclasses give `fill`, unless they only hold other panels."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Motionwright"
     bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return not is_file_empty()
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -22,7 +27,15 @@ class SidebarPanel(bpy.types.Panel):
         self.fill(layout, context.scene.motionwright, context.active_object)
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        raise NotImplementedError
+        pass
+
+
+class StartPanel(SidebarPanel):
+    """One that also shows while there is nothing to work on."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return True
 
 
 class Rows(bpy.types.UIList):
@@ -60,6 +73,10 @@ def in_both_editors(panels: list[type]) -> Iterator[type]:
         yield type(f"{panel.__name__}_graph", panel.__bases__, members | parent | {"bl_space_type": "GRAPH_EDITOR"})
 
 
+def is_file_empty() -> bool:
+    return not (bpy.data.armatures or bpy.data.actions)
+
+
 def record_of(obj: Any) -> Any | None:
     action: Any = action_of(obj)
     return action.motionwright if action else None
@@ -82,6 +99,15 @@ def full_width(layout: Any, owner: Any, *names: str) -> None:
     column.use_property_split = False
     for name in names:
         column.prop(owner, name)
+
+
+def paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
+    """Text that is wrapped to the sidebar."""
+    context: Any = bpy.context
+    column, letters = layout.column(align=True), context.region.width / context.preferences.system.ui_scale / 7
+    column.scale_y = 0.8
+    for count, line in enumerate(textwrap.wrap(text, max(int(letters) - (8 if icon == "NONE" else 11), 12))):
+        column.label(text=line, icon=icon if not count or icon == "NONE" else "BLANK1")
 
 
 def listing(

@@ -31,8 +31,13 @@ class MOTIONWRIGHT_UL_frame_matches(Rows):
         row.prop(item, "other_frame", text="", emboss=False)
 
 
+class MOTIONWRIGHT_PT_combine(SidebarPanel):
+    bl_label = "Blend and Join"
+
+
 class MOTIONWRIGHT_PT_blend(SidebarPanel):
     bl_label = "Blend"
+    bl_parent_id = "MOTIONWRIGHT_PT_combine"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         blend = settings.blend
@@ -70,6 +75,7 @@ class MOTIONWRIGHT_PT_blend_options(SidebarPanel):
 
 class MOTIONWRIGHT_PT_sequence(SidebarPanel):
     bl_label = "Sequence"
+    bl_parent_id = "MOTIONWRIGHT_PT_combine"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         sequence = settings.sequence
@@ -93,8 +99,14 @@ class MOTIONWRIGHT_PT_sequence(SidebarPanel):
         button(layout, "build_sequence", icon="CHECKMARK")
 
 
+class MOTIONWRIGHT_PT_loop_and_travel(SidebarPanel):
+    bl_label = "Loop and Travel"
+
+
 class MOTIONWRIGHT_PT_loop(SidebarPanel):
     bl_label = "Loop"
+    bl_parent_id = "MOTIONWRIGHT_PT_loop_and_travel"
+    bl_options = set()
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         loop = settings.loop
@@ -108,6 +120,8 @@ class MOTIONWRIGHT_PT_loop(SidebarPanel):
 
 class MOTIONWRIGHT_PT_travel(SidebarPanel):
     bl_label = "Travel"
+    bl_parent_id = "MOTIONWRIGHT_PT_loop_and_travel"
+    bl_options = set()
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         column = layout.column(align=True)

@@ -1,6 +1,5 @@
 """The take's constraints: their list, the objectives, and what is drawn of them."""
 
-from textwrap import wrap
 from typing import Any
 
 import bpy
@@ -8,7 +7,7 @@ import bpy
 from ..operators.bridge import entries
 from ..operators.bridge.stored.constraints import KINDS, PARTS, SETTINGS
 from ..operators.constraints import CYCLING
-from .base import SidebarPanel, ToolMenu, button, full_width, listing
+from .base import SidebarPanel, ToolMenu, button, full_width, listing, paragraph
 
 ORDER = 60
 _ICONS = {kind[0]: kind[3] for kind in KINDS}
@@ -35,17 +34,12 @@ def _is_shown(item: Any, name: str) -> bool:
     return True
 
 
-def _wrapped(layout: Any, text: str, width: int = 26) -> None:
-    for line in wrap(text, width):
-        layout.label(text=line)
-
-
 def _fill_item(layout: Any, item: Any, obj: Any) -> None:
     layout.label(text=entries.label(item), icon=_ICONS[item.kind])
     if item.is_used and item.trouble:
         box = layout.box().column(align=True)
         box.alert = True
-        _wrapped(box, item.trouble[0].upper() + item.trouble[1:])
+        paragraph(box, item.trouble[0].upper() + item.trouble[1:])
         button(box, "go_to_frame", text=f"Frame {item.trouble_frame}", icon="FORWARD", frame=item.trouble_frame)
     for name in (name for name in SETTINGS[item.kind] if _is_shown(item, name)):
         if name in ("bone", "other_bone", "subtarget") and obj.pose:

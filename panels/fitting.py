@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..operators.bridge import outlines
-from .base import SidebarPanel, button, full_width, listing
+from .base import SidebarPanel, button, full_width, is_file_empty, listing
 
 ORDER = 20
 
@@ -75,7 +75,7 @@ class MOTIONWRIGHT_PT_point_pairs(_CharacterPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return context.active_object is not None
+        return context.active_object is not None and not is_file_empty()
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         if pair := listing(

@@ -1,12 +1,11 @@
 """Panels for the library and its motion graph."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
 from ..operators.bridge.stored.library import name_of
-from .base import Rows, SidebarPanel, ToolMenu, button, full_width, listing
+from .base import Rows, SidebarPanel, StartPanel, ToolMenu, button, full_width, listing, paragraph
 
 ORDER = 70
 RESTING = ("stop", "start", "idle")
@@ -27,13 +26,6 @@ def _gait(layout: Any, settings: Any) -> str:
         return ""
     layout.prop(settings.families, "gait")
     return settings.families.gait
-
-
-def _paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
-    column, letters = layout.column(align=True), bpy.context.region.width / bpy.context.preferences.system.ui_scale / 7
-    column.scale_y = 0.8
-    for count, line in enumerate(textwrap.wrap(text, max(int(letters) - 10, 12))):
-        column.label(text=line, icon=icon if not count or icon == "NONE" else "BLANK1")
 
 
 class MOTIONWRIGHT_UL_library(Rows):
@@ -74,7 +66,7 @@ class MOTIONWRIGHT_UL_hubs(Rows):
         row.label(text=f"{_take_name(item.take)} {item.frame}")
 
 
-class MOTIONWRIGHT_PT_library(SidebarPanel):
+class MOTIONWRIGHT_PT_library(StartPanel):
     bl_label = "Library"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
@@ -86,13 +78,17 @@ class MOTIONWRIGHT_PT_library(SidebarPanel):
             item := listing(layout, "library", stored, "takes", "active_take", "", "library_remove", 5)
         ):
             if item.note and item.is_used:
-                _paragraph(layout, f"It {item.note}", "ERROR")
+                paragraph(layout, f"It {item.note}", "ERROR")
             button(layout, "library_show", icon="PLAY")
 
 
 class MOTIONWRIGHT_PT_labels(SidebarPanel):
     bl_label = "Labels"
     bl_parent_id = "MOTIONWRIGHT_PT_library"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.scene.motionwright.library.takes)
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         takes, index = settings.library.takes, settings.library.active_take
@@ -112,7 +108,7 @@ class MOTIONWRIGHT_PT_graph(SidebarPanel):
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         graph = settings.graph
         if not settings.library.takes:
-            _paragraph(layout, "Add takes to the Library first, or try the example", "INFO")
+            paragraph(layout, "Add takes to the Library first, or try the example", "INFO")
             button(layout, "add_example")
             return
         button(layout, "build_graph", icon="NODETREE")
@@ -129,6 +125,10 @@ class MOTIONWRIGHT_PT_graph(SidebarPanel):
 class _GraphTool(SidebarPanel):
     bl_parent_id = "MOTIONWRIGHT_PT_graph"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.scene.motionwright.library.takes)
+
 
 class MOTIONWRIGHT_PT_follow_path(_GraphTool):
     bl_label = "Follow Path"
@@ -138,7 +138,7 @@ class MOTIONWRIGHT_PT_follow_path(_GraphTool):
         graph = settings.graph
         layout.prop(graph, "curve")
         if not graph.curve:
-            _paragraph(layout, "Or draw one from above with the Annotate tool")
+            paragraph(layout, "Or draw one from above with the Annotate tool")
         if not graph.parts:
             button(layout, "add_path_part", text="Label or Speed", icon="ADD")
         elif part := listing(layout, "path_parts", graph, "parts", "active_part", "add_path_part", "remove_path_part"):
@@ -196,7 +196,7 @@ class MOTIONWRIGHT_PT_transitions(_GraphTool):
             layout.label(text="In the last result, into:" if graph.transitions[0].is_played else "Into:")
             if item := listing(layout, "transitions", graph, "transitions", "active_transition", rows=4):
                 ends = _take_name(item.take), item.frame, _take_name(item.other_take), item.other_frame
-                _paragraph(layout, "From {} at {} to {} at {}".format(*ends))
+                paragraph(layout, "From {} at {} to {} at {}".format(*ends))
                 row = layout.row(align=True)
                 button(row, "preview_transition", icon="PLAY")
                 button(row, "ban_transition", icon="CANCEL")

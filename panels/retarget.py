@@ -2,16 +2,27 @@
 
 from typing import Any
 
-from .base import SidebarPanel, button, full_width
+from .base import SidebarPanel, StartPanel, button, full_width, is_file_empty, paragraph
 
 ORDER = 10
 
 
-class MOTIONWRIGHT_PT_retarget(SidebarPanel):
+def _fill_start(layout: Any) -> None:
+    row = layout.row()
+    row.scale_y = 1.5
+    button(row, "add_example", icon="ARMATURE_DATA")
+    paragraph(layout, "Or bring in your character with File > Import, and then its motion:")
+    button(layout, "import_take", icon="IMPORT")
+
+
+class MOTIONWRIGHT_PT_retarget(StartPanel):
     bl_label = "Retarget"
     bl_options = set()
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        if is_file_empty():
+            _fill_start(layout)
+            return
         column = layout.column(align=True)
         button(column, "import_take", icon="IMPORT")
         if settings.source is None:
@@ -21,8 +32,10 @@ class MOTIONWRIGHT_PT_retarget(SidebarPanel):
         row.alignment = "RIGHT"
         row.label(text="Onto")
         is_character = obj is not None and obj != settings.source and (obj.pose or len(obj.motionwright.pairs))
+        is_skin = obj is not None and obj.find_armature() not in (None, settings.source)
         row.row().label(
-            text=obj.name if is_character else "Select a rig", icon="OUTLINER_OB_ARMATURE" if is_character else "INFO"
+            text=obj.name if is_character else "Select its rig" if is_skin else "Select a rig",
+            icon="OUTLINER_OB_ARMATURE" if is_character else "INFO",
         )
         layout.prop(settings.retarget, "travel")
         row = layout.row()

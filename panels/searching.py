@@ -43,8 +43,13 @@ class MOTIONWRIGHT_UL_families(Rows):
             row.prop(item, "is_used", text="")
 
 
+class MOTIONWRIGHT_PT_by_example(SidebarPanel):
+    bl_label = "By Example"
+
+
 class MOTIONWRIGHT_PT_find(SidebarPanel):
     bl_label = "Find Similar"
+    bl_parent_id = "MOTIONWRIGHT_PT_by_example"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         search, column = settings.search, layout.column(align=True)
@@ -68,6 +73,7 @@ class MOTIONWRIGHT_PT_find(SidebarPanel):
 
 class MOTIONWRIGHT_PT_family(SidebarPanel):
     bl_label = "Family"
+    bl_parent_id = "MOTIONWRIGHT_PT_by_example"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         families = settings.families
@@ -115,6 +121,7 @@ class MOTIONWRIGHT_PT_series(SidebarPanel):
 
 class MOTIONWRIGHT_PT_natural_pose(SidebarPanel):
     bl_label = "Natural Pose"
+    bl_parent_id = "MOTIONWRIGHT_PT_by_example"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         button(layout, "natural_pose", settings.families, text="Drag a Hand or Foot", icon="MOUSE_LMB_DRAG")

@@ -13,6 +13,14 @@ IN_GRAPH_EDITOR = True
 class MOTIONWRIGHT_PT_scope(SidebarPanel):
     bl_label = "Scope"
 
+    def draw_header_preset(self, context: Any) -> None:
+        """What limits the tools must show while the panel is closed."""
+        scope, layout = context.scene.motionwright.scope, self.layout
+        if layout and scope.use_range:
+            layout.label(text=f"{scope.frame_start}-{scope.frame_end}", icon="PREVIEW_RANGE")
+        if layout and scope.only_selected:
+            layout.label(icon="BONE_DATA")
+
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         full_width(layout, settings.scope, "keep_contacts", "only_selected", "use_range")
         column = layout.column(align=True)
@@ -56,12 +64,17 @@ class MOTIONWRIGHT_PT_reduce(SidebarPanel):
         button(layout, "reduce_keys", settings.reduce, settings.scope)
 
 
+class MOTIONWRIGHT_PT_change(SidebarPanel):
+    bl_label = "Change"
+
+
 class MOTIONWRIGHT_PT_restyle(SidebarPanel):
-    bl_label = "Restyle"
+    bl_label = "Bands"
+    bl_parent_id = "MOTIONWRIGHT_PT_change"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         layout.use_property_split = False
-        layout.operator_menu_enum("motionwright.band_preset", "preset", text="Bands", icon="PRESET")
+        layout.operator_menu_enum("motionwright.band_preset", "preset", text="Presets", icon="PRESET")
         column = layout.column(align=True)
         for index, name in enumerate(BAND_NAMES):
             column.prop(settings, "gains", index=index, text=name, slider=True)
@@ -72,7 +85,7 @@ class MOTIONWRIGHT_PT_restyle(SidebarPanel):
 
 class MOTIONWRIGHT_PT_shape(SidebarPanel):
     bl_label = "Shape"
-    bl_parent_id = "MOTIONWRIGHT_PT_restyle"
+    bl_parent_id = "MOTIONWRIGHT_PT_change"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         layout.prop(settings.shape, "curve")

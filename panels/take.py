@@ -15,7 +15,9 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         action, record = action_of(obj), record_of(obj)
-        layout.label(text=action.name if action else "No take", icon="ACTION")
+        column = layout.column(align=True)
+        column.label(text=obj.name if obj else "Select a rig", icon="OBJECT_DATA" if obj else "INFO")
+        column.label(text=action.name if action else "No take", icon="ACTION")
         row = layout.row(align=True)
         row.operator(
             "motionwright.compare",

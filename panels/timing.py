@@ -11,6 +11,7 @@ IN_GRAPH_EDITOR = True
 
 class MOTIONWRIGHT_PT_time(SidebarPanel):
     bl_label = "Time"
+    bl_parent_id = "MOTIONWRIGHT_PT_change"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         column = layout.column(align=True)
@@ -20,7 +21,7 @@ class MOTIONWRIGHT_PT_time(SidebarPanel):
 
 class MOTIONWRIGHT_PT_time_warp(SidebarPanel):
     bl_label = "Warp Time"
-    bl_parent_id = "MOTIONWRIGHT_PT_time"
+    bl_parent_id = "MOTIONWRIGHT_PT_change"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         listing(layout, "frame_pairs", settings, "frame_pairs", "active_pair", "add_frame_pair", "remove_frame_pair", 2)
@@ -37,6 +38,7 @@ class MOTIONWRIGHT_PT_time_warp(SidebarPanel):
 
 class MOTIONWRIGHT_PT_warp(SidebarPanel):
     bl_label = "Warp Pose"
+    bl_parent_id = "MOTIONWRIGHT_PT_change"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         row = layout.row(align=True)
@@ -56,6 +58,7 @@ class MOTIONWRIGHT_PT_warp(SidebarPanel):
 
 class MOTIONWRIGHT_PT_cut(SidebarPanel):
     bl_label = "Cut and Heal"
+    bl_parent_id = "MOTIONWRIGHT_PT_change"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         column = layout.column(align=True)

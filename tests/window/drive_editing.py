@@ -68,7 +68,7 @@ def script():
 
     groups = {
         "clean": ("Scope", "Clean", "Filter", "Reduce Keys"),
-        "restyle": ("Restyle", "Shape"),
+        "restyle": ("Bands", "Shape"),
         "time": ("Time", "Warp Time"),
         "warp": ("Warp Pose", "Cut and Heal"),
     }
