@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from .. import rotations as rot
 from ..clip import Clip
-from ..vectors import cross
+from ..vectors import cross, length
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +50,14 @@ class Figure:
         self.easing = np.repeat([free.easing for free in self.freedoms], counts)
         self.turning = ~self.sliding[self.owners]
         self.moves = self.tree.below[self.joints[self.owners]].T
-        self._spread = np.zeros((len(self.axes), len(counts), 3))
-        self._spread[np.arange(len(self.axes)), self.owners] = self.axes
+        # Dense, this product would be large enough for BLAS to wait for its threads.
+        entries = (3 * self.owners[:, None] + np.arange(3)).ravel(), np.repeat(np.arange(len(self.axes)), 3)
+        self._spread = sparse.csr_array((self.axes.ravel(), entries), shape=(3 * len(counts), len(self.axes)))
 
     def vectors(self, displacement: np.ndarray) -> np.ndarray:
         """(frames, freedoms, 3): each freedom's rotation vector or shift."""
-        return np.tensordot(displacement, self._spread, axes=1)
+        flat = np.ascontiguousarray((self._spread @ displacement.T).T)
+        return flat.reshape(len(displacement), len(self.freedoms), 3)
 
     @cached_property
     def slide_frames(self) -> np.ndarray:
@@ -102,10 +105,13 @@ class Posed:
         above[:, parents < 0] = rot.IDENTITY
         above[:, figure.sliding] = rot.change(figure.slide_frames, above[:, figure.sliding])
         # Derivatives are (3, frames, unknowns), so that each pass over them runs through memory in order.
-        self._own = _rotation_rates(_by_axis(vectors * ~figure.sliding[:, None], figure.owners), figure.axes.T[:, None])
+        self._own = _rotation_rates(vectors * ~figure.sliding[:, None], figure.owners, figure.axes.T[:, None])
         turns = np.moveaxis(above, -1, 0).take(figure.owners, axis=2)
-        twice = 2 * _cross(turns[1:], self._own)
-        moves = self._own + turns[0] * twice + _cross(turns[1:], twice)
+        twice = _cross(turns[1:], 2 * self._own)
+        moves = _cross(turns[1:], twice)
+        twice *= turns[0]
+        moves += twice
+        moves += self._own
         # Under an unknown, a point p moves by spin x p + drift.
         self._spins = moves * figure.turning
         self._drifts = _cross(_by_axis(self.pose.positions, figure.joints[figure.owners]), self._spins)
@@ -164,8 +170,15 @@ def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return result
 
 
-def _rotation_rates(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """How exp(vector) turns when the vector changes along an axis: the left Jacobian of the rotation group."""
-    squared = np.maximum(np.einsum("i...,i...->...", vectors, vectors), 1e-8)
-    angle, once = np.sqrt(squared), _cross(vectors, axes)
-    return axes + (1 - np.cos(angle)) / squared * once + (1 - np.sin(angle) / angle) / squared * _cross(vectors, once)
+def _rotation_rates(vectors: np.ndarray, owners: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """How exp(vector) turns when an axis's owner changes along it: the left Jacobian of the rotation group."""
+    angle = np.maximum(length(vectors), 1e-4)
+    first, second = (1 - np.cos(angle)) / angle**2, (1 - np.sin(angle) / angle) / angle**2
+    own = _by_axis(vectors, owners)
+    once = _cross(own, axes)
+    rates = _cross(own, once)
+    rates *= second.take(owners, axis=1)
+    once *= first.take(owners, axis=1)
+    rates += once
+    rates += axes
+    return rates

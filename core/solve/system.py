@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
-from scipy import linalg
+from scipy import sparse
 
 from ..vectors import length
+from .banded import solve_band
 from .basis import Basis
 from .constraint import Constraint, Rows
 from .figure import Figure, Posed
 
 LARGEST_TURN = 0.5  # radians in one step; beyond it the linear model is worthless
 HALVINGS = 4
+FAINT = 0.02  # of what a steady shift costs for each knot
 BENDING = 1.5  # times the curvature of a pull, to be on the safe side
 
 
@@ -43,6 +44,14 @@ class System:
             on_knots = self.to_knots @ on_frames @ basis.matrix
             for offset in range(min(basis.width, basis.knots)):
                 self.spring_band[: basis.knots - offset, offset] += on_knots.diagonal(offset)[:, None] * weights
+        # Knots that are many frames apart barely feel their furthest neighbour. Leaving it out of the step, and not of
+        # the cost, saves a third of the factoring and leads to the same result.
+        if (
+            basis.width == 5
+            and not basis.periodic
+            and (np.abs(self.spring_band[:, 4]) < FAINT * cost * basis.frames / basis.knots).all()
+        ):
+            self.spring_band = self.spring_band[:, :4]
 
     def measure(self, posed: Posed, constraints: Sequence[Constraint]) -> State:
         rows = [found for constraint in constraints if len((found := constraint.rows(posed)).frames)]
@@ -69,34 +78,23 @@ class System:
                 found = found.weighted(np.sqrt(found.most / np.maximum(sizes, found.most)))._replace(most=found.most)
             rows.append(found._replace(frames=found.frames - self.figure.first))
 
-        blocks = []
+        # The springs reach furthest, but tie an unknown only to itself, so the band ends early in their last block.
+        count = basis.width if any(len(found.rates) > 1 for found in rows) else self.spring_band.shape[1]
+        blocks, width = np.zeros((basis.knots, count, unknowns, unknowns)), (count - 1) * unknowns + 1
         for frames, residuals, rates in _stacked(rows, basis.frames):
             for first, rate in enumerate(rates):
                 gradient[frames + first] += (residuals[:, None] @ rate)[:, 0]
                 for second, other in enumerate(rates):
                     gather = basis.gather(first, second)
-                    products = (rate.transpose(0, 2, 1) @ other).reshape(len(frames), -1)
-                    gathered = (gather if len(frames) == basis.frames else gather[:, frames]) @ products
-                    blocks.append(gathered.reshape(basis.knots, -1, unknowns, unknowns).transpose(0, 2, 1, 3))
-        # One spare block a row lets the rows be read askew, which is LAPACK's band layout.
-        band, each = np.zeros((basis.knots, unknowns, basis.width + 1, unknowns)), np.arange(unknowns)
-        for block in blocks:
-            band[:, :, : block.shape[2]] += block
+                    gathered = _gathered(gather if len(frames) == basis.frames else gather[:, frames], rate, other)
+                    gathered = gathered.reshape(basis.knots, -1, unknowns, unknowns)
+                    blocks[:, : gathered.shape[1]] += gathered
+                    width = max(width, gathered.shape[1] * unknowns)
+        diagonals = np.einsum("kdii->kdi", blocks)
         bent = (basis.gather(0, 0) @ self.bending).reshape(basis.knots, -1, unknowns)
-        band[:, each, : bent.shape[1], each] += bent.transpose(2, 0, 1)
-        band[:, each, :-1, each] += self.spring_band.transpose(2, 0, 1)
-        # The springs reach furthest, but tie an unknown only to itself, so the band ends early in their last block.
-        width = max([(basis.width - 1) * unknowns + 1, *(block.shape[2] * unknowns for block in blocks)])
-        strides = (band.strides[0], band.strides[1] + band.itemsize, band.itemsize)
-        askew = as_strided(band, (basis.knots, unknowns, width), strides)
-        knots = linalg.solveh_banded(
-            askew.reshape(basis.knots * unknowns, -1).T[: basis.knots * unknowns],
-            -(self.to_knots @ gradient).ravel(),
-            lower=True,
-            overwrite_ab=True,
-            check_finite=False,
-        )
-        step = basis.matrix @ knots.reshape(basis.knots, unknowns)
+        diagonals[:, : bent.shape[1]] += bent
+        diagonals[:, : self.spring_band.shape[1]] += self.spring_band
+        step = basis.matrix @ solve_band(blocks, -(self.to_knots @ gradient), width)
         self._feel(rows, step)
         return step * min(1.0, LARGEST_TURN / np.abs(step * self.figure.turning).max(initial=1e-12))
 
@@ -108,14 +106,28 @@ class System:
         bending = np.zeros(step.shape)
         for frames, residuals, (rate, *later), most in rows:
             if np.isfinite(most) and not later:
-                left = length(residuals + (rate @ step[frames, :, None])[..., 0])
+                left = length(residuals + np.einsum("frd,fd->fr", rate, step[frames]))
                 felt = np.flatnonzero(left > 0.01 * most)
                 levers = np.sqrt(np.einsum("frd,frd->fd", rate[felt], rate[felt]))
                 bending[frames[felt]] += (left * np.minimum(left / most, 1))[felt, None] * levers
         self.bending = np.maximum(BENDING * bending * self.figure.turning, 0.7 * self.bending)
 
 
-def _stacked(rows: list[Rows], frames: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def _gathered(gather: sparse.csr_array, rate: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Each frame's product of the two, flat, summed by `gather`.
+
+    Most entries are spared the summing: no constraint ties one limb to another, and a square's two halves are the same.
+    """
+    products, unknowns = (rate.transpose(0, 2, 1) @ other).reshape(len(rate), -1), rate.shape[2]
+    ours, theirs = ((np.einsum("frd,frd->rd", own, own) > 0).astype(float) for own in (rate, other))
+    is_needed = np.triu(ours.T @ theirs) > 0 if rate is other else ours.T @ theirs > 0
+    columns = np.full((unknowns, unknowns), -1)
+    columns[is_needed] = np.arange(is_needed.sum())
+    sums = np.pad(gather @ products.take(np.flatnonzero(is_needed), axis=1), ((0, 0), (0, 1)))
+    return sums.take((np.maximum(columns, columns.T) if rate is other else columns).ravel(), axis=1)
+
+
+def _stacked(rows: list[Rows], frames: int) -> Iterator[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
     """The frames, residuals and rates of all that reach equally far in time, in one table for one product."""
     groups = defaultdict(list)
     for found in rows:
@@ -132,4 +144,4 @@ def _stacked(rows: list[Rows], frames: int) -> Iterator[tuple[np.ndarray, np.nda
             residuals[line[found.frames, None], place] = found.residuals
             for table, rate in zip(rates, found.rates, strict=True):
                 table[line[found.frames, None], place] = rate
-        yield used, residuals, rates
+        yield used, residuals, list(rates)

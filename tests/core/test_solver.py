@@ -1,18 +1,19 @@
 import importlib
 import inspect
 import pkgutil
+from unittest import mock
 
 import numpy as np
 import pytest
 import takes
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import rotations as rot
 from core.lofts import Loft
 from core.mass import masses_of
 from core.skin import spread_directions
-from core.solve import constraints
+from core.solve import banded, constraints
 from core.solve.constraints.angles import Aims, Faces, HingeRange, JointRanges, Turned
 from core.solve.constraints.falling import MassFalls
 from core.solve.constraints.pairs import PointsApart, PointsAtDistance, SegmentsClear
@@ -115,3 +116,20 @@ def test_an_inequality_acts_only_where_it_is_broken():
         :, HAND, 2
     ]
     assert (result - floor).min() > -1e-3 and np.allclose(result[:30], heights[:30], atol=1e-3)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.integers(1, 9), st.integers(1, 5), st.sampled_from([1, 7, 20, 55]))
+def test_a_band_of_any_width_is_solved_and_a_wide_one_without_lapacks_threads(knots, count, size):
+    random = np.random.default_rng(0)
+    blocks, right = random.normal(size=(knots, count, size, size)), random.normal(size=(knots, size))
+    blocks[:, 0] += blocks[:, 0].swapaxes(1, 2) + 4 * count * size * np.eye(size)
+    upper = np.zeros((knots, size, knots + count, size))
+    for knot, gap in np.ndindex(knots, count):
+        blocks[knot, gap] *= knot + gap < knots
+        upper[knot, :, knot + gap] = blocks[knot, gap]
+    upper = np.triu(upper[:, :, :knots].reshape(right.size, right.size))
+    with mock.patch.object(banded.linalg, "solveh_banded", wraps=banded.linalg.solveh_banded) as lapack:
+        found = banded.solve_band(blocks, right.copy(), count * size)
+    assert np.allclose((upper + np.triu(upper, 1).T) @ found.ravel(), right.ravel())
+    assert lapack.called == (count * size <= 65)
