@@ -18,7 +18,7 @@ def _armature_names(_operator: Any, context: Any, _text: str) -> list[str]:
 
 
 def rig_name(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, search=_armature_names, options={"SKIP_SAVE"})
+    return StringProperty(name=name, description=description, search=_armature_names, options={"HIDDEN", "SKIP_SAVE"})
 
 
 def armature_named(name: str) -> Any:

@@ -13,6 +13,7 @@ from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..spans import runs
+from .footprints import sole_heights
 from .tracks import joint_parts, part_tracks
 
 DRIFT = 0.05  # metres on a person
@@ -93,6 +94,8 @@ def _stances(clip: Clip, body: Body, tracks: Mapping[str, np.ndarray]) -> list[_
     for foot in body.feet:
         heel, ball = (contact_mask(clip.contacts, len(clip), part) for part in (foot.heel_part, foot.ball_part))
         balls = tracks[foot.ball_part]
+        if foot.is_paw and body.skin is not None:  # a paw may stand on any part of its skin
+            balls = np.column_stack([balls[:, :2], sole_heights(clip, foot)])
         heels = tracks.get(foot.heel_part, balls)
         for start, stop in runs(heel | ball):
             span = slice(start, stop)
