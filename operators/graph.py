@@ -64,7 +64,8 @@ class MOTIONWRIGHT_OT_preview_transition(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.compare.poses import likeness
-        from ..core.graph.routes import drafted, planted, setting_off
+        from ..core.graph.planting import planted
+        from ..core.graph.routes import drafted, setting_off
         from .bridge import results
         from .shared import synthesis
 

@@ -10,6 +10,7 @@ from ..blend.registration import Registration
 from ..blend.source import Source
 from ..compare.alignment import Alignment, align
 from ..errors import MotionError
+from ..library.profiles import support_of
 from ..search.shapes import OTHER_GAIT, compare, gait_gap, shapes_of
 from ..spans import ease
 from ..work import Work, finish
@@ -137,14 +138,11 @@ def _gap(first: Source, second: Source, alignment: Alignment) -> tuple[float, fl
         for source, times in ((first, alignment.frames + 0.0), (second, alignment.times))
     )
     shape = compare(ours, theirs, np.full(ours.shape[:2], 1 / ours.shape[1]))[2]
-    supports = _support(first, alignment.frames), _support(second, alignment.times)
+    supports = (
+        support_of(first)[alignment.frames].mean(),
+        support_of(second)[alignment.times.round().astype(int)].mean(),
+    )
     return float(alignment.distances.mean()), float(shape[0]), float(gait_gap(*supports))
-
-
-def _support(source: Source, times: np.ndarray) -> float:
-    frames, depths = times.round().astype(int), source.depths
-    soles = [np.maximum(depths[foot.ball_part], depths.get(foot.heel_part, -1)) for foot in source.body.feet]
-    return float((np.array(soles)[:, frames] > 0).sum(axis=0).mean())
 
 
 def _misfits(sources: Sequence[Source], centre: int, event: int, alignments: dict[int, Alignment]) -> dict[int, str]:

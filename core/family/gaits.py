@@ -22,7 +22,7 @@ from ..graph.approaches import Spot
 from ..graph.course import Course
 from ..graph.landing import Trip
 from ..graph.nodes import wrapped
-from ..graph.routes import planted
+from ..graph.planting import planted
 from ..graph.wishes import Wish
 from ..spans import runs
 from ..timing.sampling import clip_at

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +14,7 @@ from ..body import Body
 from ..clip import Clip
 from ..compare.alignment import Alignment
 from ..edit.placing import Move
-from ..edit.splicing import concatenated
 from ..edit.travel import path_of
-from ..feet.ground import Ground, survey
-from ..feet.planting import plant
 from ..library.library import Library
 from ..spans import ease
 from ..work import Work, stage
@@ -26,7 +22,6 @@ from .approaches import Spot
 from .graph import Arcs, Graph
 
 IN_STEP = 0.04  # moments nearer than this stay in step for the length of a transition
-PLANTED_AT_ONCE, OVERLAP = 12_000, 1.5  # frames; seconds
 
 
 class Join(NamedTuple):
@@ -97,28 +92,6 @@ def _level(way: Bridge, body: Body) -> Bridge:
     rise = way.move.shift * [0, 0, 1]
     clip = way.clip.moved(body.carrier, -np.outer(ease(np.linspace(0, 1, len(way.clip))), rise))
     return replace(way, clip=clip, move=way.move._replace(shift=way.move.shift - rise))
-
-
-def ground_for(clip: Clip, body: Body) -> Ground:
-    """The library's takes all stand on the body's floor, so only real steps can lie above it."""
-    ground = survey(clip, body, np.pi / 4)
-    heights = {
-        part: np.where(abs(h - body.floor) < 0.06 * body.size, body.floor, h) for part, h in ground.heights.items()
-    }
-    return Ground(heights, body.floor)
-
-
-def planted(clip: Clip, body: Body) -> Work[Clip]:
-    """Long motion is planted a stretch at a time, which bounds the memory. Each sees enough of the next to agree."""
-    margin, parts = round(OVERLAP * clip.fps), []
-    edges = np.linspace(0, len(clip), len(clip) // PLANTED_AT_ONCE + 2).astype(int).tolist()
-    for count, (start, stop) in enumerate(pairwise(edges)):
-        first = max(start - margin, 0)
-        part = clip.cut(first, min(stop + margin, len(clip)))
-        work = plant(part, body, ground_for(part, body))
-        part = yield from stage(work, count / (len(edges) - 1), (count + 1) / (len(edges) - 1))
-        parts.append(part.cut(start - first, stop - first))
-    return concatenated(parts)
 
 
 def setting_off(clip: Clip, body: Body, spot: Spot) -> Clip:

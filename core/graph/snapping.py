@@ -10,21 +10,21 @@ from ..body import Body
 from ..clip import Clip
 from ..contacts import cut_contacts, joined_contacts
 from ..edit.placing import Move
-from ..edit.seams import Moment, towards
+from ..edit.seams import PACE_REACH, Moment
 from ..edit.splicing import concatenated
-from ..edit.warping import displaced
 from ..feet.footprints import Footing
-from ..feet.planting import plant_span
 from ..feet.tracks import hips_track
 from ..library.library import Library
+from ..spans import distance_to
 from ..work import Work, stage
 from .graph import Graph
 from .hubs import SIDES, Choice, Hub
 from .nodes import wrapped
-from .routes import drafted, ground_for, planted
+from .planting import planted, planted_after
+from .routes import drafted
 
-REACH, CONTEXT = 0.5, 1.0  # seconds in which a clip comes round to a hub; and of a hub's take, either side of it
-MENDING = 0.2, 0.06
+CONTEXT = 1.0  # seconds of a hub's take, either side of it
+BORROWED, CLEAR = 0.35, 0.12  # seconds: the most that come from it, and enough from a step
 STRAIGHT = np.radians(15)  # a cycle that turns less is made straight
 FORMAT = 1
 
@@ -80,16 +80,31 @@ def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) 
     move = _laid_on(last, clip, -1, body)
     if is_cycle and abs(move.angle) < STRAIGHT:
         clip, move = _straightened(clip, move, body)
-    # A clip leaves a hub as the hub's own take does, and arrives as that does. So any two meet as the take's frames do.
+    # A clip's first and last few frames are those of the hubs' own takes. So any two meet as a take's frames do.
     leaving, arriving = first.clip.cut(first.frame, len(first.clip)), last.clip.cut(0, last.frame + 1)
-    goals = Moment.of(leaving, 0), Moment.of(move.applied(arriving, body.carrier), -1)
-    clip = _with_contacts_of(_meeting(clip, goals, REACH), first, last)
-    for reach in MENDING:  # planting moves the ends a little, and meeting them again moves the feet less still
-        clip = yield from plant_span(clip, body, ground_for(clip, body), anchored=(True, True))
-        clip = _meeting(clip, goals, reach)
-    for _ in range(3):  # so short a change of pace comes out a little off
-        clip = _meeting(clip, goals, MENDING[-1])
-    return clip, move
+    leaving = leaving.cut(0, _borrowed(leaving, clip, body, 1))
+    arriving = move.applied(
+        arriving.cut(len(arriving) - _borrowed(arriving, clip, body, -1), len(arriving)), body.carrier
+    )
+    inner = _with_contacts_of(clip.cut(len(leaving) - 1, len(clip) - len(arriving) + 1), leaving, arriving)
+    before = Moment.of(first.clip, first.frame + len(leaving) - 1)
+    after = Moment.of(move.applied(last.clip, body.carrier), last.frame - len(arriving) + 1)
+    inner = yield from planted_after(before, inner, body, after)
+    return concatenated([leaving, inner, arriving]), move
+
+
+def _borrowed(hub: Clip, clip: Clip, body: Body, way: int) -> int:
+    """How many frames come from a hub's take, at the start or, for a `way` of -1, the end.
+
+    They are enough to tell its pace, and end where no foot is about to land or lift.
+    """
+    most = min(round(BORROWED * clip.fps), (len(clip) - 2) // 3, len(hub) - 1) + 1
+    least, clear = min(2 * max(round(PACE_REACH * clip.fps), 1) + 1, most), np.full(most, CLEAR * clip.fps)
+    for down in (Footing.of(own, foot).down[::way] for own in (hub, clip) for foot in body.feet):
+        clear = np.minimum(clear, np.where(down, distance_to(~down), distance_to(down))[:most])
+    for foot in body.feet:  # one that lands for good belongs to the other hub
+        clear[np.logical_and.accumulate((down := Footing.of(clip, foot).down[::way])[::-1])[::-1][:most] & ~down[0]] = 0
+    return least + int(clear[least - 1 :].argmax())
 
 
 def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> Move:
@@ -113,15 +128,9 @@ def _straightened(clip: Clip, move: Move, body: Body) -> tuple[Clip, Move]:
     return bend.applied(clip, body.carrier), Move(np.zeros(()), goal)
 
 
-def _meeting(clip: Clip, goals: tuple[Moment, Moment], seconds: float) -> Clip:
-    frames, reach = np.arange(len(clip)), min(max(seconds * clip.fps, 2), 0.75 * len(clip))
-    change = towards(Moment.of(clip, 0), goals[0], frames, reach)
-    return displaced(clip, change + towards(Moment.of(clip, -1), goals[1], frames - frames[-1], reach))
-
-
-def _with_contacts_of(clip: Clip, first: _Pose, last: _Pose) -> Clip:
-    """On its first and last frame, just those parts touch that do in the hubs."""
-    ends = [cut_contacts(pose.clip.contacts, pose.frame, pose.frame + 1) for pose in (first, last)]
+def _with_contacts_of(clip: Clip, before: Clip, after: Clip) -> Clip:
+    """On its first and last frame, just those parts touch that do on the same frames of its neighbours."""
+    ends = cut_contacts(before.contacts, len(before) - 1, len(before)), cut_contacts(after.contacts, 0, 1)
     inner = [contact.shifted(1) for contact in cut_contacts(clip.contacts, 1, len(clip) - 1)]
     return replace(clip, contacts=joined_contacts([*ends[0], *inner, *(c.shifted(len(clip) - 1) for c in ends[1])]))
 

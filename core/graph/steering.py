@@ -19,8 +19,9 @@ from .approaches import Spot
 from .graph import Arcs, Graph
 from .hubs import PASSING
 from .nodes import wrapped
+from .planting import planted
 from .policy import Policy, choices, nudging
-from .routes import Join, even_blend, planted
+from .routes import Join, even_blend
 from .wishes import Wish
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand

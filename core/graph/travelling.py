@@ -18,7 +18,8 @@ from .course import Course, Part
 from .following import Found, can_stand, search
 from .graph import Graph
 from .landing import MOST_HASTE, Trip, landed
-from .routes import drafted, planted
+from .planting import planted
+from .routes import drafted
 
 
 class Planner(Protocol):

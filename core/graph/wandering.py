@@ -9,7 +9,8 @@ from ..library.library import Library
 from ..work import Work, stage
 from .approaches import Spot
 from .graph import Arcs, Graph
-from .routes import Join, drafted, planted, setting_off
+from .planting import planted
+from .routes import Join, drafted, setting_off
 
 FORESIGHT = 2.0  # seconds
 CHANCE = 0.2  # the difference in cost that a walk hardly minds

@@ -43,7 +43,7 @@ def _masks(profile: Profile, span: slice) -> dict[str, np.ndarray]:
     def steady(mask: np.ndarray) -> np.ndarray:
         return without_short(closed(mask, 0.3 * fps), min(0.3 * fps, len(mask)))
 
-    moving, flying = steady(speeds > STANDING), profile.depths[span].max(axis=1) < 0
+    moving, flying = steady(speeds > STANDING), profile.support[span] == 0
     # A slow jog is told from a brisk walk by its flight.
     running = moving & steady(speeds + 2.5 * blurred(flying + 0.0, 0.3 * fps).clip(0, 0.3) > RUNNING)
     running &= steady(closed(flying, 0.6 * fps)).any() | (speeds > 1.2 * RUNNING)

@@ -46,7 +46,7 @@ class Entry:
 
     @property
     def poses(self) -> Poses:
-        """By joint places, on the take's own performer. `Library.poses` has either metric."""
+        """By joint places, on a person of standard build. `Library.poses` has either metric."""
         return self.profile.poses[Metric.POINTS]
 
     def own_frame(self, frame: float) -> int:

@@ -19,11 +19,14 @@ from ..edit.travel import is_in_place, path_of, with_travel
 from ..feet.detection import unbroken, with_contacts
 from ..feet.footprints import Footing, sole_heights
 from ..feet.ground import survey
-from ..smoothing import velocity
-from ..spans import interpolated
+from ..feet.tracks import hips_track
+from ..smoothing import blurred, velocity
+from ..spans import interpolated, runs
 from ..timing.resampling import at_rate
+from .standard import standard_poses
 
 DRIFT_BLUR, SHORTEST_LOOP = 0.6, 3.0  # seconds
+FALLING = 1.0  # m/s² on a person
 
 
 class Motion(NamedTuple):
@@ -56,13 +59,32 @@ def levelled(clip: Clip, body: Body, floor: float) -> Clip:
     return clip.moved(body.carrier, np.outer(floor - ground.level - drift, [0, 0, 1]))
 
 
+def _foot_depths(source: Source) -> np.ndarray:
+    feet, depths = sorted(source.body.feet, key=lambda foot: foot.limb.name), source.depths
+    return np.array([np.maximum(depths[foot.ball_part], depths.get(foot.heel_part, -1)) for foot in feet], np.float32).T
+
+
+def support_of(source: Source) -> np.ndarray:
+    """How many feet carry the body on each frame. It is 0 only in flight.
+
+    In a hand-made walk, a foot may slip too much to be a contact. A body that does not fall stands all the same.
+    """
+    support, fps = (_foot_depths(source) > 0).sum(axis=1, dtype=np.float32), source.clip.fps
+    rising = velocity(blurred(hips_track(source.moving, source.body)[:, 2], 0.02 * fps), fps) / source.body.size
+    for start, stop in runs(support == 0):
+        support[start:stop] = (
+            rising[max(start - 1, 0)] - rising[min(stop, len(rising) - 1)] < FALLING * (stop - start) / fps
+        )
+    return support
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     """Arrays have a row for each frame. Lengths are on a person, and places on the floor are complex, x + iy.
 
     `hips` sway with the steps, and `places` and `headings` do not. `depths` (frames, feet) are the seconds that a
-    foot is inside a contact or, below 0, outside one. `heights` are of the ground, above the take's floor.
-    Only takes of one `kind` can be compared.
+    foot is inside a contact or, below 0, outside one, and `support` is how many feet carry the body.
+    `heights` are of the ground, above the take's floor. Only takes of one `kind` can be compared.
     """
 
     fps: float
@@ -73,6 +95,7 @@ class Profile:
     places: np.ndarray
     headings: np.ndarray
     depths: np.ndarray
+    support: np.ndarray
     heights: np.ndarray
 
     def __len__(self) -> int:
@@ -82,17 +105,16 @@ class Profile:
     def of(cls, motion: Motion) -> "Profile":
         source, body = Source(*motion), motion.body
         places, headings = path_of(source.moving, body)
-        feet = sorted(body.feet, key=lambda foot: foot.limb.name)
-        depths = [np.maximum(source.depths[foot.ball_part], source.depths.get(foot.heel_part, -1)) for foot in feet]
         return cls(
             motion.clip.fps,
             source.spans,
             (*sorted(limb.name for limb in body.anatomy.limbs), *("paws",) * body.is_quadruped),
-            {Metric.POINTS: source.clouds},
+            {Metric.POINTS: standard_poses(source.moving, body)},
             source.places @ [1, 1j, 0] / body.size,
             places @ [1, 1j, 0] / body.size,
             headings,
-            np.array(depths, np.float32).T,
+            _foot_depths(source),
+            support_of(source),
             ((source.places[:, 2] - body.floor) / body.size).astype(np.float32),
         )
 

@@ -7,27 +7,24 @@ from functools import cached_property
 import numpy as np
 
 from ..body import Body
-from ..compare.poses import Features, Poses
+from ..compare.poses import Poses
 from ..library.library import Entry, Library
+from ..library.standard import TRUNK, standard_poses
 from ..work import Work, stage
 from .shapes import shapes_of
-
-TRUNK = "trunk"
-SKETCH = 16  # numbers for each moment
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
     """`starts` has each take's first moment, and then their count. `frames` are each moment's frame in its take.
 
-    `features` go into the distance grid. `shapes` are the same points in the body's own frame, and `support` says how
-    many feet stand, or is 0 throughout if the feet do not count.
+    `shapes` are the joints' places in the body's own frame. `support` says how many feet stand, or is 0 throughout if
+    the feet do not count.
     """
 
     keys: tuple[str, ...]
     starts: np.ndarray
     frames: np.ndarray
-    features: Features
     shapes: np.ndarray
     support: np.ndarray
 
@@ -40,14 +37,6 @@ class Moments:
         return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
 
     @cached_property
-    def sketches(self) -> Features:
-        """The shapes along the few directions in which they differ most."""
-        some = self.shapes[:: len(self) // 5000 + 1].astype(float)
-        some -= some.mean(axis=0)
-        axes = np.linalg.eigh(some.T @ some)[1][:, -SKETCH:].astype(np.float32)
-        return Features(self.features.floor[:, :0], self.shapes @ axes)
-
-    @cached_property
     def _stood(self) -> np.ndarray:
         return np.r_[0, np.cumsum(self.support, dtype=float)]
 
@@ -57,7 +46,7 @@ class Moments:
     def reordered(self, takes: np.ndarray) -> "Moments":
         rows = np.concatenate([np.arange(self.starts[take], self.starts[take + 1]) for take in takes])
         keys, starts = tuple(self.keys[take] for take in takes), np.r_[0, np.cumsum(np.diff(self.starts)[takes])]
-        return Moments(keys, starts, self.frames[rows], self.features[rows], self.shapes[rows], self.support[rows])
+        return Moments(keys, starts, self.frames[rows], self.shapes[rows], self.support[rows])
 
     def at(self, take: int, frame: float) -> float:
         own = self.frames[self.starts[take] : self.starts[take + 1]]
@@ -71,14 +60,12 @@ def moments_of(library: Library, parts: Collection[str] = ()) -> Work[Moments]:
         poses = entry.poses
         if parts:
             clip, body = yield from stage(library.motion(entry), index / len(library), (index + 1) / len(library))
-            poses = Poses(clip, body, bones=_bones(body, parts), window=0)
+            poses = standard_poses(clip, body, parts)
         rows.append(_rows(entry, poses, parts))
         yield (index + 1) / len(library)
-    frames, floor, fixed, shapes, support = map(np.concatenate, zip(*rows, strict=True))
-    # A limb alone cannot tell which way the body faces, so it is not free to turn.
-    features = Features(floor[:, :0], shapes) if parts else Features(floor, fixed)
+    frames, shapes, support = map(np.concatenate, zip(*rows, strict=True))
     starts = np.cumsum([0, *(len(row[0]) for row in rows)])
-    return Moments(tuple(entry.key for entry in library), starts, frames, features, shapes, support)
+    return Moments(tuple(entry.key for entry in library), starts, frames, shapes, support)
 
 
 def _rows(entry: Entry, poses: Poses, parts: Collection[str]) -> Sequence[np.ndarray]:
@@ -86,8 +73,8 @@ def _rows(entry: Entry, poses: Poses, parts: Collection[str]) -> Sequence[np.nda
     frames = poses.times[(poses.times >= profile.span[0]) & (poses.times <= profile.span[1] - 1)]
     features, nearest = poses.at(frames), frames.round().astype(int)
     has_feet = not parts or {name for name in profile.kind if name.startswith("leg")} <= set(parts)
-    support = (profile.depths[nearest] > 0).sum(axis=1, dtype=np.float32) * has_feet
-    return frames, features.floor, features.fixed, shapes_of(features, profile.headings[nearest]), support
+    support = profile.support[nearest] * has_feet
+    return frames, shapes_of(features, profile.headings[nearest]), support
 
 
 def parts_of(body: Body, bones: np.ndarray) -> tuple[str, ...]:
@@ -100,8 +87,3 @@ def parts_of(body: Body, bones: np.ndarray) -> tuple[str, ...]:
     if not found or bones[anatomy.hips]:
         found |= {leg.name for leg in anatomy.legs}
     return () if len(found) > len(limbs) else tuple(sorted(found))
-
-
-def _bones(body: Body, parts: Collection[str]) -> np.ndarray:
-    tops = [limb.upper for limb in body.anatomy.limbs if limb.name in parts] + [body.anatomy.chest] * (TRUNK in parts)
-    return np.isin(np.arange(len(body.skeleton)), tops)

@@ -37,3 +37,11 @@ def compare(first: np.ndarray, second: np.ndarray, shares: np.ndarray) -> tuple[
 
     apart, size = second - first, np.sqrt(np.maximum(spread(first), STILL) * np.maximum(spread(second), STILL))
     return (shares * np.sqrt(squares(apart))).sum(axis=1), size, spread(apart) / size
+
+
+def principal(shapes: np.ndarray, count: int) -> np.ndarray:
+    """The shapes along the few directions in which they differ most."""
+    some = shapes[:: len(shapes) // 5000 + 1].astype(float)
+    mean = some.mean(axis=0)
+    axes = np.linalg.eigh((some - mean).T @ (some - mean))[1][:, -count:].astype(np.float32)
+    return shapes @ axes - mean.astype(np.float32) @ axes

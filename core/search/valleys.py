@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from ..compare.poses import Features
 from ..work import Work
 
 STRIDE = 2  # moments from row to row
@@ -31,39 +30,51 @@ class Chain(NamedTuple):
     distances: np.ndarray
 
 
-def valleys(moments: Features, sketches: Features, starts: np.ndarray) -> Work[list[Chain]]:
-    """For the last take among `moments`. `sketches` are rough, short features; `starts` each take's first moment."""
+def valleys(sketches: np.ndarray, starts: np.ndarray) -> Work[list[Chain]]:
+    """For the last take among some moments' `sketches`. `starts` has each take's first moment."""
     first = int(starts[-1])
-    ours, coarse = moments[first::STRIDE], sketches[np.arange(0, len(moments), COARSE)]
+    ours, coarse = sketches[first::STRIDE], sketches[::COARSE].copy()
     seeds = np.arange(min(SEED_GAP // 2, len(ours) - 1), len(ours), SEED_GAP)
     chains, open_ends = list[Chain](), dict[int, int]()
     for group in np.split(seeds, np.arange(SEEDS, len(seeds), SEEDS)):
         rows = np.arange(max(group[0] - REACH, 0), min(group[-1] + REACH + 1, len(ours)))
         own = first + STRIDE * group
-        columns = _shortlist(sketches[own].grid(coarse), own, len(moments))
+        columns = _shortlist(_squares(sketches[own], coarse), own, len(sketches))
         columns, walls = _walled(columns, starts)
-        grid = ours[rows].grid(moments[columns])
+        grid = np.sqrt(np.abs(_squares(ours[rows], sketches[columns])))
         # What lies above the diagonal is found from the other side.
         grid[walls | (columns > first + STRIDE * rows[:, None] - APART)] = WALL
-        tile = _Tile(grid)
-        for seed in group.tolist():
-            found = [Chain(rows[0] + row, columns[path], costs) for row, path, costs in tile.through(seed - rows[0])]
+        for seed, paths in zip(group.tolist(), _Tile(grid).through(group - rows[0]), strict=True):
+            found = [Chain(rows[0] + row, columns[path], costs) for row, path, costs in paths]
             open_ends = _join(chains, open_ends, found, seed)
         yield float(group[-1] / len(ours))
     return chains
 
 
-def _dips(values: np.ndarray, apart: int) -> np.ndarray:
-    """The places of the best few local minima."""
-    found = np.flatnonzero((values == ndimage.minimum_filter1d(values, 2 * apart + 1)) & (values < FURTHEST))
-    return found[np.argsort(values[found], kind="stable")[:PARTNERS]]
+def sketched(points: np.ndarray) -> np.ndarray:
+    """Each with its square and a 1 after it, so that one product gives a whole grid."""
+    return np.column_stack([points, (points**2).sum(axis=1), np.ones(len(points), points.dtype)])
 
 
-def _shortlist(coarse: np.ndarray, own: np.ndarray, count: int) -> np.ndarray:
+def _squares(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return np.hstack([-2 * rows[:, :-2], rows[:, [-1, -2]]]) @ columns.T
+
+
+def _best(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    places = places[np.argpartition(values[places], PARTNERS)[:PARTNERS]] if len(places) > PARTNERS else places
+    return places[np.argsort(values[places], kind="stable")]
+
+
+def _shortlist(squares: np.ndarray, own: np.ndarray, count: int) -> np.ndarray:
+    """The columns around each seed's best few local minima."""
     wanted, reach = np.zeros(count, bool), STRIDE * REACH + 2 * COARSE
     wanted[0] = True
-    for distances, moment in zip(coarse, own, strict=True):
-        for column in COARSE * _dips(distances[: max(moment - APART, 0) // COARSE + 1], APART // COARSE):
+    for row, moment in zip(squares, own, strict=True):
+        row = row[: max(moment - APART, 0) // COARSE + 1]
+        is_dip = row < FURTHEST**2
+        is_dip[1:] &= row[1:] < row[:-1]
+        is_dip[:-1] &= row[:-1] <= row[1:]
+        for column in (COARSE * _best(row, np.flatnonzero(is_dip))).tolist():
             wanted[max(column - reach, 0) : column + reach] = True
     return np.flatnonzero(wanted)
 
@@ -81,41 +92,54 @@ class _Tile:
     """The cheapest way to each cell from the rows before it, and from those after."""
 
     def __init__(self, grid: np.ndarray) -> None:
-        self.grid, self.before, self.after = grid, _swept(grid), _swept(grid[::-1, ::-1])[::-1, ::-1]
+        self.grid, self.before, self.after = grid, _swept(grid), _swept(grid[::-1, ::-1].copy())[::-1, ::-1].copy()
 
-    def through(self, seed: int) -> list[tuple[int, np.ndarray, np.ndarray]]:
-        """The best valleys that cross a row: the first row, the columns and the distances of each."""
-        cells = _dips(np.where(self.grid[seed] < WALL, (self.before[seed] + self.after[seed]) / 2, WALL), APART)
-        back, on = self._followed(self.before, seed, cells, -1), self._followed(self.after, seed, cells, 1)
-        paths, top = np.array([*back[::-1], cells, *on]), seed - len(back)
-        distances = self.grid[top + np.arange(len(paths))[:, None], paths]
-        rows, outside = np.arange(len(paths))[:, None], distances > 1.5 * FURTHEST
-        starts = np.where(outside & (rows <= len(back)), rows + 1, 0).max(axis=0)
-        stops = np.where(outside & (rows >= len(back)), rows, len(paths)).min(axis=0)
-        return [
-            (top + start, path[start:stop], costs[start:stop])
-            for start, stop, path, costs in zip(starts.tolist(), stops.tolist(), paths.T, distances.T, strict=True)
-            if stop - start >= SHORTEST
-        ]
-
-    def _followed(self, costs: np.ndarray, row: int, cells: np.ndarray, way: int) -> list[np.ndarray]:
-        found, steps, bends = [], way * np.array(STEPS), np.array(BENDS)
-        for near in range(row + way, min(max(row + way * (REACH + 1), -1), len(costs)), way):
-            options = costs[near].take(cells[:, None] + steps, mode="clip") + bends
-            cells = (cells + steps[options.argmin(axis=1)]).clip(0, costs.shape[1] - 1)
-            found.append(cells)
+    def through(self, seeds: np.ndarray) -> list[list[tuple[int, np.ndarray, np.ndarray]]]:
+        """For each of some rows, the best valleys that cross it: their first rows, columns and distances."""
+        means = np.where(self.grid[seeds] < WALL, (self.before[seeds] + self.after[seeds]) / 2, WALL)
+        are_dips = (means == ndimage.minimum_filter1d(means, 2 * APART + 1)) & (means < FURTHEST)
+        best = [_best(row, np.flatnonzero(is_dip)) for row, is_dip in zip(means, are_dips, strict=True)]
+        owners, cells = np.repeat(np.arange(len(seeds)), list(map(len, best))), np.concatenate(best)
+        lags = np.arange(-REACH, REACH + 1)[:, None]
+        rows = (seeds[owners] + lags).clip(0, len(self.grid) - 1)
+        back, on = (
+            _followed(self.before, rows[:REACH][::-1], cells, -1),
+            _followed(self.after, rows[REACH + 1 :], cells, 1),
+        )
+        paths = np.array([*back[::-1], cells, *on])
+        distances = self.grid[rows, paths]
+        outside = (distances > 1.5 * FURTHEST) | (rows != seeds[owners] + lags)
+        starts = np.where(outside & (lags <= 0), lags + REACH + 1, 0).max(axis=0)
+        stops = np.where(outside & (lags >= 0), lags + REACH, len(lags)).min(axis=0)
+        found: list[list] = [[] for _ in seeds]
+        for own in np.flatnonzero(stops - starts >= SHORTEST).tolist():
+            span = slice(starts[own], stops[own])
+            found[owners[own]].append((int(rows[span.start, own]), paths[span, own], distances[span, own]))
         return found
+
+
+def _followed(costs: np.ndarray, rows: np.ndarray, cells: np.ndarray, way: int) -> list[np.ndarray]:
+    """The columns that the cheapest ways from some cells take, on each of their next `rows` (steps, cells)."""
+    found, steps, bends, width = [], way * np.array(STEPS), np.array(BENDS), costs.shape[1]
+    for row in rows * width:
+        options = costs.take((row + cells)[:, None] + steps, mode="clip") + bends
+        cells = np.minimum(np.maximum(cells + steps[options.argmin(axis=1)], 0), width - 1)
+        found.append(cells)
+    return found
 
 
 def _swept(grid: np.ndarray) -> np.ndarray:
     """The running mean distance of the best path to each cell."""
-    costs, margin = np.empty_like(grid), max(STEPS)
-    walls, last = grid >= WALL, np.full(grid.shape[1] + margin, EDGE, grid.dtype)
-    options = np.empty((len(STEPS), grid.shape[1]), grid.dtype)
-    for row, distances in enumerate(grid):
-        for option, step, bend in zip(options, STEPS, BENDS, strict=True):
-            np.add(last[margin - step : -step], bend, out=option)
-        costs[row] = last[margin:] = np.where(walls[row], EDGE, MEMORY * options.min(axis=0) + (1 - MEMORY) * distances)
+    margin, own, walls = max(STEPS), (1 - MEMORY) * grid, grid >= WALL
+    costs, last = np.empty(grid.shape, grid.dtype), np.full(grid.shape[1] + margin, EDGE, grid.dtype)
+    for row, best in enumerate(costs):
+        best[:] = WALL
+        for step, bend in zip(STEPS, BENDS, strict=True):
+            np.minimum(best, last[margin - step : -step] + bend, out=best)
+        best *= MEMORY
+        best += own[row]
+        best[walls[row]] = EDGE
+        last[margin:] = best
     return costs
 
 
@@ -129,7 +153,9 @@ def _join(chains: list[Chain], open_ends: dict[int, int], found: list[Chain], se
         at, index = seed - chain.row, open_ends.pop(int(chain.columns[seed - chain.row]), len(chains))
         if index < len(chains):
             old, kept = chains[index], seed - chains[index].row
-            chains[index] = Chain(old.row, *(np.r_[a[:kept], b[at:]] for a, b in zip(old[1:], chain[1:], strict=True)))
+            chains[index] = Chain(
+                old.row, *(np.concatenate([a[:kept], b[at:]]) for a, b in zip(old[1:], chain[1:], strict=True))
+            )
         else:
             chains.append(chain)
         if at + SEED_GAP < len(chain.columns):

@@ -12,10 +12,12 @@ from scipy import sparse
 
 from ..work import Work, stage
 from .moments import Moments
-from .valleys import STRIDE, Chain, valleys
+from .shapes import principal
+from .valleys import STRIDE, Chain, sketched, valleys
 
-VERSION = 1  # of the stored form, and of the way that chains are found
+VERSION = 2  # of the stored form, and of the way that chains are found
 QUANTUM = 0.002  # of a stored distance
+SKETCH = 32  # numbers for each moment in the distance grid
 BIN = 8  # moments
 LOST = 0.3  # a take is matched afresh once this share of its chains leads to takes that are gone
 
@@ -37,7 +39,8 @@ class Strands(NamedTuple):
         takes, partners = np.unique(moments.takes[firsts], return_inverse=True)
         rows, lengths = [chain.row for chain in chains], [len(chain.columns) for chain in chains]
         heads = np.column_stack([partners, rows, firsts - moments.starts[takes][partners], lengths]).astype(np.int32)
-        steps = np.concatenate([[], *(np.diff(chain.columns, prepend=chain.columns[0]) for chain in chains)])
+        steps = np.diff(np.concatenate([[0], *(chain.columns for chain in chains)]))
+        steps[np.cumsum(lengths, dtype=int) - np.array(lengths, int)] = 0
         distances = np.concatenate([[], *(chain.distances for chain in chains)]) / QUANTUM
         return cls(
             np.array([moments.keys[take] for take in takes], str),
@@ -61,10 +64,10 @@ def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Stra
     # New takes go last, so that they meet every old one.
     order = np.argsort([key not in found for key in moments.keys], kind="stable")
     moments = moments if (np.diff(order) == 1).all() else moments.reordered(order)
-    done = moments.starts[len(found)]
+    done, sketches = moments.starts[len(found)], sketched(principal(moments.shapes, SKETCH))
     for take in range(len(found), len(keys)):
         shares = (moments.starts[take : take + 2] - done) / (len(moments) - done)
-        work = valleys(moments.features[: moments.starts[take + 1]], moments.sketches, moments.starts[: take + 1])
+        work = valleys(sketches[: moments.starts[take + 1]], moments.starts[: take + 1])
         found[moments.keys[take]] = Strands.of((yield from stage(work, *shares)), moments)
     return found
 

@@ -83,6 +83,14 @@ def test_a_folder_stays_out_of_the_actions_and_works_without_its_files(folder, t
     assert not bpy.data.texts
 
 
+def test_hand_made_cycles_get_the_label_of_their_gait():
+    bpy.context.scene.render.fps = 30
+    stage.activate(stage.imported("KayKit_Knight.glb"))
+    for name, label in (("Walking_A", "walk"), ("Walking_C", "walk"), ("Running_A", "run")):
+        ops.library_add(action=next(action.name for action in bpy.data.actions if action.name.startswith(name)))
+        assert {own.name for own in settings().library.takes[-1].labels} == {label}
+
+
 def test_a_changed_file_is_read_again(folder):
     ops.library_add_files(directory=str(folder))
     shutil.copy(data.path("cmu/16_35.bvh"), folder / "16_15.bvh")

@@ -24,7 +24,7 @@ from core.feet.checking import find_pops, measure_slide
 from core.feet.detection import with_contacts
 from core.feet.footprints import sole_heights
 from core.feet.tracks import hips_track
-from core.graph import wishes
+from core.graph import planting, wishes
 from core.graph.approaches import Spot, approaches
 from core.graph.course import Course, Part, evenly
 from core.graph.graph import Ban, Graph
@@ -49,9 +49,9 @@ FPS, HOME = 30, Spot(0j, 0.0)
 quick = settings(max_examples=8, phases=[Phase.generate])
 
 
-def built(takes, body=None, metric=Metric.POINTS, **options):
+def built(takes, body=None, metric=Metric.POINTS, fps=FPS, **options):
     body = body or next(iter(takes.values())).body
-    library = Library.of(takes, FPS, Performer(body, Clip.at_rest(body.skeleton, 1, FPS)))
+    library = Library.of(takes, fps, Performer(body, Clip.at_rest(body.skeleton, 1, fps)))
     nodes = Nodes(library)
     return Graph(nodes, finish(find_matches(library, nodes, metric)), **options), library, body
 
@@ -206,6 +206,16 @@ def test_ten_minutes_have_no_dead_end_pop_or_drift(made):
     assert len(visited) >= 0.5 * len(library)
 
 
+@pytest.mark.parametrize("take", ["02_05", "16_15"])
+def test_stretches_that_are_planted_in_turn_meet(take, monkeypatch):
+    _, library, body = built({take: Motion(*real(f"cmu/{take}.bvh"))})
+    clip = finish(library.source(library[0])).clip
+    creeping = clip.moved(body.carrier, np.outer(np.arange(len(clip)), [0.0003 * body.size, 0, 0]))
+    monkeypatch.setattr(planting, "AT_ONCE", len(clip) // 3)
+    result = finish(planting.planted(creeping, body))
+    assert measure_slide(result, body).worst.amount < 0.005 and not find_pops(result, body)
+
+
 @given(st.integers(0, 2**31), st.sampled_from(["idle", "walk", "run"]))
 @quick
 def test_a_random_walk_keeps_its_seed_and_its_label(seed, label):
@@ -331,6 +341,7 @@ def test_snapped_clips_meet_exactly_and_play_in_any_order(made):
         assert max(np.abs(displacement(starts[0].pose, other.pose)).max() for other in starts + ends) < 1e-6
         for side in (starts, ends):
             assert max(np.abs(other.pace - side[0].pace)[:, :6].max() for other in side) < 1e-4
+    assert max(measure_slide(one.clip, body).worst.amount for one in clips) < 0.002
     random, order = np.random.default_rng(0), [clips[0]]
     for _ in range(40):
         options = [clip for clip in clips if clip.source == order[-1].target]
@@ -338,3 +349,11 @@ def test_snapped_clips_meet_exactly_and_play_in_any_order(made):
     assert_clean(played(order, body), body)
     names = [f"clip {number}" for number in range(len(clips))]
     assert sorted(name for hub in described(hubs, clips, names)["hubs"] for name in hub["choices"]) == sorted(names)
+
+
+def test_snapped_runs_keep_their_feet_planted_up_to_their_ends():
+    takes = {name: Motion(*real(f"cmu/{name}.bvh")) for name in ("09_02", "09_05", "09_07", "16_45", "16_48", "16_49")}
+    graph, library, body = built(takes, skinned(PERSON), fps=60)
+    hubs = finish(find_hubs(graph, library))
+    for one in finish(snapped(graph, library, hubs, find_choices(graph, hubs))):
+        assert measure_slide(one.clip, body).worst.amount < 0.001

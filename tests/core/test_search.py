@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from takes import real, walking
+from takes import real, skinned, walking
 
+from core.adapt.retargeting import retarget
 from core.edit.placing import Move
 from core.errors import MotionError
+from core.example.figures import STUBBY
 from core.library.library import Library
 from core.library.profiles import Motion
 from core.search import web as webs
@@ -58,6 +60,22 @@ def test_one_punch_finds_the_others_in_its_take_and_not_the_pauses():
     assert found_in(matches) == {"cmu/02_05.bvh"} and 8 <= len(matches) <= 10
     spans = np.array(sorted((match.start, match.stop) for match in matches))
     assert (spans[:-1, 1] - spans[1:, 0] < 0.35 * 75).all()
+
+
+@pytest.mark.parametrize(
+    "lengths", [{}, {"leg": 0.36, "back": 0.6, "head": 0.9}, {"back": 1.8, "shoulders": 0.6, "arm": 1.5}]
+)
+def test_a_cartoon_and_a_person_find_each_other(lengths):
+    body = skinned(replace(STUBBY, **lengths))
+    chosen = {"walk": WALKS[0], "run": RUNS[0], "jump": OTHERS[0]}
+    cartoon = Library.of(
+        {kind: Motion(finish(retarget(*real(name), body)).clip, body) for kind, name in chosen.items()}, 60
+    )
+    web = web_of(replace(cartoon, entries=[*library(), *cartoon]))
+    names = [*NAMES, *chosen]
+    for kind, span, others in (("walk", (60, 130), WALKS), ("run", (15, 60), RUNS), ("jump", (40, 115), OTHERS[:2])):
+        for query in (kind, chosen[kind]):
+            assert {names[match.take] for match in find(web, names.index(query), *span)} == {kind, *others}
 
 
 def test_close_matches_lead_to_far_ones():

@@ -1,0 +1,36 @@
+"""A take on a person of standard build, so that only what the performer does tells it from another."""
+
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+
+from ..adapt.bodies import body_of
+from ..adapt.pose_copy import copy_rotations
+from ..body import Body
+from ..clip import Clip
+from ..compare.poses import Poses
+from ..example.figures import PERSON, skeleton_of
+from ..feet.tracks import hips_track
+
+TRUNK = "trunk"
+
+
+@cache
+def _person() -> Body:
+    return body_of(Clip.at_rest(skeleton_of(PERSON), 1, 30))
+
+
+def standard_poses(clip: Clip, body: Body, parts: Collection[str] = ()) -> Poses:
+    """With `parts`, such as "arm.L", only those count, a pose at a time. Other creatures keep their own build."""
+    person = _person()
+    if not body.is_quadruped and len(body.anatomy.limbs) == len(person.anatomy.limbs):
+        rest, hips = (
+            Clip.at_rest(person.skeleton, len(clip), clip.fps),
+            hips_track(clip, body) * person.size / body.size,
+        )
+        copied = copy_rotations(clip.poses(slice(None)), body, person, rest)
+        clip, body = copied.moved(person.carrier, hips - hips_track(copied, person)), person
+    tops = [limb.upper for limb in body.anatomy.limbs if limb.name in parts] + [body.anatomy.chest] * (TRUNK in parts)
+    bones = np.isin(np.arange(len(body.skeleton)), tops)
+    return Poses(clip, body, bones=bones, window=0) if parts else Poses(clip, body)
