@@ -8,14 +8,12 @@ import numpy as np
 
 from ..blend.source import Source
 from ..blend.transitions import SHORTEST, Bridge, bridge, chained, length_for
-from ..body import Body
 from ..clip import Clip, Marker
 from ..edit.placing import Move
 from ..errors import MotionError
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
-from ..graph.nodes import wrapped
-from ..spans import ease
+from ..graph.routes import led_to, nearest_turn
 from ..vectors import length
 from ..work import Work, stage
 from .family import APEX, Family, Member
@@ -129,11 +127,11 @@ def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _
         piece = Piece.of(family, parameter.seen_from(move, goal))
         way = joined(last.piece, piece, earliest) if last else None
         if way and last and not stays:
-            move = _near(way.move.then(last.move), move.angle)
+            move = nearest_turn(way.move.then(last.move), move.angle)
         else:
             move = parameter.stand(piece.source.clip, piece.member.opening).inverse.then(home)
     if way and last and stays:
-        way = _led_to(way, move.then(last.move.inverse), family.body)
+        way = led_to(way, move.then(last.move.inverse), family.body)
     own = parameter.seen_from(move, goal)
     if not parameter.limb:
         return _Step(piece, way, move, float(length(own - piece.value)))
@@ -149,21 +147,6 @@ def _stays(family: Family) -> bool:
     member = family.solve(family.middle)
     hips = hips_track(member.blend.poses(np.array([member.opening, -1])), family.body)
     return bool(length(hips[1, :2] - hips[0, :2]) < ON_THE_SPOT * family.body.size)
-
-
-def _near(move: Move, angle: np.ndarray) -> Move:
-    """The same move, by as many whole turns as bring it nearest to an angle."""
-    return move._replace(angle=angle + wrapped(move.angle - angle))
-
-
-def _led_to(way: Bridge, move: Move, body: Body) -> Bridge:
-    """Eased over, so that the next piece stands where another move puts it."""
-    change, places = _near(way.move.inverse.then(move), np.zeros(())), hips_track(way.clip, body)
-    shares = ease(np.linspace(0, 1, len(places)))
-    goals = places + shares[:, None] * (change.of(places) - places)
-    return replace(
-        way, clip=Move.taking(places, goals, shares * change.angle).applied(way.clip, body.carrier), move=move
-    )
 
 
 def _apexes(steps: Sequence[_Step], count: int) -> list[int]:

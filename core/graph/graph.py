@@ -11,7 +11,7 @@ from scipy.sparse import csgraph
 from ..blend.transitions import length_for
 from ..errors import MotionError
 from .matching import LOOSEST, Matches
-from .nodes import Nodes
+from .nodes import Nodes, wrapped
 
 STRICTEST, USUAL = 0.04, 0.25  # distances at the highest quality, and half way
 QUICKEST = 0.26  # seconds that a transition needs, however short the takes
@@ -69,9 +69,11 @@ class Graph:
         self.nodes, self.threshold, self.matches = nodes, threshold_for(quality), matches
         matches = matches.picked((matches.distances < self.threshold) & ~_are_banned(matches, nodes, bans))
         matches, halves, ends = _fitted(matches, nodes)
-        arcs = _arcs(nodes, matches, ends)
-        self.core = largest_loop(arcs, len(nodes))
-        matrix, inside = arcs.matrix(len(nodes)), int(self.core.argmax())
+        plain = np.flatnonzero(np.arange(len(nodes)) < nodes.last)
+        links = np.vstack([np.column_stack([plain, plain + 1]), ends], dtype=np.int32).T
+        matrix = sparse.csr_array((np.ones(links.shape[1]), tuple(links)), shape=(len(nodes), len(nodes)))
+        self.core = largest_loop(matrix)
+        inside = int(self.core.argmax())
         self.endings, self.openings = (
             np.isin(np.arange(len(nodes)), csgraph.breadth_first_order(way, inside, return_predecessors=False))
             & ~self.core
@@ -80,8 +82,9 @@ class Graph:
         )
         leads_in, leads_out = self.core | self.openings, self.core | self.endings
         is_used = leads_in[ends[:, 0]] & leads_out[ends[:, 1]] & (self.core[ends[:, 0]] | self.core[ends[:, 1]])
-        self.transitions, self.halves, self.ends = matches.picked(is_used), halves[is_used], ends[is_used]
-        self.arcs = _arcs(nodes, self.transitions, self.ends).within(leads_in | leads_out)
+        matches, halves, ends = matches.picked(is_used), halves[is_used], ends[is_used]
+        self.transitions, self.halves, is_kept = matches, halves, leads_in | leads_out
+        self.arcs = _arcs(nodes, plain[is_kept[plain] & is_kept[plain + 1]], matches, ends)
 
     def check(self) -> None:
         if not self.core.any():
@@ -94,9 +97,11 @@ class Graph:
     @cached_property
     def lasting(self) -> dict[str, np.ndarray]:
         """For each label that can go on for ever: the nodes among which it does."""
-        count = len(self.nodes)
-        found = {name: self.arcs.within(mask & self.core) for name, mask in self.nodes.labels.items()}
-        loops, is_down = {name: largest_loop(arcs, count) for name, arcs in found.items()}, self.nodes.footing > 0
+        count, is_down = len(self.nodes), self.nodes.footing > 0
+        loops = {
+            name: largest_loop(self.arcs.within(mask & self.core).matrix(count))
+            for name, mask in self.nodes.labels.items()
+        }
         return {name: loop for name, loop in loops.items() if loop.any() and is_down[loop].mean() > 0.15}
 
     def unlike(self, label: str, speed: float, arcs: Arcs) -> tuple[np.ndarray, np.ndarray]:
@@ -139,9 +144,9 @@ class Graph:
         return "is an island: add a take that links it to the rest"
 
 
-def largest_loop(arcs: Arcs, count: int) -> np.ndarray:
+def largest_loop(matrix: sparse.csr_array) -> np.ndarray:
     """The most nodes that can all reach each other; none if there is no loop."""
-    parts = csgraph.connected_components(arcs.matrix(count), connection="strong")[1]
+    parts = csgraph.connected_components(matrix, connection="strong")[1]
     sizes = np.bincount(parts)
     return (parts == sizes.argmax()) & (sizes.max() > 1)
 
@@ -171,22 +176,26 @@ def _fitted(matches: Matches, nodes: Nodes) -> tuple[Matches, np.ndarray, np.nda
     return matches.picked(fits), halves[fits], ends[fits]
 
 
-def _arcs(nodes: Nodes, matches: Matches, ends: np.ndarray) -> Arcs:
-    plain = np.flatnonzero(np.arange(len(nodes)) < nodes.last)
-    (leave, enter), hips = ends.T, nodes.at("hips", matches.nodes.T, matches.frames.T)
+def _arcs(nodes: Nodes, plain: np.ndarray, matches: Matches, ends: np.ndarray) -> Arcs:
+    """From the `plain` nodes to the next, and through each match."""
+    (leave, enter), zeros = ends.T, np.zeros(len(plain))
     sources, targets = np.r_[plain, leave], np.r_[plain + 1, enter]
-    places = np.r_[nodes.places[plain + 1], hips[0] + (nodes.places[enter] - hips[1]) * np.exp(1j * matches.turns)]
-    facings = nodes.at("headings", matches.nodes.T, matches.frames.T)
+    hips = nodes.at("hips", matches.nodes.T, matches.frames.T)
+    shifts = np.r_[nodes.places[plain + 1], hips[0] + (nodes.places[enter] - hips[1]) * np.exp(1j * matches.turns)]
+    del hips
+    shifts -= nodes.places[sources]
+    shifts *= np.exp(-1j * nodes.facings)[sources]
     # Headings count whole turns, so the turn that lays one take on the other must count them too.
-    turns = matches.turns + 2 * np.pi * np.round((facings[0] - facings[1] - matches.turns) / (2 * np.pi))
+    apart = np.subtract(*nodes.at("headings", matches.nodes.T, matches.frames.T))
+    turns = nodes.facings[targets] - nodes.facings[sources] + np.r_[zeros, apart + wrapped(matches.turns - apart)]
     frames = matches.frames[:, 0] - nodes.frames[leave] + nodes.frames[enter] - matches.frames[:, 1]
-    arcs = Arcs(
-        sources,
-        targets,
-        np.r_[np.full(len(plain), -1), np.arange(len(leave))],
-        np.r_[np.full(len(plain), nodes.step), frames] / nodes.fps,
-        (places - nodes.places[sources]) * np.exp(-1j * nodes.facings[sources]),
-        nodes.facings[targets] - nodes.facings[sources] + np.r_[np.zeros(len(plain)), turns],
-        np.r_[np.zeros(len(plain)), 0.25 + 60 * matches.distances**2],
+    order = np.argsort(sources, kind="stable")
+    return Arcs(
+        sources[order],
+        targets[order],
+        np.maximum(order - len(plain), -1),
+        np.r_[zeros + nodes.step, frames][order] / nodes.fps,
+        shifts[order],
+        turns[order],
+        np.r_[zeros, 0.25 + 60 * matches.distances**2][order],
     )
-    return arcs.picked(np.argsort(sources, kind="stable"))

@@ -45,24 +45,24 @@ def find_matches(library: Library, nodes: Nodes, metric: Metric) -> Work[Matches
     clouds = yield from stage(features_of(library, nodes, Metric.POINTS), 0, 0.03)
     features = clouds if metric is Metric.POINTS else (yield from stage(features_of(library, nodes, metric), 0.03, 0.1))
     points, asking = _reduced(features, nodes), np.flatnonzero((np.arange(len(nodes)) - nodes.first) % 2 == 0)
-    groups, found = list(_groups(nodes)), [_loops(points, asking, nodes)]
+    groups, found = list(_groups(nodes)), [_loops(points, asking, nodes) @ [len(nodes), 1]]
     for number, group in enumerate(groups):
         tree = KDTree(points[group])
         for start in range(0, len(asking), CHUNK):
             some = asking[start : start + CHUNK]
             gaps, nearest = tree.query(points[some], eps=0.5, distance_upper_bound=1.2 * LOOSEST)
-            found.append(np.column_stack([some, group[nearest % len(group)]])[np.isfinite(gaps)])
+            found.append((some * len(nodes) + group[nearest % len(group)])[np.isfinite(gaps)])
             yield 0.1 + 0.4 * (number + start / len(asking)) / len(groups)
-    pairs = np.vstack(found)
-    pairs = pairs[np.unique(pairs[:, 0] * len(nodes) + pairs[:, 1], return_index=True)[1]]
-    parts = []
+    pairs, parts = np.unique(np.concatenate(found)), []
     for start in range(0, len(pairs) + 1, CHUNK):
-        parts.append(_refined(pairs[start : start + CHUNK], features, clouds, nodes))
+        matches = _refined(
+            np.column_stack(np.divmod(pairs[start : start + CHUNK], len(nodes))), features, clouds, nodes
+        )
+        parts.append(matches.picked(_are_compatible(matches, nodes)))
         yield 0.5 + 0.45 * start / (len(pairs) + 1)
-    matches = Matches(*map(np.concatenate, zip(*parts, strict=True)))
-    matches = matches.picked(_are_compatible(matches, nodes))
-    back = Matches(matches.nodes[:, ::-1], matches.frames[:, ::-1], matches.distances, -matches.turns)
-    return _merged(Matches(*map(np.concatenate, zip(matches, back, strict=True))), nodes)
+    del features, clouds, pairs, found
+    parts += [Matches(own.nodes[:, ::-1], own.frames[:, ::-1], own.distances, -own.turns) for own in parts]
+    return _merged(Matches(*map(np.concatenate, zip(*parts, strict=True))), nodes)
 
 
 def _reduced(features: Features, nodes: Nodes) -> np.ndarray:
@@ -141,6 +141,6 @@ def _are_compatible(matches: Matches, nodes: Nodes) -> np.ndarray:
 
 
 def _merged(matches: Matches, nodes: Nodes) -> Matches:
-    matches = matches.picked(np.argsort(matches.distances, kind="stable"))
-    cells = matches.nodes // max(round(MERGED / nodes.seconds), 1)
-    return matches.picked(np.unique(cells[:, 0] * len(nodes) + cells[:, 1], return_index=True)[1])
+    order = np.argsort(matches.distances, kind="stable")
+    cells = (matches.nodes // max(round(MERGED / nodes.seconds), 1)) @ [len(nodes), 1]
+    return matches.picked(order[np.unique(cells[order], return_index=True)[1]])

@@ -35,7 +35,7 @@ class Nodes:
         self.frames = np.concatenate([frames for _, frames in spans])
         self.last = np.repeat(np.cumsum(counts) - 1, counts)
         self.first = self.last + 1 - np.repeat(counts, counts)
-        self._starts = np.cumsum([0, *map(len, self.profiles)])
+        self._starts, self._tables = np.cumsum([0, *map(len, self.profiles)]), dict[str, np.ndarray]()
         self.places, self.facings = self.at("places"), self.at("headings") - np.pi / 2
         pace = self.at("velocities") * np.exp(-1j * self.facings)
         self.speeds, self.drifts = np.abs(pace), np.angle(pace + CRAWL * np.exp(-((np.abs(pace) / CRAWL / 3) ** 2)))
@@ -63,8 +63,9 @@ class Nodes:
 
     def at(self, name: str, nodes: np.ndarray | slice = slice(None), frames: np.ndarray | None = None) -> np.ndarray:
         """One of the profiles' arrays, at some nodes or on other frames of their takes."""
-        table = np.concatenate([getattr(profile, name) for profile in self.profiles])
-        return table[self._starts[self.takes[nodes]] + (self.frames[nodes] if frames is None else frames)]
+        if name not in self._tables:
+            self._tables[name] = np.concatenate([getattr(profile, name) for profile in self.profiles])
+        return self._tables[name][self._starts[self.takes[nodes]] + (self.frames[nodes] if frames is None else frames)]
 
     def of_take(self, take: int) -> slice:
         return slice(*np.searchsorted(self.takes, [take, take + 1]))

@@ -15,11 +15,13 @@ from ..clip import Clip
 from ..compare.alignment import Alignment
 from ..edit.placing import Move
 from ..edit.travel import path_of
+from ..feet.tracks import hips_track
 from ..library.library import Library
 from ..spans import ease
 from ..work import Work, stage
 from .approaches import Spot
 from .graph import Arcs, Graph
+from .nodes import wrapped
 
 IN_STEP = 0.04  # moments nearer than this stay in step for the length of a transition
 
@@ -68,11 +70,11 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
             room = min(nodes.frames[nodes.last[matches.nodes[transition]]] - middle) - 2
             ours, theirs = (middle + min(late, max(room, 0))).tolist()
             if matches.distances[transition] < IN_STEP and earliest <= middle[0] - half:
-                blend = even_blend(*pair, middle.tolist(), half)
-                built[key] = Bridge(ours - half, theirs + half, blend.clip(), blend.moves[1].at(-1), 0.0)
+                way = even_bridge(*pair, middle.tolist(), half)
             else:
-                built[key] = bridge(*pair, (ours, theirs), 2 * half / library.fps, min(earliest, ours - 2))
-            built[key] = _level(built[key], pair[0].body)
+                way = bridge(*pair, (ours, theirs), 2 * half / library.fps, min(earliest, ours - 2))
+            # The next take stays at its own height, so that no number of transitions can add up to a climb.
+            built[key] = led_to(way, way.move._replace(shift=way.move.shift * [1, 1, 0]), pair[0].body)
         bridges.append(way := built[key])
         length += way.leave - earliest + len(way.clip)
         joins.append(Join(transition, length - len(way.clip) // 2))
@@ -87,11 +89,23 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
     return Draft(replace(clip, markers=()), joins, np.maximum.accumulate(frames))
 
 
-def _level(way: Bridge, body: Body) -> Bridge:
-    """With the next take left at its own height, so that no number of transitions can add up to a climb."""
-    rise = way.move.shift * [0, 0, 1]
-    clip = way.clip.moved(body.carrier, -np.outer(ease(np.linspace(0, 1, len(way.clip))), rise))
-    return replace(way, clip=clip, move=way.move._replace(shift=way.move.shift - rise))
+def nearest_turn(move: Move, angle: np.ndarray) -> Move:
+    """The same move, by as many whole turns as bring it nearest to an angle."""
+    return move._replace(angle=angle + wrapped(move.angle - angle))
+
+
+def led_to(way: Bridge, move: Move, body: Body) -> Bridge:
+    """Eased over, so that the next take stands where another move puts it."""
+    change, places = nearest_turn(way.move.inverse.then(move), np.zeros(())), hips_track(way.clip, body)
+    shares = ease(np.linspace(0, 1, len(places)))
+    goals = places + shares[:, None] * (change.of(places) - places)
+    clip = Move.taking(places, goals, shares * change.angle).applied(way.clip, body.carrier)
+    return replace(way, clip=clip, move=move)
+
+
+def even_bridge(first: Source, second: Source, middle: Sequence[int], half: int) -> Bridge:
+    blend = even_blend(first, second, middle, half)
+    return Bridge(middle[0] - half, middle[1] + half, blend.clip(), blend.moves[1].at(-1), 0.0)
 
 
 def setting_off(clip: Clip, body: Body, spot: Spot) -> Clip:

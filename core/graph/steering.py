@@ -16,12 +16,12 @@ from ..feet.tracks import part_tracks
 from ..library.library import Library
 from ..work import Work, stage
 from .approaches import Spot
-from .graph import Arcs, Graph
+from .graph import Graph
 from .hubs import PASSING
 from .nodes import wrapped
 from .planting import planted
 from .policy import Policy, choices, nudging
-from .routes import Join, even_blend
+from .routes import Join, even_blend, even_bridge, led_to
 from .wishes import Wish
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand
@@ -43,20 +43,28 @@ class Driver(Protocol):
 
 
 class _Stretch(NamedTuple):
-    """Frames of a take as they are, or of a `blend` that leads from it to the `other`."""
+    """Frames of a take as they are, or of a `blend` that leads from it to the `other` by a `transition`."""
 
     take: int
     frames: range
     blend: Blend | None = None
     other: int = -1
+    transition: int = -1
 
 
 class GraphDriver:
+    """It plays sketches of the takes, so that it is soon ready. Only those that a recording has are retargeted."""
+
     def __init__(
-        self, graph: Graph, arcs: Arcs, sources: Mapping[int, Source], policies: Mapping[str | None, Policy], spot: Spot
+        self,
+        graph: Graph,
+        library: Library,
+        sources: Mapping[int, Source],
+        policies: Mapping[str | None, Policy],
+        spot: Spot,
     ) -> None:
         """The policy under None stands still."""
-        self.graph, self.arcs, self.sources, self.policies, self.spot = graph, arcs, sources, policies, spot
+        self.graph, self.library, self.sources, self.policies, self.spot = graph, library, sources, policies, spot
         self.labels = [label for label in policies if label is not None]
         nodes, first = graph.nodes, policies.get(None) or policies[self.labels[0]]
         self.body, self.fps = next(iter(sources.values())).body, nodes.fps
@@ -84,14 +92,15 @@ class GraphDriver:
         policies: dict[str | None, Policy] = dict(wanted.items())
         if (graph.nodes.standing & graph.core).any():
             policies[None] = Policy(graph, arcs, "idle" * ("idle" in graph.lasting), is_aimed=False)
-        sources = {}
+        sources, performer = {}, library.known_performer
         for count, take in enumerate(takes):
-            work = library.source(library[take])
-            sources[take] = yield from stage(work, 0.7 * count / len(takes), 0.7 * (count + 1) / len(takes))
+            motion = yield from stage(library.motion(library[take]), *(0.7 * np.array([count, count + 1]) / len(takes)))
+            sources[take] = Source(performer.sketching(motion), performer.body)
+            yield 0.7 * (count + 1) / len(takes)
             _ = sources[take].clouds, sources[take].places  # so that no frame has to wait for them
         for count, policy in enumerate(policies.values()):
             yield from stage(policy.learn(), 0.7 + 0.3 * count / len(policies), 0.7 + 0.3 * (count + 1) / len(policies))
-        return cls(graph, arcs, sources, policies, spot)
+        return cls(graph, library, sources, policies, spot)
 
     @property
     def can_stand(self) -> bool:
@@ -111,7 +120,7 @@ class GraphDriver:
                 self._queue = [_Stretch(int(nodes.takes[node]), range(nodes.frames[node], nodes.frames[node] + 1))]
             else:
                 self._plan(self.policies[None if is_resting else wish.label or self.labels[0]], astray)
-        take, frames, blend, _ = stretch = self._queue[0]
+        take, frames, blend, *_ = stretch = self._queue[0]
         frame = frames[self._at]
         pose = blend.poses(slice(frame, frame + 1)) if blend else self.sources[take].clip.poses(slice(frame, frame + 1))
         place, facing, foothold, speed = self._bearings(stretch, frame)
@@ -132,7 +141,7 @@ class GraphDriver:
 
     def _plan(self, policy: Policy, astray: float) -> None:
         graph, nodes, arc = self.graph, self.graph.nodes, policy.choose(self._node, astray)
-        ends, transition = [self._node, self.arcs.targets[arc]], self.arcs.transitions[arc]
+        ends, transition = [self._node, policy.arcs.targets[arc]], policy.arcs.transitions[arc]
         (take, other), (start, stop), self._node = nodes.takes[ends].tolist(), nodes.frames[ends].tolist(), int(ends[1])
         if transition < 0:
             self._queue = [_Stretch(take, range(start, stop))]
@@ -142,7 +151,7 @@ class GraphDriver:
         blend = even_blend(self.sources[take], self.sources[other], (ours, theirs), half)
         stretches = [
             _Stretch(take, range(start, ours - half)),
-            _Stretch(take, range(len(blend)), blend, other),
+            _Stretch(take, range(len(blend)), blend, other, int(transition)),
             _Stretch(other, range(theirs + half + 1, stop)),
         ]
         self._queue = [stretch for stretch in stretches if stretch.frames]
@@ -165,13 +174,27 @@ class GraphDriver:
     def recording(self) -> Work[Clip]:
         if len(self) < 4:
             raise MotionError("Nothing was recorded. Hold a key or the left button to go, and then press Enter")
-        parts = []
-        for count, (take, frames, blend, _) in enumerate(stretches := self._played + self._queue[:1]):
-            parts.append(blend.clip() if blend else self.sources[take].clip.cut(frames.start, frames.stop))
-            yield 0.2 * count / len(stretches)
+        stretches, sources, parts = self._played + self._queue[:1], {}, []
+        takes = {take for stretch in stretches for take in (stretch.take, stretch.other) if take >= 0}
+        for count, take in enumerate(takes):
+            sources[take] = yield from stage(self._finished(take), *(0.6 * np.array([count, count + 1]) / len(takes)))
+        for count, (take, frames, blend, other, transition) in enumerate(stretches):
+            if blend:
+                middle, half = self.graph.transitions.frames[transition].tolist(), int(self.graph.halves[transition])
+                way = even_bridge(sources[take], sources[other], middle, half)
+                parts.append(led_to(way, blend.moves[1].at(-1), self.body).clip)
+            else:
+                parts.append(sources[take].clip.cut(frames.start, frames.stop))
+            yield 0.6 + 0.1 * count / len(stretches)
         clip = replace(concatenated(parts).cut(0, len(self)), markers=())
         move = Move(*(np.array(column) for column in zip(*self._moves, strict=True)))
-        return (yield from stage(planted(move.applied(clip, self.body.carrier), self.body), 0.2, 1))
+        return (yield from stage(planted(move.applied(clip, self.body.carrier), self.body), 0.7, 1))
+
+    def _finished(self, take: int) -> Work[Source]:
+        """Retargeted, just where its sketch stands."""
+        source = yield from self.library.source(self.library[take])
+        shift = (self.sources[take].places - source.places).mean(axis=0) * [1, 1, 0]
+        return Source(source.clip.moved(self.body.carrier, shift), self.body)
 
 
 def _footholds(source: Source) -> np.ndarray:

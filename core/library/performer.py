@@ -14,6 +14,7 @@ from ..kinematics import Pose
 from ..vectors import UP
 from ..work import Work
 from .profiles import Motion, levelled
+from .standard import copied
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +41,28 @@ class Performer:
 
     def performing(self, motion: Motion) -> Work[Clip]:
         """On its floor, with the travel on its hips. A take from another skeleton is retargeted."""
-        clip, ours, theirs = motion.clip, self.body.skeleton, motion.clip.skeleton
-        if (
+        if self._is_own(motion.clip):
+            return self.sketching(motion)
+        return (yield from retarget(motion.clip, motion.body, self.body, base=self._resting(motion.clip))).clip
+
+    def sketching(self, motion: Motion) -> Clip:
+        """Far quicker, and good enough to look at: no foot is planted, and no arm is kept out of the body."""
+        clip, body = motion.clip, self.body
+        if self._is_own(clip):
+            return levelled(self.housed(clip), body, body.floor)
+        contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)
+        return levelled(replace(copied(*motion, body, self._resting(clip)), contacts=contacts), body, body.floor)
+
+    def _is_own(self, clip: Clip) -> bool:
+        ours, theirs = self.body.skeleton, clip.skeleton
+        return (
             ours.names == theirs.names
             and np.allclose(ours.offsets[1:], theirs.offsets[1:], atol=2e-4 * self.body.size)
             and np.allclose(rot.to_matrix(ours.rotations[1:]), rot.to_matrix(theirs.rotations[1:]), atol=1e-3)
-        ):
-            return levelled(self.housed(clip), self.body, self.body.floor)
-        base = replace(self.rest.poses(np.zeros(len(clip), int)), fps=clip.fps, start=clip.start)
-        return (yield from retarget(clip, motion.body, self.body, base=base)).clip
+        )
+
+    def _resting(self, like: Clip) -> Clip:
+        return replace(self.rest.poses(np.zeros(len(like), int)), fps=like.fps, start=like.start)
 
     def housed(self, clip: Clip) -> Clip:
         """A clip of the same shape of rig, with all above the hips at rest and the body just where it was."""

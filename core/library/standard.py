@@ -21,16 +21,20 @@ def _person() -> Body:
     return body_of(Clip.at_rest(skeleton_of(PERSON), 1, 30))
 
 
+def copied(clip: Clip, source: Body, target: Body, base: Clip) -> Clip:
+    """The start of a retarget: the same turns, and the hips' way to scale. `base` is the target at rest."""
+    # A clip keeps the pose that is asked of it, which would double the size of a take that is held.
+    result = copy_rotations(clip.poses(slice(None)), source, target, base)
+    return result.moved(
+        target.carrier, hips_track(clip, source) * target.size / source.size - hips_track(result, target)
+    )
+
+
 def standard_poses(clip: Clip, body: Body, parts: Collection[str] = ()) -> Poses:
     """With `parts`, such as "arm.L", only those count, a pose at a time. Other creatures keep their own build."""
     person = _person()
     if not body.is_quadruped and len(body.anatomy.limbs) == len(person.anatomy.limbs):
-        rest, hips = (
-            Clip.at_rest(person.skeleton, len(clip), clip.fps),
-            hips_track(clip, body) * person.size / body.size,
-        )
-        copied = copy_rotations(clip.poses(slice(None)), body, person, rest)
-        clip, body = copied.moved(person.carrier, hips - hips_track(copied, person)), person
+        clip, body = copied(clip, body, person, Clip.at_rest(person.skeleton, len(clip), clip.fps)), person
     tops = [limb.upper for limb in body.anatomy.limbs if limb.name in parts] + [body.anatomy.chest] * (TRUNK in parts)
     bones = np.isin(np.arange(len(body.skeleton)), tops)
     return Poses(clip, body, bones=bones, window=0) if parts else Poses(clip, body)

@@ -1,6 +1,8 @@
 """The library, its graph, and the motion that comes out of it."""
 
+from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -321,6 +323,18 @@ def test_steering_answers_within_half_a_second(made, lead):
     assert speeds[lead + 235] > 2.2 and speeds[-1] < 0.15 and speeds[FPS] > 0.25
     assert np.abs(hips_track(clip, body) - shown).max() < 0.06 * body.size
     assert_clean(clip, body)
+
+
+def test_steering_retargets_only_the_takes_that_it_records():
+    graph, library, _ = captured()
+    library = replace(library, memory=Memory(1e9))
+    with patch.object(Performer, "performing", autospec=True, side_effect=Performer.performing) as performing:
+        driver = finish(GraphDriver.prepare(graph, library, HOME))
+        for _ in range(60):
+            driver.advance(Wish(90))
+        assert not performing.called
+        finish(driver.recording())
+        assert 0 < performing.call_count <= len(driver.joins) + 1
 
 
 @given(st.lists(st.builds(Wish, st.none() | st.integers(-180, 180), st.sampled_from(["", "run", "tip toe"]))))
