@@ -9,7 +9,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, finish
 from .bridge import previews
 from .bridge.actions import action_of
-from .bridge.stored.options import BAND_PRESETS, band_gains
+from .bridge.stored.options import BAND_NAMES, BAND_PRESETS, band_gains
 from .runner import QuickOperator
 from .signals import ValueOperator
 
@@ -58,6 +58,13 @@ class MOTIONWRIGHT_OT_bands(ValueOperator):
     bl_label = "Apply Bands"
 
     gains: band_gains()
+
+    def draw_option(self, layout: Any, name: str) -> None:
+        if name != "gains":
+            return super().draw_option(layout, name)
+        column = layout.column(align=True)
+        for index, band in enumerate(BAND_NAMES):
+            column.prop(self, name, index=index, text=band)
 
     def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
         from ..core.signal.bands import Bands

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+import bpy
 from bpy.props import FloatProperty
 
 from ..core.errors import MotionError
@@ -66,6 +67,13 @@ def _start_preview(kind: str, context: Any) -> previews.Preview:
 
 
 class _BlendOperator(BlendOptions, TakeOperator):
+    def unused(self) -> set[str]:
+        """The Blend list has takes, weights and matches of its own."""
+        is_listed = not self.other and self.is_ready(bpy.context)  # type: ignore[attr-defined]
+        return ({"other", "weight", "matches"} if is_listed else set()) | (
+            set() if self.only_selected or self.timing == "AS_IS" else {"start"}
+        )
+
     def blended(self, context: Any, others: list, shares: "np.ndarray | None") -> Work[str]:
         """With no `shares`, the weights are the list's."""
         from .bridge import takes

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ..core.errors import MotionError
-from .runner import MotionOperator
+from .forms import FormOperator
 
 
 def _actions(_operator: Any, _context: Any, _text: str) -> list[str]:
@@ -49,7 +49,7 @@ def chosen_takes(context: Any, name: str, matches: str, only_active: bool = Fals
     return [(item.action, [(pair.frame, pair.other_frame) for pair in item.matches]) for item in items]
 
 
-class TakeOperator(MotionOperator):
+class TakeOperator(FormOperator):
     """Started without the takes that it needs, it asks for them."""
 
     def is_ready(self, context: Any) -> bool:

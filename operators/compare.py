@@ -36,7 +36,7 @@ class MOTIONWRIGHT_OT_go_back(_OriginalOperator):
     """Play the original again. The edited take stays in the file"""
 
     bl_idname = "motionwright.go_back"
-    bl_label = "Back to Original"
+    bl_label = "Go Back"
 
     def run(self, context: Any) -> str:
         from .bridge import other_takes

@@ -83,10 +83,10 @@ class _ContactOperator(QuickOperator):
 
 
 class MOTIONWRIGHT_OT_remove_contact(_ContactOperator):
-    """Delete the highlighted contact"""
+    """Remove the highlighted contact"""
 
     bl_idname = "motionwright.remove_contact"
-    bl_label = "Delete Contact"
+    bl_label = "Remove Contact"
 
     def run(self, context: Any) -> str:
         record = _record(context)

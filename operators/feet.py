@@ -7,12 +7,12 @@ from bpy.props import BoolProperty, IntProperty
 from ..core.work import Work, stage
 from .bridge.actions import action_of
 from .bridge.stored.options import EasedRangeOptions
+from .forms import FormOperator
 from .runner import MotionOperator, QuickOperator
-from .scoped import ScopedOperator
 from .wording import counted, millimetres, part_name
 
 
-class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, ScopedOperator):
+class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
     """Plant the feet of the active rig's take, so that they neither slide nor sink"""
 
     bl_idname = "motionwright.fix_footskate"

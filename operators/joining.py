@@ -22,6 +22,9 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
 
     other: action_name("Into", "The take that follows")
 
+    def unused(self) -> set[str]:
+        return {name for name in ("leave", "enter") if not getattr(self, f"use_{name}")}
+
     def is_ready(self, context: Any) -> bool:
         return bool(self.other)
 

@@ -8,11 +8,11 @@ from ..core.work import Work, stage
 from .bridge.stored.blending import LoopOptions
 from .bridge.stored.options import RangeOptions
 from .choosing import TakeOperator, action_name
-from .scoped import ScopedOperator
+from .forms import FormOperator
 from .wording import counted
 
 
-class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, ScopedOperator):
+class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, FormOperator):
     """Keep the take's best cycle, or a range, and make its end run on into its start"""
 
     bl_idname = "motionwright.make_loop"

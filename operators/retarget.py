@@ -52,7 +52,7 @@ class CharacterOperator(MotionOperator):
     def why_not(cls, context: Any) -> str:
         obj = context.active_object
         if obj is None or not (obj.type == "ARMATURE" or len(obj.motionwright.pairs)):
-            return "Select the character's armature"
+            return "Select the character's rig"
         return why_not_editable(obj)
 
 

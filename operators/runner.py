@@ -31,7 +31,7 @@ class QuickOperator(bpy.types.Operator):
         if cls.needs is None:
             return ""
         if obj is None or cls.needs not in ("OBJECT", obj.type):
-            return "Select an armature" if cls.needs == "ARMATURE" else "Select an animated object"
+            return "Select a rig" if cls.needs == "ARMATURE" else "Select an animated object"
         if cls.writes:
             return why_not_editable(obj)
         return "Leave Edit Mode first" if obj.mode == "EDIT" else ""
@@ -46,6 +46,8 @@ class QuickOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> set[Any]:
+        # The redo panel runs an operator straight after an undo, when no matrix has been evaluated yet.
+        context.view_layer.update()
         notes.taken()
         try:
             return self._done(context, self.run(context))
@@ -53,8 +55,8 @@ class QuickOperator(bpy.types.Operator):
             return self._failed(error)
 
     def warn(self, *messages: str) -> None:
-        for message in filter(None, messages):
-            self.report({"WARNING"}, message)
+        for message in messages:
+            notes.add(message)
 
     @staticmethod
     def remove_from(items: Any, index: int, noun: str) -> int:
@@ -65,9 +67,12 @@ class QuickOperator(bpy.types.Operator):
         return max(min(index, len(items) - 1), 0)
 
     def _done(self, context: Any, message: str) -> set[Any]:
-        self.warn(*notes.taken())
+        warnings = notes.taken()
+        # The status bar shows the last report alone, which must not be a success that hides a warning.
         if message:
             self.report({"INFO"}, message)
+        for warning in reversed(warnings):
+            self.report({"WARNING"}, warning)
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
         return {"FINISHED"}

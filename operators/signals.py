@@ -8,15 +8,15 @@ from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .bridge import curve_widgets
 from .bridge.stored import options
+from .forms import FormOperator
 from .runner import QuickOperator
-from .scoped import ScopedOperator
 from .wording import counted, millimetres, replanted
 
 if TYPE_CHECKING:
     from ..core.clip import Clip
 
 
-class ValueOperator(options.ScopeOptions, ScopedOperator):
+class ValueOperator(options.ScopeOptions, FormOperator):
     """Subclasses give `edit`, which gets the frames in scope and returns them changed, with a word on what it did."""
 
     needs = "OBJECT"
@@ -144,7 +144,7 @@ class MOTIONWRIGHT_OT_reset_curve(QuickOperator):
         return ""
 
 
-class MOTIONWRIGHT_OT_spectrum(options.RangeOptions, options.BoneOptions, ScopedOperator):
+class MOTIONWRIGHT_OT_spectrum(options.RangeOptions, options.BoneOptions, FormOperator):
     """Plot the frequencies in the motion, and suggest a cutoff"""
 
     bl_idname = "motionwright.spectrum"
@@ -182,7 +182,7 @@ class MOTIONWRIGHT_OT_use_suggested_cutoff(QuickOperator):
         return ""
 
 
-class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, options.BoneOptions, ScopedOperator):
+class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, options.BoneOptions, FormOperator):
     """Fit a few Bezier keys to the motion, so that no joint moves further than the tolerance"""
 
     bl_idname = "motionwright.reduce_keys"

@@ -9,8 +9,8 @@ from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .bridge import curve_widgets
 from .bridge.stored import options
+from .forms import FormOperator
 from .runner import MotionOperator, QuickOperator
-from .scoped import ScopedOperator
 from .wording import counted, replanted
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def _commit_map(
     return f"{len(clip):,} frames to {len(result):,}{replanted(count)}"
 
 
-class _TimeOperator(options.ScopeOptions, ScopedOperator):
+class _TimeOperator(options.ScopeOptions, FormOperator):
     needs = "OBJECT"
 
     def time_map(self, context: Any, clip: "Clip", scope: "Scope") -> "TimeMap":
@@ -174,7 +174,7 @@ class MOTIONWRIGHT_OT_remove_frame_pair(QuickOperator):
         return ""
 
 
-class MOTIONWRIGHT_OT_shift(options.ScopeOptions, ScopedOperator):
+class MOTIONWRIGHT_OT_shift(options.ScopeOptions, FormOperator):
     """Move the take along the timeline. Selected bones, or a range, lag or lead within the take's own frames"""
 
     bl_idname = "motionwright.shift"
@@ -203,7 +203,7 @@ class MOTIONWRIGHT_OT_shift(options.ScopeOptions, ScopedOperator):
         return f"Shifted by {counted(self.frames, 'frame')}{replanted(count)}"
 
 
-class MOTIONWRIGHT_OT_reverse(options.ScopeOptions, ScopedOperator):
+class MOTIONWRIGHT_OT_reverse(options.ScopeOptions, FormOperator):
     """Play the take backward"""
 
     bl_idname = "motionwright.reverse"

@@ -25,7 +25,7 @@ from .source import Source
 
 SHORTEST, LONGEST = 0.3, 8.0  # seconds
 # A cycle must come back this near, in metres on a person, and to this share of the furthest that it got.
-NEAR, RETURNS = 0.1, 0.5
+NEAR, RETURNS = 0.15, 0.5
 IDLE = 0.08  # a take that never gets further from itself than this can loop anywhere
 STRAIGHT = np.radians(20)  # a cycle that turns less is meant to be straight
 ON_THE_SPOT = 0.15  # and one that gets less far, to stay

@@ -93,6 +93,9 @@ class _Detector:
                 & (self._speed(part) < 0.9)
                 & part.startswith("hand")
             )
+            for start, stop in runs(carries):  # not while the hand is still on its way down
+                heights = self.tracks[part][start:stop, 2]
+                carries[start:stop] = heights < np.median(heights) + 0.02
             down = without_short(closed(still | carries, SHORTEST * self.fps), 0.1 * self.fps)
             found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down & ~carries)})
         return found

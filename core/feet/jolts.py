@@ -18,9 +18,15 @@ def without_jolts(clip: Clip, body: Body) -> Clip:
     if reach < 1:
         return clip
     legs = [bone for foot in body.feet for bone in foot.limb.joints]
-    calmed = sorted({anatomy.hips, anatomy.pelvis, *anatomy.spine[:-1], *legs} - {anatomy.chest})
-    pose = clip.pose_of([*calmed, anatomy.chest])
-    turns = unit(despiked(rot.continuous(pose.rotations[:, :-1]), reach, LEAST_TURN))
-    chest = despiked(pose.positions[:, -1], reach, LEAST_SHIFT * body.size)
-    clip = clip.oriented(dict(zip(calmed, turns.swapaxes(0, 1), strict=True)) | {anatomy.chest: pose.rotations[:, -1]})
+    shoulders = [arm.shoulder for arm in body.free_arms if arm.shoulder is not None]
+    calmed = sorted(
+        {anatomy.hips, anatomy.pelvis, anatomy.chest, *anatomy.spine, *anatomy.neck[:-1], *shoulders, *legs}
+    )
+    # The joints further out have undone each jolt, and must not go on doing so.
+    kept = sorted({anatomy.head, *(arm.upper for arm in body.free_arms)} - {*calmed})
+    pose = clip.pose_of([*calmed, *kept])
+    turns, count = pose.rotations, len(calmed)
+    turns[:, :count] = unit(despiked(rot.continuous(turns[:, :count]), reach, LEAST_TURN))
+    chest = despiked(pose.positions[:, calmed.index(anatomy.chest)], reach, LEAST_SHIFT * body.size)
+    clip = clip.oriented(dict(zip([*calmed, *kept], turns.swapaxes(0, 1), strict=True)))
     return clip.moved(body.carrier, chest - clip.pose_of([anatomy.chest]).positions[:, 0])

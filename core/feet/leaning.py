@@ -12,13 +12,14 @@ from ..skin import Skin
 from ..smoothing import blurred, faded
 from ..solve.constraint import Constraint
 from ..solve.constraints.points import PointClears, PointStays
-from ..spans import runs
+from ..spans import distance_to, runs
 from ..surfaces import Plane
 from ..vectors import UP, across, length
 from .ground import Ground
 from .tracks import JOINT_CLEARANCE, joint_parts
 
 HOLD, TOUCH, KEEP_OUT = 200.0, 60.0, 60.0  # weights per metre on a person
+SETTLING, SOFTEST = 0.12, 0.02  # seconds, and the share of its weight that a contact starts with
 KNEE_SHARE = 0.1  # a knee gives way to the foot of the same leg
 
 
@@ -42,12 +43,16 @@ def lean(clip: Clip, body: Body, ground: Ground) -> Leaning:
     for part, bone in joint_parts(body).items():
         touching[bone] = down = contact_mask(clip.contacts, len(clip), part)
         if down.any():
-            share = (KNEE_SHARE if part.startswith("knee") else 1.0) / body.size
+            # A hand is still on its way when its contact begins, and would be jerked onto the floor.
+            share = SOFTEST ** (1 - np.minimum(distance_to(~down) / (SETTLING * clip.fps), 1))
+            share *= (KNEE_SHARE if part.startswith("knee") else 1.0) / body.size
             fixed = contact_mask(clip.contacts, len(clip), part, Kind.PLANTED, Kind.PIVOTING)
-            clearance = _clearance(clip, body, bone)[down]
+            clearance, stays = _clearance(clip, body, bone)[down], frames[:-1][fixed[:-1] & fixed[1:]]
             result.constraints += [
-                PointStays(bone, frames[:-1][fixed[:-1] & fixed[1:]], HOLD * share),
-                PointClears(bone, frames[down], TOUCH * share, Plane(ground.under(part)), clearance, touches=True),
+                PointStays(bone, stays, HOLD * share[stays]),
+                PointClears(
+                    bone, frames[down], TOUCH * share[down], Plane(ground.under(part)), clearance, touches=True
+                ),
             ]
     if body.skin is not None:
         floor = np.minimum(ground.lowest, ground.level)

@@ -255,3 +255,8 @@ def test_a_bent_walk_follows_the_line(radius, side):
     hips = hips_track(clip, source.body)
     assert np.abs(np.hypot(hips[:, 0], hips[:, 1] - side * radius) - radius).max() < 0.07
     assert measure_slide(clip, source.body).mean < 0.001
+
+
+def test_a_sprint_that_gathers_speed_has_a_cycle():
+    first, last = find_cycle(Source(*takes.real("cmu/16_56.bvh")))
+    assert 0.55 < (last - first) / 120 < 0.8

@@ -18,6 +18,7 @@ from core.contacts import Kind, contact_mask
 from core.example.figures import PERSON, STUBBY, skeleton_of
 from core.feet.checking import measure_sinking, measure_slide
 from core.feet.detection import detect_contacts, with_contacts
+from core.feet.jolts import without_jolts
 from core.feet.limbs import limb_freedoms
 from core.feet.planting import plant
 from core.solve.constraints.points import PointAt
@@ -227,3 +228,11 @@ def test_a_hand_on_the_body_lands_on_the_new_surface(bone, volume, spot):
     surface = Flesh(target).volumes[volume].moving(result, target)
     gaps = surface.nearest(palms(result, target)[0][:, None], np.arange(90))[0]
     assert gaps.min() > 0 and gaps.max() < 0.085
+
+
+def test_a_jolt_of_the_chest_is_not_passed_on_to_the_head():
+    clip, body = takes.real("cmu/16_32.bvh", 200)
+    clip = clip.cut(110, 140)
+    tracks = (c.pose_of([body.anatomy.head]).positions[:, 0] for c in (clip, without_jolts(clip, body)))
+    before, after = (np.linalg.norm(np.diff(track, 2, axis=0), axis=-1).max() for track in tracks)
+    assert after < 1.2 * before

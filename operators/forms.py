@@ -1,0 +1,30 @@
+"""The base of operators with many options, which their dialog and redo panel put in order."""
+
+import inspect
+from typing import Any
+
+from .runner import MotionOperator
+
+_SCOPE = ("frame_start", "frame_end", "easing", "only_selected", "keep_contacts")
+
+
+class FormOperator(MotionOperator):
+    """The tool's own options come first, then those that it shares with others, and the scope last."""
+
+    def unused(self) -> set[str]:
+        """The options that count for nothing as the others are set."""
+        return set()
+
+    def draw_option(self, layout: Any, name: str) -> None:
+        layout.prop(self, name)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        shown = {item.identifier for item in self.properties.bl_rna.properties if not item.is_hidden} - self.unused()
+        if "easing" in shown and self.properties.frame_start == self.properties.frame_end:
+            shown.remove("easing")
+        names = dict.fromkeys(name for owner in type(self).__mro__ for name in inspect.get_annotations(owner))
+        for name in (*(name for name in names if name not in _SCOPE), *_SCOPE):
+            if name in shown:
+                self.draw_option(layout, name)
