@@ -1,6 +1,6 @@
 """Bends the arms of a retargeted take: out of the body, onto what they touch, and to their goals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,9 +15,10 @@ from ..feet.limbs import hinge_range, limb_freedoms
 from ..smoothing import blurred
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Aims
-from ..solve.constraints.points import PointAt
+from ..solve.constraints.points import PointAt, PointClears
 from ..solve.figure import Freedom
 from ..solve.solver import COARSE_TO_FINE, Level, solve
+from ..surfaces import Plane
 from ..vectors import length
 from ..work import Work, stage
 from .collisions import arm_out_of_body, limbs_apart
@@ -26,6 +27,7 @@ from .touches import Touches, carry_touches
 from .volumes import Flesh
 
 REACH = 300.0  # weight per metre on a person
+NEAR_FLOOR = 0.3  # metres on a person
 SAMPLES_A_SECOND = 24
 HANG = 5.0  # weight per radian
 SHRUG = 3.5  # radians that cost as much as moving the shoulder by the arm's length
@@ -126,9 +128,19 @@ def _bend(
         constraints = [
             *constraints,
             *(c for arm in arms for c in (hinge_range(clip, body, arm), _same_direction(clip, body, arm))),
+            *(c for arm in arms for c in _above_floor(clip, body, arm)),
         ]
         clip = (yield from solve(clip, freedoms, constraints, levels)).clip
     return clip, arms
+
+
+def _above_floor(clip: Clip, body: Body, arm: Limb) -> Iterator[PointClears]:
+    """The arm of someone who lies on the floor must not be pushed into it."""
+    bones = [arm.middle, arm.end]
+    for bone, heights in zip(bones, clip.pose_of(bones).positions[..., 2].T, strict=True):
+        if (near := np.flatnonzero(heights < body.floor + NEAR_FLOOR * body.size)).size:
+            lowest = np.minimum(heights, body.floor + NEAR_FLOOR / 3 * body.size)
+            yield PointClears(bone, near, REACH / body.size, Plane(lowest))
 
 
 def _same_direction(clip: Clip, body: Body, arm: Limb) -> Aims:

@@ -19,7 +19,7 @@ from .ground import Ground
 from .tracks import JOINT_CLEARANCE, joint_parts
 
 HOLD, TOUCH, KEEP_OUT = 200.0, 60.0, 60.0  # weights per metre on a person
-SETTLING, SOFTEST = 0.12, 0.02  # seconds, and the share of its weight that a contact starts with
+GUIDE, APPROACH = 2.0, 0.3  # a weight per m/s, and seconds
 KNEE_SHARE = 0.1  # a knee gives way to the foot of the same leg
 
 
@@ -43,16 +43,13 @@ def lean(clip: Clip, body: Body, ground: Ground) -> Leaning:
     for part, bone in joint_parts(body).items():
         touching[bone] = down = contact_mask(clip.contacts, len(clip), part)
         if down.any():
-            # A hand is still on its way when its contact begins, and would be jerked onto the floor.
-            share = SOFTEST ** (1 - np.minimum(distance_to(~down) / (SETTLING * clip.fps), 1))
-            share *= (KNEE_SHARE if part.startswith("knee") else 1.0) / body.size
+            share = (KNEE_SHARE if part.startswith("knee") else 1.0) / body.size
             fixed = contact_mask(clip.contacts, len(clip), part, Kind.PLANTED, Kind.PIVOTING)
-            clearance, stays = _clearance(clip, body, bone)[down], frames[:-1][fixed[:-1] & fixed[1:]]
+            clearance = _clearance(clip, body, bone)[down]
             result.constraints += [
-                PointStays(bone, stays, HOLD * share[stays]),
-                PointClears(
-                    bone, frames[down], TOUCH * share[down], Plane(ground.under(part)), clearance, touches=True
-                ),
+                PointStays(bone, frames[:-1][fixed[:-1] & fixed[1:]], HOLD * share),
+                _approach(clip, bone, down, fixed, ground.under(part)[down] + clearance, GUIDE * share),
+                PointClears(bone, frames[down], TOUCH * share, Plane(ground.under(part)), clearance, touches=True),
             ]
     if body.skin is not None:
         floor = np.minimum(ground.lowest, ground.level)
@@ -69,10 +66,25 @@ def lean(clip: Clip, body: Body, ground: Ground) -> Leaning:
     return result
 
 
+def _approach(
+    clip: Clip, bone: int, down: np.ndarray, fixed: np.ndarray, heights: np.ndarray, weight: float
+) -> PointStays:
+    """Brings a joint down to each contact, and away from it, without a jerk."""
+    own = clip.pose_of([bone]).positions[:, 0]
+    wanted = own.copy()
+    wanted[down, 2] = heights
+    for start, stop in runs(fixed):
+        wanted[start:stop, :2] = own[start:stop, :2].mean(axis=0)
+    away = distance_to(down) / (APPROACH * clip.fps)
+    near = np.flatnonzero(~(down[:-1] & down[1:]) & (away[:-1] < 1))
+    steps = np.diff(own + faded(wanted - own, down, 0.3 * APPROACH * clip.fps), axis=0)
+    return PointStays(bone, near, weight * clip.fps * (1 - away[near]) ** 2, steps=steps[near])
+
+
 def _padded_joints(body: Body) -> list[int]:
     """The joints whose flesh can reach the floor before a foot does."""
     anatomy = body.anatomy
-    limbs = [limb.middle for limb in anatomy.limbs] + [arm.end for arm in body.free_arms]
+    limbs = [bone for limb in anatomy.limbs for bone in (limb.upper, limb.middle)] + [arm.end for arm in body.free_arms]
     return sorted({anatomy.pelvis, anatomy.chest, anatomy.head, *limbs})
 
 
@@ -83,10 +95,9 @@ def _flesh(body: Body, bone: int) -> Skin | None:
     skin, tree, anatomy = body.skin, body.skeleton.tree, body.anatomy
     if bone == anatomy.head or any(bone == arm.end for arm in body.free_arms):
         mine = tree.below[bone][skin.owners]
-    elif any(bone == limb.middle for limb in anatomy.limbs):
-        limb = next(limb for limb in anatomy.limbs if bone == limb.middle)
+    elif limb := next((limb for limb in anatomy.limbs if bone in (limb.upper, limb.middle)), None):
         rest = body.skeleton.rest.positions
-        close = length(skin.points - rest[bone]) < 0.35 * length(rest[limb.end] - rest[bone])
+        close = length(skin.points - rest[bone]) < 0.35 * length(rest[limb.end] - rest[limb.middle])
         mine = close & (tree.below[limb.upper] & ~tree.below[limb.end])[skin.owners]
     else:
         mine = skin.owners == bone

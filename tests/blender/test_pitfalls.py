@@ -235,6 +235,21 @@ def test_cartwheel_plants_hands():
         assert np.ptp(places, axis=0).max() < 0.01 and places[:, 2].max() < 0.12
 
 
+def test_a_hand_lands_without_a_jerk():
+    rig = stage.retarget(stage.bvh("cmu/49_07.bvh"), stage.imported("m2m-sample-rig.glb"))
+    contacts = stage.action(rig).motionwright.contacts
+    for side in "LR":
+        frame = min(contact.frame_start for contact in contacts if contact.part == f"hand.{side}")
+        track = stage.track(rig, [f"hand_{side.lower()}"], range(frame - 8, frame + 8))[:, 0]
+        assert stage.length(np.diff(track, 2, axis=0)).max() < 0.006
+
+
+def test_the_arms_of_someone_who_falls_stay_above_the_floor():
+    source = stage.bvh("skeletons/lafan1/fallAndGetUp1_subject1.bvh", 720)
+    rig = stage.retarget(source, stage.imported("Geno.fbx"))
+    assert stage.track(rig, ["LeftForeArm", "RightForeArm"], range(400, 720, 2))[..., 2].min() > 0.01
+
+
 def test_missing_and_extra_bones(source):
     rig = stage.person()
     with stage.editing(rig) as bones:
