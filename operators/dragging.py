@@ -13,13 +13,11 @@ from .bridge import entries, previews, sights
 from .bridge.actions import action_of
 from .bridge.pointing import AXES, Pointer
 from .bridge.stored.constraints import KINDS
-from .runner import MotionOperator
+from .pulling import PullOperator
 
 REACH, CLICK = 14, 3  # pixels: how near a handle the mouse must be, and how far it must go to be a drag
 WHEEL = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1, "PAGE_UP": 1, "PAGE_DOWN": -1}
 SPREAD_STEP, SPREADS, HOLD_STEP = 1.2, (0.1, 10.0), 0.1  # a factor; seconds; seconds
-# A solve that ends within this many seconds of the release never shows the old pose.
-RELEASE_SLICE = 2.0
 LONGEST_UPDATE = 0.25  # seconds between updates that still count as drawing
 KEYS = (
     "Release: Confirm    Esc: Cancel    Wheel: Spread    Shift Wheel: Hold    "
@@ -34,7 +32,7 @@ def handle_under(context: Any, sight: Any, mouse: tuple[float, float]) -> Any | 
     return handles.pick(found, context.region, context.region_data, mouse, REACH * context.preferences.system.ui_scale)
 
 
-class MOTIONWRIGHT_OT_drag(MotionOperator):
+class MOTIONWRIGHT_OT_drag(PullOperator):
     """Drag a joint, a path or a footprint to a place, and have the motion around it follow"""
 
     bl_idname = "motionwright.drag"
@@ -56,8 +54,6 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
         max=30,
         unit="TIME_ABSOLUTE",
     )
-
-    _session: Any = None
 
     @classmethod
     def why_not(cls, context: Any) -> str:
@@ -95,16 +91,15 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
             sight = sights.of(obj)
             if (handle := handle_under(context, sight, self._mouse)) is None:
                 return {"PASS_THROUGH", "CANCELLED"}
-            self._session = session = Session(obj, sight, handle)
+            session = Session(obj, sight, handle)
         except MotionError as error:
             return self._failed(error)
         ground = Vector(session.take.up.tolist()) if session.entry.kind == "FOOTPRINT" else None
         self._pointer = Pointer(context.region, context.region_data, Vector(handle.place), self._mouse, ground)
         self._handle, self._has_moved, self._updated = handle, False, time.perf_counter()
-        self._timer = context.window_manager.event_timer_add(1 / 60, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        self._say(context)
-        return {"RUNNING_MODAL"}
+        outcome = self.listen(context, session, context.region)
+        self._describe(context)
+        return outcome
 
     def _take_up_tool(self, context: Any) -> set[Any]:
         """From a button or a menu there is nothing under the mouse yet."""
@@ -114,23 +109,8 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
         self.report({"INFO"}, "Drag a joint, a dot on a path or a footprint")
         return {"CANCELLED"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
-        if self._session is None:
-            return super().modal(context, event)
-        outcome: set[Any] = {"CANCELLED"}
-        try:
-            outcome = self._dragged(context, event)
-        finally:
-            if not outcome & {"RUNNING_MODAL", "PASS_THROUGH"}:
-                self.cancel(context)
-        return outcome
-
-    def _dragged(self, context: Any, event: Any) -> set[Any]:
-        session, is_press = self._session, event.value == "PRESS"
-        if event.type in ("ESC", "RIGHTMOUSE") and is_press:
-            return {"CANCELLED"}
-        if event.type == "LEFTMOUSE" and event.value == "RELEASE":
-            return self._released(context)
+    def react(self, context: Any, event: Any) -> set[Any]:
+        session, is_press = self._pull, event.value == "PRESS"
         if event.type == "TIMER" and self._has_moved and not session.is_settled:
             self._update(context)
         if event.type.startswith("TIMER") or event.type == "SPACE":
@@ -150,7 +130,7 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
         return {"RUNNING_MODAL"}
 
     def _turn_wheel(self, clicks: int, is_hold: bool) -> None:
-        session, entry, clip = self._session, self._session.entry, self._session.take.clip
+        session, entry, clip = self._pull, self._pull.entry, self._pull.take.clip
         if not is_hold:
             entry.spread = min(max(session.spread * SPREAD_STEP**clicks, SPREADS[0]), SPREADS[1])
         elif entry.kind == "PLACE":
@@ -161,7 +141,7 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
     def _follow(self, context: Any, snaps: bool) -> None:
         import numpy as np
 
-        session, pointer = self._session, self._pointer
+        session, pointer = self._pull, self._pointer
         surface = pointer.surface(context, self._mouse, context.active_object) if snaps else None
         # On a moving target, or on a standing foot's ankle, the handle is not where the constraint's own place is.
         origin = session.start if session.entry.kind == "FOOTPRINT" else self._handle.place
@@ -169,51 +149,38 @@ class MOTIONWRIGHT_OT_drag(MotionOperator):
             session.start + np.array(pointer.shift(self._mouse) if surface is None else surface - Vector(origin))
         )
         self._update(context)
-        self._say(context)
+        self._describe(context)
 
     def _update(self, context: Any) -> None:
         """A scene that is slow to draw gets more steps for each redraw, so that the pose does not trail the mouse."""
-        self._session.update(min(time.perf_counter() - self._updated, LONGEST_UPDATE) / 4)
+        self._pull.update(min(time.perf_counter() - self._updated, LONGEST_UPDATE) / 4)
         self._updated = time.perf_counter()
         context.area.tag_redraw()
 
-    def _say(self, context: Any) -> None:
-        session, lock = self._session, self._pointer.lock
+    def _describe(self, context: Any) -> None:
+        session, lock = self._pull, self._pointer.lock
         entry, held = session.entry, f"    Along {lock}".replace("Along not", "Across") if lock else ""
         context.area.header_text_set(
             f"{entries.title(entry)}    Frames {entries.span_text(entry)}    Spread {session.spread:.2f} s{held}"
         )
-        context.workspace.status_text_set(KEYS)
+        self.say(context, KEYS)
 
-    def _released(self, context: Any) -> set[Any]:
-        session, entry = self._session, self._session.entry
-        if not self._has_moved:
-            if entry.index is not None:
-                entries.settings_of(context.active_object).active = entry.index
-            if self._handle.kind != "JOINT":
-                context.scene.frame_set(entry.frame_start)
-            return {"CANCELLED"}
-        self.kind, self.bone, self.entry = entry.kind, entry.bone, -1 if entry.index is None else entry.index
-        self.location, self.spread = session.location(), entry.spread
-        self.frame_start, self.frame_end = entry.frame_start, entry.frame_end
-        self._close_session(context)
-        self._work = self.work(bpy.context)
-        return self._advance(context, RELEASE_SLICE)
+    def chosen(self, context: Any) -> dict[str, Any] | None:
+        """A click only highlights a constraint, and goes to its frame."""
+        session, entry = self._pull, self._pull.entry
+        if self._has_moved:
+            kept = {name: getattr(entry, name) for name in ("kind", "bone", "spread", "frame_start", "frame_end")}
+            return kept | {"entry": -1 if entry.index is None else entry.index, "location": session.location()}
+        if entry.index is not None:
+            entries.settings_of(context.active_object).active = entry.index
+        if self._handle.kind != "JOINT":
+            context.scene.frame_set(entry.frame_start)
+        return None
 
-    def _close_session(self, context: Any) -> None:
-        if self._session:
-            self._session.close()
-            self._session = None
-            if context.area:
-                context.area.header_text_set(None)
-                context.area.tag_redraw()
-
-    def cancel(self, context: Any) -> None:
-        self._close_session(context)
-        if hasattr(self, "_work"):
-            self._work.close()
-        context.window_manager.event_timer_remove(self._timer)
-        context.workspace.status_text_set(None)
+    def let_go(self, context: Any) -> None:
+        self._pull.close()
+        if context.area:
+            context.area.header_text_set(None)
 
 
 HANDLERS = sights.HANDLERS

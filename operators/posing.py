@@ -56,6 +56,7 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         )
         if not (np.abs(target) < 1e6).all():
             raise MotionError("The location is not a usable number")
+        self.location = target
         pull.choose(self.limb)
         if np.allclose(target, pull.target, atol=1e-4 * pull.host.body.size):
             return f"The {pull.name.lower()} is there already"
@@ -90,5 +91,4 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
             remade = yield from work_out(live, [*remade.entries, pin], key)
             real, how = (yield from remade.distance(live, bone, frame, pull.target)), f"{how} with a pin"
         remade.write(live)
-        self.warn(remade.shortfall)
         return real, how

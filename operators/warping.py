@@ -44,8 +44,7 @@ def _remade(take: Any, **change: Any) -> Work[str]:
     from .bridge.remaking import remake
 
     remade = yield from remake(take, **change)
-    summary = f"Warped with {counted(len(take.settings.warp_keys), 'key')}{replanted(remade.replanted)}"
-    return ". ".join(filter(None, [summary, remade.shortfall]))
+    return f"Warped with {counted(len(take.settings.warp_keys), 'key')}{replanted(remade.replanted)}"
 
 
 class MOTIONWRIGHT_OT_warp_key(MotionOperator):

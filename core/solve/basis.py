@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.interpolate import BSpline
 
 
 class Basis:
@@ -21,11 +22,9 @@ class Basis:
         else:
             extent = frames if periodic else frames - 1
             spans = max(round(extent / spacing), 4)
-            place = np.arange(frames) * spans / extent
-            first = np.minimum(place.astype(int), spans - 1)
-            t = (place - first)[:, None]
-            weights = np.hstack([(1 - t) ** 3, 4 - 3 * t**2 * (2 - t), 1 + 3 * t * (1 + t - t**2), t**3]) / 6
-            columns, count, edge = first[:, None] + np.arange(4), spans + 3 * (not periodic), 3
+            design = BSpline.design_matrix(np.arange(frames) * spans / extent, np.arange(-3.0, spans + 4), 3)
+            columns, weights = design.indices.reshape(-1, 4).astype(int), design.data.reshape(-1, 4)
+            count, edge = spans + 3 * (not periodic), 3
         if periodic:
             columns = np.minimum(2 * (columns % count), 2 * (count - columns % count) - 1)
         rows = np.broadcast_to(np.arange(frames)[:, None], columns.shape)

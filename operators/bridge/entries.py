@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import MotionError
-from . import actions, renames
+from . import actions, notes, renames
 from .stored.constraints import KINDS, SETTINGS, VERSION, ConstraintItem, digest_of, plain, quietly
 
 if TYPE_CHECKING:
@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 # An entry has the properties of a `ConstraintItem`, and its `index` in the stored list, if it is there yet.
 Entry = SimpleNamespace
 _LABELS = {kind[0]: kind[1] for kind in KINDS}
-# The titles of the stored constraints that the running tool has switched off or removed, for its report.
-_switched_off: list[str] = []
-_removed: list[str] = []
+SWITCHED_OFF = "The constraints that were solved are part of the take now, and switched off"
 
 
 def _properties() -> list[Any]:
@@ -58,7 +56,7 @@ def retire(entry: Any, digest: str) -> None:
         entry.is_used, entry.rise, entry.turn, entry.trouble = False, 0, 0, ""
         entry.baked_weight, entry.baked_for = max(entry.weight, _baked_weight(entry)), _request(entry)
         if isinstance(entry, ConstraintItem):
-            _switched_off.append(title(entry))
+            notes.add(SWITCHED_OFF)
     entry.solved_for = ""
 
 
@@ -83,7 +81,7 @@ def follow_time(obj: Any, origins: "np.ndarray", start: int) -> None:
     with quietly():
         for index, item in reversed(list(enumerate(settings.entries))):
             if (span := _new_span(origins, item.frame_start, item.frame_end)) is None:
-                _removed.append(title(item))
+                notes.add(f'"{title(item)}" is removed along with its frames')
                 settings.entries.remove(index)
                 continue
             is_baked = bool(_baked_weight(item))
@@ -104,22 +102,6 @@ def _new_span(origins: "np.ndarray", first: int, last: int) -> tuple[int, int] |
         return None
     begin, stop = max(runs(gaps == gaps.min()), key=lambda run: run[1] - run[0])
     return ((begin + stop - 1) // 2,) * 2 if first == last else (begin, stop - 1)
-
-
-def take_news() -> str:
-    """What tools have done to constraints since this was last asked."""
-    off, removed = [name for name in _switched_off if name not in _removed], _removed.copy()
-    _switched_off.clear()
-    _removed.clear()
-    parts = (
-        ("Part of the take now, and switched off", off),
-        ("Removed along with their frames", removed),
-    )
-    return ". ".join(
-        f"{what}: {', '.join(names[:3])}" + f" and {len(names) - 3} more" * (len(names) > 3)
-        for what, names in parts
-        if names
-    )
 
 
 def store(obj: Any, entries: Sequence[Entry], is_solved: bool = True) -> None:

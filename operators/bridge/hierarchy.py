@@ -99,6 +99,8 @@ class Hierarchy:
 
     def pose(self, basis: Basis) -> np.ndarray:
         """(frames, nodes, 4, 4), constraints left out."""
+        if len(basis.scales) > 1 and all((part[1:, 1:] == part[0, 1:]).all() for part in basis):
+            return self.pose(basis.cut(0, 1)).repeat(len(basis.scales), axis=0)
         matrices = np.tile(np.eye(4), (len(basis.locations), len(self), 1, 1))
         for nodes in self._downward(len(matrices)):
             matrices[:, nodes] = self._place(nodes, self._frames(nodes, matrices[:, self.parents[nodes]]), basis)

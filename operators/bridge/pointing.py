@@ -9,6 +9,29 @@ from mathutils import Vector, geometry
 AXES = {"X": Vector((1, 0, 0)), "Y": Vector((0, 1, 0)), "Z": Vector((0, 0, 1))}
 EDGE_ON = 0.12  # the sine of the angle under which a plane is too flat to point at
 MOST_HITS = 16
+DEPTH_STEP = 0.01  # of the distance from the view, for each notch of the wheel
+
+
+class Mouse:
+    """The mouse in a 3D view."""
+
+    def __init__(self, region: Any, event: Any) -> None:
+        self.region = region
+        self.place: Any = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+
+    def beside(self, point: Any) -> Vector:
+        """Under the mouse, and as far away as a point."""
+        return view3d_utils.region_2d_to_location_3d(self.region, self.region.data, self.place, Vector(point))
+
+    def on_screen(self, point: Any) -> Vector:
+        """From the mouse, in pixels."""
+        found = view3d_utils.location_3d_to_region_2d(self.region, self.region.data, Vector(point))
+        return Vector((1e6, 1e6)) if found is None else found - self.place
+
+    @property
+    def step_away(self) -> Vector:
+        way = view3d_utils.region_2d_to_vector_3d(self.region, self.region.data, self.place)
+        return way * DEPTH_STEP * self.region.data.view_distance
 
 
 @dataclass

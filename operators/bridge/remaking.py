@@ -9,7 +9,7 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.edit.warping import WarpKey
 from ...core.errors import MotionError
-from ...core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted
+from ...core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted, Terrain
 from ...core.spacetime.problem import Miss, edit
 from ...core.spans import closed, runs
 from ...core.vectors import length
@@ -45,7 +45,6 @@ class Remade:
     changed: int = 0
     misses: list[tuple[Entry, Miss]] = field(default_factory=list)
     feet: Miss = field(default_factory=Miss)
-    shortfall: str = ""
 
     def distance(self, live: WarpedTake, joint: str, frame: int, place: np.ndarray) -> Work[float]:
         """Of a joint from a place in Blender's world, once the result is keyed."""
@@ -54,12 +53,10 @@ class Remade:
         return float(length(pose.positions[0, 0] - place))
 
     def write(self, live: WarpedTake) -> None:
-        basis, is_cyclic = self.basis, cycles.is_cyclic(live.obj)
-        looped = cycles.closed_like(live.base.reading.basis, basis, live.base.rig.key_sizes) if is_cyclic else basis
-        record = live.write(looped or basis, self.clip)
-        if looped is None:
-            cycles.end_cycles(live.obj)
-            self.shortfall = self.shortfall or cycles.OPENED
+        basis, base = self.basis, live.base
+        if cycles.is_cyclic(live.obj):
+            basis = cycles.closed_like(base.reading.basis, basis, base.rig.key_sizes) or basis
+        record = live.write(basis, self.clip)
         live.store_keys(self.new_key, self.without)
         listed.store(live.obj, self.entries)
         _store_moved_contacts(record.constraints.moved_contacts, self.before, self.clip)
@@ -127,7 +124,6 @@ def _constrained(take: Take, used: Sequence[Entry], remade: Remade) -> Work[tupl
         found = yield from stage(take.basis_for(part, take.reading.picked(np.arange(start, stop), part)), 0.85, 1)
         for table, values in zip(basis, found, strict=True):
             table[start:stop] = values
-        remade.shortfall = remade.shortfall or take.rig.shortfall
     return basis, take.located(result)
 
 
@@ -143,6 +139,9 @@ def _place(goal: Goal, miss: Miss, take: Take, result: Clip) -> np.ndarray:
         return goal.place
     if isinstance(goal, OnBone) and not isinstance(goal, Place):
         return goal.track(result)[0 if miss.is_met else miss.frame - goal.start]
+    if isinstance(goal, Terrain):
+        middle = goal.ground.bounds.centre
+        return np.r_[middle[:2], np.fmax(goal.ground.heights(middle[None, :2], np.array([np.inf])), middle[2])]
     if isinstance(goal, Targeted):
         return goal.target.positions[goal.start]
     bone = goal.bones[0] if len(goal.bones) == 1 else take.body.anatomy.hips if take.body else 1

@@ -15,8 +15,9 @@ from ...core.vectors import dot, length
 from ...core.work import Work, finish, stage
 from ..bridge import pose_books, previews
 from ..bridge.families import Host, Opened, open_family
+from ..bridge.pointing import Mouse
 from ..bridge.stored.search import LIMBS, VALUES
-from ..pulling import HANDLES, Pointer
+from ..pulling import HANDLES
 from ..wording import millimetres
 
 
@@ -24,8 +25,8 @@ def _preview(host: Host, pose: Callable[[], Clip]) -> previews.Preview:
     return previews.Preview("pull", host.take, lambda frame: host.shown(pose(), frame))
 
 
-def _pulled(pointer: Pointer, point: np.ndarray, notches: int) -> np.ndarray:
-    return np.array(pointer.beside(point + notches * np.array(pointer.step_away)))
+def _pulled(mouse: Mouse, point: np.ndarray, notches: int) -> np.ndarray:
+    return np.array(mouse.beside(point + notches * np.array(mouse.step_away)))
 
 
 class FamilyPull:
@@ -47,16 +48,16 @@ class FamilyPull:
         outside = "" if family.is_met(goal, value) else f"{millimetres(float(length(goal - value)))} out of reach    "
         return f"{outside}Wheel: nearer or further"
 
-    def grab(self, pointer: Pointer) -> None:
+    def grab(self, mouse: Mouse) -> None:
         pass
 
-    def move(self, pointer: Pointer, notches: int) -> str:
+    def move(self, mouse: Mouse, notches: int) -> str:
         opened, samples = self.opened, self.opened.family.samples
         if opened.family.parameter.limb:
-            point = _pulled(pointer, opened.in_world(self.goal), notches)
+            point = _pulled(mouse, opened.in_world(self.goal), notches)
             return self.show(opened.home.inverse.of(opened.host.upright(point)))
         # The nearest point, on the screen, of the line through the samples.
-        points = np.array([pointer.on_screen(spot) for spot in opened.in_world(samples.spots)])
+        points = np.array([mouse.on_screen(spot) for spot in opened.in_world(samples.spots)])
         steps = np.diff(points, axis=0)
         shares = (-dot(points[:-1], steps) / np.maximum(dot(steps, steps), 1e-9)).clip(0, 1)
         near = int(length(points[:-1] + shares[:, None] * steps).argmin())
@@ -95,13 +96,13 @@ class LimbPull:
     def name(self) -> str:
         return next(label for key, label, *_ in LIMBS if key == self.poser.limb.name)
 
-    def grab(self, pointer: Pointer) -> None:
-        self.choose(min(self.ends, key=lambda name: pointer.on_screen(self.ends[name]).length))
-        self.grip = pointer.on_screen(self.target)
+    def grab(self, mouse: Mouse) -> None:
+        self.choose(min(self.ends, key=lambda name: mouse.on_screen(self.ends[name]).length))
+        self.grip = mouse.on_screen(self.target)
 
-    def move(self, pointer: Pointer, notches: int) -> str:
-        pointer.place += self.grip
-        self.show(_pulled(pointer, self.target, notches))
+    def move(self, mouse: Mouse, notches: int) -> str:
+        mouse.place += self.grip
+        self.show(_pulled(mouse, self.target, notches))
         HANDLES[:] = [tuple(self.target)]
         return f"{self.name}    Wheel: nearer or further"
 

@@ -30,7 +30,7 @@ def solve(operator: Any, live: WarpedTake, entries: Sequence[Entry]) -> Work[str
     if not remade.feet.is_met:
         frame = remade.clip.start + remade.feet.frame
         warnings.append(f"A planted foot is pulled {millimetres(remade.feet.amount)} at frame {frame}")
-    operator.warn(*warnings, remade.shortfall)
+    operator.warn(*warnings)
     if not remade.misses:
         return "No constraint is switched on"
     if missed:
@@ -40,5 +40,4 @@ def solve(operator: Any, live: WarpedTake, entries: Sequence[Entry]) -> Work[str
         summary = f"{counted(len(remade.misses), 'constraint')} met" + (
             f" within {millimetres(max(lengths))}" if lengths else ""
         )
-    # The status bar shows only the last report.
-    return "; ".join([summary, f"{counted(remade.changed, 'frame')} changed", *warnings[:1]])
+    return f"{summary}; {counted(remade.changed, 'frame')} changed"

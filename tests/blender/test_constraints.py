@@ -188,6 +188,9 @@ def test_terrain_is_not_climbed_twice(rig):
     ops.add_constraint(kind="TERRAIN")
     ops.solve()
     assert np.allclose(stage.lowest(rig, [10, 100, 110]), [0, 0.2, 0.2], atol=0.006) and stage.slide(rig) < 1e-3
+    assert np.allclose(
+        settings(rig).entries[0].place, bpy.data.objects["Cube"].location + Vector((0, 0, 0.2)), atol=1e-4
+    )
 
 
 def test_a_jump_is_raised_and_lowered_again_with_its_contacts():
@@ -395,3 +398,33 @@ def test_a_natural_pose_that_fails_late_leaves_nothing_behind(rig, monkeypatch):
     ops.natural_pose(limb="leg.L", location=place)
     assert apart(at(rig, "foot.L", frame), place) < 0.003
     assert len(stage.action(rig).motionwright.warp.warp_keys) == len(settings(rig).entries) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "spans"),
+    [
+        ("retime", {"speed": 0.5}, [(79, 79), (139, 159)]),
+        ("retime", {"speed": 3.5}, [(12, 12), (21, 23)]),
+        ("shift", {"frames": 7}, [(47, 47), (77, 87)]),
+        ("reverse", {}, [(82, 82), (42, 52)]),
+        ("remove_span", {"frame_start": 30, "frame_end": 49}, [(50, 60)]),
+        ("trim", {"frame_start": 41, "frame_end": 75}, [(70, 75)]),
+    ],
+)
+def test_constraints_follow_a_change_of_time(rig, name, options, spans):
+    pinned(rig, frame=40)
+    ops.pin(bone="hand.R", frame_start=70, frame_end=80, location=at(rig, "hand.R", 75))
+    getattr(ops, name)(**options)
+    found = [(item.frame_start, item.frame_end) for item in settings(rig).entries]
+    assert len(found) == len(spans) and np.allclose(found, spans, atol=1 if name == "retime" else 0)
+
+
+def test_a_tool_says_that_it_switched_constraints_off(rig, monkeypatch):
+    said, notes = [], stage.module("operators.bridge.notes")
+    monkeypatch.setattr(notes, "add", said.append)
+    pinned(rig)
+    ops.filter(cutoff=2)
+    ops.filter(cutoff=2)
+    pinned(rig, "hand.R")
+    ops.apply_constraints()
+    assert [text for text in said if text] == [stage.module("operators.bridge.entries").SWITCHED_OFF]

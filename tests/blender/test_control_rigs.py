@@ -231,3 +231,16 @@ def test_mirror_on_rigify_mirrors_the_spine():
     before = shape()
     ops.mirror()
     assert np.abs(before[..., 0]).max() > 0.02 and stage.length(shape() - before * [-1, 1, 1]).max() < 0.002
+
+
+@pytest.mark.parametrize("limbs", ["IK", "FK"])
+def test_rigifys_own_settings_do_not_change_the_result(source, limbs):
+    bones = [*DEFORMING, "DEF-spine.006"]
+    usual = stage.matrices(stage.retarget(source, stage.rigify(), limbs=limbs), bones)
+    rig = stage.rigify()
+    rig.pose.bones["torso"]["neck_follow"], rig.pose.bones["torso"]["head_follow"] = 0.2, 0.6
+    for bone in (rig.pose.bones[f"{limb}_parent.{side}"] for limb in ("thigh", "upper_arm") for side in "LR"):
+        bone["FK_limb_follow"], bone["IK_parent"], bone["pole_vector"] = 0.7, 2, bone.name.endswith("L")
+    rig.update_tag()
+    shown = stage.matrices(stage.retarget(source, rig, limbs=limbs), bones)
+    assert stage.length((shown - usual)[..., :3, 3]).max() < 0.002 and np.abs(shown - usual)[:, -1].max() < 0.002

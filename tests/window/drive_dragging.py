@@ -136,6 +136,8 @@ def drag_about(found, hand, watched):
         bpy.ops.ed.redo()
     yield 0.5
 
+    yield from redo_panel(found, hand, watched, whole)
+
     path = str(FOLDER / "dragged.blend")
     with here():
         bpy.ops.wm.save_as_mainfile(filepath=path)
@@ -149,6 +151,32 @@ def drag_about(found, hand, watched):
     yield from end(start)
     found["entries_after_second_drag"] = len(listed())
     found["piled_up"] = max((joint(name) - place).length for name, place in zip(watched, pose, strict=True))
+
+
+def redo_panel(found, hand, watched, whole):
+    """Blender's redo undoes the operator, and executes it with the options that the panel has changed."""
+    yield from undo()
+    start, shift = joint(hand), Vector((0, -0.3, 0.2))
+    yield from pull(start, shift)
+    yield from end(start + shift)
+    last = bpy.context.window_manager.operators[-1].properties
+    last.location.y -= 0.1
+    last.frame_end, last.spread = FRAME + 4, 0.6
+    options = {name: getattr(last, name) for name in ("bone", "frame_start", "frame_end", "spread")}
+    options["location"] = last.location.copy()
+    with here():
+        bpy.ops.ed.undo_redo("EXEC_DEFAULT", True)
+    yield 0.5
+    redone = stage.track(rig(), watched)
+    held = stage.track(rig(), [hand], range(FRAME, FRAME + 5))
+    found["redo_miss"], found["redo_entries"] = float(stage.length(held - options["location"]).max()), len(listed())
+    yield from undo()
+    found["redo_undone"] = stage.state() == whole
+    with here():
+        stage.ops.drag("EXEC_DEFAULT", True, **options)
+    found["redo_against_script"] = float(stage.length(stage.track(rig(), watched) - redone).max())
+    listed()[0].frame_end, listed()[0].spread = FRAME, 0
+    yield from until(lambda: not stage.action(rig()).motionwright.constraints.is_stale())
 
 
 def feet_and_paths():

@@ -31,6 +31,11 @@ def test_a_drag_is_one_undo_step(drag):
     assert drag["undone"]
 
 
+def test_the_redo_panel_adjusts_the_place_the_frames_and_the_spread(drag):
+    assert drag["redo_miss"] < 0.001 and drag["redo_against_script"] < 1e-4
+    assert drag["redo_entries"] == 1 and drag["redo_undone"]
+
+
 def test_after_reopening_a_pin_is_dragged_back_and_nothing_has_piled_up(drag):
     assert drag["entries_after_second_drag"] == 1 and drag["piled_up"] < 0.02
 

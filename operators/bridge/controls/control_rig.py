@@ -10,30 +10,30 @@ import numpy as np
 
 from ....core import rotations as rot
 from ....core.clip import Channel, Clip
-from ....core.errors import MotionError
 from ....core.kinematics import Pose
 from ....core.vectors import length
 from ....core.work import Work, stage
 from .. import other_channels
 from ..channels import OBJECT, Basis
-from ..evaluation import active_constraints, follows_another_object, has_bone_constraints, try_out
+from ..evaluation import has_bone_constraints, try_out
 from ..hierarchy import Hierarchy
 from ..matrices import compose, decompose, inverse
 from ..rigs import PlainRig, Reading
 from . import trials
 from .aiming import Aiming
 from .description import Description
+from .shortfalls import shortfall
 from .trials import Trial
 
 PASSES = 4
-STILL = 2e-4  # radians, and a tenth of it as a share of the rig's extent: a change that Blender's rounding may explain
-# As shares of the rig's extent: what counts as reached, as worth a warning, and as not working at all.
-REACHED, SHORT, REFUSED = 1e-4, 0.005, 0.08
+# What Blender's rounding may explain: in radians, and as shares of the rig's extent for a control and for any bone.
+STILL, UNMOVED, SAME_PLACE = 2e-4, 2e-5, 1e-4
 
 
 class ControlRig(PlainRig):
     def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Any, description: Description) -> None:
         self.description, self._aimings = description, dict[tuple, Aiming]()
+        self._lent: Trial | None = None
         self._builds: dict[frozenset[str], int | None] = {}
         super().__init__(hierarchy, home, obj)
 
@@ -100,7 +100,7 @@ class ControlRig(PlainRig):
         is_known = trials.recall(whole)
         rows = np.union1d(np.flatnonzero(~is_known), np.flatnonzero(is_known)[:: is_known.sum() // 3 + 1])
         found = yield from self._tried(reading.frames, reading.basis, clip.channels, rows)
-        if not np.allclose(bones[rows[is_known[rows]]], found[is_known[rows]], atol=REACHED * self.key_sizes[1]):
+        if not np.allclose(bones[rows[is_known[rows]]], found[is_known[rows]], atol=SAME_PLACE * self.key_sizes[1]):
             trials.forget()  # a driver has changed
             return (yield from self.showing(reading))
         bones[rows], self._lent = found, whole
@@ -139,9 +139,11 @@ class ControlRig(PlainRig):
             work = self._tried(before.frames, basis, channels, rows)
             shown = yield from stage(work, 1 - 0.2**count, 1 - 0.2 ** (count + 1))
             gaps[rows] = length(shown[..., :3, 3][:, aiming.placed] - places[..., :3, 3][rows])
-            if count == PASSES - 1 or not len(rows := self._aim(aiming, places[rows], shown, basis, rows, True)):
+            if count < PASSES - 1:
+                rows = self._aim(aiming, places[rows], shown, basis, rows, corrects=True)
+            if not len(rows):
                 break
-        self._check(dict(zip(aiming.placed, gaps.T, strict=True)), clip.start)
+        self.shortfall = shortfall(self, self.description, dict(zip(aiming.placed, gaps.T, strict=True)), clip.start)
         return basis
 
     def pose_basis(self, before: Reading, clip: Clip, last: tuple[Basis, np.ndarray] | None = None) -> Basis:
@@ -191,14 +193,10 @@ class ControlRig(PlainRig):
         corrects: bool = False,
     ) -> np.ndarray:
         """Sets the controls on some rows of the basis, and returns those on which that changed something."""
-        cells = np.ix_(rows, aiming.controls)
-        (locations, turns), old_locations, old_turns = (
-            aiming.channels(places, shown),
-            basis.locations[cells],
-            basis.rotations[cells],
-        )
+        cells, (locations, turns) = np.ix_(rows, aiming.controls), aiming.channels(places, shown)
+        old_locations, old_turns = basis.locations[cells], basis.rotations[cells]
         turned = rot.angle(rot.relative(old_turns, turns)) > STILL
-        moved = length(locations - old_locations) > STILL / 10 * self.key_sizes[1]
+        moved = length(locations - old_locations) > UNMOVED * self.key_sizes[1]
         moved &= ~self.hierarchy.connected[aiming.controls]
         is_changed = (turned | moved).any(axis=1)
         # A channel changes on all frames or on none, but a frame that Blender has shown to be right stays.
@@ -218,28 +216,3 @@ class ControlRig(PlainRig):
     def _pose_order(self) -> list[int]:
         order = {bone.name: number for number, bone in enumerate(self.obj.pose.bones, start=1)}
         return [order.get(name, 0) for name in self.hierarchy.names]
-
-    def _check(self, distances: Mapping[int, np.ndarray], start: int) -> None:
-        """Blames the constraint above the first joint that is not where the clip has it."""
-        keyed = {joint for control in self.description.controls for joint in control.follows}
-        led = {bone.name for bone in self.obj.pose.bones if follows_another_object(bone)}
-        nodes = [node for node in self.members[1:].tolist() if self.hierarchy.names[node] in keyed | led]
-        if not nodes:
-            return
-        gaps = np.array([distances[node] for node in nodes])
-        shares = gaps.max(axis=1) / self.key_sizes[1]
-        # Blender's IK squashes a limb by a few percent as it bends, which moves the knee or elbow and nothing else.
-        middles = {control.follows[1] for control in self.description.controls if len(control.follows) == 3}
-        shares *= [0.2 if self.hierarchy.names[node] in middles else 1 for node in nodes]
-        if shares.max() < SHORT:
-            return
-        first = int(np.argmax(shares > min(REFUSED, shares.max() / 2)))
-        bone = self.obj.pose.bones[self.hierarchy.names[nodes[first]]]
-        holder = next((holder for holder in (*bone.parent_recursive, bone) if active_constraints(holder)), None)
-        cause = f'The constraint "{active_constraints(holder)[-1].name}" on "{holder.name}"' if holder else "The rig"
-        distance = 1000 * gaps[first].max() * abs(self.sizes[0, 0])
-        self.shortfall = (
-            f'{cause} keeps "{bone.name}" {distance:.0f} mm from its place at frame {start + gaps[first].argmax()}'
-        )
-        if shares.max() > REFUSED or (holder and holder.name in led):
-            raise MotionError(f"{self.shortfall}. Switch it off or bake it, then try again")
