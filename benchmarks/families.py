@@ -17,6 +17,7 @@ length = module("core.vectors").length
 CASES = {
     "punch": (["02_05"], "HAND", (130, 210)),
     "kick": (["135_04", "135_07"], "FOOT", (135, 225)),
+    "kick, with mirrored copies": (["135_04", "135_07"], "FOOT", (135, 225)),
     "jump, height": (["16_01", "16_02", "16_03", "16_04"], "HEIGHT", None),
     "jump, distance": (["16_01", "16_05", "16_06", "16_07", "16_09", "16_10"], "DISTANCE", None),
     "walk, turn": ([f"16_{number}" for number in range(11, 21)], "TURN", None),
@@ -24,15 +25,13 @@ CASES = {
 GOALS = 20
 
 
-def opened(names: list[str], parameter: str, span: tuple[int, int] | None) -> tuple[Any, float]:
+def opened(names: list[str], parameter: str, span: tuple[int, int] | None, mirrored: bool) -> tuple[Any, float]:
     scenes.clear()
     scene: Any = bpy.context.scene
     scene.render.fps = 60
-    ops.library_add_files(
-        directory=str(DATA / "cmu"), files=[{"name": f"{name}.bvh"} for name in names[bool(span) :] or names]
-    )
+    ops.library_add_files(directory=str(DATA / "cmu"), files=[{"name": f"{n}.bvh"} for n in names], mirrored=mirrored)
     if span:
-        scene.motionwright.library.takes[0].is_used = len(names) > 1
+        scene.motionwright.library.takes[0].is_used = False  # the rig plays that one
         ops.import_take(filepath=str(DATA / "cmu" / f"{names[0]}.bvh"), frame_rate="SCENE")
         scenes.activate(scene.motionwright.source)
         ops.find_similar(frame_start=span[0], frame_end=span[1])
@@ -123,7 +122,7 @@ def main() -> None:
     built = {}
     say("family", "examples", "build s", "worst miss mm or deg", "slide mm", "updates a second", "Apply s")
     for name, case in CASES.items():
-        own, building = opened(*case)
+        own, building = opened(*case, mirrored="mirrored" in name)
         control(name, own, building)
         built[name] = own.family
     say(

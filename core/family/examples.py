@@ -1,6 +1,7 @@
 """Registers a family's examples about the most central one, so that their events meet and are kept whole."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,22 +40,41 @@ class Registered(NamedTuple):
     opening: int
     left_out: dict[int, str]
 
-    def blend(self, weights: np.ndarray) -> tuple[Blend, int, int]:
-        """With its apex and opening. It starts and ends in between its examples, so that each alone is played whole."""
-        whole, takes = self.registration, np.argsort(-weights)
+    def blend(self, weights: np.ndarray, is_on_apex: bool = False) -> tuple[Blend, int, int]:
+        """With its apex and opening. It starts and ends in between its examples, so that each alone is played whole.
+
+        If it `is_on_apex`, it starts up to a frame later, so that the apex is a frame: a foot can go 10 cm in one.
+        """
+        takes = np.argsort(-weights)
         takes = takes[weights[takes] != 0]
-        more, less = (np.maximum(sign * weights[takes], 0)[:, None] for sign in (1, -1))
-        first, last = (self.extents[takes] * more).sum(axis=0) / more.sum()
-        moments = np.arange(round(first), round(last) + 1)
-        room = np.minimum(moments - self.extents[takes, :1], self.extents[takes, 1:] - moments) + 1
-        presence = ease(room / (FADE * whole.sources[0].clip.fps)) + 1e-12
+        says, inward = np.maximum(weights[takes, None], 0) / weights.max(), self.extents[takes] * [1, -1]
+        first, last = (inward[0] + (says * (inward - inward[0])).max(axis=0)) * [1, -1]
+        moments, own = np.arange(round(first), round(last) + 1.0), self.registration.times[takes[0]]
+        blend = self._over(moments, takes, weights[takes])
+        if is_on_apex and len(takes) > 1:
+            frames = np.arange(len(blend))
+            early = np.interp(np.interp(own[self.apex], blend.times[0], frames) % 1, frames, blend.times[0])
+            start = np.interp(early, own, np.arange(len(own)))
+            blend = self._over(np.r_[start, moments[moments > start + 0.01]], takes, weights[takes])
+        apex, opening = np.abs(blend.times[0] - own[[self.apex, self.opening], None]).argmin(axis=1)
+        return blend, int(apex), int(opening)
+
+    def _over(self, moments: np.ndarray, takes: np.ndarray, weights: np.ndarray) -> Blend:
+        whole, (more, less) = self.registration, (np.maximum(sign * weights, 0)[:, None] for sign in (1, -1))
+        presence = np.ones((len(takes), len(moments)))
+        for room in (moments - self.extents[takes, :1], self.extents[takes, 1:] - moments):
+            lacks = (-room.min(axis=1, keepdims=True) / 2).clip(0, 1)
+            presence *= 1 - lacks * (1 - ease((room + 1) / (FADE * whole.sources[0].clip.fps)))
         more, less = more * presence, less * presence
         less *= np.minimum(more.sum(axis=0), 1)
-        tables = (table[takes][:, moments] for table in (whole.times, whole.turns, whole.distances))
-        few = Registration([whole.sources[take] for take in takes], *tables)
-        blend = Blend(few, more / more.sum(axis=0) * (1 + less.sum(axis=0)) - less, overhang=0)
-        apex, opening = np.abs(blend.times[0] - whole.times[takes[0], [self.apex, self.opening], None]).argmin(axis=1)
-        return blend, int(apex), int(opening)
+        shares = more / more.sum(axis=0) * (1 + less.sum(axis=0)) - less
+        # A blend that starts or ends on one take alone would keep to that take's own frames.
+        shares[:, [0, -1]] += 1e-4 * (1 / len(takes) - shares[:, [0, -1]])
+        tables = (
+            np.array([np.interp(moments, np.arange(len(whole)), row) for row in table[takes]])
+            for table in (whole.times, whole.turns, whole.distances)
+        )
+        return Blend(Registration([whole.sources[take] for take in takes], *tables), shares, overhang=0)
 
 
 def registered(
@@ -92,7 +112,10 @@ def registered(
     shared = extents[:, 0].max() + max(round(EARLIEST * sources[centre].clip.fps), 3), extents[:, 1].min()
     first, last = np.clip([opening, closing], *shared)
     peak = first + together[first : last + 1].argmax() if apex is None else apex - sources[0].span[0]
-    return Registered(registration, extents, used, int(np.clip(peak, first, last)), int(opening), left_out)
+    peak, times = int(np.clip(peak, first, last)), registration.times
+    # Each example has the apex on a frame of its own.
+    times = times + (times[:, [peak]].round() - times[:, [peak]]) * bool(parameter.limb)
+    return Registered(replace(registration, times=times), extents, used, peak, int(opening), left_out)
 
 
 def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[Registration, np.ndarray]:

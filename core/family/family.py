@@ -24,7 +24,6 @@ from .weights import Mixer, inverse_distances
 
 SAMPLES = {1: 32, 2: 80, 3: 160}  # by the size of the parameter
 NEIGHBOURS, STEPS, PLANTINGS = 8, 4, 3
-LIMB_STEPS = 2  # the solver does the rest
 APEX = "Apex"
 
 
@@ -104,7 +103,7 @@ class Family:
         return np.array([values.min(axis=0) - slack, values.max(axis=0) + slack])
 
     def member(self, weights: np.ndarray) -> Member:
-        blend, apex, opening = self.examples.blend(weights)
+        blend, apex, opening = self.examples.blend(weights, is_on_apex=bool(self.parameter.limb))
         poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])
         move = self.parameter.stand(poses).inverse
         poses = move.applied(poses.poses(slice(1, None)), self.body.carrier)
@@ -130,11 +129,12 @@ class Family:
 
     def solve(self, goal: np.ndarray) -> Member:
         """The blend whose value is nearest. The samples around the goal tell how far to aim off."""
+        if isinstance(self.region, Hull):  # the solver brings a limb the last of the way, and spoils the pose less
+            return self.member(self.mixer.weights(self.region.nearest(goal), is_firm=False))
         samples, tried = self.samples, list[Member]()
-        goal = self.region.nearest(goal) if isinstance(self.region, Hull) else goal
         near, shares = inverse_distances(length(samples.values - goal), NEIGHBOURS, 0.02 * self.mixer.scale)
         aim, misses = goal + shares @ (samples.aims - samples.values)[near], [np.inf]
-        while len(tried) < (LIMB_STEPS if self.parameter.limb else STEPS):
+        while len(tried) < STEPS:
             tried.append(member := self.member(self.mixer.weights(aim)))
             misses.append(float(length(goal - member.value)))
             if misses[-1] < self.parameter.tolerance or misses[-1] > 0.9 * misses[-2]:

@@ -7,7 +7,7 @@ from ..vectors import length
 
 BEYOND = 0.25  # how far a weight may go below 0 or above 1
 EVEN = 0.08  # the larger, the more examples that are nearly as close share the weight
-FIRM, LAST_RESORT = 300.0, 30.0
+FIRM, LOOSE, LAST_RESORT = 300.0, 6.0, 30.0
 
 
 def inverse_distances(distances: np.ndarray, count: int, least: float) -> tuple[np.ndarray, np.ndarray]:
@@ -33,12 +33,21 @@ class Mixer:
         opposite = alone[np.where(np.arange(len(values)) == central, second, central)]
         self.corners = np.vstack([alone, alone + BEYOND * (alone - opposite)])
 
-    def weights(self, aim: np.ndarray) -> np.ndarray:
-        """Of all mixes that give the aim, or come nearest, the one whose examples lie closest around it."""
+    def weights(self, aim: np.ndarray, is_firm: bool = True) -> np.ndarray:
+        """Of all mixes that give the aim, or come nearest, the one whose examples lie closest around it.
+
+        Unless it `is_firm`, it rather misses a little than draws on far examples or exaggerates.
+        """
         ways = (self.corners @ self.values - aim) / self.scale
         costs = (ways**2).sum(axis=1) + LAST_RESORT * (self.corners.min(axis=1) < 0)
         firm = FIRM * (1 + np.sqrt(costs.min()))
-        rows = np.vstack([firm * ways.T, np.full(len(ways), 30 * firm), np.sqrt(EVEN) * np.eye(len(ways))])
+        rows = np.vstack(
+            [
+                firm * (1 if is_firm else LOOSE / FIRM) * ways.T,
+                np.full(len(ways), 30 * firm),
+                np.sqrt(EVEN) * np.eye(len(ways)),
+            ]
+        )
         wanted = np.r_[0 * aim, 30 * firm, (costs.min() - costs) / np.sqrt(EVEN)]
         shares = nnls(rows, wanted, maxiter=50 * len(ways))[0]
         weights = shares @ self.corners

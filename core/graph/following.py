@@ -21,14 +21,18 @@ STRETCH, CELL = 0.3, 0.1  # metres; routes within the first compete, and within 
 MEMORY = 0.5  # seconds in which a bend to the left makes up for one to the right
 # Costs for a second: of a bend in radians squared, a missing label, a wrong speed squared, and going sideways.
 BENDING, UNLABELLED, OFF_PACE, SIDEWAYS, DAWDLING = 25.0, 4.0, 8.0, 2.0, 1.0
-BRIEF = 5
+BRIEF = 5  # times more that a missing label costs if it cannot last
+NEW_TAKE = 0.3  # few takes make for one style, and few to retarget
 BRAKING, NEAR, MISSING = 1.2, 0.7, 12.0  # m/s² before a stop; metres from it; the cost of a metre squared
 LAST = 3.5  # metres from an end of the path, in which a route may be outside the graph's core
 RESTS = 0.6  # seconds that a body stands before a start and after a stop, if its take does
 
 
 class Routes(NamedTuple):
-    """The ends of many routes. `bends` are the angles lately added to each, and `trail` rows of the search's log."""
+    """The ends of many routes. `bends` are the angles lately added to each, and `trail` rows of the search's log.
+
+    `played` has a bit for each take so far; takes that lie 64 apart share one.
+    """
 
     nodes: np.ndarray
     distances: np.ndarray
@@ -36,6 +40,7 @@ class Routes(NamedTuple):
     costs: np.ndarray
     arcs: np.ndarray
     trail: np.ndarray
+    played: np.ndarray
 
     def picked(self, rows: np.ndarray) -> "Routes":
         return Routes(*(column[rows] for column in self))
@@ -100,6 +105,7 @@ class _Finder:
             # Were all costs for a second, it would pay to run past whatever is asked.
             prices.append(arcs.costs + rate * np.maximum(arcs.seconds, self.lengths / 1.2))
         self.prices, self.gears = np.array(prices), np.searchsorted(GEARS, nodes.speeds)
+        self.bits = np.left_shift(1, nodes.takes % 64, dtype=np.int64)
         self.cheapest = np.empty(int(course.length / CELL) + 2)
         self.seen = np.empty((len(nodes), 16), np.int32)  # the latest cells in which each node was met
 
@@ -108,7 +114,8 @@ class _Finder:
     ) -> Work[tuple[list[int], np.ndarray, float]]:
         """The arcs, how far along each ends, and the cost."""
         zeros, none = np.zeros(len(nodes)), np.full(len(nodes), -1)
-        waiting = defaultdict[int, list[Routes]](list, {0: [Routes(nodes, zeros + start, zeros, zeros, none, none)]})
+        first = Routes(nodes, zeros + start, zeros, zeros, none, none, self.bits[nodes])
+        waiting = defaultdict[int, list[Routes]](list, {0: [first]})
         log, logged, best = list[Routes](), 0, (np.inf, -1)
         self.seen[:], self.cheapest[:] = -1, np.inf
         halting = self._halting(end == self.course.length) if stops else None
@@ -187,11 +194,13 @@ class _Finder:
         rest, fading = routes.bends - steady, np.exp(-seconds / MEMORY)
         squares = steady**2 * seconds + MEMORY * rest * (2 * steady * (1 - fading) + rest * (1 - fading**2) / 2)
         costs = routes.costs + BENDING * squares + self.prices[course.part_at((distances + reached) / 2), arcs]
+        played = routes.played | self.bits[targets]
+        costs += NEW_TAKE * (played != routes.played)
         if stops:
             safe = np.sqrt(2 * BRAKING * np.maximum(end - reached, 0)) + 0.5
             costs += OFF_PACE / 2 * np.maximum(graph.nodes.speeds[targets] - safe, 0) ** 2 * seconds
         is_open = ~graph.endings[targets] | ((end == course.length) & (reached > end - LAST))
-        return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail).picked(
+        return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail, played).picked(
             np.flatnonzero(is_open)
         )
 

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from ..compare.poses import Features, Metric
 from ..library.library import Library
+from ..search.shapes import principal, shapes_of
 from ..work import Work, stage
 from .nodes import Nodes
 
@@ -44,7 +45,10 @@ def find_matches(library: Library, nodes: Nodes, metric: Metric) -> Work[Matches
     """Each pair comes both ways round."""
     clouds = yield from stage(features_of(library, nodes, Metric.POINTS), 0, 0.03)
     features = clouds if metric is Metric.POINTS else (yield from stage(features_of(library, nodes, metric), 0.03, 0.1))
-    points, asking = _reduced(features, nodes), np.flatnonzero((np.arange(len(nodes)) - nodes.first) % 2 == 0)
+    points, asking = (
+        principal(shapes_of(features, nodes.facings), DIMENSIONS),
+        np.flatnonzero((np.arange(len(nodes)) - nodes.first) % 2 == 0),
+    )
     groups, found = list(_groups(nodes)), [_loops(points, asking, nodes) @ [len(nodes), 1]]
     for number, group in enumerate(groups):
         tree = KDTree(points[group])
@@ -63,14 +67,6 @@ def find_matches(library: Library, nodes: Nodes, metric: Metric) -> Work[Matches
     del features, clouds, pairs, found
     parts += [Matches(own.nodes[:, ::-1], own.frames[:, ::-1], own.distances, -own.turns) for own in parts]
     return _merged(Matches(*map(np.concatenate, zip(*parts, strict=True))), nodes)
-
-
-def _reduced(features: Features, nodes: Nodes) -> np.ndarray:
-    """With every moment facing one way, and only the directions in which moments differ most."""
-    floor = features.floor * np.exp(-1j * nodes.facings).astype(np.complex64)[:, None]
-    table = np.hstack([floor.real, floor.imag, features.fixed])
-    table -= table.mean(axis=0)
-    return table @ np.linalg.eigh((table.T @ table).astype(float))[1][:, -DIMENSIONS:].astype(np.float32)
 
 
 def _groups(nodes: Nodes) -> Iterator[np.ndarray]:

@@ -10,7 +10,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..work import Work
+from .shapes import principal
 
+FINE, ROUGH = 32, 14  # numbers for each moment
 STRIDE = 2  # moments from row to row
 STEPS, BENDS = (1, 2, 3, 4), (0.004, 0.0, 0.002, 0.004)  # columns a row, so half to twice the speed; and their costs
 MEMORY = 0.8  # how much of a path's cost is left a row later. Forgetting makes it best locally
@@ -30,18 +32,35 @@ class Chain(NamedTuple):
     distances: np.ndarray
 
 
-def valleys(sketches: np.ndarray, starts: np.ndarray) -> Work[list[Chain]]:
-    """For the last take among some moments' `sketches`. `starts` has each take's first moment."""
-    first = int(starts[-1])
-    ours, coarse = sketches[first::STRIDE], sketches[::COARSE].copy()
+class Sketches(NamedTuple):
+    """Moments as a few numbers each, then the sum of their squares and a 1, so that one product gives a whole grid.
+
+    `rough` ones have fewer numbers, and `coarse` are those of the coarse pass.
+    """
+
+    fine: np.ndarray
+    rough: np.ndarray
+    coarse: np.ndarray
+
+    @classmethod
+    def of(cls, shapes: np.ndarray) -> "Sketches":
+        points, ones = principal(shapes, FINE), np.ones(len(shapes), np.float32)
+        fine, rough = (np.column_stack([own, (own**2).sum(axis=1), ones]) for own in (points, points[:, -ROUGH:]))
+        return cls(fine, rough, rough[::COARSE].copy())
+
+
+def valleys(sketches: Sketches, starts: np.ndarray) -> Work[list[Chain]]:
+    """`starts` has each take's first moment, up to the take that is matched, and then the end of that one."""
+    (first, count), starts = starts[-2:].tolist(), starts[:-1]
+    ours, coarse = sketches.fine[first:count:STRIDE], sketches.coarse[: count // COARSE + 1]
     seeds = np.arange(min(SEED_GAP // 2, len(ours) - 1), len(ours), SEED_GAP)
     chains, open_ends = list[Chain](), dict[int, int]()
     for group in np.split(seeds, np.arange(SEEDS, len(seeds), SEEDS)):
         rows = np.arange(max(group[0] - REACH, 0), min(group[-1] + REACH + 1, len(ours)))
         own = first + STRIDE * group
-        columns = _shortlist(_squares(sketches[own], coarse), own, len(sketches))
+        columns = _shortlist(_squares(sketches.rough[own], coarse), own, count)
         columns, walls = _walled(columns, starts)
-        grid = np.sqrt(np.abs(_squares(ours[rows], sketches[columns])))
+        grid = np.sqrt(np.abs(_squares(ours[rows], sketches.fine[columns])))
         # What lies above the diagonal is found from the other side.
         grid[walls | (columns > first + STRIDE * rows[:, None] - APART)] = WALL
         for seed, paths in zip(group.tolist(), _Tile(grid).through(group - rows[0]), strict=True):
@@ -49,11 +68,6 @@ def valleys(sketches: np.ndarray, starts: np.ndarray) -> Work[list[Chain]]:
             open_ends = _join(chains, open_ends, found, seed)
         yield float(group[-1] / len(ours))
     return chains
-
-
-def sketched(points: np.ndarray) -> np.ndarray:
-    """Each with its square and a 1 after it, so that one product gives a whole grid."""
-    return np.column_stack([points, (points**2).sum(axis=1), np.ones(len(points), points.dtype)])
 
 
 def _squares(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

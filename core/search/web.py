@@ -12,12 +12,10 @@ from scipy import sparse
 
 from ..work import Work, stage
 from .moments import Moments
-from .shapes import principal
-from .valleys import STRIDE, Chain, sketched, valleys
+from .valleys import STRIDE, Chain, Sketches, valleys
 
 VERSION = 2  # of the stored form, and of the way that chains are found
 QUANTUM = 0.002  # of a stored distance
-SKETCH = 32  # numbers for each moment in the distance grid
 BIN = 8  # moments
 LOST = 0.3  # a take is matched afresh once this share of its chains leads to takes that are gone
 
@@ -64,10 +62,10 @@ def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Stra
     # New takes go last, so that they meet every old one.
     order = np.argsort([key not in found for key in moments.keys], kind="stable")
     moments = moments if (np.diff(order) == 1).all() else moments.reordered(order)
-    done, sketches = moments.starts[len(found)], sketched(principal(moments.shapes, SKETCH))
+    done, sketches = moments.starts[len(found)], Sketches.of(moments.shapes)
     for take in range(len(found), len(keys)):
         shares = (moments.starts[take : take + 2] - done) / (len(moments) - done)
-        work = valleys(sketches[: moments.starts[take + 1]], moments.starts[: take + 1])
+        work = valleys(sketches, moments.starts[: take + 2])
         found[moments.keys[take]] = Strands.of((yield from stage(work, *shares)), moments)
     return found
 

@@ -1,6 +1,7 @@
 """Families, their series, and poses from a library."""
 
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from takes import real, walking
 
 from core.blend.source import Source
 from core.clip import Clip
+from core.edit.mirroring import mirrored
 from core.edit.placing import Move
 from core.errors import MotionError
 from core.family import parameters
@@ -64,6 +66,15 @@ def punching():
     return finish(Family.build(sources, parameter, [slice(25, 85)] * len(sources)))
 
 
+@cache
+def kicking(count):
+    right = source("135_07").clip
+    left = mirrored(right, BODY)
+    cuts = right.cut(327, 427), right.cut(4, 99), left.cut(505, 603), left.cut(163, 255)
+    sources = [Source(clip, BODY) for clip in cuts[:count]]
+    return finish(Family.build(sources, parameters.Reach.busiest(BODY, ["leg.L", "leg.R"], sources)))
+
+
 def turn_of(clip):
     return np.degrees(np.diff(parameters.headings(clip, BODY)[[0, -1]])[0])
 
@@ -110,6 +121,19 @@ def test_a_punch_lands_anywhere_in_its_drawn_region():
         assert length(place_of(made.clip, family.parameter.limb)[made.apex] - goal) < 0.005
         assert length(pose.pose.positions[0] - made.clip.pose.positions[made.apex]).mean() < 0.06
         assert_clean(made.clip)
+
+
+def test_a_kick_beside_an_example_is_not_made_by_exaggerating_the_others():
+    whole, rest = kicking(4), kicking(3)
+    goal = whole.mixer.values[whole.examples.used.index(3)]
+    assert length(rest.solve(goal).value - goal) < length(rest.mixer.values - goal).min() + 0.005
+    assert length(finish(rest.clip(goal)).value - rest.region.nearest(goal)) < 0.005
+
+
+def test_a_little_of_another_example_changes_a_kick_only_a_little():
+    family = kicking(4)
+    for alone, other in permutations(np.eye(4), 2):
+        assert length(family.member(0.99 * alone + 0.01 * other).value - family.member(alone).value) < 0.02
 
 
 def test_outside_the_region_comes_the_nearest_motion():

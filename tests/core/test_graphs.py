@@ -26,7 +26,7 @@ from core.feet.checking import find_pops, measure_slide
 from core.feet.detection import with_contacts
 from core.feet.footprints import sole_heights
 from core.feet.tracks import hips_track
-from core.graph import planting, wishes
+from core.graph import following, planting, wishes
 from core.graph.approaches import Spot, approaches
 from core.graph.course import Course, Part, evenly
 from core.graph.graph import Ban, Graph
@@ -252,6 +252,15 @@ def test_the_search_turns_with_the_takes_rather_than_bend():
         (straight, Course(arcs((4, 0), (0.8, 90), (4, 0), size=straight[2].size), straight[2].size)),
     )]  # fmt: skip
     assert bends[0] < 0.6 * bends[1]
+
+
+def test_a_path_keeps_to_few_takes(monkeypatch):
+    graph, _, body = captured()
+    course = Course(arcs(*[(3, 70), (2, -40), (4, -90), (2, 20)] * 3, size=body.size), body.size)
+    few = finish(following.search(graph, course)).route
+    monkeypatch.setattr(following, "NEW_TAKE", 0)
+    any_number = finish(following.search(graph, course)).route
+    assert len(set(graph.nodes.takes[few.targets])) < len(set(graph.nodes.takes[any_number.targets]))
 
 
 @LIBRARIES
