@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +44,12 @@ def activate(obj: Any) -> Any:
 
 def take(name: str, frames: int | None = None, edit: Callable[[np.ndarray], np.ndarray] = lambda rows: rows) -> Any:
     """A BVH take without its first frame. To reach a number of frames, it plays forward and backward in turn."""
-    head, _, rest = module("core.bvh").tidy_bvh((DATA / name).read_text())[0].partition("Frames:")
-    _, period, *lines = rest.splitlines()
-    rows = np.loadtxt(lines[1:])
+    bvh = finish(module("core.bvh").read_bvh((DATA / name).read_text()))
+    rows = bvh.table[1:]
     rows = edit(np.pad(rows, ((0, frames), (0, 0)), "reflect")[:frames] if frames else rows)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, Path(name).name)
-        np.savetxt(path, rows, "%.5f", header=f"{head}Frames: {len(rows)}\n{period}", comments="")
+        path.write_text(replace(bvh, table=rows.round(5)).text())
         ops.import_take(filepath=str(path), frame_rate="TAKE")
     return activate(bpy.context.scene.motionwright.source)
 

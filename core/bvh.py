@@ -1,42 +1,80 @@
-"""Checks a BVH file, and rewrites it in the one form that Blender's importer reads rightly."""
+"""Reads a BVH file as people have it, and says what is wrong with one that cannot be read."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from . import rotations as rot
 from .errors import MotionError
+from .work import Work
 
 _CHANNELS = {f"{axis}{kind}" for axis in "xyz" for kind in ("position", "rotation")}
 _MOTION = re.compile(r"(?im)^\s*MOTION\s+Frames\s*:?\s*(\S+)\s+Frame\s*Time\s*:?\s*(\S+)")
 
 
-def tidy_bvh(text: str) -> tuple[str, float]:
-    """The tidy text, and its frames a second."""
+class Joint(NamedTuple):
+    offset: np.ndarray
+    channels: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Bvh:
+    """`hierarchy` is in the one form that Blender's importer reads rightly. `table` is (frames, channels)."""
+
+    hierarchy: list[str]
+    joints: list[Joint]
+    table: np.ndarray
+    rate: float
+
+    def text(self) -> str:
+        rows = (" ".join(map(repr, row)) for row in self.table.tolist())
+        motion = ["MOTION", f"Frames: {len(self.table)}", f"Frame Time: {1 / self.rate}", *rows]
+        return "\n".join(["HIERARCHY", *self.hierarchy, *motion, ""])
+
+    def tracks(self) -> Iterator[np.ndarray]:
+        """Joint by joint, where it has them: shifts from its offset (frames, 3), then rotations (frames, 4)."""
+        columns = iter(self.table.T)
+        for joint in self.joints:
+            shifts, turns = np.zeros((len(self.table), 3)), rot.IDENTITY
+            for channel, values in zip(joint.channels, columns, strict=False):
+                axis = "xyz".index(channel[0])
+                if channel.endswith("position"):
+                    shifts[:, axis] = values - joint.offset[axis]
+                else:
+                    turns = rot.multiply(turns, rot.about(np.eye(3)[axis], np.radians(values)))
+            kinds = {channel[1:] for channel in joint.channels}
+            yield from (track for kind, track in (("position", shifts), ("rotation", turns)) if kind in kinds)
+
+
+def read_bvh(text: str) -> Work[Bvh]:
     text = re.sub(r"(?m)^[ \t]*(#|//).*", "", text)
     if not (start := re.search(r"(?im)^\s*HIERARCHY\b", text)):
         raise MotionError("it does not start with HIERARCHY, so it is not BVH in UTF-8")
     if not (motion := _MOTION.search(text)):
         raise MotionError('it lacks the lines "MOTION", "Frames:" and "Frame Time:"')
-    lines, channels = _hierarchy(text[start.end() : motion.start()], text.count("\n", 0, start.end()) + 1)
+    lines, joints = _hierarchy(text[start.end() : motion.start()], text.count("\n", 0, start.end()) + 1)
     line = text.count("\n", 0, motion.end()) + 1
     stated, period = _numbers([motion[1]], line - 1)[0], _numbers([motion[2]], line)[0]
     if not 0.0005 <= period <= 10:
         raise MotionError(f"line {line} gives a frame time of {period:g} s")
-    rows = _rows(text[motion.end() :], line, channels)
+    rows = yield from _rows(text[motion.end() :], line, sum(len(joint.channels) for joint in joints))
     # Exporters often count one frame too many; more than that means the end is lost.
     if not rows or len(rows) < stated - 1:
         raise MotionError(f"it should have {stated:g} frames, but ends after {len(rows)}")
+    return Bvh(lines, joints, np.array(rows), _rate(period, len(motion[2].replace(",", ".").partition(".")[2])))
+
+
+def _rate(period: float, digits: int) -> float:
+    """A frame time is printed with few digits: 0.0083 is 120 a second."""
+    for usual in (24, 25, 30, 50, 60, 100, 120, 240):
+        if abs(1 / usual - period) < 10.0**-digits <= 1e-3:
+            return float(usual)
     rate = 1 / period
     nearest = min((round(rate), round(rate * 1.001) / 1.001), key=lambda option: abs(option - rate))
-    # A frame time is printed with few digits: 0.0083 is 120 a second.
-    digits = len(motion[2].replace(",", ".").partition(".")[2])
-    whole = [
-        option for option in (24, 25, 30, 50, 60, 100, 120, 240) if abs(1 / option - period) < 10.0**-digits <= 1e-3
-    ]
-    rate = whole[0] if whole else nearest if abs(nearest / rate - 1) < 2e-4 else rate
-    return "\n".join(
-        ["HIERARCHY", *lines, "MOTION", f"Frames: {len(rows)}", f"Frame Time: {period}", *rows, ""]
-    ), float(rate)
+    return float(nearest if abs(nearest / rate - 1) < 2e-4 else rate)
 
 
 def _numbers(words: list[str], line: int) -> np.ndarray:
@@ -49,8 +87,8 @@ def _numbers(words: list[str], line: int) -> np.ndarray:
     return values
 
 
-def _hierarchy(text: str, first_line: int) -> tuple[list[str], int]:
-    lines, names, channels, depth = [], set[str](), 0, 0
+def _hierarchy(text: str, first_line: int) -> tuple[list[str], list[Joint]]:
+    lines, names, joints, offset, depth = [], set[str](), list[Joint](), np.zeros(3), 0
     for number, line in enumerate(text.split("\n"), start=first_line):
         for keyword, *words in filter(None, map(str.split, re.split(r"([{}]|(?i:\b(?=OFFSET\s|CHANNELS\s)))", line))):
             keyword = keyword.upper()
@@ -63,37 +101,39 @@ def _hierarchy(text: str, first_line: int) -> tuple[list[str], int]:
             elif keyword == "END":
                 words = ["Site"]
             elif keyword == "OFFSET" and len(words) == 3:
-                words = [repr(value) for value in _numbers(words, number).tolist()]
+                offset = _numbers(words, number)
+                words = [repr(value) for value in offset.tolist()]
             elif (
                 keyword == "CHANNELS"
                 and words[:1] == [str(len(words) - 1)]
                 and {word.lower() for word in words[1:]} <= _CHANNELS
             ):
-                channels += len(words) - 1
+                joints.append(Joint(offset, [word.lower() for word in words[1:]]))
             elif keyword in "{}":
                 depth += 1 if keyword == "{" else -1
             else:
                 raise MotionError(f"line {number} makes no sense in a hierarchy: {line.strip()[:60]!r}")
             lines.append(" ".join([keyword, *words]))
-    if depth or not channels:
+    if depth or not any(joint.channels for joint in joints):
         raise MotionError("its curly brackets do not pair up" if depth else "its hierarchy has no channels")
-    return lines, channels
+    return lines, joints
 
 
-def _rows(text: str, first_line: int, channels: int) -> list[str]:
+def _rows(text: str, first_line: int, channels: int) -> Work[list[np.ndarray]]:
     """One for each frame, even where the file breaks a frame over several lines."""
-    rows, pending, number = [], list[str](), first_line
-    for number, line in enumerate(text.split("\n"), start=first_line):
-        words = line.split()
-        _numbers(words, number)
-        pending += words
+    rows, pending, lines = [], np.zeros(0), text.split("\n")
+    for count, line in enumerate(lines):
+        pending = np.concatenate([pending, _numbers(line.split(), first_line + count)])
         if len(pending) > channels:
             raise MotionError(
-                f"the frame that ends near line {number} does not have the {channels} values that the hierarchy needs"
+                f"the frame that ends near line {first_line + count} does not have the {channels} values "
+                "that the hierarchy needs"
             )
         if len(pending) == channels:
-            rows.append(" ".join(pending).replace(",", "."))
-            pending = []
-    if pending:
+            rows.append(pending)
+            pending = np.zeros(0)
+        if count % 1000 == 999:
+            yield count / len(lines)
+    if len(pending):
         raise MotionError(f"its last frame has {len(pending)} values, and the hierarchy needs {channels}")
     return rows

@@ -25,7 +25,8 @@ class MOTIONWRIGHT_OT_add_example(QuickOperator):
     def run(self, context: Any) -> str:
         from .bridge import example, scenes
 
-        source, character = example.add_walker(), example.add_character()
+        ahead = example.clear_ahead()
+        source, character = example.add_walker(ahead=ahead), example.add_character(ahead=ahead)
         context.scene.motionwright.source = source
         message = f'Added "{source.name}" and "{character.name}". Press Retarget, then play'
         # The artist's own library is left as it is.

@@ -8,10 +8,11 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from ..core.errors import MotionError
-from .runner import QuickOperator
+from ..core.work import Work
+from .runner import MotionOperator
 
 
-class MOTIONWRIGHT_OT_import_take(QuickOperator, ImportHelper):  # type: ignore[misc]
+class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):  # type: ignore[misc]
     """Import a BVH, FBX or glTF take at the right speed and size, upright, and make it the source"""
 
     bl_idname = "motionwright.import_take"
@@ -32,13 +33,16 @@ class MOTIONWRIGHT_OT_import_take(QuickOperator, ImportHelper):  # type: ignore[
         name="Life Size", description="Correct the units and up axis of a bare skeleton", default=True
     )
 
-    def run(self, context: Any) -> str:
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return self.ask(context, for_folder=True)
+
+    def work(self, context: Any) -> Work[str]:
         from .bridge import actions, files, scenes
 
         before, is_first = scenes.Snapshot(), not bpy.data.actions
         if (path := Path(bpy.path.abspath(self.properties.filepath))).is_dir():
             raise MotionError("Choose a BVH, FBX or glTF file")
-        imported = files.import_file(path)
+        imported = yield from files.importing(path)
         try:
             rig = imported.rig
             if not actions.curves_of(rig):

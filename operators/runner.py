@@ -11,7 +11,7 @@ from .bridge import notes, previews
 from .bridge.originals import why_not_editable
 
 # Work that ends within the first slice never shows progress.
-FIRST_SLICE, SLICE = 0.4, 0.08
+FIRST_SLICE, SLICE, LONGEST_SLICE = 0.4, 0.08, 0.5
 OUT_OF_MEMORY = "There is not enough memory for this. Split the take, and work on its parts"
 
 
@@ -130,7 +130,9 @@ class MotionOperator(QuickOperator):
         outcome: set[Any] = {"CANCELLED"}
         try:
             if event.type != "ESC":
-                outcome = self._advance(context, SLICE) if event.type == "TIMER" else {"RUNNING_MODAL"}
+                # A slow viewport must not take most of the time.
+                seconds = min(max(SLICE, 3 * (time.perf_counter() - self._paused)), LONGEST_SLICE)
+                outcome = self._advance(context, seconds) if event.type == "TIMER" else {"RUNNING_MODAL"}
         finally:
             if outcome != {"RUNNING_MODAL"}:
                 self.cancel(context)
@@ -154,4 +156,5 @@ class MotionOperator(QuickOperator):
         except (MotionError, MemoryError) as error:
             return self._failed(error)
         context.workspace.status_text_set(f"{self.bl_label}: {share:.0%}    Esc to cancel")
+        self._paused = time.perf_counter()
         return {"RUNNING_MODAL"}

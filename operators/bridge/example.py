@@ -32,9 +32,15 @@ def add_rig(name: str, skeleton: Skeleton) -> Any:
     return obj
 
 
-def add_walker(seconds: float = SECONDS) -> Any:
+def clear_ahead() -> float:
+    """How far forward the figures must stand to be clear of small things at the origin, such as the default cube."""
+    near = [obj for obj in bpy.context.scene.objects if obj.type == "MESH" and obj.matrix_world.translation.length < 2]
+    return 2.0 if any(obj.dimensions.z > 0.1 and obj.dimensions.length < 4 for obj in near) else 0.0
+
+
+def add_walker(seconds: float = SECONDS, ahead: float = 0.0) -> Any:
     obj = add_rig("Walker", skeleton_of(PERSON))
-    obj.location.x = -APART
+    obj.location.xy = -APART, -ahead
     rig = rig_for(obj)
     clip = walk(rig.skeleton, seconds, scenes.scene_rate())
     finish(characters.give_take(rig, clip, "Walk"))
@@ -42,7 +48,7 @@ def add_walker(seconds: float = SECONDS) -> Any:
     return obj
 
 
-def add_character(proportions: Proportions = STUBBY, name: str = "Pudding") -> Any:
+def add_character(proportions: Proportions = STUBBY, name: str = "Pudding", ahead: float = 0.0) -> Any:
     skeleton = skeleton_of(proportions)
     rig, shape, mesh = add_rig(name, skeleton), mesh_of(proportions), bpy.data.meshes.new(name)
     mesh.from_pydata(shape.points.tolist(), [], shape.faces.tolist())
@@ -59,7 +65,7 @@ def add_character(proportions: Proportions = STUBBY, name: str = "Pudding") -> A
         for weight in np.unique(weights[weights > 0]):
             group.add(np.flatnonzero(weights == weight).tolist(), weight, "REPLACE")
     obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
-    rig.location.x = APART
+    rig.location.xy = APART, -ahead
     bpy.context.view_layer.update()
     return rig
 

@@ -1,6 +1,5 @@
 """Blender's own importers and exporters, with the frame rate, units and up axis put right."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,12 +11,12 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core import rotations as rot
-from ...core.bvh import tidy_bvh
 from ...core.errors import MotionError
 from ...core.units import likely_unit
 from ...core.vectors import UP
-from ...core.work import finish
+from ...core.work import Work, finish
 from . import actions, keys, takes
+from .bvh_import import import_bvh
 from .evaluation import has_bone_constraints
 from .scenes import Snapshot, scene_rate, select_only, set_scene_rate
 
@@ -64,14 +63,21 @@ def takes_in(folder: Path) -> list[Path]:
 
 
 def import_file(path: Path) -> Imported:
-    """The scene's frame rate and range stay as they are. If the file cannot be read, nothing is left of it."""
+    return finish(importing(path))
+
+
+def importing(path: Path) -> Work[Imported]:
+    """The scene's frame rate and range stay as they are. If it fails or is cancelled, nothing is left of the file."""
     if path.suffix.lower() not in TAKE_SUFFIXES:
         raise MotionError(f'"{path.name}" is not a BVH, FBX or glTF file')
     before = Snapshot()
     try:
-        rate = _run_importer(path)
+        rate = yield from _run_importer(path)
         objects, new_actions = before.added("objects"), before.added("actions")
         keyed_at = rate or scene_rate()
+    except GeneratorExit:
+        before.roll_back()
+        raise
     except (OSError, RuntimeError, MotionError) as error:
         before.roll_back()
         cause = error.strerror if isinstance(error, OSError) else _cause(error)
@@ -85,7 +91,7 @@ def _cause(error: Exception) -> str:
     return lines[-1].removeprefix("Error: ") if lines else "the importer gave no reason"
 
 
-def _run_importer(path: Path) -> float | None:
+def _run_importer(path: Path) -> Work[float | None]:
     """Returns the file's frame rate, if it states one."""
     path.stat()
     if bpy.context.object and bpy.context.object.mode != "OBJECT":
@@ -94,11 +100,7 @@ def _run_importer(path: Path) -> float | None:
     select_only([])
     operators: Any = bpy.ops
     if path.suffix.lower() == ".bvh":
-        text, rate = tidy_bvh(path.read_text(encoding="utf-8-sig", errors="replace"))
-        with tempfile.TemporaryDirectory() as folder:
-            (tidy := Path(folder, path.name)).write_text(text, encoding="utf-8")
-            operators.import_anim.bvh(filepath=str(tidy))
-        return rate
+        return (yield from import_bvh(path))
     if path.suffix.lower() == ".fbx":
         operators.import_scene.fbx(filepath=str(path))
         return scene_rate()

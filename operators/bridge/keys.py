@@ -61,19 +61,17 @@ def sample(curve: FCurve, frames: np.ndarray) -> np.ndarray:
     keys = points(curve)
     if _is_dense(curve, keys, frames):
         return keys[:, 1]
-    plain = len(keys) > 0 and not len(curve.modifiers) and curve.extrapolation == "CONSTANT"
-    if plain and _is_straight(curve, keys):
-        return np.interp(frames, keys[:, 0], keys[:, 1])
+    if len(keys) and not len(curve.modifiers) and curve.extrapolation == "CONSTANT":
+        between = set(np.unique(kinds(curve)[:-1]).tolist())
+        if between == {CONSTANT}:
+            return keys[np.searchsorted(keys[1:, 0], frames + 1e-4), 1]
+        if between <= {LINEAR} or (between == {BEZIER} and _is_level(curve, keys[0, 1])):
+            return np.interp(frames, keys[:, 0], keys[:, 1])
     return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
 
 
-def _is_straight(curve: FCurve, keys: np.ndarray) -> bool:
-    """From each key to the next. Between equal keys, a step is straight too, and so is a Bezier with level handles."""
-    if len(keys) == 1 or ((kind := kinds(curve)[:-1]) == LINEAR).all():
-        return True
-    if np.ptp(keys[:, 1]) > 0 or kind.max() > BEZIER:
-        return False
-    return kind.max() < BEZIER or all((points(curve, name)[:, 1] == keys[0, 1]).all() for name in _POINTS[1:])
+def _is_level(curve: FCurve, value: float) -> bool:
+    return all((points(curve, name)[:, 1] == value).all() for name in _POINTS)
 
 
 def ensure_curve(store: Any, path: str, index: int, group: str = "") -> FCurve:
@@ -95,16 +93,20 @@ def write(
         replace(curve, frames, values, kind)
         curve.update()
         return
-    step, has_handles = np.where(changed, values - keys[:, 1], 0), (kinds(curve) == BEZIER).any()
+    step, handles = np.where(changed, values - keys[:, 1], 0), _handles(curve)
     np.copyto(keys[:, 1], values, where=changed)
     curve.keyframe_points.foreach_set("co", keys.ravel())
-    # Blender works out the handles of other keys when the artist makes them Bezier.
-    if has_handles:
-        for name in _POINTS[1:]:
-            handles = points(curve, name)
-            handles[:, 1] += step
-            curve.keyframe_points.foreach_set(name, handles.ravel())
+    for name in handles:
+        table = points(curve, name)
+        table[:, 1] += step
+        curve.keyframe_points.foreach_set(name, table.ravel())
+    if handles:
         curve.update()
+
+
+def _handles(curve: FCurve) -> tuple[str, ...]:
+    """Those that count. Blender works out the handles of other keys when the artist makes them Bezier."""
+    return _POINTS[1:] if (kinds(curve) == BEZIER).any() else ()
 
 
 def _drop_modifiers(curve: FCurve) -> None:
@@ -164,7 +166,7 @@ def write_bezier(
 def move(curves: list[FCurve], pivot: float, scale: float, shift: float = 0.0) -> None:
     """Scales the keys' times about a frame, and shifts them."""
     for curve in curves:
-        for name, table in {name: points(curve, name) for name in _POINTS}.items():
+        for name, table in {name: points(curve, name) for name in ("co", *_handles(curve))}.items():
             times = pivot + (table[:, 0].astype(float) - pivot) * scale + shift
             table[:, 0] = (
                 np.where(np.abs(times - times.round()) < 0.01, times.round(), times) if name == "co" else times
@@ -175,7 +177,7 @@ def move(curves: list[FCurve], pivot: float, scale: float, shift: float = 0.0) -
 
 def scale_values(curves: list[FCurve], scale: float) -> None:
     for curve in curves:
-        for name in _POINTS:
+        for name in ("co", *_handles(curve)):
             curve.keyframe_points.foreach_set(name, (points(curve, name) * np.array([1, scale], np.float32)).ravel())
         curve.update()
 

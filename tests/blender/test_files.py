@@ -37,6 +37,31 @@ def test_import_take(name):
     assert 1.05 < head[2] - foot[2] < 1.85
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cmu/09_01.bvh",
+        "skeletons/mixed_orders/bvh_example.bvh",
+        "skeletons/bandai_namco_1/dataset-1_kick_normal_001.bvh",
+    ],
+)
+def test_a_bvh_moves_as_it_does_through_blender_s_importer(name):
+    theirs = stage.bvh(name)
+    ops.import_take(filepath=str(data.path(name)), life_size=False)
+    ours, frames = bpy.context.scene.motionwright.source, stage.frames(theirs)
+    assert stage.frames(ours) == frames and stage.flips(ours, 2) < stage.flips(theirs, 2) + 1
+    a, b = (stage.matrices(rig, None, frames[::7]) for rig in (ours, theirs))
+    assert np.abs(a - b)[..., :3].max() < 2e-3 and np.abs(a - b)[..., 3].max() < 5e-4 * np.ptp(b[0, :, :3, 3])
+
+
+def test_a_cancelled_import_leaves_nothing():
+    before, work = stage.state(), stage.module("operators.bridge.files").importing(data.path("cmu/07_01.bvh"))
+    while not bpy.data.actions:
+        next(work)
+    work.close()
+    assert stage.state() == before
+
+
 def test_import_into_an_animated_scene_keeps_its_rate():
     stage.walker()
     ops.import_take(filepath=str(data.path("cmu/07_01.bvh")))

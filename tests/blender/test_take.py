@@ -67,6 +67,17 @@ def test_blender_shows_what_was_written(rig, change):
     assert np.allclose(edited.pose.positions[:, 1:], stage.track(rig, edited.skeleton.names[1:]), atol=2e-5)
 
 
+@pytest.mark.parametrize("kind", ["CONSTANT", "LINEAR", "BEZIER", "BOUNCE"])
+@pytest.mark.parametrize("values", [(1,), (1, 1, 1), (0, 2, -1, 3)])
+def test_sparse_keys_are_read_as_blender_plays_them(rig, kind, values):
+    curve, frames = stage.curves(rig)[0], np.arange(-3.0, 30)
+    curve.keyframe_points.clear()
+    for frame, value in zip((1, 4.5, 9, 20), values, strict=False):
+        curve.keyframe_points.insert(frame, value).interpolation = kind
+    read = stage.module("operators.bridge.keys").sample(curve, frames)
+    assert np.allclose(read, [curve.evaluate(frame) for frame in frames], atol=1e-6)
+
+
 def test_equal_keys_with_tilted_handles_are_not_read_as_still(rig):
     curve = stage.curve(rig, 'pose.bones["head"].rotation_quaternion', 1)
     curve.keyframe_points.clear()

@@ -9,22 +9,22 @@ from core import eulers
 from core import rotations as rot
 from core.adapt.bodies import body_of, build_body, find_anatomy
 from core.adapt.upright import find_up, turned_upright
-from core.bvh import tidy_bvh
+from core.bvh import read_bvh
 from core.clip import Clip
 from core.example.figures import PERSON, skeleton_of
 from core.example.mesh import mesh_of
 from core.example.walk import walk
 from core.skeleton import Skeleton
 from core.skin import Skin
+from core.work import finish
 from tests import data
 
 
 def parse(text):
-    text, fps = tidy_bvh(text)
-    head, table = text.split("\nMOTION\n")
-    rows = np.loadtxt(table.splitlines()[2:], ndmin=2)
+    bvh = finish(read_bvh(text))
+    rows, fps = bvh.table, bvh.rate
     names, parents, offsets, channels, tails, stack = ["(Object)"], [-1], [np.zeros(3)], [[]], {}, [0]
-    for keyword, *words in map(str.split, head.splitlines()[1:]):
+    for keyword, *words in map(str.split, bvh.hierarchy):
         if keyword in ("ROOT", "JOINT"):
             names, parents, channels = [*names, words[0]], [*parents, stack[-1]], [*channels, []]
             stack.append(len(names) - 1)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import takes
 
-from core.bvh import tidy_bvh
+from core.bvh import read_bvh
 from core.errors import MotionError
+from core.work import finish
 
 CLEAN = """HIERARCHY
 ROOT Hips
@@ -62,4 +63,4 @@ def test_other_spellings_read_the_same(old, new):
 )
 def test_faults_are_named(old, new, cause):
     with pytest.raises(MotionError, match=cause):
-        tidy_bvh(CLEAN.replace(old, new))
+        finish(read_bvh(CLEAN.replace(old, new)))
