@@ -116,7 +116,7 @@ def main() -> None:
         usual, long = (f"{folder}/{frames}.blend" for frames in (2000, 20000))
         for path in (usual, long):
             saved_scene(int(Path(path).stem), path)
-        theirs = {}
+        theirs: dict[str, tuple[str, float]] = {}
         for way, (run, jobs) in RIVALS.items():
             if set(jobs.split()) & set(names):
                 rig, source = opened(usual)

@@ -1,6 +1,7 @@
 """Runs of frames, as half-open (start, stop) pairs and as masks."""
 
 import numpy as np
+from scipy import ndimage
 
 
 def runs(mask: np.ndarray) -> list[tuple[int, int]]:
@@ -25,18 +26,12 @@ def closed(mask: np.ndarray, longest_gap: float) -> np.ndarray:
 
 def holding(mask: np.ndarray, core: np.ndarray) -> np.ndarray:
     """The runs of `mask` that hold a frame of `core`: a threshold with hysteresis."""
-    result = mask.copy()
-    for start, stop in runs(mask):
-        result[start:stop] = core[start:stop].any()
-    return result
+    return ndimage.binary_propagation(core & mask, mask=mask)
 
 
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """Frames to the nearest set frame; infinite when there is none."""
-    frames = np.arange(len(mask))
-    before = frames - np.maximum.accumulate(np.where(mask, frames, -np.inf))
-    after = np.minimum.accumulate(np.where(mask, frames, np.inf)[::-1])[::-1] - frames
-    return np.minimum(before, after)
+    return ndimage.distance_transform_cdt(~mask).astype(float) if mask.any() else np.full(len(mask), np.inf)
 
 
 def interpolated(values: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from ..core.work import Work
 from .runner import MotionOperator
 
 
-class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):  # type: ignore[misc]
+class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
     """Import a BVH, FBX or glTF take at the right speed and size, upright, and make it the source"""
 
     bl_idname = "motionwright.import_take"

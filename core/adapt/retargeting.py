@@ -53,7 +53,7 @@ def retarget(
     # What the source does not add up from cycle to cycle, the result must not either.
     travels = loop.move.shift[:2].any() and settings.travel is not Travel.IN_PLACE
     adds_up = np.array([travels, travels, loop.move.shift[2] != 0])
-    move = Move.taking(start, np.where(adds_up, end, start), loop.move.angle)
+    move = Move.taking(start, start + (end - start) * adds_up, loop.move.angle)
     closed = replace(loop, body=target, bone=target.carrier, move=move).from_middle(done.clip, margin).clip
     return Retargeted(replace(closed, markers=clip.markers), done.ground.cut(margin, margin + len(clip)))
 

@@ -146,7 +146,7 @@ def _is_one_floor(lower: np.ndarray, upper: np.ndarray, rise: float) -> bool:
     """Whether stances at two heights share a good few spots, or the lower is a hole the size of one foot."""
     fewer, more = sorted((lower[:, :2], upper[:, :2]), key=len)
     is_hole = len(lower) == 1 and len(upper) > 2 and rise < 2 * DRIFT
-    return is_hole or bool((KDTree(more).query(fewer)[0] < SAME_SPOT).mean() >= 0.2)
+    return is_hole or bool(np.mean(KDTree(more).query(fewer)[0] < SAME_SPOT) >= 0.2)
 
 
 def _surface(places: np.ndarray, drift: float, gentlest_slope: float) -> np.ndarray:
