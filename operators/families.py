@@ -15,7 +15,7 @@ from .bridge.stored.search import FAMILY_VERSION, PARAMETERS, VALUES, BuildOptio
 from .pulling import Pull, PullOperator
 from .runner import MotionOperator, QuickOperator
 from .searching import ticked_matches
-from .wording import counted, millimetres
+from .wording import millimetres
 
 if TYPE_CHECKING:
     import numpy as np
@@ -120,7 +120,7 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
 
     def work(self, context: Any) -> Work[str]:
         from ..core.vectors import length
-        from .shared import reports
+        from .shared import reports, synthesis
 
         item, opened, goal = yield from stage(self.opened(context), 0, 0.6)
         family, host = opened.family, opened.host
@@ -141,9 +141,8 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
         self.warn(
             *(note for note in opened.notes[:MOST_NOTES] if "its take" in note),
             *report.warnings,
-            host.take.rig.shortfall,
         )
-        return f"{what}, in {counted(len(made.clip), 'frame')}; {report.summary}"
+        return f"{what}, in {synthesis.frames_of(made.clip.start, made.clip)}; {report.summary}"
 
 
 class MOTIONWRIGHT_OT_apply_family(_Applying):

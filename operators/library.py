@@ -85,7 +85,7 @@ class MOTIONWRIGHT_OT_library_add(_Adding):
         else:
             chosen = {actions.action_of(rig): rig for rig in rigs if actions.action_of(rig)}
         if not chosen:
-            raise MotionError("Select an armature that has a take, or name an action")
+            raise MotionError("Select a rig that has a take, or name an action")
         if active and active.mode == "EDIT":
             raise MotionError("Leave Edit Mode first")
         sources = [lambda a=a, rig=rig: [ActionTake(a, other_takes.owner_of(a, rig))] for a, rig in chosen.items()]

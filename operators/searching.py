@@ -50,7 +50,7 @@ class MOTIONWRIGHT_OT_find_similar(SearchOptions, MotionOperator):
         others, holders = len(found) - 1, len({match.take for match in found[1:]})
         best = "the best " * (len(found) == MOST)
         where = f"{holders} of {len(takes)} takes" if len(takes) > 1 else "this take"
-        return f"Found {best}{counted(others, 'like motion')} in {where}"
+        return f"Found {best}{counted(others, 'other motion')} like it in {where}"
 
     def _range(self, entry: Any) -> tuple[int, int]:
         first, last = entry.own_frame(0), entry.own_frame(len(entry) - 1)

@@ -35,7 +35,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
 
         from ..core.family.series import series
         from .bridge import families
-        from .shared import mixes, reports
+        from .shared import mixes, reports, synthesis
 
         host = yield from stage(families.Host.open(context.active_object), 0, 0.05)
         item = families.find_item(self.family)
@@ -66,11 +66,9 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         ]
         report = reports.planted(made.clip, host.body)
         self.warn(*(f"{text}: it is outside what the family can reach from there" for text in missed[:4]))
-        self.warn(
-            mixes.match_warning(made.worst, "The family's end and start"), *report.warnings, host.take.rig.shortfall
-        )
+        self.warn(mixes.match_warning(made.worst, "The family's end and start"), *report.warnings)
         met = f"{len(goals) - len(missed)} of {counted(len(goals), 'target' if has_targets else 'value')} met"
-        return f"{met}, in {counted(len(made.clip), 'frame')}; {report.summary}"
+        return f"{met}, in {synthesis.frames_of(made.clip.start, made.clip)}; {report.summary}"
 
     def _targets(self, context: Any) -> list[Any]:
         if self.targets and self.targets not in bpy.data.collections:

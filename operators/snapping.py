@@ -128,7 +128,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         names, where = snap_exports.export(obj, writers, lambda names: described(hubs, clips, names, unit), path)
         opened.remember()
         slides = [measure_slide(one.clip, body) for one in clips]
-        self.warn(*opened.warnings, host.rig.shortfall)
+        self.warn(*opened.warnings)
         for name, slide in zip(names, slides, strict=True):
             if slide.worst.amount > WORST_SLIDE:
                 self.warn(f'A foot slides {millimetres(slide.worst.amount)} in "{name}". Try another hub')

@@ -25,6 +25,7 @@ class _Run:
 
         self.area, self.driver, self.fps, self.follows, self.puppet = area, driver, fps, follows, Puppet(host)
         self.controls = Controls(area, driver.labels, host.known_body.floor, host.known_body.size)
+        self._seen_from = self.controls.view.view_location.copy()
         self.wishes, self.is_over, self._clock, self._owed = list[Any](), False, 0.0, 1.0
 
     def tick(self) -> None:
@@ -50,6 +51,8 @@ class _Run:
 
     def end(self) -> None:
         self.puppet.let_go()
+        if self.follows:  # the rig goes back to where it set off
+            self.controls.view.view_location = self._seen_from
         self.area.header_text_set(None)
 
 

@@ -177,14 +177,12 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
             wish = self.seconds, (self.seed, count), tidy(self.label), results.spot_of(host, start)
             clip, joins = yield from stage(random_walk(opened.graph, opened.library, *wish), *shares[1:3])
             write = yield from stage(results.keying(host, clip, start), *shares[2:])
-            made.append((write, opened, joins, reports.planted(replace(clip, start=start), host.known_body), host))
-        for write, opened, _, report, host in made:
+            made.append((write, opened, joins, reports.planted(replace(clip, start=start), host.known_body)))
+        for write, opened, _, report in made:
             write("Random Walk")
-            self.warn(*opened.warnings, *report.warnings, host.rig.shortfall)
-        _, opened, joins, report, _ = made[0]
+            self.warn(*opened.warnings, *report.warnings)
+        _, opened, joins, report = made[0]
         opened.remember()
         opened.list_transitions([join.transition for join in joins], [start + join.frame for join in joins])
         whom = f"{len(rigs)} rigs" if len(rigs) > 1 else f'"{rigs[0].animation_data.action.name}"'
-        return (
-            f"{whom}, frames {start} to {start + len(clip) - 1}: {report.summary}; {counted(len(joins), 'transition')}"
-        )
+        return f"{whom}, {synthesis.frames_of(start, clip)}: {report.summary}; {counted(len(joins), 'transition')}"

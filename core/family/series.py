@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blend.blending import Blend
+from ..blend.registration import Registration
 from ..blend.source import Source
 from ..blend.transitions import SHORTEST, Bridge, bridge, chained, length_for
 from ..clip import Clip, Marker
+from ..compare.poses import FAIR
 from ..edit.placing import Move
 from ..errors import MotionError
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
 from ..graph.routes import led_to, nearest_turn
+from ..spans import ease
 from ..vectors import length
 from ..work import Work, stage
 from .family import APEX, Family, Member
@@ -126,6 +130,8 @@ def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _
     for _ in range(ROUNDS):
         piece = Piece.of(family, parameter.seen_from(move, goal))
         way = joined(last.piece, piece, earliest) if last else None
+        if way and last and parameter.limb and not stays and way.distance > FAIR:
+            way = _aimed(way, last.piece, piece, last.move.inverse.of(goal))
         if way and last and not stays:
             move = nearest_turn(way.move.then(last.move), move.angle)
         else:
@@ -140,6 +146,19 @@ def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _
     value = value + (own - value) * min(1.0, STRETCH * parameter.slack / max(float(length(own - value)), 1e-12))
     gap = length(value - piece.member.value)
     return _Step(piece._replace(value=value), way, move, float(length(own - value) + 0.2 * gap))
+
+
+def _aimed(way: Bridge, first: Piece, second: Piece, goal: np.ndarray) -> Bridge:
+    """With the second turned towards a goal. Poses that are far apart may fit best at any angle, even back to back."""
+    count = max(min(len(way.clip), len(first.source) - way.leave, way.enter + 1), 2)
+    times = np.array([[way.leave], [way.enter + 1 - count]]) + np.arange(count, dtype=float)
+    start = first.source.places[way.leave], second.source.places[round(times[1, 0])]
+    wanted, own = np.subtract([goal, second.family.middle], start) @ [1, 1j, 0]
+    turns, share = np.outer([0, np.angle(own / wanted)], np.ones(count)), ease(np.linspace(0, 1, count))
+    blend = Blend(
+        Registration([first.source, second.source], times, turns, 0 * turns), np.array([1 - share, share]), overhang=0
+    )
+    return replace(way, clip=blend.clip(), move=blend.moves[1].at(-1))
 
 
 def _stays(family: Family) -> bool:

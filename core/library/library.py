@@ -98,7 +98,7 @@ class Library:
     @property
     def known_performer(self) -> Performer:
         if self.performer is None:
-            raise MotionError("Select the armature that is to get the motion")
+            raise MotionError("Select the rig that is to get the motion")
         return self.performer
 
     @property
@@ -108,7 +108,8 @@ class Library:
     def motion(self, entry: Entry) -> Work[Motion]:
         """On its own performer, with the entry's frames."""
         if (known := self.memory.get(entry.key)) is None:
-            motion = (yield from entry.read()).prepared(self.fps, entry.is_mirrored)
+            made = yield from stage(entry.read(), 0, 0.3)
+            motion = yield from stage(made.preparing(self.fps, entry.is_mirrored), 0.3, 1)
             known = self.memory.keep(entry.key, motion, motion.clip)
         return known
 

@@ -13,16 +13,18 @@ from ..blend.source import Source
 from ..body import Body
 from ..clip import Clip
 from ..compare.poses import Metric, Poses
+from ..contacts import Contact
 from ..edit.mirroring import mirrored
 from ..edit.placing import first_moving_frame
 from ..edit.travel import is_in_place, path_of, with_travel
-from ..feet.detection import unbroken, with_contacts
+from ..feet.detection import detect_contacts, unbroken
 from ..feet.footprints import Footing, sole_heights
 from ..feet.ground import survey
 from ..feet.tracks import hips_track
 from ..smoothing import blurred, velocity
 from ..spans import interpolated, runs
 from ..timing.resampling import at_rate
+from ..work import Work, finish
 from .standard import standard_poses
 
 DRIFT_BLUR, SHORTEST_LOOP = 0.6, 3.0  # seconds
@@ -36,14 +38,21 @@ class Motion(NamedTuple):
     body: Body
 
     def prepared(self, fps: float, is_mirrored: bool = False) -> "Motion":
+        return finish(self.preparing(fps, is_mirrored))
+
+    def preparing(self, fps: float, is_mirrored: bool = False) -> Work["Motion"]:
         """With its contacts, at a rate, level on the floor, and travelling even if it was made in place."""
-        clip, body = with_contacts(unrolled(self.clip, self.body, SHORTEST_LOOP), self.body), self.body
+        clip, body = unrolled(self.clip, self.body, SHORTEST_LOOP), self.body
+        (steady, spans), found = unbroken(clip, body), list[Contact]()
+        for start, stop in () if clip.contacts else spans:
+            yield 0.7 * start / len(clip)
+            found += [contact.shifted(start) for contact in detect_contacts(steady.cut(start, stop), body)]
+        clip, spans = replace(clip, contacts=clip.contacts or tuple(found), channels={}), spans or [(0, len(clip))]
         # An opening T-pose goes now. At a lower rate, it could pass for motion.
-        spans = unbroken(clip, body)[1] or [(0, len(clip))]
         clip = clip.cut(min(max(spans[0][0], first_moving_frame(clip)), spans[-1][1] - 1), spans[-1][1])
-        clip = replace(at_rate(replace(clip, channels={}), fps), start=clip.start)
-        clip = with_travel(clip, body) if is_in_place(clip) else clip
-        clip = levelled(clip, body, body.floor)
+        clip = replace(at_rate(clip, fps), start=clip.start)
+        yield 0.8
+        clip = levelled(with_travel(clip, body) if is_in_place(clip) else clip, body, body.floor)
         return Motion(mirrored(clip, body) if is_mirrored else clip, body)
 
 

@@ -111,9 +111,11 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
     fps, key = scene_rate(), _key(take.fingerprint, getattr(take, "index", 0), is_mirrored)
     yield 0
     if key not in _measures:
-        made = yield from take.read()
-        motion = made.prepared(fps, is_mirrored)
+        made = yield from stage(take.read(), 0, 0.2)
+        motion = yield from stage(made.preparing(fps, is_mirrored), 0.2, 0.8)
+        yield 0.8
         profile = Profile.of(motion)
+        yield 0.95
         _measures[key] = _Measure(profile, suggested(profile), motion.clip.start, made.clip.fps / fps)
         MEMORY.keep(key, motion, motion.clip)
     profile, labels, first, step = _measures[key]

@@ -62,7 +62,7 @@ def _into_text(text: str, obj: Any) -> str:
     def stamp(block: Any) -> str:
         return f"{obj.data.name} {zlib.crc32(block.as_string().encode()):x}"
 
-    earlier = (own for own in bpy.data.texts if _STAMP in own and not own.library and own[_STAMP] == stamp(own))
+    earlier = (own for own in bpy.data.texts if not own.library and own.get(_STAMP) == stamp(own))
     block = next(earlier, None) or bpy.data.texts.new(_TEXT)
     block.from_string(text)
     block[_STAMP] = stamp(block)

@@ -30,7 +30,7 @@ def digest_of(action: Any, read: Callable[[], str]) -> str:
 
 def _sample(action: Any) -> list[float]:
     """A value of each curve, each on another frame. It shows what is not reported, such as a new modifier."""
-    curves = actions.curves_in(action)
+    curves: list[Any] = actions.curves_in(action)
     first, last = curves[0].range() if curves else (0, 0)
     return [curve.evaluate(first + (last - first) * (n * _GOLDEN % 1)) for n, curve in enumerate(curves, start=1)]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ...core.clip import Clip
@@ -31,8 +32,13 @@ def deliver(operator: Any, host: Take, graph: graphs.Opened | None, clip: Clip, 
     if graph:
         graph.remember()
         operator.warn(*graph.warnings)
-    operator.warn(*report.warnings, host.rig.shortfall)
-    return f'"{action.name}", frames {start} to {start + len(clip) - 1}: {report.summary}'
+    operator.warn(*report.warnings)
+    return f'"{action.name}", {frames_of(start, clip)}: {report.summary}'
+
+
+def frames_of(start: int, clip: Clip) -> str:
+    last, end = start + len(clip) - 1, bpy.context.scene.frame_end
+    return f"frames {start} to {last}" + f" (the scene ends on {end})" * (last > end)
 
 
 def journey_summary(journey: Journey, transitions: Sequence[int] | None = None) -> str:

@@ -179,6 +179,15 @@ def test_a_boxer_hits_one_target_after_another():
     assert_clean(made.clip)
 
 
+def test_kicks_that_step_forward_keep_facing_their_targets():
+    family = kicking(4)
+    goals = family.middle + np.outer(range(3), [0, -1, 0])
+    made = finish(series([family], list(goals), Move.none()))
+    turned = parameters.headings(made.clip, BODY)[made.frames]
+    assert np.ptp(turned) < np.radians(60) and max(made.misses) < 0.3
+    assert measure_slide(made.clip, BODY).mean < 0.003
+
+
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.integers(0, 999), st.integers(2, 30), st.integers(1, 3))
 def test_weights_are_reasonable_exact_and_continuous(seed, count, size):

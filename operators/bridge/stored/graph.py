@@ -38,7 +38,7 @@ class GoOptions:
         name="Start and Stop", description="Set off from standing and end so, if the takes can", default=True
     )
     use_frame: BoolProperty(name="Arrive On", description="Be there on a given frame")
-    frame: IntProperty(name="Arrive On", description="The frame on which to be there", default=150)
+    frame: IntProperty(name="Frame", description="The frame on which to be there", default=150)
 
 
 class SteerOptions:
