@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.errors import MotionError
 from ..core.work import Work, stage
-from .bridge.stored.library import highlighted
+from .bridge.stored.library import highlighted, name_of
 from .runner import MotionOperator, QuickOperator
 from .wording import counted
 
@@ -50,7 +50,7 @@ class MOTIONWRIGHT_OT_list_transitions(MotionOperator):
         graph, takes = opened.graph, [take for take, entry in enumerate(opened.library) if entry.uid == item.uid]
         leaving = (graph.nodes.takes[graph.transitions.nodes[:, 0]] == (takes or [-1])[0]).nonzero()[0]
         if not len(leaving):
-            raise MotionError(f'No transition leaves "{library.name_of(item)}". Build Graph says why')
+            raise MotionError(f'No transition leaves "{name_of(item)}". Build Graph says why')
         opened.remember()
         opened.list_transitions(best := best_between_takes(graph, leaving).tolist())
         return f"{counted(len(leaving), 'transition')} leave it, into {counted(len(best), 'take')}"

@@ -24,15 +24,15 @@ class MOTIONWRIGHT_OT_find_similar(SearchOptions, MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.search.finding import MOST, find
-        from .bridge import library, matches
+        from .bridge import library, matches, webs
 
         obj, settings = context.active_object, context.scene.motionwright
         takes, own = yield from stage(matches.searched(obj), 0, 0.4)
         query, parts = self._range(takes[own]), (yield from self._parts(obj, takes, own))
-        web = yield from stage(matches.open_web(takes, parts), 0.4, 1)
+        web = yield from stage(webs.open_web(takes, parts), 0.4, 1)
         found = find(web, own, *query, self.reach)
 
-        matches.store_web()
+        webs.store_web()
         stored = {item.uid: item for item in library.settings().takes}
         settings.matches.clear()
         settings.active_match = 0
@@ -164,9 +164,10 @@ def _preview_of(obj: Any, item: Any, first: int) -> previews.Preview:
     import numpy as np
 
     from ..core.family.parameters import stand_of
-    from .bridge import families, matches
+    from .bridge import matches
+    from .bridge.hosts import Host
 
-    host, span = finish(families.Host.open(obj)), finish(matches.open_span(item, {}))
+    host, span = finish(Host.open(obj)), finish(matches.open_span(item, {}))
     own, body = host.take.clip, host.body
     clip = finish(matches.empty_library(host.take).excerpt(*span))
     first = min(max(first - own.start, 0), len(own) - 1)

@@ -23,7 +23,7 @@ from ..graph.course import Course
 from ..graph.landing import Trip
 from ..graph.nodes import wrapped
 from ..graph.planting import planted
-from ..graph.wishes import Wish
+from ..graph.wishes import Wish, check_recorded
 from ..spans import runs
 from ..timing.sampling import clip_at
 from ..work import Work, stage
@@ -155,6 +155,5 @@ class Walker:
         return replace(concatenated(self._poses), contacts=tuple(Contact(*own) for own in contacts))
 
     def recording(self) -> Work[Clip]:
-        if len(self._poses) < 4:
-            raise MotionError("Nothing was recorded. Hold a key or the left button to go, and then press Enter")
+        check_recorded(len(self._poses))
         return planted(self.drafted(), self.gait.body)

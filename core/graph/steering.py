@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,24 +22,11 @@ from .nodes import wrapped
 from .planting import planted
 from .policy import Policy, choices, nudging
 from .routes import Join, even_blend, even_bridge, led_to
-from .wishes import Wish
+from .wishes import Wish, check_recorded
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand
 MOST_LABELS = 9
 EAGERNESS, SOFTNESS = 3.0, 0.12  # a nudge's rate for each radian astray; the seconds that it takes to build up
-
-
-class Driver(Protocol):
-    """Whatever can make motion a frame at a time. `spot` is where the body is now."""
-
-    labels: list[str]
-    spot: Spot
-
-    def advance(self, wish: Wish) -> Clip:
-        """The next frame."""
-
-    def recording(self) -> Work[Clip]:
-        """All frames so far, planted."""
 
 
 class _Stretch(NamedTuple):
@@ -172,8 +159,7 @@ class GraphDriver:
         return row[:3], np.arctan2(row[7], row[6]), row[3:6] * [1, 1, 0], row[8]
 
     def recording(self) -> Work[Clip]:
-        if len(self) < 4:
-            raise MotionError("Nothing was recorded. Hold a key or the left button to go, and then press Enter")
+        check_recorded(len(self))
         stretches, sources, parts = self._played + self._queue[:1], {}, []
         takes = {take for stretch in stretches for take in (stretch.take, stretch.other) if take >= 0}
         for count, take in enumerate(takes):

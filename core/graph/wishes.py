@@ -33,3 +33,8 @@ def read(text: str, fps: float) -> list[Wish]:
             raise MotionError(f"A run can last {LONGEST / 60:g} minutes at most")
         found += [Wish(None if match[2] == "stop" else int(match[2]), match[3] or "")] * int(match[1])
     return found
+
+
+def check_recorded(frames: int) -> None:
+    if frames < 4:
+        raise MotionError("Nothing was recorded. Hold a key or the left button to go, and then press Enter")

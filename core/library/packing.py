@@ -40,12 +40,18 @@ def packed(clip: Clip, roles: Mapping[str, int]) -> bytes:
     return file.getvalue()
 
 
-def unpacked(data: bytes) -> Motion:
+def arrays_in(data: bytes) -> dict[str, np.ndarray]:
+    """Empty if the data is damaged."""
     try:
-        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
-        version, fps, start = arrays["header"]
+        return dict(np.load(io.BytesIO(data), allow_pickle=False))
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
-        raise MotionError("its copy in this file is damaged. Remove it, and add it again") from None
+        return {}
+
+
+def unpacked(data: bytes) -> Motion:
+    if "header" not in (arrays := arrays_in(data)):
+        raise MotionError("its copy in this file is damaged. Remove it, and add it again")
+    version, fps, start = arrays["header"]
     if version > VERSION:
         raise MotionError("it was saved by a newer Motionwright. Update the add-on")
     rest = np.split(arrays["rest"], [4, 7], axis=1)

@@ -66,9 +66,13 @@ class Performer:
 
     def housed(self, clip: Clip) -> Clip:
         """A clip of the same shape of rig, with all above the hips at rest and the body just where it was."""
-        skeleton, carrier = self.body.skeleton, self.body.carrier
-        above = [0, *skeleton.tree.path(0, carrier)][:-1]
-        hips, turns, offsets = clip.pose_of([carrier]), clip.rotations.copy(), clip.offsets.copy()
-        turns[:, above], offsets[:, above] = self.rest.rotations[0, above], self.rest.offsets[0, above]
-        clip = replace(clip, skeleton=skeleton, rotations=turns, offsets=offsets)
-        return clip.posed(carrier, Pose(hips.rotations[:, 0], hips.positions[:, 0]))
+        return with_roots_of(clip, self.rest, self.body)
+
+
+def with_roots_of(clip: Clip, pose: Clip, body: Body) -> Clip:
+    """With all above the hips as in one pose, and the body just where it was."""
+    above, hips = [0, *body.skeleton.tree.path(0, body.carrier)][:-1], clip.pose_of([body.carrier])
+    turns, offsets = clip.rotations.copy(), clip.offsets.copy()
+    turns[:, above], offsets[:, above] = pose.rotations[0, above], pose.offsets[0, above]
+    clip = replace(clip, skeleton=body.skeleton, rotations=turns, offsets=offsets)
+    return clip.posed(body.carrier, Pose(hips.rotations[:, 0], hips.positions[:, 0]))

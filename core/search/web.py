@@ -1,8 +1,6 @@
 """The match web: chains of moments that belong together, between any two takes and within one."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..library.packing import arrays_in
 from ..work import Work, stage
 from .moments import Moments
 from .valleys import STRIDE, Chain, Sketches, valleys
@@ -81,15 +80,11 @@ def packed(strands: Mapping[str, Strands]) -> bytes:
 
 def unpacked(data: bytes) -> dict[str, Strands]:
     """Empty if the data is damaged or of another version, since it can be made again."""
-    try:
-        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
-        if arrays["version"] != VERSION:
-            return {}
-        ends = np.cumsum(arrays["sizes"], axis=0)[:-1].T
-        columns = [np.split(arrays[name], at) for name, at in zip(Strands._fields, ends, strict=True)]
-        return {key: Strands(*own) for key, *own in zip(arrays["keys"].tolist(), *columns, strict=True)}
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+    if (arrays := arrays_in(data)).get("version") != VERSION:
         return {}
+    ends = np.cumsum(arrays["sizes"], axis=0)[:-1].T
+    columns = [np.split(arrays[name], at) for name, at in zip(Strands._fields, ends, strict=True)]
+    return {key: Strands(*own) for key, *own in zip(arrays["keys"].tolist(), *columns, strict=True)}
 
 
 class Web:

@@ -1,32 +1,26 @@
 """Families on a rig. The scene stores only their examples; the rest is worked out again whenever a take changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...core import rotations as rot
-from ...core.adapt.upright import turned_upright
 from ...core.blend.source import Source
 from ...core.body import Body
-from ...core.clip import Channel, Clip
+from ...core.clip import Clip
 from ...core.edit.placing import Move
-from ...core.edit.travel import rooted_like
 from ...core.errors import MotionError
 from ...core.family import parameters
 from ...core.family.examples import LONGEST
 from ...core.family.family import Family
 from ...core.feet.detection import unbroken
-from ...core.kinematics import Pose
-from ...core.vectors import UP
 from ...core.work import Work, stage
-from . import actions, channels, matches, other_takes, results
-from .adapters import plain_rig
+from . import actions, matches
+from .hosts import Host
 from .stored.search import FAMILY_VERSION, LIMBS, VALUES
-from .takes import Take
 
 KEPT = 6  # families
 MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie
@@ -51,53 +45,6 @@ def find_item(name: str = "") -> Any:
     if not stored.built:
         raise MotionError("There is no family yet. Find some like motions, then press Build Family")
     return stored.built[name or min(max(stored.active, 0), len(stored.built) - 1)]
-
-
-@dataclass
-class Host:
-    """A rig that is to get motion from examples."""
-
-    take: Take
-
-    @classmethod
-    def open(cls, obj: Any) -> Work["Host"]:
-        return cls((yield from other_takes.open_host(obj)))
-
-    @property
-    def body(self) -> Body:
-        return self.take.known_body
-
-    def as_posed(self) -> Work["Host"]:
-        """With one frame for a take: the pose that the rig has now."""
-        take, plain = self.take, plain_rig(self.take.rig.obj)
-        basis = channels.read(plain.nodes, (), np.zeros(1))
-        basis.locations[:, plain.hierarchy.connected] = 0
-        switches = {key: Channel(own.values[:1], own.stepped) for key, own in take.reading.clip.channels.items()}
-        reading = yield from take.rig.showing(plain.reading_of(basis, take.clip.fps, 1, switches))
-        return Host(replace(take, reading=reading, clip=turned_upright(reading.clip, take.up)))
-
-    def give(self, clip: Clip, name: str, instead_of: Any) -> Work[Any]:
-        """Returns the new action, whose travel is on the bone that has it in the rig's own take."""
-        clip = rooted_like(clip, self.take.clip, self.body, other_takes.rest_of(self.take))
-        yield from other_takes.give(self.take, clip, name, instead_of)
-        return actions.action_of(self.take.rig.obj)
-
-    def upright(self, points: Any) -> np.ndarray:
-        return results.upright(self.take, np.array(points, float))
-
-    def in_world(self, points: np.ndarray) -> np.ndarray:
-        return rot.rotate(rot.between(UP, self.take.up), points)
-
-    def shown(self, pose: Clip, frame: int) -> Clip:
-        """As a preview needs it on a frame of the take: with any root where the take has it."""
-        carrier, own = self.body.carrier, self.take.clip
-        above, hips = [0, *own.skeleton.tree.path(0, carrier)][:-1], pose.pose_of([carrier])
-        turns, offsets = pose.rotations.copy(), pose.offsets.copy()
-        turns[0, above], offsets[0, above] = own.rotations[frame, above], own.offsets[frame, above]
-        pose = replace(pose, rotations=turns, offsets=offsets).posed(
-            carrier, Pose(hips.rotations[:, 0], hips.positions[:, 0])
-        )
-        return turned_upright(pose, self.take.up, back=True)
 
 
 @dataclass

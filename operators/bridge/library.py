@@ -131,11 +131,6 @@ def _key(fingerprint: str, index: int, is_mirrored: bool) -> str:
     return f"{fingerprint}-{index}{'m' * is_mirrored}@{scene_rate():.5g}"
 
 
-def item_of(entry: Entry) -> Any:
-    """The stored take. Its `uid` lasts through edits, renaming and saving."""
-    return next(item for item in settings().takes if item.uid == entry.uid)
-
-
 def find_item(take: ActionTake | FileTake, is_mirrored: bool) -> Any | None:
     def is_same(item: Any) -> bool:
         if isinstance(take, ActionTake):
@@ -192,12 +187,6 @@ def release(holder: Any) -> None:
     """Removes the copy of a file's take once no item needs it."""
     if holder and not holder.users:
         bpy.data.texts.remove(holder)
-
-
-def action_of(entry: Entry) -> Any | None:
-    """The action that `Entry.own_frame` counts in. A file or a mirrored take has none; `as_action` makes one."""
-    item = item_of(entry)
-    return None if item.filepath or item.is_mirrored else item.action
 
 
 def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: int | None = None) -> Work[Any]:

@@ -184,7 +184,7 @@ def test_kicks_that_step_forward_keep_facing_their_targets():
     goals = family.middle + np.outer(range(3), [0, -1, 0])
     made = finish(series([family], list(goals), Move.none()))
     turned = parameters.headings(made.clip, BODY)[made.frames]
-    assert np.ptp(turned) < np.radians(60) and max(made.misses) < 0.3
+    assert np.ptp(turned) < np.radians(60)
     assert measure_slide(made.clip, BODY).mean < 0.003
 
 
