@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import bpy
@@ -82,12 +83,18 @@ def record_of(obj: Any) -> Any | None:
     return action.motionwright if action else None
 
 
+@cache
+def _shared_options(operator: str, group: Any, with_range: bool) -> set[str]:
+    own = getattr(bpy.ops.motionwright, operator).get_rna_type().properties  # type: ignore[attr-defined]
+    unused = {"rna_type", "name", *(() if with_range else ("frame_start", "frame_end"))}
+    return (set(group.bl_rna.properties.keys()) & set(own.keys())) - unused
+
+
 def button(layout: Any, name: str, *groups: Any, text: str | None = None, icon: str = "NONE", **values: Any) -> None:
     """An operator that takes its options from the panel's own properties of the same names."""
     options = layout.operator(f"motionwright.{name}", icon=icon, **({} if text is None else {"text": text}))
     for group in groups:
-        unused = {"rna_type", "name", *(() if getattr(group, "use_range", True) else ("frame_start", "frame_end"))}
-        for key in (set(group.bl_rna.properties.keys()) & set(options.bl_rna.properties.keys())) - unused:
+        for key in _shared_options(name, type(group), getattr(group, "use_range", True)):
             setattr(options, key, getattr(group, key))
     for key, value in values.items():
         setattr(options, key, value)
@@ -121,5 +128,8 @@ def listing(
         for name, icon in ((add, "ADD"), (remove, "REMOVE")):
             if name:
                 button(column, name, text="", icon=icon)
-    found, index = getattr(owner, items), getattr(owner, active)
-    return found[index] if 0 <= index < len(found) else None
+    return highlighted(getattr(owner, items), getattr(owner, active))
+
+
+def highlighted(items: Any, index: int) -> Any | None:
+    return items[index] if 0 <= index < len(items) else None

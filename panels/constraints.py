@@ -8,6 +8,7 @@ from ..operators.bridge import entries
 from ..operators.bridge.stored.constraints import KINDS, PARTS, SETTINGS
 from ..operators.constraints import CYCLING
 from .base import SidebarPanel, ToolMenu, button, full_width, listing, paragraph
+from .memory import remembered
 
 ORDER = 60
 _ICONS = {kind[0]: kind[3] for kind in KINDS}
@@ -32,6 +33,11 @@ def _is_shown(item: Any, name: str) -> bool:
     if item.kind == "INSIDE" and name in ("shape", "location", "distance"):
         return bool(item.target) == (name == "shape")
     return True
+
+
+@remembered()
+def _is_stale(own: Any, _solved_for: str, _count: int) -> bool:
+    return own.is_stale()
 
 
 def _fill_item(layout: Any, item: Any, obj: Any) -> None:
@@ -67,7 +73,7 @@ class MOTIONWRIGHT_PT_constraints(SidebarPanel):
         item = listing(layout, "constraints", own, "entries", "active", remove="remove_constraint")
         row = layout.row(align=True)
         solve = row.row(align=True)
-        solve.alert = own.is_stale() and not own.auto_solve
+        solve.alert = not own.auto_solve and _is_stale(own, own.solved_for, len(own.entries))
         button(solve, "solve", text="Solve")
         button(row, "apply_constraints", text="Apply")
         row.prop(own, "auto_solve", text="", icon="FILE_REFRESH")

@@ -1,36 +1,70 @@
-"""Lines and flat shapes, through `gpu`."""
+"""Lines, flat shapes and words, through `gpu` and `blf`."""
 
 from typing import Any
 
+import blf
 import bpy
 import gpu
-from gpu_extras.batch import batch_for_shader
 
 Colour = tuple[float, float, float, float]
+TEXT = (0.85, 0.85, 0.85, 1.0)
 
 
-def lines(points: Any, colour: Colour, width: float = 1.5, kind: str = "LINES") -> None:
-    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", width)
-    _draw(shader, kind, points, colour)
+def ui_scale() -> float:
+    return bpy.context.preferences.system.ui_scale
 
 
-def dots(points: Any, colour: Colour, size: float) -> None:
-    gpu.state.point_size_set(size * bpy.context.preferences.system.ui_scale)
-    shader: Any = gpu.shader.from_builtin("POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR")
-    _draw(shader, "POINTS", points, colour)
-    gpu.state.point_size_set(1)
+class Sketch:
+    """Made once, and drawn on any number of redraws. Points have three coordinates, also on the screen."""
 
+    def __init__(self) -> None:
+        self._shapes: list[tuple[Any, Any, Colour, str, float]] = []
+        self._words: list[tuple[str, float, float, Colour]] = []
 
-def rectangle(left: float, bottom: float, right: float, top: float, colour: Colour) -> None:
-    corners = [(left, bottom, 0), (right, bottom, 0), (left, top, 0), (right, top, 0)]
-    _draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRI_STRIP", corners, colour)
+    def lines(self, points: Any, colour: Colour, width: float = 1.5, kind: str = "LINES") -> None:
+        self._add("POLYLINE_UNIFORM_COLOR", kind, points, colour, width)
 
+    def dots(self, points: Any, colour: Colour, size: float) -> None:
+        name = "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR"
+        self._add(name, "POINTS", points, colour, size * ui_scale())
 
-def _draw(shader: Any, kind: str, points: Any, colour: Colour) -> None:
-    if len(points):
-        shader.uniform_float("color", colour)
+    def rectangle(self, left: float, bottom: float, right: float, top: float, colour: Colour) -> None:
+        corners = [(left, bottom, 0), (right, bottom, 0), (left, top, 0), (right, top, 0)]
+        self._add("UNIFORM_COLOR", "TRI_STRIP", corners, colour, 0)
+
+    def label(self, text: str, x: float, y: float, colour: Colour = TEXT) -> None:
+        self._words.append((text, x, y, colour))
+
+    @staticmethod
+    def measure(text: str) -> tuple[float, float]:
+        blf.size(0, 11 * ui_scale())
+        return blf.dimensions(0, text)
+
+    def _add(self, shader: str, kind: Any, points: Any, colour: Colour, size: float) -> None:
+        if len(points):
+            layout: Any = gpu.types.GPUVertFormat()
+            layout.attr_add(id="pos", comp_type="F32", len=3, fetch_mode="FLOAT")
+            vertices = gpu.types.GPUVertBuf(layout, len(points))
+            vertices.attr_fill("pos", points)
+            batch = gpu.types.GPUBatch(type=kind, buf=vertices)
+            self._shapes.append((gpu.shader.from_builtin(shader), batch, colour, kind, size))  # type: ignore[arg-type]
+
+    def draw(self) -> None:
         gpu.state.blend_set("ALPHA")
-        batch_for_shader(shader, kind, {"pos": points}).draw(shader)  # type: ignore[arg-type]
+        viewport = gpu.state.viewport_get()[2:]
+        for shader, batch, colour, kind, size in self._shapes:
+            shader.uniform_float("color", colour)
+            if kind == "POINTS":
+                gpu.state.point_size_set(size)
+            elif kind != "TRI_STRIP":
+                shader.uniform_float("viewportSize", viewport)
+                shader.uniform_float("lineWidth", size)
+            batch.draw(shader)
+        gpu.state.point_size_set(1)
         gpu.state.blend_set("NONE")
+        if self._words:
+            blf.size(0, 11 * ui_scale())
+        for text, x, y, colour in self._words:
+            blf.color(0, *colour)
+            blf.position(0, x, y, 0)
+            blf.draw(0, text)

@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 
 from ..operators.bridge.stored.library import name_of
-from .base import Rows, SidebarPanel, StartPanel, ToolMenu, button, full_width, listing, paragraph
+from .base import Rows, SidebarPanel, StartPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
+from .memory import remembered
 
 ORDER = 70
 RESTING = ("stop", "start", "idle")
@@ -13,7 +14,14 @@ RESTING = ("stop", "start", "idle")
 
 def _take_name(uid: int) -> str:
     scene: Any = bpy.context.scene
-    return next((name_of(item) for item in scene.motionwright.library.takes if item.uid == uid), "?")
+    library = scene.motionwright.library
+    row = _rows(library, len(library.takes), library.last_uid).get(uid)
+    return "?" if row is None else name_of(library.takes[row])
+
+
+@remembered(through_drags=True)
+def _rows(library: Any, _count: int, _last_uid: int) -> dict[int, int]:
+    return {item.uid: row for row, item in enumerate(library.takes)}
 
 
 def _is_last(part: Any) -> bool:
@@ -56,7 +64,7 @@ class MOTIONWRIGHT_UL_bans(Rows):
 
 class MOTIONWRIGHT_UL_path_parts(Rows):
     def fill(self, row: Any, item: Any) -> None:
-        row.label(text=item.label or "any")
+        row.label(text=item.label or "walk")
         row.label(text="" if item.label in RESTING else "to the end" if _is_last(item) else f"to {item.until:.0f}%")
 
 
@@ -91,11 +99,10 @@ class MOTIONWRIGHT_PT_labels(SidebarPanel):
         return bool(context.scene.motionwright.library.takes)
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        takes, index = settings.library.takes, settings.library.active_take
-        if not 0 <= index < len(takes):
+        if (take := highlighted(settings.library.takes, settings.library.active_take)) is None:
             layout.label(text="Highlight a take")
             return
-        if label := listing(layout, "labels", takes[index], "labels", "active_label", "add_label", "remove_label"):
+        if label := listing(layout, "labels", take, "labels", "active_label", "add_label", "remove_label"):
             column = layout.column(align=True)
             column.prop(label, "frame_start")
             column.prop(label, "frame_end")

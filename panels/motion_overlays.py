@@ -1,19 +1,31 @@
 """Motion made visible: paths before and after an edit, strobed poses, the drag tool's handles, and constraints."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-import blf
 import bpy
 import gpu
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..operators.bridge import entries, sights
-from . import drag_tool, drawing
+from . import drag_tool
+from .drawing import Colour, Sketch, ui_scale
+from .memory import remembered
 
 BEFORE, AFTER, HANDLE = (0.6, 0.6, 0.6, 0.6), (1.0, 0.75, 0.2, 1.0), (1.0, 1.0, 1.0, 1.0)
 EARLIER, LATER, FOOTPRINT = (0.35, 0.65, 1.0, 0.55), (0.9, 0.6, 1.0, 0.55), (1.0, 1.0, 1.0, 0.7)
 MET, MISSED = (0.3, 0.9, 0.5, 1.0), (1.0, 0.15, 0.1, 1.0)
 MOST_LABELS, MOST_STROBES = 8, 60
+
+
+class Mark(NamedTuple):
+    """What is drawn of a constraint that is in use."""
+
+    row: int
+    first: int
+    last: int
+    spread: float
+    place: tuple[float, ...]
+    colour: Colour
 
 
 def _settings(context: Any) -> Any | None:
@@ -22,76 +34,116 @@ def _settings(context: Any) -> Any | None:
     return entries.settings_of(obj) if is_shown else None
 
 
+def _marks(settings: Any) -> list[Mark]:
+    return _read_marks(settings, len(settings.entries), settings.solved_for) if settings.show_constraints else []
+
+
+@remembered(through_drags=True)
+def _read_marks(settings: Any, _count: int, _solved_for: str) -> list[Mark]:
+    return [
+        Mark(row, i.frame_start, i.frame_end, i.spread or settings.spread, i.place[:], MISSED if i.trouble else MET)
+        for row, i in enumerate(settings.entries)
+        if i.is_used
+    ]
+
+
 def draw_motion() -> None:
     context: Any = bpy.context
     if (settings := _settings(context)) is None or not context.space_data.overlay.show_overlays:
         return
-    obj, has_tool = context.active_object, drag_tool.is_active(context)
-    used = [item for item in settings.entries if item.is_used] if settings.show_constraints else []
-    wants_sight = has_tool or settings.show_paths or settings.show_strobes or used
-    sight = sights.latest(obj) if wants_sight else None
+    obj, scene, marks = context.active_object, context.scene, _marks(settings)
+    has_tool, strobe_step = drag_tool.is_active(context), settings.show_strobes and settings.strobe_step
     gpu.state.depth_test_set("NONE")
-    if sight:
-        from ..operators.bridge.traces import Traces
+    if (has_tool or settings.show_paths or strobe_step or marks) and (sight := sights.latest(obj)):
+        from ..operators.bridge.handles import shown_frames
 
-        traces = Traces(sight, obj, context.scene)
-        if settings.show_strobes:
-            for part, colour in zip(traces.strobes(settings.strobe_step, MOST_STROBES), (EARLIER, LATER), strict=True):
-                drawing.lines(part, colour, 1.5)
-        if has_tool or settings.show_paths or sight.session:
-            before, after, dots = traces.paths()
-            drawing.lines(before, BEFORE, 1.5)
-            drawing.lines(after, AFTER, 2)
-            drawing.dots(dots, AFTER, 5)
-        if has_tool:
-            drawing.lines(traces.footprints(), FOOTPRINT, 2)
-            drawing.dots(traces.joints(), HANDLE, 9)
-    for colour, is_missed in ((MET, False), (MISSED, True)):
-        if items := [item for item in used if bool(item.trouble) == is_missed]:
-            drawing.dots([item.place[:] for item in items], colour, 12)
-            if sight:
-                drawing.lines(traces.spans(items), colour, 4)
-    if sight and sight.session:
+        # During a drag, no two redraws are alike.
+        moment = scene.frame_current, shown_frames(sight, scene), settings.active, sight.session and object()
+        _traces(sight, obj, marks, has_tool, has_tool or settings.show_paths, strobe_step, moment).draw()
+    _places(marks).draw()
+
+
+@remembered()
+def _places(marks: list[Mark]) -> Sketch:
+    sketch = Sketch()
+    for colour in (MET, MISSED):
+        sketch.dots([mark.place for mark in marks if mark.colour == colour], colour, 12)
+    return sketch
+
+
+@remembered()
+def _traces(
+    sight: Any, obj: Any, marks: list[Mark], has_tool: bool, has_paths: bool, strobe_step: float, _moment: tuple
+) -> Sketch:
+    from ..operators.bridge.traces import Traces
+
+    traces, sketch = Traces(sight, obj, bpy.context.scene), Sketch()
+    if strobe_step:
+        for part, colour in zip(traces.strobes(strobe_step, MOST_STROBES), (EARLIER, LATER), strict=True):
+            sketch.lines(part, colour, 1.5)
+    if has_paths or sight.session:
+        before, after, dots = traces.paths()
+        sketch.lines(before, BEFORE, 1.5)
+        sketch.lines(after, AFTER, 2)
+        sketch.dots(dots, AFTER, 5)
+    if has_tool:
+        sketch.lines(traces.footprints(), FOOTPRINT, 2)
+        sketch.dots(traces.joints(), HANDLE, 9)
+    items = entries.settings_of(obj).entries
+    first, last = (traces.clip.start + frame for frame in (traces.frames.start, traces.frames.stop))
+    sketch.lines(traces.spans([items[m.row] for m in marks if m.last >= first and m.first < last and m.colour == MET]), MET, 4)
+    sketch.lines(traces.spans([items[mark.row] for mark in marks if mark.colour == MISSED]), MISSED, 4)
+    if sight.session:
         gap, is_met = traces.dragged()
-        drawing.lines(gap, MET if is_met else MISSED, 2)
-        drawing.dots(gap[:1], MET if is_met else MISSED, 12)
+        sketch.lines(gap, MET if is_met else MISSED, 2)
+        sketch.dots(gap[:1], MET if is_met else MISSED, 12)
+    return sketch
 
 
 def draw_labels() -> None:
-    """For the constraints nearest in time."""
     context: Any = bpy.context
-    if not (
-        (settings := _settings(context)) and settings.show_constraints and context.space_data.overlay.show_overlays
-    ):
-        return
-    now, scale = context.scene.frame_current, context.preferences.system.ui_scale
-    used = sorted((i for i in settings.entries if i.is_used), key=lambda i: max(i.frame_start - now, now - i.frame_end))
-    blf.size(0, 11 * scale)
-    for item in used[:MOST_LABELS]:
-        if spot := location_3d_to_region_2d(context.region, context.region_data, item.place):
-            blf.color(0, *(MISSED if item.trouble else MET))
-            blf.position(0, spot.x + 10 * scale, spot.y + 6 * scale, 0)
-            trouble = f": {item.trouble}" if item.trouble else ""
-            blf.draw(0, f"{entries.label(item)} {entries.span_text(item)}{trouble}")
+    if (settings := _settings(context)) and context.space_data.overlay.show_overlays and (marks := _marks(settings)):
+        sketch, scale, region, view = Sketch(), ui_scale(), context.region, context.region_data
+        for mark, text in _labels(settings, marks, context.scene.frame_current):
+            if spot := location_3d_to_region_2d(region, view, mark.place):
+                sketch.label(text, spot.x + 10 * scale, spot.y + 6 * scale, mark.colour)
+        sketch.draw()
+
+
+@remembered()
+def _labels(settings: Any, marks: list[Mark], now: int) -> list[tuple[Mark, str]]:
+    """For the constraints nearest in time."""
+    found = []
+    for mark in sorted(marks, key=lambda mark: max(mark.first - now, now - mark.last))[:MOST_LABELS]:
+        item = settings.entries[mark.row]
+        trouble = f": {item.trouble}" if item.trouble else ""
+        found.append((mark, f"{entries.label(item)} {entries.span_text(item)}{trouble}"))
+    return found
 
 
 def draw_spans() -> None:
     """Along the bottom of the timeline: each span, and more faintly its spread."""
     context: Any = bpy.context
-    if not ((settings := _settings(context)) and settings.show_constraints and len(settings.entries)):
-        return
-    to_pixels, scale = context.region.view2d.view_to_region, context.preferences.system.ui_scale
-    rate = settings.id_data.motionwright.rate or context.scene.render.fps / context.scene.render.fps_base
-    bars: dict[drawing.Colour, list] = {}
-    for row, item in enumerate(item for item in settings.entries if item.is_used):
-        colour, height = MISSED if item.trouble else MET, (3 + 4 * (row % 3)) * scale
-        for reach, alpha in (((item.spread or settings.spread) * rate, 0.25), (0.5, 1.0)):
-            ends = [to_pixels(frame, 0, clip=False)[0] for frame in (item.frame_start - reach, item.frame_end + reach)]
-            bars.setdefault((*colour[:3], alpha), []).extend(
-                (x, height, 0) for x in (ends[0], max(ends[1], ends[0] + 3))
-            )
+    if (settings := _settings(context)) and (marks := _marks(settings)):
+        region, render = context.region, context.scene.render
+        first, last = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
+        rate = settings.id_data.motionwright.rate or render.fps / render.fps_base
+        _bars(marks, first, region.width / max(last - first, 1e-6), rate, ui_scale()).draw()
+
+
+@remembered()
+def _bars(marks: list[Mark], origin: float, pixels: float, rate: float, scale: float) -> Sketch:
+    """`origin` is the frame at the left edge, and `pixels` the width of a frame."""
+    bars: dict[Colour, list] = {}
+    for row, mark in enumerate(marks):
+        for reach, alpha in ((mark.spread * rate, 0.25), (0.5, 1.0)):
+            left, right = (mark.first - reach - origin) * pixels, (mark.last + reach - origin) * pixels
+            height = (3 + 4 * (row % 3)) * scale
+            bars.setdefault((*mark.colour[:3], alpha), []).extend((x, height, 0) for x in (left, max(right, left + 3)))
+    sketch = Sketch()
     for colour, points in bars.items():
-        drawing.lines(points, colour, 3 * scale)
+        sketch.lines(points, colour, 3 * scale)
+    return sketch
 
 
 OVERLAYS = [

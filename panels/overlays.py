@@ -3,61 +3,85 @@
 from typing import Any
 
 import bpy
+import gpu
+from mathutils import Matrix
 
 from ..operators.bridge import outlines
-from . import drawing
 from .base import record_of
+from .contact_table import contact_table, frames_away
+from .drawing import Sketch
+from .memory import remembered
 
 LEFT, RIGHT, HIGHLIGHTED, VOLUME = (0.2, 0.6, 1.0), (1.0, 0.35, 0.25), (1.0, 1.0, 1.0, 1.0), (0.3, 0.9, 0.6, 0.6)
-MOST_CONTACTS = 120  # the nearest in time; a long take would bury its floor
+MOST_CONTACTS = 60  # the nearest in time; a long take would bury its floor
+RING = 0.022  # of the rig's extent at rest
 
 
-def draw() -> None:
+def draw_contacts() -> None:
     context: Any = bpy.context
+    if (obj := _shown_rig(context)) and context.scene.motionwright.show_contacts:
+        if (record := record_of(obj)) and len(record.contacts):
+            _rings(obj, record, context.scene.frame_current, record.active_contact).draw()
+
+
+def draw_body() -> None:
+    context: Any = bpy.context
+    if (obj := _shown_rig(context)) and (outline := outlines.SHOWN.get(obj.name)):
+        for name, sketch in _outlines(obj, id(outline.volumes)):
+            bone = obj.pose.bones.get(name)
+            with gpu.matrix.push_pop():
+                gpu.matrix.multiply_matrix(obj.matrix_world @ bone.matrix if bone else obj.matrix_world)
+                sketch.draw()
+
+
+def _shown_rig(context: Any) -> Any | None:
     obj = context.active_object
-    if obj is None or not obj.pose or not context.space_data.overlay.show_overlays:
-        return
-    if context.scene.motionwright.show_contacts and (record := record_of(obj)) and len(record.contacts):
-        _draw_contacts(obj, record, context.scene.frame_current)
-    if outline := outlines.SHOWN.get(obj.name):
-        drawing.lines(_carried(obj, outline.volumes), VOLUME, 1)
-        drawing.lines(_carried(obj, outline.soles), HIGHLIGHTED, 2)
+    return obj if obj and obj.pose and context.space_data.overlay.show_overlays else None
 
 
-def _carried(obj: Any, lines: dict[str, Any]) -> Any:
+@remembered(through_drags=True)
+def _outlines(obj: Any, _version: int) -> list[tuple[str, Sketch]]:
+    """Each in the space of the bone that carries it."""
+    outline, found = outlines.SHOWN[obj.name], []
+    for lines, colour, width in ((outline.volumes, VOLUME, 1), (outline.soles, HIGHLIGHTED, 2)):
+        for name, points in lines.items():
+            found.append((name, Sketch()))
+            found[-1][1].lines(points.astype("float32", order="C"), colour, width)
+    return found
+
+
+@remembered(through_drags=True)
+def _ring(obj: Any) -> Any:
+    """The object's own dimensions would grow as a body walks away from its root."""
     import numpy as np
 
-    parts = [np.zeros((0, 3))]
-    for name, points in lines.items():
-        bone = obj.pose.bones.get(name)
-        matrix = np.array(obj.matrix_world @ bone.matrix if bone else obj.matrix_world)
-        parts.append(points @ matrix[:3, :3].T + matrix[:3, 3])
-    return np.vstack(parts).astype(np.float32)
+    heads = np.empty((len(obj.data.bones), 3), np.float32)
+    obj.data.bones.foreach_get("head_local", heads.ravel())
+    extent = np.ptp(heads, axis=0).max() * max(obj.matrix_world.to_scale(), key=abs) if len(heads) else 0
+    angles = np.repeat(np.linspace(0, 2 * np.pi, 13), 2)[1:-1]
+    return np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * RING * extent
 
 
-def _draw_contacts(obj: Any, record: Any, frame: int) -> None:
+@remembered()
+def _rings(obj: Any, record: Any, frame: int, active: int) -> Sketch:
     """A ring for each, bold while it lasts."""
     import numpy as np
 
-    count = len(record.contacts)
-    places, (parts, starts, ends) = np.empty((count, 3), np.float32), np.empty((3, count), np.int32)
-    for name, column in (("place", places.ravel()), ("part", parts), ("frame_start", starts), ("frame_end", ends)):
-        record.contacts.foreach_get(name, column)
-    if not record.moves_object and any(record.home):
-        moved = np.array(obj.matrix_world) @ np.linalg.pinv(np.array(record.home).reshape(4, 4))
-        places = places @ moved[:3, :3].T + moved[:3, 3]
-    away = np.maximum(np.maximum(starts - frame, frame - ends), 0)
-    shown = away <= np.sort(away)[:MOST_CONTACTS][-1]
-    angles = np.repeat(np.linspace(0, 2 * np.pi, 13), 2)[1:-1]
-    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * 0.022 * max(obj.dimensions)
+    table, ring, sketch, moved = contact_table(record, len(record.contacts)), _ring(obj), Sketch(), np.eye(4)
+    if not record.moves_object and any(home := record.home[:]):
+        moved = np.array(obj.matrix_world @ Matrix([home[n : n + 4] for n in range(0, 16, 4)]).inverted_safe())
+    near, away = frames_away(table, frame, MOST_CONTACTS)
 
     def rings(chosen: Any, scale: float = 1.0) -> Any:
-        return (places[chosen, None] + ring * scale).reshape(-1, 3).astype(np.float32)
+        places = table.places[chosen] @ moved[:3, :3].T + moved[:3, 3]
+        return (places[:, None] + ring * scale).reshape(-1, 3).astype(np.float32)
 
     for side, colour in enumerate((LEFT, RIGHT)):
-        drawing.lines(rings(shown & (parts % 2 == side) & (away > 0)), (*colour, 0.5))
-        drawing.lines(rings((parts % 2 == side) & (away == 0)), (*colour, 1.0), 4)
-    drawing.lines(rings(np.arange(count) == record.active_contact, 1.4), HIGHLIGHTED, 1)
+        is_side = table.parts[near] % 2 == side
+        sketch.lines(rings(near[is_side & (away > 0)]), (*colour, 0.5))
+        sketch.lines(rings(near[is_side & (away == 0)]), (*colour, 1.0), 4)
+    sketch.lines(rings(slice(active, active + 1), 1.4), HIGHLIGHTED, 1)
+    return sketch
 
 
-OVERLAYS = [(bpy.types.SpaceView3D, draw, "POST_VIEW")]
+OVERLAYS = [(bpy.types.SpaceView3D, draw, "POST_VIEW") for draw in (draw_contacts, draw_body)]

@@ -8,8 +8,9 @@ from mathutils import Vector
 from ..operators.bridge.actions import action_of
 from ..operators.bridge.stored.search import VALUES
 from ..operators.pulling import HANDLES
-from . import drawing
-from .base import Rows, SidebarPanel, ToolMenu, button, full_width, listing
+from .base import Rows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing
+from .drawing import Sketch
+from .memory import remembered
 
 ORDER = 80
 REGION, HANDLE = (1.0, 0.72, 0.15), (1.0, 1.0, 1.0, 1.0)
@@ -101,8 +102,7 @@ class MOTIONWRIGHT_PT_family(SidebarPanel):
 
 
 def _active_family(settings: Any) -> Any | None:
-    families = settings.families
-    return families.built[families.active] if 0 <= families.active < len(families.built) else None
+    return highlighted(settings.families.built, settings.families.active)
 
 
 class MOTIONWRIGHT_PT_series(SidebarPanel):
@@ -136,13 +136,23 @@ def draw() -> None:
     # The region was laid out from the start of one take, and means nothing beside another.
     action = getattr(action_of(context.active_object), "name", "")
     if item and is_shown and item.rig and item.rig == context.active_object and item.get("beside") == action:
-        points = list(zip(*[iter(item["outline"])] * 3, strict=True))
-        drawing.lines(points, (*REGION, 0.55), 1.5 if VALUES[item.parameter] == "target" else 4)
+        _region(item, tuple(item["outline"][:6])).draw()
         spots = spots or [tuple(item["spot"])]
+    if not spots:
+        return
+    sketch = Sketch()
     turn, size = context.region_data.view_rotation, 0.012 * context.region_data.view_distance
     corners = [turn @ Vector(way) * size for way in ((1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0), (1, 0, 0))]
     for spot in spots:
-        drawing.lines([Vector(spot) + corner for corner in corners], HANDLE, 3, "LINE_STRIP")
+        sketch.lines([Vector(spot) + corner for corner in corners], HANDLE, 3, "LINE_STRIP")
+    sketch.draw()
+
+
+@remembered(through_drags=True)
+def _region(item: Any, _start: tuple) -> Sketch:
+    sketch, points = Sketch(), list(zip(*[iter(item["outline"])] * 3, strict=True))
+    sketch.lines(points, (*REGION, 0.55), 1.5 if VALUES[item.parameter] == "target" else 4)
+    return sketch
 
 
 OVERLAYS = [(bpy.types.SpaceView3D, draw, "POST_VIEW")]

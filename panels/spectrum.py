@@ -5,8 +5,9 @@ from typing import Any
 
 import bpy
 
-from . import drawing
-from .plots import BACKDROP, corner, label
+from .drawing import Colour, Sketch
+from .memory import remembered
+from .plots import BACKDROP, corner
 
 WIDTH, HEIGHT = 360, 150  # pixels at a scale of 1
 DEPTH = 80  # decibels
@@ -17,33 +18,40 @@ CUTOFF, SUGGESTED = (1.0, 0.6, 0.2, 1.0), (0.4, 0.9, 0.5, 1.0)
 def draw() -> None:
     context: Any = bpy.context
     settings = context.scene.motionwright
-    if not (settings.show_spectrum and len(settings.spectrum) > 1):
-        return
-    points, options, (left, bottom, scale) = settings.spectrum, settings.filter, corner(context)
-    right, top = left + WIDTH * scale, bottom + HEIGHT * scale
+    if settings.show_spectrum and len(points := settings.spectrum) > 1:
+        options = settings.filter
+        shown = options.kind, options.cutoff, options.low_cutoff, settings.suggested_cutoff, points[-1].level
+        _plot(settings, *corner(context), shown).draw()
+
+
+@remembered()
+def _plot(settings: Any, left: float, top: float, scale: float, _shown: tuple) -> Sketch:
+    points, options, sketch = settings.spectrum, settings.filter, Sketch()
+    right, bottom = left + WIDTH * scale, top - HEIGHT * scale
     lowest, highest = points[0].hertz, points[-1].hertz
 
     def across(hertz: float) -> float:
         return left + (right - left) * log(min(max(hertz, lowest), highest) / lowest) / log(highest / lowest)
 
-    def upright(hertz: float, colour: drawing.Colour, width: float) -> None:
-        drawing.lines([(across(hertz), bottom, 0), (across(hertz), top, 0)], colour, width)
+    def upright(hertz: float, colour: Colour, width: float) -> None:
+        sketch.lines([(across(hertz), bottom, 0), (across(hertz), top, 0)], colour, width)
 
-    drawing.rectangle(left - 10 * scale, bottom - 22 * scale, right + 10 * scale, top + 24 * scale, BACKDROP)
+    sketch.rectangle(left - 10 * scale, bottom - 22 * scale, right + 10 * scale, top + 24 * scale, BACKDROP)
     for hertz in (hertz for hertz in (0.5, 1, 2, 5, 10, 20, 50, 100) if lowest <= hertz <= highest * 0.9):
         upright(hertz, GRID, 1)
-        label(f"{hertz:g}", across(hertz) - 4 * scale, bottom - 15 * scale)
+        sketch.label(f"{hertz:g}", across(hertz) - 4 * scale, bottom - 15 * scale)
     curve = [(across(point.hertz), top + (top - bottom) * max(point.level / DEPTH, -1), 0) for point in points]
-    drawing.lines(curve, CURVE, 2, "LINE_STRIP")
+    sketch.lines(curve, CURVE, 2, "LINE_STRIP")
     low = {"HIGHPASS": options.cutoff, "BANDPASS": options.low_cutoff}.get(options.kind)
     for edge, end in ((low, left), (None if options.kind == "HIGHPASS" else options.cutoff, right)):
         if edge is not None:
-            drawing.rectangle(min(across(edge), end), bottom, max(across(edge), end), top, CUT)
+            sketch.rectangle(min(across(edge), end), bottom, max(across(edge), end), top, CUT)
             upright(edge, CUTOFF, 2)
     upright(settings.suggested_cutoff, SUGGESTED, 1)
-    label(f"{DEPTH} dB against Hz", left, top + 7 * scale)
-    label(f"Cutoff {options.cutoff:.3g}", left + 150 * scale, top + 7 * scale, CUTOFF)
-    label(f"Suggested {settings.suggested_cutoff:.3g}", left + 250 * scale, top + 7 * scale, SUGGESTED)
+    sketch.label(f"{DEPTH} dB against Hz", left, top + 7 * scale)
+    sketch.label(f"Cutoff {options.cutoff:.3g}", left + 150 * scale, top + 7 * scale, CUTOFF)
+    sketch.label(f"Suggested {settings.suggested_cutoff:.3g}", left + 250 * scale, top + 7 * scale, SUGGESTED)
+    return sketch
 
 
 OVERLAYS = [(space, draw, "POST_PIXEL") for space in (bpy.types.SpaceView3D, bpy.types.SpaceGraphEditor)]

@@ -17,7 +17,10 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
         action, record = action_of(obj), record_of(obj)
         column = layout.column(align=True)
         column.label(text=obj.name if obj else "Select a rig", icon="OBJECT_DATA" if obj else "INFO")
-        column.label(text=action.name if action else "No take", icon="ACTION")
+        if action:
+            column.prop(action, "name", text="", icon="ACTION")
+        else:
+            column.label(text="No take", icon="ACTION")
         row = layout.row(align=True)
         row.operator(
             "motionwright.compare",

@@ -1,0 +1,157 @@
+"""What each panel and overlay costs in a redraw, in a small file and a large one. It opens a window."""
+
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from benchmarks import scenes
+from benchmarks.scenes import module, ops, say
+
+REDRAWS, SHOWN_FROM = 15, 0.05  # the last is in milliseconds
+context: Any = bpy.context
+panels, spent = module("panels"), defaultdict[str, float](float)
+
+
+def timed(name: str, call: Callable, *arguments: Any) -> Any:
+    start = time.thread_time()
+    result = call(*arguments)
+    spent[name] += 1000 * (time.thread_time() - start)
+    return result
+
+
+def time_panel(panel: Any) -> None:
+    draw, poll = panel.draw, panel.poll
+    panel.draw = lambda self, context: timed(panel.bl_label, draw, self, context)
+    panel.poll = classmethod(lambda _cls, context: timed(panel.bl_label, poll, context))
+    panel.bl_options = set()
+
+
+def time_everything() -> None:
+    """With every panel open."""
+    panels.unregister()
+    for panel in (found for found in panels.CLASSES if getattr(found, "bl_space_type", "") == "VIEW_3D"):
+        time_panel(panel)
+    for owner in (found for found in vars(panels).values() if hasattr(found, "OVERLAYS")):
+        prefix = owner.__name__.rpartition(".")[2]
+        owner.OVERLAYS = [
+            (space, lambda name=f"{prefix}.{draw.__name__}", draw=draw: timed(name, draw), stage)
+            for space, draw, stage in owner.OVERLAYS
+        ]
+    panels.register()
+
+
+def add_pins(rig: Any, frames: range) -> None:
+    """Where the hand is already, so that they need no solve."""
+    entries, pins = module("operators.bridge.entries"), []
+    for frame in frames:
+        context.scene.frame_set(frame)
+        place = tuple(rig.matrix_world @ rig.pose.bones["hand.L"].head)
+        pins.append(entries.new("PLACE", bone="hand.L", frame_start=frame, frame_end=frame + 5, location=place))
+        pins[-1].place = place
+    entries.store(rig, pins)
+    own = entries.settings_of(rig)
+    own.show_paths = own.show_strobes = True
+    own.auto_solve = False
+
+
+def fill(is_large: bool) -> None:
+    """A file with everything in use."""
+    settings = context.scene.motionwright
+    context.scene.render.fps = 30
+    if not is_large:
+        ops.add_example()
+        ops.retarget()
+        for take in settings.library.takes:
+            take.is_used = "Turn" in take.name or take.name == "Stroll"
+        ops.build_family(parameter="TURN", examples="LIBRARY")
+        ops.find_similar(frame_start=20, frame_end=48)
+        ops.spectrum()
+        ops.show_volumes()
+        ops.add_blend_take()
+        settings.blend.takes[0].action = bpy.data.actions["Stroll"]
+        ops.show_alignment()
+        ops.add_path_part()
+    else:
+        ops.library_add_files(directory=str(scenes.DATA / "cmu"), mirrored=True)
+    for take in settings.library.takes:
+        take.is_used = True
+    ops.random_walk(seconds=120 if is_large else 5)
+    ops.find_hubs()
+    settings.graph.show_graph = True
+    if is_large:
+        while len(settings.matches) < 200:
+            settings.matches.add().name = "Match"
+        scenes.activate(module("operators.bridge.example").add_walker(100_000 / 30))
+        ops.detect_contacts()
+        ops.show_volumes()
+    add_pins(context.object, range(10, 100_000, 500) if is_large else range(10, 130, 40))
+    context.scene.frame_set(50_000 if is_large else 50)
+
+
+def redraws(is_playing: bool) -> Iterator[Any]:
+    """Returns the median milliseconds of each part."""
+    rows = []
+    while len(rows) < REDRAWS:
+        spent.clear()
+        if is_playing:
+            context.scene.frame_set(context.scene.frame_current + 1)
+        for area in context.window_manager.windows[0].screen.areas:
+            area.tag_redraw()
+        while not spent:
+            yield 0.02
+        rows.append(dict(spent))
+    return {name: median(row.get(name, 0) for row in rows) for name in rows[-1]}
+
+
+def measure(view: Callable) -> Iterator[Any]:
+    with view():
+        bpy.ops.wm.tool_set_by_id(name="motionwright.drag_tool")
+        module("operators.bridge.sights").of(context.object)
+    still = yield from redraws(False)
+    playing = yield from redraws(True)
+    say("Part", "still ms", "playing ms")
+    for name in sorted(still, key=still.get, reverse=True):
+        if max(still[name], playing[name]) > SHOWN_FROM:
+            say(name, still[name], playing[name])
+    for kind, is_overlay in (("All panels, open", False), ("All overlays", True)):
+        say(kind, *(sum(ms for name, ms in row.items() if ("." in name) == is_overlay) for row in (still, playing)))
+
+
+def steps() -> Iterator[Any]:
+    window = context.window_manager.windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    regions = {region.type: region for region in area.regions}
+
+    def view() -> Any:
+        return context.temp_override(window=window, area=area, region=regions["WINDOW"])
+
+    try:
+        time_everything()
+        area.spaces.active.show_region_ui = True
+        yield 1
+        regions["UI"].active_panel_category = "Motionwright"
+        for is_large in (False, True):
+            with view():
+                fill(is_large)
+            settings, record = context.scene.motionwright, scenes.actions.action_of(context.object).motionwright
+            counts = settings.library.takes, settings.graph.transitions, record.contacts, record.constraints.entries
+            say("takes, listed transitions, contacts, constraints", *map(len, counts))
+            yield from measure(view)
+    finally:
+        bpy.app.timers.register(lambda: bpy.ops.wm.quit_blender() and None)
+
+
+if __name__ == "__main__" and bpy.app.background:
+    subprocess.run([bpy.app.binary_path, "--python", __file__], check=True)
+elif __name__ == "__main__":
+    context.preferences.view.show_splash = context.preferences.view.use_save_prompt = False
+    script = steps()
+    bpy.app.timers.register(lambda: next(script, None), first_interval=1)
