@@ -34,11 +34,17 @@ def time_panel(panel: Any) -> None:
     panel.bl_options = set()
 
 
+def draw_cursor() -> None:
+    """What Blender calls whenever the mouse moves."""
+    panels.drag_tool._draw_cursor(context, None, (context.region.width // 2, context.region.height // 2))
+
+
 def time_everything() -> None:
     """With every panel open."""
     panels.unregister()
     for panel in (found for found in panels.CLASSES if getattr(found, "bl_space_type", "") == "VIEW_3D"):
         time_panel(panel)
+    panels.drag_tool.OVERLAYS = [(bpy.types.SpaceView3D, draw_cursor, "POST_PIXEL")]
     for owner in (found for found in vars(panels).values() if hasattr(found, "OVERLAYS")):
         prefix = owner.__name__.rpartition(".")[2]
         owner.OVERLAYS = [

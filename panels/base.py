@@ -108,12 +108,16 @@ def full_width(layout: Any, owner: Any, *names: str) -> None:
         column.prop(owner, name)
 
 
+def letters_across() -> int:
+    context: Any = bpy.context
+    return int(context.region.width / context.preferences.system.ui_scale / 7)
+
+
 def paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
     """Text that is wrapped to the sidebar."""
-    context: Any = bpy.context
-    column, letters = layout.column(align=True), context.region.width / context.preferences.system.ui_scale / 7
+    column = layout.column(align=True)
     column.scale_y = 0.8
-    for count, line in enumerate(textwrap.wrap(text, max(int(letters) - (8 if icon == "NONE" else 11), 12))):
+    for count, line in enumerate(textwrap.wrap(text, max(letters_across() - (7 if icon == "NONE" else 11), 12))):
         column.label(text=line, icon=icon if not count or icon == "NONE" else "BLANK1")
 
 
@@ -124,11 +128,15 @@ def listing(
     row = layout.row()
     row.template_list(f"MOTIONWRIGHT_UL_{kind}", "", owner, items, owner, active, rows=rows)
     if add or remove:
-        column = row.column(align=True)
-        for name, icon in ((add, "ADD"), (remove, "REMOVE")):
-            if name:
-                button(column, name, text="", icon=icon)
+        list_buttons(row, add, remove)
     return highlighted(getattr(owner, items), getattr(owner, active))
+
+
+def list_buttons(row: Any, add: str, remove: str) -> None:
+    column = row.column(align=True)
+    for name, icon in ((add, "ADD"), (remove, "REMOVE")):
+        if name:
+            button(column, name, text="", icon=icon)
 
 
 def highlighted(items: Any, index: int) -> Any | None:

@@ -65,7 +65,7 @@ class MOTIONWRIGHT_PT_blend_options(SidebarPanel):
             layout.prop(blend, "start")
         layout.prop(blend, "metric")
         if item := blend.active:
-            layout.label(text="Matching frames: own, other")
+            layout.label(text="Matching Frames: Own, Other")
             listing(layout, "frame_matches", item, "matches", "active_match", "add_match", "remove_match", 2)
         row = layout.row(align=True)
         button(row, "show_alignment", blend)
@@ -125,7 +125,7 @@ class MOTIONWRIGHT_PT_travel(SidebarPanel):
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
         column = layout.column(align=True)
-        column.label(text="Root motion to")
+        column.label(text="Root Motion to")
         row = column.row(align=True)
         for to in ("ROOT", "OBJECT", "HIPS"):
             button(row, "root_motion", text=to.title(), to=to)

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from .memory import remembered
 
+MOST_NEAR = 60  # a long take would bury its floor
+
 
 class Table(NamedTuple):
     places: Any
@@ -22,10 +24,13 @@ def contact_table(record: Any, count: int) -> Table:
     return table
 
 
-def frames_away(table: Table, frame: int, most: int) -> tuple[Any, Any]:
-    """The indices of the contacts nearest in time, in the list's order, and how far off each is."""
+@remembered()
+def nearest_contacts(record: Any, count: int, frame: int) -> tuple[Any, Any]:
+    """The indices of those nearest in time, nearest first, and how many frames off each is."""
     import numpy as np
 
+    table = contact_table(record, count)
     away = np.maximum(np.maximum(table.starts - frame, frame - table.ends), 0)
-    near = np.sort(np.argpartition(away, min(most, len(away)) - 1)[:most])
+    near = np.argpartition(away, min(MOST_NEAR, count) - 1)[:MOST_NEAR]
+    near = near[away[near].argsort()]
     return near, away[near]

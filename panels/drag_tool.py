@@ -6,7 +6,8 @@ import bpy
 from gpu_extras.presets import draw_circle_2d
 
 from ..operators.bridge import entries, sights
-from ..operators.dragging import REACH, handle_under
+from ..operators.dragging import REACH
+from .memory import remembered
 
 TOOL = "motionwright.drag_tool"
 
@@ -22,17 +23,26 @@ def _draw_settings(context: Any, layout: Any, _tool: Any) -> None:
         layout.prop(settings, "show_strobes")
 
 
+@remembered()
+def _handles(sight: Any, obj: Any, _moment: tuple) -> list:
+    from ..operators.bridge.handles import all_handles
+
+    return all_handles(sight, obj, bpy.context.scene)
+
+
 def _draw_cursor(context: Any, _tool: Any, mouse: tuple[int, int]) -> None:
     """A ring about the handle that a press would take."""
     obj, region = context.active_object, context.region
     if not (obj and obj.pose and entries.settings_of(obj) and context.region_data):
         return
     if (sight := sights.latest(obj)) and not sight.session:
-        from ..operators.bridge.handles import on_screen
+        from ..operators.bridge.handles import on_screen, pick, shown_frames
 
-        if handle := handle_under(context, sight, (mouse[0] - region.x, mouse[1] - region.y)):
+        scene, reach = context.scene, REACH * context.preferences.system.ui_scale
+        handles = _handles(sight, obj, (scene.frame_current, shown_frames(sight, scene), entries.settings_of(obj).active))
+        if handle := pick(handles, region, context.region_data, (mouse[0] - region.x, mouse[1] - region.y), reach):
             middle = on_screen(handle.place[None], region, context.region_data)[0] + (region.x, region.y)
-            draw_circle_2d(tuple(middle), (1, 1, 1, 1), 0.8 * REACH * context.preferences.system.ui_scale, segments=24)
+            draw_circle_2d(tuple(middle), (1, 1, 1, 1), 0.8 * reach, segments=24)
 
 
 _TOOLS = [

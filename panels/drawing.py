@@ -5,6 +5,8 @@ from typing import Any
 import blf
 import bpy
 import gpu
+from gpu_extras.presets import draw_texture_2d
+from mathutils import Matrix
 
 Colour = tuple[float, float, float, float]
 TEXT = (0.85, 0.85, 0.85, 1.0)
@@ -20,6 +22,7 @@ class Sketch:
     def __init__(self) -> None:
         self._shapes: list[tuple[Any, Any, Colour, str, float]] = []
         self._words: list[tuple[str, float, float, Colour]] = []
+        self._image: tuple | None = None
 
     def lines(self, points: Any, colour: Colour, width: float = 1.5, kind: str = "LINES") -> None:
         self._add("POLYLINE_UNIFORM_COLOR", kind, points, colour, width)
@@ -49,7 +52,32 @@ class Sketch:
             batch = gpu.types.GPUBatch(type=kind, buf=vertices)
             self._shapes.append((gpu.shader.from_builtin(shader), batch, colour, kind, size))  # type: ignore[arg-type]
 
+    def flatten(self, left: int, bottom: int, width: int, height: int) -> None:
+        """The shapes so far become one image of this part of the screen, which is as quick however many they are."""
+        # From Blender 5, the shader that draws an image decodes its colours itself.
+        kind: Any = "RGBA8" if bpy.app.version >= (5, 0) else "SRGB8_A8"
+        texture = gpu.types.GPUTexture((width, height), format=kind)  # type: ignore[arg-type]
+        canvas: Any = gpu.types.GPUFrameBuffer(color_slots=texture)
+        with canvas.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+            canvas.clear(color=(0, 0, 0, 0))
+            gpu.matrix.load_matrix(Matrix.Translation((-left - width / 2, -bottom - height / 2, 0)))
+            gpu.matrix.load_projection_matrix(Matrix.Diagonal((2 / width, 2 / height, 1, 1)))
+            self._draw_shapes()
+        self._shapes, self._image = [], (texture, (left, bottom), width, height)
+
     def draw(self) -> None:
+        if self._image:
+            gpu.state.blend_set("ALPHA_PREMULT")
+            draw_texture_2d(*self._image)
+        self._draw_shapes()
+        if self._words:
+            blf.size(0, 11 * ui_scale())
+        for text, x, y, colour in self._words:
+            blf.color(0, *colour)
+            blf.position(0, x, y, 0)
+            blf.draw(0, text)
+
+    def _draw_shapes(self) -> None:
         gpu.state.blend_set("ALPHA")
         viewport = gpu.state.viewport_get()[2:]
         for shader, batch, colour, kind, size in self._shapes:
@@ -62,9 +90,3 @@ class Sketch:
             batch.draw(shader)
         gpu.state.point_size_set(1)
         gpu.state.blend_set("NONE")
-        if self._words:
-            blf.size(0, 11 * ui_scale())
-        for text, x, y, colour in self._words:
-            blf.color(0, *colour)
-            blf.position(0, x, y, 0)
-            blf.draw(0, text)

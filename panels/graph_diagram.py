@@ -8,6 +8,7 @@ from ..operators.bridge import diagrams
 from .base import highlighted
 from .drawing import Colour, Sketch, ui_scale
 from .memory import remembered
+from .plots import covered
 
 BACK, KEPT, PRUNED = (0.08, 0.08, 0.08, 0.85), (0.3, 0.9, 0.6, 1.0), (1.0, 0.35, 0.25, 1.0)
 FAINT, OF_TAKE, PICKED = (0.7, 0.7, 0.7, 0.16), (0.3, 0.65, 1.0, 0.9), (1.0, 0.85, 0.2, 1.0)
@@ -22,20 +23,22 @@ def draw() -> None:
         take = highlighted(library.takes, library.active_take)
         row = highlighted(graph.transitions, graph.active_transition)
         ends = ((row.take, row.frame), (row.other_take, row.other_frame)) if row else ()
-        _sketch(diagrams.SHOWN.get(context.scene.name), take and take.uid, ends, ui_scale()).draw()
+        right = context.region.width - covered(context, "UI")
+        _sketch(diagrams.SHOWN.get(context.scene.name), take and take.uid, ends, right, ui_scale()).draw()
 
 
 @remembered(through_drags=True)
-def _sketch(shown: diagrams.Shown | None, uid: int | None, ends: tuple, scale: float) -> Sketch:
+def _sketch(shown: diagrams.Shown | None, uid: int | None, ends: tuple, right: int, scale: float) -> Sketch:
     """With the highlighted take, and the take and frame at each end of the highlighted transition."""
     sketch = Sketch()
     if shown is None:
-        sketch.label("Press Build Graph to draw it", 70 * scale, 64 * scale)
+        sketch.label("Press Build Graph to draw it", right - 180 * scale, 20 * scale)
         return sketch
     import numpy as np
 
-    diagram, radius, corner = shown.diagram, RADIUS * scale, (60 + 36j) * scale
-    reach = complex(radius + MARGIN * scale, radius + 25 * scale)
+    diagram, radius = shown.diagram, RADIUS * scale
+    reach = complex(round(radius + MARGIN * scale), round(radius + 25 * scale))
+    corner = complex(right - 2 * reach.real - 10, 10)
     sketch.rectangle(corner.real, corner.imag, (corner + 2 * reach).real, (corner + 2 * reach).imag, BACK)
 
     def lines(points: Any, colour: Colour, width: float) -> None:
@@ -53,6 +56,7 @@ def _sketch(shown: diagrams.Shown | None, uid: int | None, ends: tuple, scale: f
         lines(diagram.across(np.array([nodes])), PICKED, 3)
     lines(diagram.kept, KEPT, 4 * scale)
     lines(diagram.pruned, PRUNED, 4 * scale)
+    sketch.flatten(*map(int, (corner.real, corner.imag, 2 * reach.real, 2 * reach.imag)))
     for take, middle in enumerate(diagram.middles):
         if len(places) <= MOST_NAMES or take == active:
             name = shown.takes[take][1]

@@ -113,20 +113,9 @@ class MOTIONWRIGHT_PT_graph(SidebarPanel):
     bl_label = "Motion Graph"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        graph = settings.graph
         if not settings.library.takes:
             paragraph(layout, "Add takes to the Library first, or try the example", "INFO")
             button(layout, "add_example")
-            return
-        button(layout, "build_graph", icon="NODETREE")
-        layout.prop(graph, "quality")
-        layout.prop(graph, "metric")
-        if graph.summary:
-            column = layout.column(align=True)
-            column.scale_y = 0.8
-            for line in graph.summary.split("\n"):
-                column.label(text=line)
-            full_width(layout, graph, "show_graph")
 
 
 class _GraphTool(SidebarPanel):
@@ -191,6 +180,22 @@ class MOTIONWRIGHT_PT_steer(_GraphTool):
         button(
             layout, "steer", settings.graph.steer, text="Steer and Record", icon="REC", family=_gait(layout, settings)
         )
+
+
+class MOTIONWRIGHT_PT_build_graph(_GraphTool):
+    bl_label = "Build Graph"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        graph = settings.graph
+        layout.prop(graph, "quality")
+        layout.prop(graph, "metric")
+        button(layout, "build_graph", icon="NODETREE")
+        if graph.summary:
+            column = layout.column(align=True)
+            column.scale_y = 0.8
+            for line in graph.summary.split("\n"):
+                column.label(text=line)
+            full_width(layout, graph, "show_graph")
 
 
 class MOTIONWRIGHT_PT_transitions(_GraphTool):

@@ -8,6 +8,12 @@ from .base import Rows
 _KIND_ICONS = {kind[0]: kind[3] for kind in KINDS}
 
 
+def contact_name(item: Any) -> tuple[str, str]:
+    """With the icon of its kind."""
+    part, _, side = item.part.partition(".")
+    return f"{side} {part.title()}", _KIND_ICONS[item.kind]
+
+
 class MOTIONWRIGHT_UL_bone_map(Rows):
     def fill(self, row: Any, item: Any) -> None:
         part, _, side = item.name.partition(".")
@@ -19,8 +25,8 @@ class MOTIONWRIGHT_UL_bone_map(Rows):
 
 class MOTIONWRIGHT_UL_contacts(Rows):
     def fill(self, row: Any, item: Any) -> None:
-        part, _, side = item.part.partition(".")
-        row.label(text=f"{side} {part.title()}", icon=_KIND_ICONS[item.kind])
+        text, icon = contact_name(item)
+        row.label(text=text, icon=icon)
         row.label(text=f"{item.frame_start}-{item.frame_end}")
 
 

@@ -8,12 +8,11 @@ from mathutils import Matrix
 
 from ..operators.bridge import outlines
 from .base import record_of
-from .contact_table import contact_table, frames_away
+from .contact_table import contact_table, nearest_contacts
 from .drawing import Sketch
 from .memory import remembered
 
 LEFT, RIGHT, HIGHLIGHTED, VOLUME = (0.2, 0.6, 1.0), (1.0, 0.35, 0.25), (1.0, 1.0, 1.0, 1.0), (0.3, 0.9, 0.6, 0.6)
-MOST_CONTACTS = 60  # the nearest in time; a long take would bury its floor
 RING = 0.022  # of the rig's extent at rest
 
 
@@ -21,7 +20,7 @@ def draw_contacts() -> None:
     context: Any = bpy.context
     if (obj := _shown_rig(context)) and context.scene.motionwright.show_contacts:
         if (record := record_of(obj)) and len(record.contacts):
-            _rings(obj, record, context.scene.frame_current, record.active_contact).draw()
+            _rings(obj, record, len(record.contacts), context.scene.frame_current, record.active_contact).draw()
 
 
 def draw_body() -> None:
@@ -63,14 +62,14 @@ def _ring(obj: Any) -> Any:
 
 
 @remembered()
-def _rings(obj: Any, record: Any, frame: int, active: int) -> Sketch:
+def _rings(obj: Any, record: Any, count: int, frame: int, active: int) -> Sketch:
     """A ring for each, bold while it lasts."""
     import numpy as np
 
-    table, ring, sketch, moved = contact_table(record, len(record.contacts)), _ring(obj), Sketch(), np.eye(4)
+    table, ring, sketch, moved = contact_table(record, count), _ring(obj), Sketch(), np.eye(4)
     if not record.moves_object and any(home := record.home[:]):
         moved = np.array(obj.matrix_world @ Matrix([home[n : n + 4] for n in range(0, 16, 4)]).inverted_safe())
-    near, away = frames_away(table, frame, MOST_CONTACTS)
+    near, away = nearest_contacts(record, count, frame)
 
     def rings(chosen: Any, scale: float = 1.0) -> Any:
         places = table.places[chosen] @ moved[:3, :3].T + moved[:3, 3]

@@ -8,8 +8,13 @@ LEFT, TOP = 24, 135  # pixels at a scale of 1
 BACKDROP = (0.08, 0.08, 0.08, 0.9)
 
 
+def covered(context: Any, kind: str) -> int:
+    """How much of the editor's width lies under its toolbar or its sidebar."""
+    regions = context.area.regions if context.area.width - context.region.width < 8 else ()
+    return next((region.width for region in regions if region.type == kind), 0)
+
+
 def corner(context: Any, below: float = 0) -> tuple[float, float, float]:
     """The left and top of a plot, and the scale of the interface. The bottom of an editor is the redo panel's."""
     scale = ui_scale()
-    tools = next((region.width for region in context.area.regions if region.type == "TOOLS"), 0)
-    return tools + LEFT * scale, context.region.height - (TOP + below) * scale, scale
+    return covered(context, "TOOLS") + LEFT * scale, context.region.height - (TOP + below) * scale, scale

@@ -8,7 +8,7 @@ from mathutils import Vector
 from ..operators.bridge.actions import action_of
 from ..operators.bridge.stored.search import VALUES
 from ..operators.pulling import HANDLES
-from .base import Rows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing
+from .base import Rows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
 from .drawing import Sketch
 from .memory import remembered
 
@@ -65,7 +65,7 @@ class MOTIONWRIGHT_PT_find(SidebarPanel):
             return
         if item := listing(layout, "matches", settings, "matches", "active_match", rows=4):
             row = layout.row(align=True)
-            row.label(text=f"Frames {item.frame_start} to {item.frame_end}")
+            row.label(text=f"{settings.active_match + 1} of {len(settings.matches)}: {item.frame_start}-{item.frame_end}")
             row.prop(search, "show_preview", text="", icon="HIDE_OFF" if search.show_preview else "HIDE_ON")
         column = layout.column(align=True)
         button(column, "tick_matches")
@@ -88,9 +88,7 @@ class MOTIONWRIGHT_PT_family(SidebarPanel):
             and (item := listing(layout, "families", families, "built", "active", "", "remove_family", 2))
         ):
             return
-        row = layout.row(align=True)
-        row.label(text=item.summary)
-        row.prop(families, "show_region", text="", icon="HIDE_OFF" if families.show_region else "HIDE_ON")
+        paragraph(layout, item.summary)
         if item.parameter == "FUNCTION":
             for index in range(item.size):
                 layout.prop(item, "value", index=index, text="" if index else "Value")
@@ -99,6 +97,7 @@ class MOTIONWRIGHT_PT_family(SidebarPanel):
         row = layout.row(align=True)
         button(row, "drag_family", text="Drag", icon="MOUSE_LMB_DRAG")
         button(row, "apply_family", text="Apply", icon="CHECKMARK")
+        row.prop(families, "show_region", text="", icon="HIDE_OFF" if families.show_region else "HIDE_ON")
 
 
 def _active_family(settings: Any) -> Any | None:

@@ -4,9 +4,12 @@ from typing import Any
 
 from ..operators.bridge.actions import action_of
 from ..operators.bridge.scenes import scene_rate
-from .base import SidebarPanel, button, full_width, listing, record_of
+from .base import SidebarPanel, button, full_width, highlighted, list_buttons, listing, record_of
+from .contact_table import nearest_contacts
+from .lists import contact_name
 
 ORDER = 30
+MOST_LISTED, NEAREST = 300, 6  # contacts
 
 
 class MOTIONWRIGHT_PT_take(SidebarPanel):
@@ -51,6 +54,21 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
                     button(row, "go_to_frame", text="", icon="FORWARD", frame=finding.frame)
 
 
+def _list_nearest(layout: Any, record: Any, frame: int) -> Any | None:
+    """In place of a list that is too long to scroll through. Returns the highlighted contact."""
+    layout.label(text="Nearest to this frame")
+    row = layout.row()
+    column = row.box().column(align=True)
+    for index in sorted(nearest_contacts(record, len(record.contacts), frame)[0][:NEAREST].tolist()):
+        item, is_active = record.contacts[index], index == record.active_contact
+        text, icon = contact_name(item)
+        text = f"{text}   {item.frame_start}-{item.frame_end}"
+        choice = column.operator("wm.context_set_int", text=text, icon=icon, emboss=is_active, depress=is_active)
+        choice.data_path, choice.value = "active_object.animation_data.action.motionwright.active_contact", index
+    list_buttons(row, "add_contact", "remove_contact")
+    return highlighted(record.contacts, record.active_contact)
+
+
 class MOTIONWRIGHT_PT_contacts(SidebarPanel):
     bl_label = "Contacts"
     bl_parent_id = "MOTIONWRIGHT_PT_take"
@@ -60,8 +78,10 @@ class MOTIONWRIGHT_PT_contacts(SidebarPanel):
         if (record := record_of(obj)) is None:
             return
         full_width(layout, settings, "show_contacts")
-        if contact := listing(
-            layout, "contacts", record, "contacts", "active_contact", "add_contact", "remove_contact", 5
+        if contact := (
+            listing(layout, "contacts", record, "contacts", "active_contact", "add_contact", "remove_contact", 5)
+            if len(record.contacts) <= MOST_LISTED
+            else _list_nearest(layout, record, settings.id_data.frame_current)
         ):
             layout.prop(contact, "part")
             layout.prop(contact, "kind")

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import pytest
 
-WIDTH, HEIGHT = 1400, 900
+SCREEN = 1400, 900
 
 
 @pytest.fixture(scope="module")
 def run(request, tmp_path_factory):
     """The facts that test_NAME.py's script, drive_NAME.py, gathered."""
+    across, down = getattr(request.module, "SCREEN", SCREEN)
     folder = tmp_path_factory.mktemp("window")
     pictures, log = Path(os.environ.get("MOTIONWRIGHT_SCREENSHOTS") or folder), folder / "log"
     screen = subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24"], stdout=subprocess.PIPE, text=True
+        ["Xvfb", "-displayfd", "1", "-screen", "0", f"{across}x{down}x24"], stdout=subprocess.PIPE, text=True
     )
     env = os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
     words = [
@@ -25,8 +26,8 @@ def run(request, tmp_path_factory):
         "-p",
         "0",
         "0",
-        WIDTH,
-        HEIGHT,
+        across,
+        down,
         "--python",
         request.path.with_name(request.path.name.replace("test_", "drive_")),
         "--",
@@ -42,7 +43,7 @@ def run(request, tmp_path_factory):
             time.sleep(0.1)
             if (request := folder / "request").exists() and request.stat().st_size:
                 name, x, y, width, height = json.loads(request.read_text())
-                crop = f"{width}x{height}+{x}+{HEIGHT - y - height}"
+                crop = f"{width}x{height}+{x}+{down - y - height}"
                 subprocess.run(
                     ["import", "-window", "root", "-crop", crop, "+repage", "-strip", pictures / f"panel-{name}.png"],
                     env=env,

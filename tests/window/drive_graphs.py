@@ -68,7 +68,7 @@ def script():
     facts["row_goes_to_its_frame"] = scene.frame_current == graph.transitions[3].played_on
     view.view_location, view.view_distance = (3.5, -3.2, 0), 11
     view.view_rotation = Euler((1.0, 0, 0.9)).to_quaternion()
-    yield from show_only("Motion Graph", "Follow Path")
+    yield from show_only("Follow Path", "Build Graph")
     yield from shoot("graph")
     graph.show_graph = False
     with here():

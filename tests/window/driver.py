@@ -30,9 +30,9 @@ def press(key):
         window.event_simulate(key, value, x=area.x + 300, y=area.y + 300)
 
 
-def shoot(name, part=None):
+def shoot(name, part=None, redraws=8):
     """The test takes the picture, from outside."""
-    for step in range(8):  # panels slide into place
+    for step in range(redraws):  # panels slide into place
         window.event_simulate("MOUSEMOVE", "NOTHING", x=area.x + 300 + step, y=area.y + 300)
         area.tag_redraw()
         yield 0.1
