@@ -27,11 +27,15 @@ class MOTIONWRIGHT_MT_by_example(ToolMenu):
     )
 
 
+def _take_of(match: Any) -> str:
+    return match.action.name if match.action else match.name
+
+
 class MOTIONWRIGHT_UL_matches(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "is_used", text="")
         split = row.split(factor=0.46)
-        split.label(text=item.action.name if item.action else item.name)
+        split.label(text=_take_of(item))
         figures = split.row(align=True)
         figures.alignment = "RIGHT"
         figures.label(text=f"{item.frame_start}   {item.likeness:.0%}")
@@ -64,8 +68,9 @@ class MOTIONWRIGHT_PT_find(SidebarPanel):
         if not settings.matches:
             return
         if item := listing(layout, "matches", settings, "matches", "active_match", rows=4):
+            paragraph(layout, f"{_take_of(item)}, frames {item.frame_start} to {item.frame_end}")
             row = layout.row(align=True)
-            row.label(text=f"{settings.active_match + 1} of {len(settings.matches)}: {item.frame_start}-{item.frame_end}")
+            row.label(text=f"Match {settings.active_match + 1} of {len(settings.matches)}")
             row.prop(search, "show_preview", text="", icon="HIDE_OFF" if search.show_preview else "HIDE_ON")
         column = layout.column(align=True)
         button(column, "tick_matches")

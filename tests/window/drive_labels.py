@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 
@@ -15,13 +16,12 @@ entries, kinds = stage.module("operators.bridge.entries"), stage.module("operato
 
 
 class TEST_PT_extras(panels.base.StartPanel):
-    bl_label, bl_options, shows = "Extras", set(), ""
+    bl_label, bl_options, has_constraints = "Extras", set(), False
 
     def fill(self, layout, settings, obj):
-        if self.shows == "too long":
-            layout.prop(settings.denoise, "strength", text="A label that is too long")
-        for item in entries.settings_of(obj).entries if self.shows == "constraints" else ():
+        for item in entries.settings_of(obj).entries if self.has_constraints else ():
             panels.constraints._fill_item(layout, item, obj)
+        layout.prop(settings.denoise, "strength", text="The last label is too long")
 
 
 def colour_the_words():
@@ -43,11 +43,16 @@ def open_all():
 
 
 def two_sidebars():
-    space = area.spaces.active
+    """They fill the window, since drawing anything else at this height takes seconds."""
+    bpy.context.preferences.system.use_region_overlap, space = False, area.spaces.active
     space.show_region_ui, space.show_region_toolbar, space.show_gizmo = True, False, False
     space.overlay.show_overlays, space.shading.type = False, "WIREFRAME"
+    for kind in ("DOPESHEET_EDITOR", "OUTLINER", "PROPERTIES"):
+        with bpy.context.temp_override(window=window, area=next(a for a in window.screen.areas if a.type == kind)):
+            bpy.ops.screen.area_close()
+    yield 0.1
     with here():
-        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.62)
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.6)
     yield 0.5
     views = sorted((found for found in window.screen.areas if found.type == "VIEW_3D"), key=lambda view: view.width)
     narrow, wide = (next(part for part in view.regions if part.type == "UI") for view in views)
@@ -56,12 +61,11 @@ def two_sidebars():
         letters = panels.base.letters_across()
     panels.base.letters_across = lambda: letters
     x, y = wide.x, wide.y + wide.height - 60
-    for kind, value, shift in (("MOUSEMOVE", "NOTHING", 0), ("LEFTMOUSE", "PRESS", 0), ("MOUSEMOVE", "NOTHING", 240)):
+    for kind, value, shift in (("MOUSEMOVE", "NOTHING", 0), ("LEFTMOUSE", "PRESS", 0), ("MOUSEMOVE", "NOTHING", 180)):
         window.event_simulate(kind, value, x=x - shift, y=y)
         yield 0.1
-    window.event_simulate("LEFTMOUSE", "RELEASE", x=x - 240, y=y)
+    window.event_simulate("LEFTMOUSE", "RELEASE", x=x - 180, y=y)
     yield 0.3
-    facts["widths"] = narrow.width, wide.width
     return narrow, wide
 
 
@@ -82,6 +86,8 @@ def use_everything():
     bpy.data.batch_remove(list(bpy.data.objects))
     fill(is_large=False)
     rig = bpy.context.object
+    settings.matches[0].action.name = "Walk On"
+    settings.graph.active_transition = 0
     for name in ("add_match", "add_path_part", "add_frame_pair", "ban_transition"):
         getattr(ops, name)()
     for name in ("Stroll", "Run", "Stop"):
@@ -96,35 +102,34 @@ def script():
     colour_the_words()
     open_all()
     bpy.data.batch_remove(list(bpy.data.objects))
-    sidebars = yield from two_sidebars()
+    narrow, wide = yield from two_sidebars()
+    facts["columns"] = [(part.x, part.x + part.width) for part in (narrow, wide)]
+    both = SimpleNamespace(x=0, y=narrow.y, width=window.width, height=narrow.height)
 
     def shoot_both(name):
-        for view in window.screen.areas:
-            view.tag_redraw()
-        yield from shoot(name, sidebars[0], redraws=4)
-        yield from shoot(f"{name}-wide", sidebars[1], redraws=0)
+        for _ in range(3):  # panels slide into place
+            narrow.tag_redraw()
+            wide.tag_redraw()
+            yield 0.3
+        yield from shoot(name, both, redraws=0)
 
     yield from shoot_both("empty")
-    TEST_PT_extras.shows = "too long"
-    yield from shoot_both("too-long")
-    TEST_PT_extras.shows = ""
     with here():
         stage.activate(stage.walker())
     yield from shoot_both("take")
     with here():
         rig = use_everything()
-    yield from shoot_both("everything")
-    with here():
         choose_longest(bpy.context.scene.motionwright)
-        trouble = "missed by 120 mm on frame 14, where the leg is straight"
-        entries.store(rig, [entries.new(kind[0], bone="hand.L", trouble=trouble * (kind[0] == "PLACE")) for kind in kinds])
+        listed = [entries.new(kind[0], bone="hand.L") for kind in kinds]
+        listed[0].trouble = "missed by 120 mm on frame 14, where the leg is straight"
+        entries.store(rig, listed)
         contacts = stage.action(rig).motionwright.contacts
         while len(contacts) <= panels.take.MOST_LISTED:
             contact = contacts.add()
             contact.kind, contact.frame_start, contact.frame_end = "MOVING_FLOOR", 100_000, 100_020
         bpy.context.scene.frame_set(100_000)
-    TEST_PT_extras.shows = "constraints"
-    yield from shoot_both("longest")
+    TEST_PT_extras.has_constraints = True
+    yield from shoot_both("everything")
 
 
 start(script())
