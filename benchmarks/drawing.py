@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -102,9 +102,9 @@ def fill(is_large: bool) -> None:
     context.scene.frame_set(50_000 if is_large else 50)
 
 
-def redraws(is_playing: bool) -> Iterator[Any]:
+def redraws(is_playing: bool) -> Generator[float, None, dict[str, float]]:
     """Returns the median milliseconds of each part."""
-    rows = []
+    rows: list[dict[str, float]] = []
     while len(rows) < REDRAWS:
         spent.clear()
         if is_playing:
@@ -124,7 +124,7 @@ def measure(view: Callable) -> Iterator[Any]:
     still = yield from redraws(False)
     playing = yield from redraws(True)
     say("Part", "still ms", "playing ms")
-    for name in sorted(still, key=still.get, reverse=True):
+    for name in sorted(still, key=still.__getitem__, reverse=True):
         if max(still[name], playing[name]) > SHOWN_FROM:
             say(name, still[name], playing[name])
     for kind, is_overlay in (("All panels, open", False), ("All overlays", True)):
@@ -152,7 +152,7 @@ def steps() -> Iterator[Any]:
             say("takes, listed transitions, contacts, constraints", *map(len, counts))
             yield from measure(view)
     finally:
-        bpy.app.timers.register(lambda: bpy.ops.wm.quit_blender() and None)
+        bpy.ops.wm.quit_blender()
 
 
 if __name__ == "__main__" and bpy.app.background:

@@ -39,7 +39,9 @@ def _draw_cursor(context: Any, _tool: Any, mouse: tuple[int, int]) -> None:
         from ..operators.bridge.handles import on_screen, pick, shown_frames
 
         scene, reach = context.scene, REACH * context.preferences.system.ui_scale
-        handles = _handles(sight, obj, (scene.frame_current, shown_frames(sight, scene), entries.settings_of(obj).active))
+        handles = _handles(
+            sight, obj, (scene.frame_current, shown_frames(sight, scene), entries.settings_of(obj).active)
+        )
         if handle := pick(handles, region, context.region_data, (mouse[0] - region.x, mouse[1] - region.y), reach):
             middle = on_screen(handle.place[None], region, context.region_data)[0] + (region.x, region.y)
             draw_circle_2d(tuple(middle), (1, 1, 1, 1), 0.8 * reach, segments=24)

@@ -10,6 +10,7 @@ from mathutils import Matrix
 
 Colour = tuple[float, float, float, float]
 TEXT = (0.85, 0.85, 0.85, 1.0)
+matrices: Any = gpu.matrix
 
 
 def ui_scale() -> float:
@@ -43,27 +44,32 @@ class Sketch:
         blf.size(0, 11 * ui_scale())
         return blf.dimensions(0, text)
 
-    def _add(self, shader: str, kind: Any, points: Any, colour: Colour, size: float) -> None:
+    def _add(self, shader: Any, kind: Any, points: Any, colour: Colour, size: float) -> None:
         if len(points):
             layout: Any = gpu.types.GPUVertFormat()
             layout.attr_add(id="pos", comp_type="F32", len=3, fetch_mode="FLOAT")
             vertices = gpu.types.GPUVertBuf(layout, len(points))
             vertices.attr_fill("pos", points)
             batch = gpu.types.GPUBatch(type=kind, buf=vertices)
-            self._shapes.append((gpu.shader.from_builtin(shader), batch, colour, kind, size))  # type: ignore[arg-type]
+            self._shapes.append((gpu.shader.from_builtin(shader), batch, colour, kind, size))
 
     def flatten(self, left: int, bottom: int, width: int, height: int) -> None:
         """The shapes so far become one image of this part of the screen, which is as quick however many they are."""
         # From Blender 5, the shader that draws an image decodes its colours itself.
         kind: Any = "RGBA8" if bpy.app.version >= (5, 0) else "SRGB8_A8"
-        texture = gpu.types.GPUTexture((width, height), format=kind)  # type: ignore[arg-type]
+        texture = gpu.types.GPUTexture((width, height), format=kind)
         canvas: Any = gpu.types.GPUFrameBuffer(color_slots=texture)
-        with canvas.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+        with canvas.bind(), matrices.push_pop(), matrices.push_pop_projection():
             canvas.clear(color=(0, 0, 0, 0))
-            gpu.matrix.load_matrix(Matrix.Translation((-left - width / 2, -bottom - height / 2, 0)))
-            gpu.matrix.load_projection_matrix(Matrix.Diagonal((2 / width, 2 / height, 1, 1)))
+            matrices.load_matrix(Matrix.Translation((-left - width / 2, -bottom - height / 2, 0)))
+            matrices.load_projection_matrix(Matrix.Diagonal((2 / width, 2 / height, 1, 1)))
             self._draw_shapes()
         self._shapes, self._image = [], (texture, (left, bottom), width, height)
+
+    def draw_in(self, space: Matrix) -> None:
+        with matrices.push_pop():
+            matrices.multiply_matrix(space)
+            self.draw()
 
     def draw(self) -> None:
         if self._image:

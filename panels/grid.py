@@ -19,7 +19,10 @@ def draw() -> None:
     if not grids.SHOWN:
         return
     context: Any = bpy.context
-    grid, (left, top, scale) = grids.SHOWN[0], corner(context, UNDER_SPECTRUM * context.scene.motionwright.show_spectrum)
+    grid, (left, top, scale) = (
+        grids.SHOWN[0],
+        corner(context, UNDER_SPECTRUM * context.scene.motionwright.show_spectrum),
+    )
     size = SIZE * scale
     if grid.texture is None:
         pixels = gpu.types.Buffer("FLOAT", grid.pixels.size, grid.pixels.ravel())

@@ -91,7 +91,9 @@ def _traces(
         sketch.dots(traces.joints(), HANDLE, 9)
     items = entries.settings_of(obj).entries
     first, last = (traces.clip.start + frame for frame in (traces.frames.start, traces.frames.stop))
-    sketch.lines(traces.spans([items[m.row] for m in marks if m.last >= first and m.first < last and m.colour == MET]), MET, 4)
+    sketch.lines(
+        traces.spans([items[m.row] for m in marks if m.last >= first and m.first < last and m.colour == MET]), MET, 4
+    )
     sketch.lines(traces.spans([items[mark.row] for mark in marks if mark.colour == MISSED]), MISSED, 4)
     if sight.session:
         gap, is_met = traces.dragged()

@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-import gpu
 from mathutils import Matrix
 
 from ..operators.bridge import outlines
@@ -18,9 +17,9 @@ RING = 0.022  # of the rig's extent at rest
 
 def draw_contacts() -> None:
     context: Any = bpy.context
-    if (obj := _shown_rig(context)) and context.scene.motionwright.show_contacts:
-        if (record := record_of(obj)) and len(record.contacts):
-            _rings(obj, record, len(record.contacts), context.scene.frame_current, record.active_contact).draw()
+    obj = _shown_rig(context)
+    if context.scene.motionwright.show_contacts and (record := record_of(obj)) and len(record.contacts):
+        _rings(obj, record, len(record.contacts), context.scene.frame_current, record.active_contact).draw()
 
 
 def draw_body() -> None:
@@ -28,9 +27,7 @@ def draw_body() -> None:
     if (obj := _shown_rig(context)) and (outline := outlines.SHOWN.get(obj.name)):
         for name, sketch in _outlines(obj, id(outline.volumes)):
             bone = obj.pose.bones.get(name)
-            with gpu.matrix.push_pop():
-                gpu.matrix.multiply_matrix(obj.matrix_world @ bone.matrix if bone else obj.matrix_world)
-                sketch.draw()
+            sketch.draw_in(obj.matrix_world @ bone.matrix if bone else obj.matrix_world)
 
 
 def _shown_rig(context: Any) -> Any | None:
