@@ -29,7 +29,9 @@ def colour_the_words():
     view.use_text_antialiasing = view.use_text_render_subpixelaa = False
     widgets = [getattr(theme.user_interface, name) for name in dir(theme.user_interface) if name.startswith("wcol_")]
     for colours in (*widgets, theme.user_interface, theme.view_3d.space):
-        for part in {"text", "text_sel", "title", "panel_text", "panel_title"} & set(dir(colours)):
+        for part in {"text", "text_sel", "title", "panel_text", "panel_title", "button_text", "button_title"} & set(
+            dir(colours)
+        ):
             setattr(colours, part, INK)
 
 

@@ -94,4 +94,5 @@ def start(script):
         bpy.ops.wm.quit_blender()
 
     bpy.context.preferences.view.show_splash = bpy.context.preferences.view.use_save_prompt = False
+    bpy.context.preferences.use_preferences_save = False  # the next test starts in the same profile
     bpy.app.timers.register(step, first_interval=1, persistent=True)

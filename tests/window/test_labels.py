@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-SCREEN = 830, 11_800
+SCREEN = 830, 12_400
 LINE = 16  # pixels
 
 
