@@ -1,5 +1,6 @@
 """Full Rigify: retargeting beside Bake Action, releasing a drag, posing a frame, and what playing costs Blender."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -20,7 +21,7 @@ def bake(source: Any, rig: Any) -> float:
     bpy.ops.object.mode_set(mode="POSE")
     for bone in rig.pose.bones:
         (bone if hasattr(bone, "select") else bone.bone).select = bone.name in mapped
-    options = {"frame_start": 1, "frame_end": FRAMES, "only_selected": True, "visual_keying": True}
+    options: Any = {"frame_start": 1, "frame_end": FRAMES, "only_selected": True, "visual_keying": True}
     return seconds(lambda: bpy.ops.nla.bake(**options, bake_types={"POSE"}))
 
 
@@ -35,7 +36,7 @@ def measure() -> None:
     for entry in (-1, 0):
         place = np.array(rig.pose.bones[HAND].head) + np.array([0, 0, 0.1])
         options = {"entry": entry, "bone": HAND, "frame_start": FRAMES // 2, "location": place}
-        say("release s", seconds(lambda options=options: ops.drag(**options)))
+        say("release s", seconds(partial(ops.drag, **options)))
         say("read after it s", seconds(lambda: sights.of(rig)))
     puppet = module("operators.bridge.puppets").Puppet(take := sights.of(rig).take)
     poses = [take.clip.cut(frame, frame + 1) for frame in range(FRAMES)]

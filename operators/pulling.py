@@ -40,6 +40,7 @@ class PullOperator(MotionOperator):
     _pull: Any = None
     _region: Any = None  # where the button is held
     _is_released = False
+    _work: Work[Any]  # the set-up, and after the release the work itself
 
     def pull(self, context: Any) -> Work[Pull]:
         raise NotImplementedError

@@ -193,16 +193,16 @@ class ControlRig(PlainRig):
         corrects: bool = False,
     ) -> np.ndarray:
         """Sets the controls on some rows of the basis, and returns those on which that changed something."""
-        cells, (locations, turns) = np.ix_(rows, aiming.controls), aiming.channels(places, shown)
+        cells, (locations, turns) = (rows[:, None], aiming.controls), aiming.channels(places, shown)
         old_locations, old_turns = basis.locations[cells], basis.rotations[cells]
         turned = rot.angle(rot.relative(old_turns, turns)) > STILL
         moved = length(locations - old_locations) > UNMOVED * self.key_sizes[1]
         moved &= ~self.hierarchy.connected[aiming.controls]
-        is_changed = (turned | moved).any(axis=1)
+        is_changed = np.any(turned | moved, axis=1)
         # A channel changes on all frames or on none, but a frame that Blender has shown to be right stays.
         is_open = (is_changed if corrects else np.ones(len(rows), bool))[:, None, None]
-        basis.locations[cells] = np.where(is_open & moved.any(axis=0)[:, None], locations, old_locations)
-        basis.rotations[cells] = np.where(is_open & turned.any(axis=0)[:, None], turns, old_turns)
+        basis.locations[cells] = np.where(is_open & np.any(moved, axis=0)[:, None], locations, old_locations)
+        basis.rotations[cells] = np.where(is_open & np.any(turned, axis=0)[:, None], turns, old_turns)
         return rows[is_changed]
 
     def evaluated(self) -> np.ndarray:

@@ -93,6 +93,6 @@ class Linkage:
         carried = np.stack([moves[:, self._slots[parents]], moves[:, self._slots[targets]]])
         (head, aim), (own, theirs), _ = decompose(np.stack([ends, carried @ ends], axis=1))
         pointed = rot.multiply(rot.between(rot.rotate(own, axes), aim - head), own)
-        turn = rot.change(*rot.slerp(own, np.where(axes.any(axis=1)[:, None], pointed, theirs), influences))
+        turn = rot.change(*rot.slerp(own, np.where(np.any(axes, axis=1, keepdims=True), pointed, theirs), influences))
         pivot = shown[:, nodes][..., :3, 3]
         return compose(transform(carried[0], pivot) - rot.rotate(turn, pivot), turn, np.ones(3))

@@ -90,6 +90,9 @@ def build_of(obj: Any, keyed: Iterable[str]) -> int | None:
     None if other objects have a say in its pose.
     """
     drivers = obj.animation_data.drivers if obj.animation_data else ()
+    read = (target.id for driver in drivers for variable in driver.driver.variables for target in variable.targets)
+    if any(source not in (None, obj, obj.data) for source in read):
+        return None
     moving = {*keyed, *(driver.data_path for driver in drivers)}
     settings = _custom(obj, "") | _custom(obj.data, "data")
     for bone in obj.pose.bones:
@@ -114,14 +117,14 @@ def _custom(holder: Any, path: str) -> dict[str, Any]:
 
 def _plain(holder: Any, path: str, part: str = "") -> dict[str, Any]:
     """Its settings whose names have this part."""
-    return {f"{path}.{name}": getattr(holder, name) for name in _setting_names(type(holder), part)}
+    return {f"{path}.{name}": getattr(holder, name) for name in _setting_names(holder.bl_rna, part)}
 
 
 @cache
-def _setting_names(kind: Any, part: str) -> list[str]:
+def _setting_names(rna: Any, part: str) -> list[str]:
     return [
         prop.identifier
-        for prop in kind.bl_rna.properties
+        for prop in rna.properties
         if part in prop.identifier and prop.identifier not in ("active", "show_expanded")
         if not (prop.is_readonly or prop.type == "COLLECTION" or getattr(prop, "is_array", False))
     ]
