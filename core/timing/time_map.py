@@ -8,8 +8,10 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ..errors import MotionError, check_frame
+from ..spans import ease
 
 MOST_FRAMES = 1_000_000
+CATCHING_UP = 24  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,13 @@ class TimeMap:
         return float(np.interp(old, self.old, np.arange(len(self))))
 
     def reaching(self, last: int) -> "TimeMap":
-        """Stretched or squeezed by up to half a frame in all, so that its last frame shows this time."""
+        """With this time on its last frame. The last few make up the difference, and the rest keep their time."""
         if len(self) < 2 or last - self.old[-1] < 1e-6:
             return self
         end = len(self) - 1 + (last - self.old[-1]) / self.speeds[-1]
-        return TimeMap(np.interp(np.linspace(0, end, round(end) + 1), np.r_[: len(self), end], np.r_[self.old, last]))
+        frames = np.arange(round(end) + 1)
+        frames = frames + (end - frames[-1]) * ease(1 - frames[::-1] / min(CATCHING_UP, frames[-1]))
+        return TimeMap(np.interp(frames, np.r_[: len(self), end], np.r_[self.old, last]))
 
     @classmethod
     def steady(cls, frames: int, speed: float) -> "TimeMap":

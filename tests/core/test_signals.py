@@ -168,3 +168,15 @@ def test_an_opening_t_pose_is_a_cut_at_any_rate(name, step):
     clip = takes.real(f"cmu/{name}.bvh", 300)[0]
     assert Signals(clip.poses(slice(None, None, step))).unbroken()[1][0] == (0, 1)
     assert Signals(clip.poses(slice(1, None, step))).unbroken()[1][0][1] > 1
+
+
+@given(st.integers(3, 300), st.floats(0.2, 2))
+def test_a_map_reaches_the_last_frame_and_keeps_its_speed_until_near_it(frames, speed):
+    steady = TimeMap.steady(frames, speed)
+    reaching = steady.reaching(frames - 1)
+    kept = max(len(reaching) - 25, 1)
+    assert (
+        reaching.old[-1] == pytest.approx(frames - 1, abs=1e-5)
+        and abs(len(reaching) - 1 - (frames - 1) / speed) <= 0.5001
+    )
+    assert np.allclose(reaching.old[:kept], steady.old[:kept])
