@@ -149,25 +149,26 @@ def pick(settings: Any, _context: Any) -> None:
 
 
 def preview(_search: Any, context: Any) -> None:
-    previews.stop()
     obj, settings = context.active_object, context.scene.motionwright
+    earlier = previews.running("match", obj)
+    previews.stop()
     if not (settings.search.show_preview and 0 <= settings.active_match < len(settings.matches)):
         return
     if action_of(obj) and not MOTIONWRIGHT_OT_cut_out_matches.why_not(context):
         with suppress(MotionError):  # a list cannot report
-            found = _preview_of(obj, settings.matches[settings.active_match], settings.search.frame_start)
+            found = _preview_of(obj, settings.matches[settings.active_match], settings.search.frame_start, earlier)
             previews.start(found).show(context.scene.frame_current)
 
 
-def _preview_of(obj: Any, item: Any, first: int) -> previews.Preview:
-    """The match begins where and when the marked motion does."""
+def _preview_of(obj: Any, item: Any, first: int, earlier: previews.Preview | None) -> previews.Preview:
+    """The match begins where and when the marked motion does. An `earlier` preview saves reading the take again."""
     import numpy as np
 
     from ..core.family.parameters import stand_of
     from .bridge import matches
     from .bridge.hosts import Host
 
-    host, span = finish(Host.open(obj)), finish(matches.open_span(item, {}))
+    host, span = Host(earlier.take) if earlier else finish(Host.open(obj)), finish(matches.open_span(item, {}))
     own, body = host.take.clip, host.body
     clip = finish(matches.empty_library(host.take).excerpt(*span))
     first = min(max(first - own.start, 0), len(own) - 1)

@@ -304,3 +304,9 @@ def test_a_library_beyond_the_limit_is_refused_before_any_take_is_read(rig, read
     monkeypatch.setattr(stage.module("core.library.library"), "MOST_FRAMES", 20)
     with pytest.raises(RuntimeError, match="Add fewer"):
         ops.library_add(action="Walk", mirrored=True)
+
+
+def test_a_result_that_outlasts_the_scene_says_so(rig, capfd):
+    bpy.context.scene.frame_end = 40
+    ops.random_walk(seconds=2)
+    assert "frames 1 to 61 (the scene ends on 40)" in capfd.readouterr().out

@@ -206,7 +206,7 @@ def test_no_match_and_bad_ranges_say_so(walker, capfd):
         ops.build_family()
 
 
-def test_a_click_previews_a_match_without_keys(boxer):
+def test_a_click_previews_a_match_without_keys(boxer, monkeypatch):
     def hand():
         bpy.context.view_layer.update()
         return np.array(boxer.pose.bones["RightHand"].head)
@@ -215,6 +215,10 @@ def test_a_click_previews_a_match_without_keys(boxer):
     before, own = stage.state(), hand()
     settings().active_match = len(settings().matches) - 1
     assert settings().search.show_preview and np.abs(hand() - own).max() > 0.01 and stage.state() == before
+    last = hand()
+    monkeypatch.setattr(stage.module("operators.bridge.hosts").Host, "open", None)
+    settings().active_match -= 1
+    assert min(np.abs(hand() - other).max() for other in (own, last)) > 0.01
     settings().search.show_preview = False
     assert np.allclose(hand(), own, atol=1e-4)
 
