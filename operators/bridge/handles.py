@@ -71,8 +71,8 @@ def all_handles(sight: Sight, obj: Any, scene: Any) -> list[Handle]:
         found += [Handle("JOINT", sight.places[now, bone], bone, now) for bone in main_joints(sight)]
     found += [
         Handle("FOOTPRINT", sight.in_world(step.place), body.feet[step.foot].limb.end, step.frame)
-        for step in sight.steps
-        if body and step.stop > frames.start and step.start < frames.stop
+        for step in sight.steps_on(frames)
+        if body
     ]
     return found + [
         Handle("PATH", sight.places[frame, bone], bone, frame)

@@ -51,8 +51,8 @@ class Session:
         own = [entry for entry in self.entries if entry.is_used and sight.joint_of(entry.bone) == handle.bone]
         kind, frame, place, covered = "PLACE", handle.frame, handle.place, range(handle.frame, handle.frame + 1)
         is_pinned = any(e.kind == "PLACE" and e.frame_start <= clip.start + frame <= e.frame_end for e in own)
-        for step in sight.steps if body and not is_pinned else ():
-            if body.feet[step.foot].limb.end == handle.bone and step.start <= handle.frame < step.stop:
+        for step in sight.steps_on(covered) if body and not is_pinned else ():
+            if body.feet[step.foot].limb.end == handle.bone:
                 kind, frame, place = "FOOTPRINT", step.frame, sight.in_world(step.place)
                 covered = range(step.start, step.stop)
         for entry in own:

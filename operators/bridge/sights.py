@@ -75,6 +75,16 @@ class Sight:
 
         return Plan(self.take.clip, self.take.body).steps if self.take.body else []
 
+    def steps_on(self, frames: range) -> "list[Step]":
+        starts, stops = self._step_spans
+        return [self.steps[index] for index in ((stops > frames.start) & (starts < frames.stop)).nonzero()[0]]
+
+    @cached_property
+    def _step_spans(self) -> "np.ndarray":
+        import numpy as np
+
+        return np.array([[step.start for step in self.steps], [step.stop for step in self.steps]])
+
     def joint_of(self, name: str) -> int | None:
         if name not in self.joints:
             self.joints[name] = self.take.rig.joint_of(name)

@@ -58,7 +58,7 @@ class Traces:
 
     def footprints(self) -> np.ndarray:
         sight, session = self.sight, self.sight.session
-        steps = [step for step in sight.steps if step.stop > self.frames.start and step.start < self.frames.stop]
+        steps = sight.steps_on(self.frames)
         if not (steps and self.body):
             return _flat(np.zeros(0))
         places, ahead = np.array([step.place for step in steps]), np.array([step.ahead for step in steps])
