@@ -117,7 +117,8 @@ def paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
     """Text that is wrapped to the sidebar."""
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for count, line in enumerate(textwrap.wrap(text, max(letters_across() - (7 if icon == "NONE" else 11), 12))):
+    width = max(letters_across() - (7 if icon == "NONE" else 11), 12)
+    for count, line in enumerate(line for part in text.split("\n") for line in textwrap.wrap(part, width)):
         column.label(text=line, icon=icon if not count or icon == "NONE" else "BLANK1")
 
 

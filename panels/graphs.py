@@ -191,10 +191,7 @@ class MOTIONWRIGHT_PT_build_graph(_GraphTool):
         layout.prop(graph, "metric")
         button(layout, "build_graph", icon="NODETREE")
         if graph.summary:
-            column = layout.column(align=True)
-            column.scale_y = 0.8
-            for line in graph.summary.split("\n"):
-                column.label(text=line)
+            paragraph(layout, graph.summary)
             full_width(layout, graph, "show_graph")
 
 

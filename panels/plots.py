@@ -4,7 +4,7 @@ from typing import Any
 
 from .drawing import ui_scale
 
-LEFT, TOP = 24, 135  # pixels at a scale of 1
+LEFT, TOPS = 24, {"VIEW_3D": 135, "GRAPH_EDITOR": 55}  # pixels at a scale of 1
 BACKDROP = (0.08, 0.08, 0.08, 0.9)
 
 
@@ -17,4 +17,8 @@ def covered(context: Any, kind: str) -> int:
 def corner(context: Any, below: float = 0) -> tuple[float, float, float]:
     """The left and top of a plot, and the scale of the interface. The bottom of an editor is the redo panel's."""
     scale = ui_scale()
-    return covered(context, "TOOLS") + LEFT * scale, context.region.height - (TOP + below) * scale, scale
+    return (
+        covered(context, "TOOLS") + LEFT * scale,
+        context.region.height - (TOPS[context.area.type] + below) * scale,
+        scale,
+    )

@@ -93,7 +93,7 @@ class MOTIONWRIGHT_PT_family(SidebarPanel):
             and (item := listing(layout, "families", families, "built", "active", "", "remove_family", 2))
         ):
             return
-        paragraph(layout, item.summary)
+        paragraph(layout, item.summary.replace(", ", "\n", 1))
         if item.parameter == "FUNCTION":
             for index in range(item.size):
                 layout.prop(item, "value", index=index, text="" if index else "Value")

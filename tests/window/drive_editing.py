@@ -85,8 +85,9 @@ def script():
         take.is_used = take.name in ("Stroll", "Turn Left")
     with here():
         stage.ops.build_family(parameter="TURN", examples="LIBRARY")
-    for panel in panels.CLASSES:
-        if issubclass(panel, bpy.types.Panel) and panel.__name__ not in facts["drawn"]:
+    filled = [panel for panel in panels.CLASSES if issubclass(panel, bpy.types.Panel) and "fill" in vars(panel)]
+    for panel in filled:
+        if panel.__name__ not in facts["drawn"]:
             yield from show_only(panel.bl_label)
             area.tag_redraw()
             yield 0.3
@@ -120,7 +121,7 @@ def script():
     while window.modal_operators:
         yield 0.1
     facts["frames_after_dialog"] = len(stage.frames(long_walk))
-    facts["panels"] = [panel.__name__ for panel in panels.CLASSES if issubclass(panel, bpy.types.Panel)]
+    facts["panels"] = [panel.__name__ for panel in filled]
     facts["finite"] = bool(np.isfinite(stage.track(rig, times=[9])).all() and settings.source)
 
 

@@ -16,7 +16,8 @@ def test_no_label_is_cut_off_but_the_last_which_is_meant_to_be(run, state):
     red, green, blue = np.frombuffer(data, np.uint8).reshape(*map(int, size.split()[::-1]), 3).T
     is_ink = np.minimum(red, blue) > green.astype(np.int16) + 40
     narrow, wide = (is_ink[left:right].sum(axis=0) for left, right in run["columns"])
-    rows, last = np.flatnonzero(narrow != wide), np.flatnonzero(wide)[-1]
+    # A lost letter changes many rows, and the soft edge of an icon one.
+    rows, last = np.flatnonzero(np.convolve(narrow != wide, np.ones(5), "same") >= 3), np.flatnonzero(wide)[-1]
     assert len(rows) and last < len(wide) - 100, "the panels must show, to the last"
     assert rows[rows < last - LINE].tolist() == [], "rows of the picture, from its top"
 
