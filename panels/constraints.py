@@ -18,11 +18,11 @@ class MOTIONWRIGHT_UL_constraints(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]
         layout.use_property_split = False
         row, is_missed = layout.row(align=True), item.is_used and bool(item.trouble)
-        name = row.split(factor=0.62, align=True)
-        name.alert, name.active = is_missed, item.is_used
+        name, rest = row.row(), row.row(align=True)
+        name.alert, name.active, rest.alignment = is_missed, item.is_used, "RIGHT"
         name.label(text=entries.subject(item), icon="ERROR" if is_missed else _ICONS[item.kind])
-        name.label(text=str(item.frame_start))
-        row.prop(item, "is_used", text="")
+        rest.label(text=str(item.frame_start))
+        rest.prop(item, "is_used", text="")
 
 
 def _is_shown(item: Any, name: str) -> bool:

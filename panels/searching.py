@@ -34,9 +34,8 @@ def _take_of(match: Any) -> str:
 class MOTIONWRIGHT_UL_matches(Rows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "is_used", text="")
-        split = row.split(factor=0.46)
-        split.label(text=_take_of(item))
-        figures = split.row(align=True)
+        row.label(text=_take_of(item))
+        figures = row.row(align=True)
         figures.alignment = "RIGHT"
         figures.label(text=f"{item.frame_start}   {item.likeness:.0%}")
 
