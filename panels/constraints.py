@@ -18,7 +18,7 @@ class MOTIONWRIGHT_UL_constraints(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]
         layout.use_property_split = False
         row, is_missed = layout.row(align=True), item.is_used and bool(item.trouble)
-        name, rest = row.row(), row.row(align=True)
+        name, rest = row.row(), row.row()
         name.alert, name.active, rest.alignment = is_missed, item.is_used, "RIGHT"
         name.label(text=entries.subject(item), icon="ERROR" if is_missed else _ICONS[item.kind])
         rest.label(text=str(item.frame_start))
