@@ -94,7 +94,7 @@ def button(layout: Any, name: str, *groups: Any, text: str | None = None, icon: 
     """An operator that takes its options from the panel's own properties of the same names."""
     options = layout.operator(f"motionwright.{name}", icon=icon, **({} if text is None else {"text": text}))
     for group in groups:
-        for key in _shared_options(name, type(group), getattr(group, "use_range", True)):
+        for key in _shared_options(name, group.__class__, getattr(group, "use_range", True)):
             setattr(options, key, getattr(group, key))
     for key, value in values.items():
         setattr(options, key, value)
