@@ -6,7 +6,7 @@ import bpy
 
 from ..operators.bridge import entries
 from ..operators.bridge.stored.constraints import KINDS, PARTS, SETTINGS
-from ..operators.constraints import CYCLING
+from ..operators.cycling import CYCLING
 from .base import SidebarPanel, ToolMenu, button, full_width, listing, paragraph
 from .memory import remembered
 

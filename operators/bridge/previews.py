@@ -10,7 +10,6 @@ from . import actions
 
 if TYPE_CHECKING:
     from ...core.clip import Clip
-    from .channels import Basis
     from .takes import Take
 
 
@@ -23,7 +22,7 @@ class Preview:
     pose_at: Callable[[int], "Clip"]
     action: str = ""
     posed: frozenset[int] = frozenset()
-    last: "tuple[int, Basis] | None" = None
+    last_frame: int | None = None
 
     def show(self, frame: int, as_keyed: bool = False, corrects: bool = False) -> None:
         """One that `corrects` a control rig asks Blender what became of the last pose, so repeated calls close in."""
@@ -37,12 +36,12 @@ class Preview:
         before = self.take.reading.picked(np.array([index]), clip)
         if as_keyed:
             basis = before.basis
-        elif corrects and isinstance(rig, ControlRig) and self.last and self.last[0] == frame:
+        elif corrects and isinstance(rig, ControlRig) and self.last_frame == frame:
             bpy.context.view_layer.update()
-            basis = rig.pose_basis(before, self.pose_at(index), (self.last[1], rig.evaluated()))
+            basis = rig.pose_basis(before, self.pose_at(index), rig.evaluated())
         else:
             basis = rig.pose_basis(before, self.pose_at(index))
-        self.last = frame, basis
+        self.last_frame = frame
         changed = np.any(channels.differences(before.basis, basis, rig.key_sizes), axis=(0, 1))
         self.posed |= set(np.flatnonzero(changed).tolist())
         channels.show(rig.nodes, basis, sorted(self.posed))

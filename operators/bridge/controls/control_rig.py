@@ -146,10 +146,10 @@ class ControlRig(PlainRig):
         self.shortfall = shortfall(self, self.description, dict(zip(aiming.placed, gaps.T, strict=True)), clip.start)
         return basis
 
-    def pose_basis(self, before: Reading, clip: Clip, last: tuple[Basis, np.ndarray] | None = None) -> Basis:
-        """`last` is an earlier answer for the same frame, with the bones that Blender made of it, to correct it by."""
+    def pose_basis(self, before: Reading, clip: Clip, shown: np.ndarray | None = None) -> Basis:
+        """`shown` is what Blender made of an earlier answer for the same frame, to correct it by."""
         aiming, basis, rows = self._aiming(clip), before.basis.copy(), np.flatnonzero(self._edited(before.clip, clip))
-        shown = last[1] if last else self.shown(before)
+        shown = self.shown(before) if shown is None else shown
         self.place_object(before, clip, basis)
         self._aim(aiming, self._places(aiming, before, clip)[rows], shown[rows], basis, rows)
         return basis

@@ -145,7 +145,10 @@ class TakeRecord(PropertyGroup):
     companions: CollectionProperty(type=Companion)
 
     contacts: CollectionProperty(type=ContactItem)
-    active_contact: IntProperty(name="Contact", description="The contact shown below the list")
+    # Any update function makes Blender redraw the viewport, where the contact has a ring.
+    active_contact: IntProperty(
+        name="Contact", description="The contact shown below the list", update=lambda _record, _context: None
+    )
     contacts_edited: BoolProperty(description="The artist changed the contacts, so they are never detected afresh")
 
     warp: PointerProperty(type=WarpSettings)
