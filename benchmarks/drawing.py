@@ -120,7 +120,7 @@ def redraws(is_playing: bool) -> Generator[float, None, dict[str, float]]:
 def measure(view: Callable) -> Iterator[Any]:
     with view():
         bpy.ops.wm.tool_set_by_id(name="motionwright.drag_tool")
-        module("operators.bridge.sights").of(context.object)
+        module("operators.bridge.live.sights").of(context.object)
     still = yield from redraws(False)
     playing = yield from redraws(True)
     say("Part", "still ms", "playing ms")

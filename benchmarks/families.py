@@ -9,7 +9,7 @@ from benchmarks import scenes
 from benchmarks.scenes import DATA, finish, module, ops, say
 from benchmarks.searching import seconds
 
-families, reaching = module("operators.bridge.families"), module("core.family.reaching")
+families, reaching = module("operators.bridge.library.families"), module("core.family.reaching")
 Family, Source = module("core.family.family").Family, module("core.blend.source").Source
 plant, pulls = module("core.feet.planting").plant, module("operators.shared.pulls")
 length = module("core.vectors").length

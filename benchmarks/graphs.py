@@ -15,8 +15,8 @@ from benchmarks import scenes
 from benchmarks.scenes import finish, module, ops, say
 
 FPS = 60
-library, graphs, files = (module(f"operators.bridge.{name}") for name in ("library", "graphs", "library_takes"))
-packing, hosts = module("core.library.packing"), module("operators.bridge.other_takes")
+library, graphs, files = (module(f"operators.bridge.library.{name}") for name in ("library", "graphs", "library_takes"))
+packing, hosts = module("core.library.packing"), module("operators.bridge.new_takes")
 
 
 def timed(call: Any, **options: Any) -> float:
@@ -49,9 +49,9 @@ def steering(rig: Any) -> tuple[float, float, float]:
     """Seconds to get ready, and the mean and the 99th percentile of a frame in ms, with the rig posed."""
     start, wish = time.process_time(), module("core.graph.wishes").Wish
     host = finish(hosts.open_host(rig))
-    opened, spot = finish(graphs.open_graph(host)), module("operators.bridge.results").spot_of(host, 1)
+    opened, spot = finish(graphs.open_graph(host)), module("operators.bridge.library.results").spot_of(host, 1)
     driver = finish(module("core.graph.steering").GraphDriver.prepare(opened.graph, opened.library, spot))
-    puppet, ready = module("operators.bridge.puppets").Puppet(host), time.process_time() - start
+    puppet, ready = module("operators.bridge.library.puppets").Puppet(host), time.process_time() - start
     costs = [
         1000 * timed(lambda n=n: puppet.show(driver.advance(wish(n // 90 * 110, driver.labels[n // 400 % 2]))))
         for n in range(1200)

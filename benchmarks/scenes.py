@@ -22,7 +22,7 @@ def module(name: str) -> Any:
 
 finish, actions, files, takes = (
     module("core.work").finish,
-    *(module(f"operators.bridge.{n}") for n in ("actions", "files", "takes")),
+    *(module(f"operators.bridge.{n}") for n in ("curves.actions", "exchange.files", "takes")),
 )
 
 

@@ -32,10 +32,10 @@ def real_library() -> Any:
     scene.render.fps = FPS
     for folder in FOLDERS:
         ops.library_add_files(directory=str(DATA / folder))
-    lengths = np.cumsum([len(entry) for entry in finish(module("operators.bridge.library").open_library())])
+    lengths = np.cumsum([len(entry) for entry in finish(module("operators.bridge.library.library").open_library())])
     for item in scene.motionwright.library.takes[int(np.searchsorted(lengths, FRAMES)) + 1 :]:
         item.is_used = False
-    return finish(module("operators.bridge.library").open_library())
+    return finish(module("operators.bridge.library.library").open_library())
 
 
 def tenfold(library: Any) -> Any:

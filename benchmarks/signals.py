@@ -18,7 +18,7 @@ def animated(frames: int) -> Any:
     scenes.clear()
     source, rig = scenes.take("skeletons/neuron/freya_edit.bvh", frames), scenes.character("m2m-sample-rig.glb")
     ops.retarget(source=source.name)
-    random, keys = np.random.default_rng(0), module("operators.bridge.keys")
+    random, keys = np.random.default_rng(0), module("operators.bridge.curves.keys")
     for curve in (curve for curve in scenes.actions.curves_of(rig) if "rotation" in curve.data_path):
         times = np.arange(frames) + 1.0
         keys.write(curve, times, keys.sample(curve, times) + random.normal(0, 0.001, frames))

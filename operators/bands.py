@@ -8,7 +8,7 @@ from bpy.props import EnumProperty
 from ..core.errors import MotionError
 from ..core.work import Work, finish
 from .bridge import previews
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.options import BAND_NAMES, BAND_PRESETS, band_gains
 from .runner import QuickOperator
 from .signals import ValueOperator

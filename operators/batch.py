@@ -10,7 +10,7 @@ from bpy.props import EnumProperty, StringProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work, finish
-from .bridge import actions
+from .bridge.curves import actions
 from .bridge.originals import why_not_editable
 from .bridge.stored.library import RELATIVE_PATH
 from .bridge.stored.options import BATCH_OUTPUTS, RetargetOptions
@@ -48,7 +48,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if self.takes == "FOLDER" and not self.directory:
-            return self.ask(context, for_folder=True)
+            return self.ask(context, for_files=True)
         return super().invoke(context, event)
 
     def work(self, context: Any) -> Work[str]:
@@ -102,7 +102,8 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
 
     def _sources(self, source: Any, targets: list[Any]) -> list[tuple[str, AbstractContextManager[Any]]]:
         """Each take's name, and a block within which a rig plays it."""
-        from .bridge import files, other_takes
+        from .bridge import other_takes
+        from .bridge.exchange import files
 
         if source is None:
             return [(path.name, _in_file(path)) for path in files.takes_in(Path(bpy.path.abspath(self.directory)))]
@@ -115,7 +116,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
 
 @contextmanager
 def _in_file(path: Path) -> Iterator[Any]:
-    from .bridge import files
+    from .bridge.exchange import files
 
     with files.borrowed(path) as imported:
         yield imported.rig

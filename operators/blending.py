@@ -9,7 +9,7 @@ from bpy.props import FloatProperty
 from ..core.errors import MotionError
 from ..core.work import Work, finish, stage
 from .bridge import previews, weights
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.blending import BlendOptions, blend_weight
 from .choosing import TakeOperator, action_name, chosen_takes, matches_text
 from .runner import QuickOperator

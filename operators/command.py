@@ -52,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(words: list[str]) -> int:
     """0 if every take is done, 1 if any failed, and 2 if none could be tried."""
-    from .bridge import files
+    from .bridge.exchange import files
     from .shared.conversion import Conversion
 
     try:

@@ -39,10 +39,10 @@ class MOTIONWRIGHT_OT_go_back(_OriginalOperator):
     bl_label = "Go Back"
 
     def run(self, context: Any) -> str:
-        from .bridge import other_takes
+        from .bridge import new_takes
 
         name, preview = originals.go_back(context.active_object), context.scene.motionwright.graph.preview
-        if preview and preview.name == name and other_takes.is_untouched(preview) and preview.users <= 2:
+        if preview and preview.name == name and new_takes.is_untouched(preview) and preview.users <= 2:
             bpy.data.actions.remove(preview)
             return "Back to the original"
         return f'Back to the original. The edit is kept as "{name}"'

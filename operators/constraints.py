@@ -48,7 +48,8 @@ class MOTIONWRIGHT_OT_pin(MotionOperator):
     def work(self, context: Any) -> Work[str]:
         from math import isfinite
 
-        from .bridge import goals, originals, records, renames, takes
+        from .bridge import originals, records, renames, takes
+        from .bridge.live import goals
 
         obj = context.active_object
         take = yield from takes.open_motion(obj)
@@ -99,7 +100,7 @@ class MOTIONWRIGHT_OT_add_constraint(MotionOperator):
         return next(kind[2] for kind in KINDS if kind[0] == options.kind) if options.is_property_set("kind") else ""
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import new_entries, sights
+        from .bridge.live import new_entries, sights
         from .shared import solving
 
         obj = context.active_object

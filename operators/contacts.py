@@ -7,7 +7,7 @@ from bpy.props import EnumProperty, IntProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.take import KINDS, PARTS
 from .runner import MotionOperator, QuickOperator
 from .wording import counted

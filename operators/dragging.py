@@ -9,9 +9,10 @@ from mathutils import Vector
 
 from ..core.errors import MotionError
 from ..core.work import Work
-from .bridge import entries, previews, sights
-from .bridge.actions import action_of
-from .bridge.pointing import AXES, Pointer
+from .bridge import entries, previews
+from .bridge.curves.actions import action_of
+from .bridge.live import sights
+from .bridge.live.pointing import AXES, Pointer
 from .bridge.stored.constraints import KINDS
 from .pulling import PullOperator
 
@@ -26,7 +27,7 @@ KEYS = (
 
 
 def handle_under(context: Any, sight: Any, mouse: tuple[float, float]) -> Any | None:
-    from .bridge import handles
+    from .bridge.live import handles
 
     found = handles.all_handles(sight, context.active_object, context.scene)
     return handles.pick(found, context.region, context.region_data, mouse, REACH * context.preferences.system.ui_scale)
@@ -76,7 +77,7 @@ class MOTIONWRIGHT_OT_drag(PullOperator):
         return message
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        from .bridge.sessions import Session
+        from .bridge.live.sessions import Session
 
         if (
             context.region_data is None

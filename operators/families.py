@@ -9,7 +9,7 @@ from bpy.props import StringProperty
 from ..core.errors import MotionError
 from ..core.work import Work, finish, stage
 from .bridge import previews
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.library import name_of
 from .bridge.stored.search import FAMILY_VERSION, PARAMETERS, VALUES, BuildOptions, ExampleOptions, with_values
 from .pulling import Pull, PullOperator
@@ -20,7 +20,7 @@ from .wording import millimetres
 if TYPE_CHECKING:
     import numpy as np
 
-    from .bridge.families import Opened
+    from .bridge.library.families import Opened
 
 _SPAN = ("name", "uid", "action", "rig", "frame_start", "frame_end")
 MOST_NOTES = 4
@@ -38,7 +38,7 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.family.examples import MOST
-        from .bridge import families
+        from .bridge.library import families
 
         host = yield from stage(families.Host.open(context.active_object), 0, 0.05)
         examples = self._examples(context)
@@ -63,7 +63,7 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
 
     def _examples(self, context: Any) -> list[Any]:
         from ..core.family.examples import MOST
-        from .bridge import library
+        from .bridge.library import library
 
         if self.examples == "MATCHES":
             return ticked_matches(context)
@@ -106,7 +106,7 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
 
     def opened(self, context: Any) -> Work[tuple[Any, "Opened", "np.ndarray"]]:
         """With the goal: the operator's own if it has one, else the family's."""
-        from .bridge import families
+        from .bridge.library import families
 
         host = yield from stage(families.Host.open(context.active_object), 0, 0.1)
         item = families.find_item(self.family)

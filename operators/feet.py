@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty, IntProperty
 
 from ..core.work import Work, stage
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.options import EasedRangeOptions
 from .forms import FormOperator
 from .runner import MotionOperator, QuickOperator

@@ -28,8 +28,10 @@ class MOTIONWRIGHT_OT_find_bones(MotionOperator):
     )
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import actions, bone_maps, skins, takes
+        from .bridge import bone_maps, takes
         from .bridge.adapters import rig_for
+        from .bridge.curves import actions
+        from .bridge.rigs import skins
 
         obj = armature_named(self.rig or getattr(context.active_object, "name", ""))
         if obj.library or obj.mode == "EDIT":
@@ -174,7 +176,7 @@ class MOTIONWRIGHT_OT_save_preset(QuickOperator, ExportHelper):  # type: ignore[
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Any) -> str:
-        from .bridge import presets
+        from .bridge.exchange import presets
 
         path, settings = Path(bpy.path.abspath(self.properties.filepath)), context.scene.motionwright
         presets.save(path, context.active_object, settings.source, settings.retarget)
@@ -191,7 +193,7 @@ class MOTIONWRIGHT_OT_load_preset(QuickOperator, ImportHelper):  # type: ignore[
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Any) -> str:
-        from .bridge.presets import Preset
+        from .bridge.exchange.presets import Preset
 
         obj, settings = context.active_object, context.scene.motionwright
         preset = Preset(Path(bpy.path.abspath(self.properties.filepath)), obj, settings.retarget)

@@ -20,7 +20,7 @@ class MOTIONWRIGHT_OT_build_graph(MotionOperator):
     needs = None
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import graphs
+        from .bridge.library import graphs
 
         opened = yield from graphs.open_graph(None)
         opened.remember()
@@ -43,7 +43,7 @@ class MOTIONWRIGHT_OT_list_transitions(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.graph.diagram import best_between_takes
-        from .bridge import graphs, library
+        from .bridge.library import graphs, library
 
         item = highlighted(library.settings().takes, library.settings().active_take, "take")
         opened = yield from graphs.open_graph(None)
@@ -66,7 +66,7 @@ class MOTIONWRIGHT_OT_preview_transition(MotionOperator):
         from ..core.compare.poses import likeness
         from ..core.graph.planting import planted
         from ..core.graph.routes import drafted, setting_off
-        from .bridge import results
+        from .bridge.library import results
         from .shared import synthesis
 
         stored, start = context.scene.motionwright.graph, context.scene.frame_current

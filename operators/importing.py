@@ -34,10 +34,12 @@ class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
     )
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        return self.ask(context, for_folder=True)
+        return self.ask(context, for_files=True)
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import actions, files, scenes
+        from .bridge import scenes
+        from .bridge.curves import actions
+        from .bridge.exchange import files
 
         before, is_first = scenes.Snapshot(), not bpy.data.actions
         if (path := Path(bpy.path.abspath(self.properties.filepath))).is_dir():

@@ -7,7 +7,7 @@ from bpy.props import EnumProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work, stage
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.blending import MetricOptions, TransitionOptions
 from .choosing import TakeOperator, action_name
 from .runner import MotionOperator, QuickOperator
@@ -65,14 +65,14 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
 
         from ..core.blend.transitions import Bridge, best_bridge, chained, with_room
         from ..core.clip import Marker
-        from .bridge import other_takes
+        from .bridge import new_takes, other_takes
         from .shared import mixes
 
         obj, settings = context.active_object, context.scene.motionwright.sequence
         items = list(settings.takes)
         if len(items) < 2 or not all(item.action for item in items):
             raise MotionError("Give the Sequence list at least two rows, and a take in each")
-        mixer = mixes.Mixer((yield from stage(other_takes.open_host(obj), 0, 0.1)), settings.metric)
+        mixer = mixes.Mixer((yield from stage(new_takes.open_host(obj), 0, 0.1)), settings.metric)
         opened = {}
         for number, action in enumerate(wanted := list(dict.fromkeys(item.action for item in items))):
             work = mixer.other(action)
@@ -100,7 +100,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
         mixer.take.rig.check_size(range(frames + len(sources[-1]) - ways[-1].enter))
         clip, report = yield from stage(mixer.planted(chained(sources, ways)), 0.5, 0.8)
         clip = replace(clip, start=context.scene.frame_start, markers=tuple(sorted({*clip.markers, *markers})))
-        yield from stage(other_takes.give(mixer.take, clip, "Sequence", settings.result), 0.8, 1)
+        yield from stage(new_takes.give(mixer.take, clip, "Sequence", settings.result), 0.8, 1)
         settings.result = action_of(obj)
         self.warn(*warnings, *report.warnings)
         worst = mixes.match_note(max(way.distance for way in ways))

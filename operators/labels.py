@@ -22,8 +22,8 @@ class MOTIONWRIGHT_OT_add_label(QuickOperator):
     frame_end: IntProperty(name="End", description="Last frame")
 
     def run(self, context: Any) -> str:
-        from .bridge import library
-        from .bridge.library_takes import take_of
+        from .bridge.library import library
+        from .bridge.library.library_takes import take_of
 
         item = highlighted(library.settings().takes, library.settings().active_take, "take")
         entry, span = finish(library.open_entry(take_of(item), item.is_mirrored)), (self.frame_start, self.frame_end)
@@ -55,8 +55,8 @@ class MOTIONWRIGHT_OT_suggest_labels(MotionOperator):
     needs = None
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import library
-        from .bridge.library_takes import take_of
+        from .bridge.library import library
+        from .bridge.library.library_takes import take_of
 
         item = highlighted(library.settings().takes, library.settings().active_take, "take")
         entry = yield from library.open_entry(take_of(item), item.is_mirrored)

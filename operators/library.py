@@ -1,6 +1,5 @@
 """Adding takes to the library, removing them and looking at them."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from bpy.props import BoolProperty, CollectionProperty, StringProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work, stage
-from .bridge import unchanged
+from .bridge.library import FORGETTERS, unchanged
 from .bridge.stored.library import RELATIVE_PATH, highlighted
 from .runner import MotionOperator, QuickOperator
 from .wording import counted
@@ -27,7 +26,7 @@ class _Adding(MotionOperator):
     def added(self, sources: list[Any]) -> Work[str]:
         """Each of `sources` is a function that gives some takes. Unless all fail, one that does is only named."""
         from ..core.library.library import MOST_FRAMES
-        from .bridge import library
+        from .bridge.library import library
 
         library.settings()
         found, errors = [], []
@@ -73,8 +72,9 @@ class MOTIONWRIGHT_OT_library_add(_Adding):
     )
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import actions, other_takes
-        from .bridge.library_takes import ActionTake
+        from .bridge import other_takes
+        from .bridge.curves import actions
+        from .bridge.library.library_takes import ActionTake
 
         active = context.active_object
         rigs = [obj for obj in dict.fromkeys([active, *context.selected_objects]) if obj and obj.type == "ARMATURE"]
@@ -103,11 +103,11 @@ class MOTIONWRIGHT_OT_library_add_files(_Adding):
     filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        return self.execute(context) if bpy.app.background else self.ask(context, for_folder=True)
+        return self.execute(context) if bpy.app.background else self.ask(context, for_files=True)
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import files
-        from .bridge.library_takes import takes_in_file
+        from .bridge.exchange import files
+        from .bridge.library.library_takes import takes_in_file
 
         if not self.directory:
             raise MotionError("Choose a folder of takes")
@@ -126,7 +126,7 @@ class MOTIONWRIGHT_OT_library_remove(QuickOperator):
     all: BoolProperty(name="All", description="Empty the library", options={"SKIP_SAVE"})
 
     def run(self, context: Any) -> str:
-        from .bridge import library
+        from .bridge.library import library
 
         stored, graph = library.settings(), context.scene.motionwright.graph
         for _ in range(max(len(stored.takes), 1) if self.all else 1):
@@ -151,10 +151,11 @@ class MOTIONWRIGHT_OT_library_show(MotionOperator):
     bl_label = "Play on Rig"
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import library, other_takes, results
+        from .bridge import new_takes
+        from .bridge.library import library, results
 
         item = highlighted(library.settings().takes, library.settings().active_take, "take")
-        host = yield from stage(other_takes.open_host(context.active_object), 0, 0.1)
+        host = yield from stage(new_takes.open_host(context.active_object), 0, 0.1)
         takes = yield from stage(library.open_library(host, [item]), 0.1, 0.3)
         source = yield from stage(takes.source(takes[0]), 0.3, 0.7)
         yield from stage(results.preview(host, source.clip, takes[0].first), 0.7, 1)
@@ -163,9 +164,8 @@ class MOTIONWRIGHT_OT_library_show(MotionOperator):
 
 @bpy.app.handlers.persistent
 def _file_closed(*_arguments: Any) -> None:
-    for name in ("library", "graphs", "webs", "families", "pose_books"):
-        if module := sys.modules.get(f"{__package__}.bridge.{name}"):
-            module.forget()
+    for forget in FORGETTERS:
+        forget()
 
 
 HANDLERS = [("load_pre", _file_closed), *unchanged.HANDLERS]

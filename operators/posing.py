@@ -73,9 +73,10 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         """Makes the take pass through the pose that the rig shows. Returns the miss that is left, and how."""
         import numpy as np
 
-        from .bridge import channels, entries
-        from .bridge.remaking import work_out
-        from .bridge.warps import WarpedTake
+        from .bridge import entries
+        from .bridge.curves import channels
+        from .bridge.live.remaking import work_out
+        from .bridge.live.warps import WarpedTake
 
         frame, body = context.scene.frame_current, pull.host.body
         bone, how = body.skeleton.names[pull.poser.limb.end], ", as a warp key"

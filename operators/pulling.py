@@ -8,7 +8,7 @@ import bpy
 from ..core.errors import MotionError
 from ..core.work import Work
 from .bridge import notes, previews
-from .bridge.pointing import Mouse
+from .bridge.live.pointing import Mouse
 from .runner import SLICE, MotionOperator
 
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}

@@ -7,7 +7,7 @@ from bpy.props import StringProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work, stage
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.originals import why_not_editable
 from .bridge.stored.options import RetargetOptions
 from .runner import MotionOperator

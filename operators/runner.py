@@ -103,9 +103,9 @@ class MotionOperator(QuickOperator):
             return self.execute(context)
         return self.ask(context) if self.asks_first else self._start(context)
 
-    def ask(self, context: Any, for_folder: bool = False) -> set[Any]:
+    def ask(self, context: Any, for_files: bool = False) -> set[Any]:
         self._is_asking = True
-        if not for_folder:
+        if not for_files:
             return context.window_manager.invoke_props_dialog(self)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}

@@ -9,7 +9,7 @@ from bpy.props import EnumProperty, FloatProperty
 from ..core.errors import MotionError
 from ..core.work import Work, finish, stage
 from .bridge import previews
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.search import SearchOptions
 from .runner import MotionOperator, QuickOperator
 from .wording import counted
@@ -24,7 +24,7 @@ class MOTIONWRIGHT_OT_find_similar(SearchOptions, MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.search.finding import MOST, find
-        from .bridge import library, matches, webs
+        from .bridge.library import library, matches, webs
 
         obj, settings = context.active_object, context.scene.motionwright
         takes, own = yield from stage(matches.searched(obj), 0, 0.4)
@@ -126,10 +126,11 @@ class MOTIONWRIGHT_OT_cut_out_matches(MotionOperator):
     )
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import library, matches, other_takes
+        from .bridge import new_takes
+        from .bridge.library import library, matches
 
         items, opened, spans = ticked_matches(context), dict[Any, Any](), []
-        host = yield from stage(other_takes.open_host(context.active_object), 0, 0.1)
+        host = yield from stage(new_takes.open_host(context.active_object), 0, 0.1)
         takes = matches.empty_library(host)
         for index, item in enumerate(items):
             with matches.named(item):
@@ -165,8 +166,8 @@ def _preview_of(obj: Any, item: Any, first: int, earlier: previews.Preview | Non
     import numpy as np
 
     from ..core.family.parameters import stand_of
-    from .bridge import matches
-    from .bridge.hosts import Host
+    from .bridge.library import matches
+    from .bridge.library.hosts import Host
 
     host, span = Host(earlier.take) if earlier else finish(Host.open(obj)), finish(matches.open_span(item, {}))
     own, body = host.take.clip, host.body

@@ -34,7 +34,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         import numpy as np
 
         from ..core.family.series import series
-        from .bridge import families
+        from .bridge.library import families
         from .shared import mixes, reports, synthesis
 
         host = yield from stage(families.Host.open(context.active_object), 0, 0.05)

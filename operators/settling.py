@@ -5,8 +5,9 @@ from typing import Any
 
 import bpy
 
-from .bridge import previews, renames, sights
-from .bridge.actions import action_of
+from .bridge import previews, renames
+from .bridge.curves.actions import action_of
+from .bridge.live import sights
 from .bridge.originals import why_not_editable
 
 SETTLED = 0.3  # seconds

@@ -26,7 +26,7 @@ class ValueOperator(options.ScopeOptions, FormOperator):
         raise NotImplementedError
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import keys
+        from .bridge.curves import keys
 
         with keys.read_once():
             return (yield from self._edit_take(context))
@@ -190,7 +190,8 @@ class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, o
     needs = "OBJECT"
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge import actions, edits
+        from .bridge import edits
+        from .bridge.curves import actions
         from .bridge.reducing import Reduction
 
         obj = context.active_object

@@ -8,7 +8,7 @@ from bpy.props import StringProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work, stage
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .bridge.stored.library import RELATIVE_PATH, highlighted, name_of
 from .runner import MotionOperator, QuickOperator
 from .wording import counted, millimetres
@@ -25,7 +25,7 @@ class MOTIONWRIGHT_OT_add_hub(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.graph.hubs import PASSING
-        from .bridge import library
+        from .bridge.library import library
 
         stored, action, hubs = (
             library.settings(),
@@ -70,7 +70,7 @@ class MOTIONWRIGHT_OT_find_hubs(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.graph.hubs import find_hubs
-        from .bridge import graphs
+        from .bridge.library import graphs
 
         opened = yield from stage(graphs.open_graph(None), 0, 0.9)
         hubs, rows = (yield from stage(find_hubs(opened.graph, opened.library), 0.9, 1)), graphs.settings().hubs
@@ -100,7 +100,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         if bpy.app.background:
             return self.execute(context)
         self.filepath = self.filepath or "clips.json"
-        return self.ask(context, for_folder=True)
+        return self.ask(context, for_files=True)
 
     def work(self, context: Any) -> Work[str]:
         import numpy as np
@@ -108,7 +108,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         from ..core.feet.checking import measure_slide
         from ..core.graph.hubs import find_choices, find_hubs
         from ..core.graph.snapping import described, snapped
-        from .bridge import results, snap_exports
+        from .bridge.library import results, snap_exports
         from .shared import synthesis
 
         obj = context.active_object

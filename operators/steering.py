@@ -20,7 +20,7 @@ class _Run:
     """Plays a driver by the clock."""
 
     def __init__(self, area: Any, host: Any, driver: Any, fps: float, follows: bool) -> None:
-        from .bridge.puppets import Puppet
+        from .bridge.library.puppets import Puppet
         from .shared.controls import Controls
 
         self.area, self.driver, self.fps, self.follows, self.puppet = area, driver, fps, follows, Puppet(host)
@@ -83,7 +83,8 @@ class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
         from ..core.family.gaits import Walker
         from ..core.graph import wishes
         from ..core.graph.steering import GraphDriver
-        from .bridge import results, scenes
+        from .bridge import scenes
+        from .bridge.library import results
         from .shared import gaits, synthesis
 
         start, fps = context.scene.frame_current, scenes.scene_rate()

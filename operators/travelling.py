@@ -36,7 +36,8 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
         from ..core.graph.course import Course, Part, evenly
         from ..core.graph.travelling import GraphPlanner, follow
         from ..core.library.labels import tidy
-        from .bridge import paths, results
+        from .bridge import paths
+        from .bridge.library import results
         from .shared import gaits, synthesis
 
         stored, start = context.scene.motionwright.graph, context.scene.frame_start
@@ -118,7 +119,7 @@ class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
         from ..core.graph.approaches import Spot
         from ..core.graph.travelling import GraphPlanner, go_to
         from ..core.library.labels import tidy
-        from .bridge import results
+        from .bridge.library import results
         from .shared import synthesis
 
         scene, start = context.scene, context.scene.frame_current
@@ -159,7 +160,7 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
 
         from ..core.graph.wandering import random_walk
         from ..core.library.labels import tidy
-        from .bridge import results
+        from .bridge.library import results
         from .shared import reports, synthesis
 
         others = (obj for obj in context.selected_objects if obj.type == "ARMATURE" and obj != context.active_object)

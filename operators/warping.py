@@ -7,7 +7,7 @@ from ..core.errors import MotionError
 from ..core.work import Work, stage
 from . import settling
 from .bridge import previews
-from .bridge.actions import action_of
+from .bridge.curves.actions import action_of
 from .runner import MotionOperator
 from .wording import counted, replanted
 
@@ -22,7 +22,7 @@ def _settings(obj: Any) -> Any | None:
 
 def preview(item: Any, context: Any) -> None:
     """A slider poses the current frame at once. Keys are written when it is still."""
-    from .bridge import warps
+    from .bridge.live import warps
 
     obj = context.active_object
     if action_of(obj) != item.id_data or not _settings(obj) or MOTIONWRIGHT_OT_warp_update.why_not(context):
@@ -41,7 +41,7 @@ LISTENERS = {"warp": preview}
 
 
 def _remade(take: Any, **change: Any) -> Work[str]:
-    from .bridge.remaking import remake
+    from .bridge.live.remaking import remake
 
     remade = yield from remake(take, **change)
     return f"Warped with {counted(len(take.settings.warp_keys), 'key')}{replanted(remade.replanted)}"
@@ -57,7 +57,7 @@ class MOTIONWRIGHT_OT_warp_key(MotionOperator):
     needs = "OBJECT"
 
     def work(self, context: Any) -> Work[str]:
-        from .bridge.warps import WarpedTake
+        from .bridge.live.warps import WarpedTake
 
         take = WarpedTake.open(context.active_object)
         return (yield from _remade(take, new_key=take.key_from_pose(context.scene.frame_current)))
@@ -72,7 +72,7 @@ class MOTIONWRIGHT_OT_warp_zero_key(MotionOperator):
 
     def work(self, context: Any) -> Work[str]:
         from ..core.edit.warping import WarpKey
-        from .bridge.warps import WarpedTake
+        from .bridge.live.warps import WarpedTake
 
         take = WarpedTake.open(context.active_object)
         return (yield from _remade(take, new_key=WarpKey(context.scene.frame_current - take.base.clip.start)))
@@ -87,7 +87,7 @@ class _LiveOperator(MotionOperator):
 
     def remake(self, obj: Any, without: int | None = None) -> Work[str]:
         from .bridge import records
-        from .bridge.warps import WarpedTake
+        from .bridge.live.warps import WarpedTake
 
         if (take := WarpedTake.open(obj)).was_live:
             return (yield from _remade(take, without=without))
@@ -126,8 +126,8 @@ class MOTIONWRIGHT_OT_warp_apply(_LiveOperator):
 
     def work(self, context: Any) -> Work[str]:
         from .bridge import entries, records
-        from .bridge.remaking import remake, work_out
-        from .bridge.warps import WarpedTake
+        from .bridge.live.remaking import remake, work_out
+        from .bridge.live.warps import WarpedTake
 
         obj = context.active_object
         take = WarpedTake.open(obj)

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..operators.bridge.actions import action_of
+from ..operators.bridge.curves.actions import action_of
 
 
 class SidebarPanel(bpy.types.Panel):

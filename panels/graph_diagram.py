@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..operators.bridge import diagrams
+from ..operators.bridge.library import diagrams
 from .base import highlighted
 from .drawing import Colour, Sketch, ui_scale
 from .memory import remembered

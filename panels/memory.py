@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import bpy
 
-from ..operators.bridge.sights import is_busy
+from ..operators.bridge.live.sights import is_busy
 
 Function = TypeVar("Function", bound=Callable)
 _EVENTS = ("undo_pre", "redo_pre", "load_pre")

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ..operators.bridge.actions import action_of
+from ..operators.bridge.curves.actions import action_of
 from ..operators.bridge.stored.search import VALUES
 from ..operators.pulling import HANDLES
 from .base import Rows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing, paragraph

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..operators.bridge.actions import action_of
+from ..operators.bridge.curves.actions import action_of
 from ..operators.bridge.scenes import scene_rate
 from .base import SidebarPanel, button, full_width, highlighted, list_buttons, listing, record_of
 from .contact_table import nearest_contacts

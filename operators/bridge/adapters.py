@@ -5,15 +5,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import actions, channels, records
-from .channels import OBJECT, Node
+from . import records
 from .controls import hand_made
 from .controls.control_rig import ControlRig
 from .controls.description import known_description
-from .evaluation import has_bone_constraints
-from .hierarchy import Hierarchy
-from .matrices import compose
-from .rigs import PlainRig
+from .curves import actions, channels
+from .curves.channels import OBJECT, Node
+from .rigs.evaluation import has_bone_constraints
+from .rigs.hierarchy import Hierarchy
+from .rigs.matrices import compose
+from .rigs.rigs import PlainRig
 
 
 def rig_for(obj: Any) -> PlainRig:

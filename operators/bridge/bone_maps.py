@@ -9,7 +9,7 @@ from ...core.clip import Clip
 from ...core.errors import UnknownBodyError
 from ...core.skin import Skin
 from .records import check_version
-from .rigs import PlainRig
+from .rigs.rigs import PlainRig
 from .stored import FORMAT_VERSION
 
 

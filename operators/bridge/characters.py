@@ -15,11 +15,12 @@ from ...core.clip import Clip
 from ...core.errors import UnknownBodyError
 from ...core.kinematics import Tree
 from ...core.work import Work
-from . import actions, bone_maps, channels, fits, keys, originals, other_channels, records
+from . import bone_maps, fits, originals, records
 from .adapters import rig_for
-from .channels import Basis
-from .rigs import PlainRig, Reading
-from .skins import read_skin
+from .curves import actions, channels, keys, other_channels
+from .curves.channels import Basis
+from .rigs.rigs import PlainRig, Reading
+from .rigs.skins import read_skin
 from .takes import open_take
 
 

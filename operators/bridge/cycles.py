@@ -8,9 +8,10 @@ import numpy as np
 
 from ...core import rotations as rot
 from ...core.vectors import length
-from . import actions, channels, notes, other_channels
-from .channels import Basis
-from .rigs import PlainRig
+from . import notes
+from .curves import actions, channels, other_channels
+from .curves.channels import Basis
+from .rigs.rigs import PlainRig
 
 MOST_TURN, MOST_SHIFT = 0.05, 0.01  # radians, and a share of the rig
 SEAMLESS = 0.002  # radians

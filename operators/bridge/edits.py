@@ -12,10 +12,11 @@ from ...core.edit.replanting import replant
 from ...core.edit.scope import Scope
 from ...core.errors import MotionError, check_frame
 from ...core.work import Work, stage
-from . import keys, records
+from . import records
 from .adapters import adapted, keyed_rig, plain_rig
-from .channels import Basis
-from .rigs import PlainRig, Reading
+from .curves import keys
+from .curves.channels import Basis
+from .rigs.rigs import PlainRig, Reading
 from .takes import Take, take_span, with_any_body
 
 

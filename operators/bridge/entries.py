@@ -5,7 +5,8 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import MotionError
-from . import actions, notes, renames
+from . import notes, renames
+from .curves import actions
 from .stored.constraints import KINDS, SETTINGS, VERSION, ConstraintItem, digest_of, plain, quietly
 
 if TYPE_CHECKING:

@@ -11,9 +11,10 @@ from ...core.example.takes import example_path, example_takes
 from ...core.example.walk import walk
 from ...core.skeleton import Skeleton
 from ...core.work import finish
-from . import characters, library, scenes
+from . import characters, scenes
 from .adapters import rig_for
-from .library_takes import ActionTake
+from .library import library
+from .library.library_takes import ActionTake
 
 SECONDS, APART = 6.0, 0.7
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.adapt.point_pairs import PointPair
 from ...core.adapt.settings import Corrections, Offsets, Settings, Travel
 from ...core.errors import MotionError
-from .rigs import PlainRig
+from .rigs.rigs import PlainRig
 
 
 def corrections(obj: Any) -> Corrections:

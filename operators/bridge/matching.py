@@ -9,9 +9,10 @@ import numpy as np
 from ...core import rotations as rot
 from ...core.clip import Clip
 from ...core.work import Work, finish
-from . import actions, channels, originals
+from . import originals
 from .adapters import rig_for
 from .characters import open_character
+from .curves import actions, channels
 
 SMALLEST_CORRECTION = np.radians(0.5)
 

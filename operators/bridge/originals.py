@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import actions
+from .curves import actions
 
 
 def why_not_editable(obj: Any) -> str:

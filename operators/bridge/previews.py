@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from . import actions
+from .curves import actions
 
 if TYPE_CHECKING:
     from ...core.clip import Clip
@@ -28,8 +28,8 @@ class Preview:
         """One that `corrects` a control rig asks Blender what became of the last pose, so repeated calls close in."""
         import numpy as np
 
-        from . import channels
         from .controls.control_rig import ControlRig
+        from .curves import channels
 
         rig, clip = self.take.rig, self.take.clip
         index = min(max(frame - clip.start, 0), len(clip) - 1)

@@ -9,9 +9,10 @@ import numpy as np
 from ...core.clip import Clip, Marker
 from ...core.contacts import Contact, Kind
 from ...core.errors import MotionError
-from . import actions, entries, keys
-from .channels import AT_REST
-from .rigs import PlainRig
+from . import entries
+from .curves import actions, keys
+from .curves.channels import AT_REST
+from .rigs.rigs import PlainRig
 from .scenes import scene_rate
 from .stored import FORMAT_VERSION
 from .stored.constraints import quietly

@@ -8,10 +8,11 @@ from ...core.edit.scope import Scope
 from ...core.signal.reduction import Curves, Reduced, reduce_keys
 from ...core.vectors import length
 from ...core.work import Work, stage
-from . import actions, channels, keys, originals, records
+from . import originals, records
 from .adapters import adapted
-from .channels import Basis
-from .evaluation import has_bone_constraints
+from .curves import actions, channels, keys
+from .curves.channels import Basis
+from .rigs.evaluation import has_bone_constraints
 from .takes import Take, with_any_body
 
 SAFETY = 0.99  # Blender keeps keys in single precision

@@ -8,7 +8,7 @@ from typing import Any
 
 from bpy.utils import escape_identifier
 
-from . import actions
+from .curves import actions
 from .stored.constraints import quietly
 
 _BONE = re.compile(r'^pose\.bones\["((?:[^"\\]|\\.)*)"\]')

@@ -17,12 +17,13 @@ from ...core.feet.tracks import located
 from ...core.timing.rate import likely_rate
 from ...core.vectors import UP
 from ...core.work import Work
-from . import actions, bone_maps, fits, keys, notes, records, writing
+from . import bone_maps, fits, notes, records, writing
 from .adapters import rig_for
-from .channels import Basis
-from .evaluation import follows_another_object, needs_evaluation
-from .rigs import PlainRig, Reading
-from .skins import read_skin
+from .curves import actions, keys
+from .curves.channels import Basis
+from .rigs.evaluation import follows_another_object, needs_evaluation
+from .rigs.rigs import PlainRig, Reading
+from .rigs.skins import read_skin
 
 
 def take_span(obj: Any) -> range:

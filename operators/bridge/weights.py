@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from . import actions
+from .curves import actions
 
 if TYPE_CHECKING:
     import numpy as np
@@ -17,7 +17,7 @@ def weights_of(items: list[Any], frames: "np.ndarray") -> "np.ndarray":
     """(items, frames) if any is keyed, else (items, 1)."""
     import numpy as np
 
-    from . import keys
+    from .curves import keys
 
     curves = [curve if (curve := _curve(item)) and actions.plays(curve) else None for item in items]
     rows = [keys.sample(c, frames) if c else np.array([item.weight]) for item, c in zip(items, curves, strict=True)]

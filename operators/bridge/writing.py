@@ -8,10 +8,11 @@ import numpy as np
 
 from ...core.clip import Clip
 from ...core.errors import MotionError
-from . import actions, channels, cycles, entries, keys, originals, other_channels, records
-from .channels import Basis
-from .evaluation import is_mixed
-from .rigs import PlainRig
+from . import cycles, entries, originals, records
+from .curves import actions, channels, keys, other_channels
+from .curves.channels import Basis
+from .rigs.evaluation import is_mixed
+from .rigs.rigs import PlainRig
 
 
 @keys.read_once()

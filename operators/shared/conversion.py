@@ -15,9 +15,10 @@ import bpy
 from ...core.errors import MotionError
 from ...core.feet.checking import find_pops
 from ...core.work import finish
-from ..bridge import characters, files
+from ..bridge import characters
+from ..bridge.exchange import files
+from ..bridge.exchange.presets import Preset
 from ..bridge.originals import why_not_editable
-from ..bridge.presets import Preset
 from . import jobs
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core.family.gaits import Gait
 from ...core.work import Work, stage
-from ..bridge import families
+from ..bridge.library import families
 from ..bridge.takes import Take
 
 

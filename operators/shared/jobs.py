@@ -16,9 +16,9 @@ from ...core.timing.resampling import at_rate
 from ...core.work import Work, stage
 from ..bridge import bone_maps, characters, fits, other_takes, takes
 from ..bridge.adapters import rig_for
-from ..bridge.channels import Basis
 from ..bridge.characters import Character
-from ..bridge.rigs import PlainRig, Reading
+from ..bridge.curves.channels import Basis
+from ..bridge.rigs.rigs import PlainRig, Reading
 from ..bridge.takes import Take
 from ..wording import millimetres
 from . import reports

@@ -13,9 +13,10 @@ from ...core.family.posing import PoseBook, Poser
 from ...core.family.reaching import limb_named, place_of
 from ...core.vectors import dot, length
 from ...core.work import Work, finish, stage
-from ..bridge import pose_books, previews
-from ..bridge.families import Host, Opened, open_family
-from ..bridge.pointing import Mouse
+from ..bridge import previews
+from ..bridge.library import pose_books
+from ..bridge.library.families import Host, Opened, open_family
+from ..bridge.live.pointing import Mouse
 from ..bridge.stored.search import LIMBS, VALUES
 from ..pulling import HANDLES
 from ..wording import millimetres

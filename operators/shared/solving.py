@@ -6,8 +6,8 @@ from typing import Any
 from ...core.work import Work
 from ..bridge import entries as listed
 from ..bridge.entries import Entry
-from ..bridge.remaking import remake, trouble
-from ..bridge.warps import WarpedTake
+from ..bridge.live.remaking import remake, trouble
+from ..bridge.live.warps import WarpedTake
 from ..wording import counted, millimetres
 
 MOST_WARNINGS = 5

@@ -11,7 +11,8 @@ from ...core.clip import Clip
 from ...core.graph.course import Course
 from ...core.graph.travelling import Journey
 from ...core.work import Work, stage
-from ..bridge import graphs, other_takes, results
+from ..bridge import new_takes
+from ..bridge.library import graphs, results
 from ..bridge.takes import Take
 from ..wording import counted, millimetres
 from . import reports
@@ -21,7 +22,7 @@ FAR, OFF_PACE = 0.15, 0.15  # metres on a person; a share of the speed
 
 
 def opened(obj: Any) -> Work[tuple[Take, graphs.Opened]]:
-    host = yield from stage(other_takes.open_host(obj), 0, 0.1)
+    host = yield from stage(new_takes.open_host(obj), 0, 0.1)
     return host, (yield from stage(graphs.open_graph(host), 0.1, 1))
 
 

@@ -342,7 +342,7 @@ def test_bend_follows_a_grease_pencil_stroke():
 
 def test_a_one_frame_pose_with_few_keys_is_the_same_on_any_frame():
     rig, results = walk("Walk"), []
-    own, actions = stage.action(rig), stage.module("operators.bridge.actions")
+    own, actions = stage.action(rig), stage.module("operators.bridge.curves.actions")
     with actions.playing(rig, bpy.data.actions.new("Idle")):
         rig.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=7)
     for frame in (5, 25):
@@ -397,7 +397,7 @@ def test_a_loop_that_repeats_for_ever_follows_later_tools():
 
 
 def test_a_game_s_one_cycle_clips_loop_chain_and_follow_a_path():
-    rig, actions = stage.activate(stage.imported("KayKit_Knight.glb")), stage.module("operators.bridge.actions")
+    rig, actions = stage.activate(stage.imported("KayKit_Knight.glb")), stage.module("operators.bridge.curves.actions")
     cycle = next(action for action in bpy.data.actions if action.name.startswith("Walking_A"))
     actions.assign(rig, cycle)
     period = len(stage.frames(rig)) - 1

@@ -303,7 +303,7 @@ def fox():
 @pytest.mark.parametrize("build", [on_its_side, no_body, fox])
 def test_every_handle_is_on_its_joint_and_can_be_dragged(build):
     sights, handles, sessions, traces = (
-        stage.module(f"operators.bridge.{name}") for name in ("sights", "handles", "sessions", "traces")
+        stage.module(f"operators.bridge.live.{name}") for name in ("sights", "handles", "sessions", "traces")
     )
     rig, scene = build(), bpy.context.scene
     scene.frame_set(12)
@@ -391,7 +391,7 @@ def test_a_natural_pose_that_fails_late_leaves_nothing_behind(rig, monkeypatch):
         raise stage.module("core.errors").MotionError("The solve failed")
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="The solve failed"):
-        patch.setattr(stage.module("operators.bridge.remaking"), "edit", refuse)
+        patch.setattr(stage.module("operators.bridge.live.remaking"), "edit", refuse)
         ops.natural_pose(limb="leg.L", location=place)
     bpy.context.view_layer.update()
     assert stage.state() == before and apart(np.array([rig.matrix_world @ b.head for b in rig.pose.bones]), pose) < 1e-5

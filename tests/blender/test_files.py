@@ -55,7 +55,7 @@ def test_a_bvh_moves_as_it_does_through_blender_s_importer(name):
 
 
 def test_a_cancelled_import_leaves_nothing():
-    before, work = stage.state(), stage.module("operators.bridge.files").importing(data.path("cmu/07_01.bvh"))
+    before, work = stage.state(), stage.module("operators.bridge.exchange.files").importing(data.path("cmu/07_01.bvh"))
     while not bpy.data.actions:
         next(work)
     work.close()
@@ -122,7 +122,7 @@ def test_batch_from_actions():
     single = stage.track(rig, LIMBS)
     ops.retarget_batch(source=source.name)
     assert {"One on Pudding", "Two on Pudding"} < set(bpy.data.actions.keys()) and len(bpy.data.actions) == 7
-    stage.module("operators.bridge.actions").assign(rig, bpy.data.actions["Walk on Pudding.001"])
+    stage.module("operators.bridge.curves.actions").assign(rig, bpy.data.actions["Walk on Pudding.001"])
     assert np.allclose(stage.track(rig, LIMBS), single, atol=1e-5)
 
 

@@ -119,7 +119,7 @@ def test_a_deleted_take_is_named_and_a_deleted_rig_is_not_missed(rig):
     stage.activate(bpy.data.objects["Walker"])
     bpy.ops.object.delete()
     stage.activate(rig)
-    stage.module("operators.bridge.library").forget()
+    stage.module("operators.bridge.library.library").forget()
     ops.random_walk(seconds=3, label="walk")
     assert "deleted" in settings().library.takes["Stroll"].note and stage.slide(rig) < 0.001
 
@@ -247,7 +247,7 @@ def test_a_game_can_chain_the_exported_clips_from_the_json_alone(rig, tmp_path, 
     assert rig.animation_data is None and {"walk", "turn left"} <= {clip["label"] for clip in told["clips"]}
     poses = {}
     for clip in told["clips"]:
-        stage.module("operators.bridge.actions").assign(rig, bpy.data.actions[clip["action"]])
+        stage.module("operators.bridge.curves.actions").assign(rig, bpy.data.actions[clip["action"]])
         first, last = stage.track(rig, times=[1, 1 + clip["frames"]])
         floor = (last @ [1, 1j, 0] - complex(clip["left"], -clip["forward"])) / np.exp(
             1j * np.radians(clip["turn_left_degrees"])
@@ -289,7 +289,7 @@ def test_paths_may_be_relative_to_the_file(folder):
 
 
 def test_a_library_beyond_the_limit_is_refused_before_any_take_is_read(rig, reads, monkeypatch, capfd):
-    library, takes = stage.module("operators.bridge.library"), settings().library.takes
+    library, takes = stage.module("operators.bridge.library.library"), settings().library.takes
     monkeypatch.setattr(library, "MOST_FRAMES", round(30 * sum(item.seconds for item in takes)) + 5)
     ops.library_add(action="Walk")
     assert "Untick some takes" in capfd.readouterr().out

@@ -66,7 +66,7 @@ def saved(request, tmp_path_factory):
     source.name = "Source"
     twin = bpy.data.objects.new("Twin", rig.data)
     bpy.context.scene.collection.objects.link(twin)
-    stage.module("operators.bridge.actions").assign(twin, stage.action(rig))
+    stage.module("operators.bridge.curves.actions").assign(twin, stage.action(rig))
     pair = bpy.context.scene.motionwright.frame_pairs.add()
     pair.old, pair.new = 20, 28
     stage.select_bones(rig, *(bone.name for bone in rig.pose.bones if "arm" in bone.name.lower()))

@@ -348,6 +348,6 @@ def test_rigify_s_metarig_with_its_face(source):
 def test_a_hand_keyed_kick_on_the_spot_is_no_walk_in_place():
     knight = stage.imported("KayKit_Knight.glb")
     kick = next(action for action in bpy.data.actions if action.name.startswith("Unarmed_Melee_Attack_Kick"))
-    stage.module("operators.bridge.actions").assign(knight, kick)
+    stage.module("operators.bridge.curves.actions").assign(knight, kick)
     rig = stage.retarget(knight, stage.person())
     assert np.ptp(stage.track(rig, ["toe.L"], range(10, 19)), axis=0).max() < 0.001

@@ -110,7 +110,7 @@ def before_a_new_frame(curve):
 
 
 def while_no_rig_plays_it(curve):
-    rig, assign = bpy.context.active_object, stage.module("operators.bridge.actions").assign
+    rig, assign = bpy.context.active_object, stage.module("operators.bridge.curves.actions").assign
     own = stage.action(rig)
     assign(rig, None)
     bpy.context.view_layer.update()
@@ -158,8 +158,8 @@ def with_a_modifier(curve):
     ],
 )
 def test_keys_are_read_again_only_after_an_edit(edit, monkeypatch):
-    rig, keys, reads = stage.activate(stage.walker(3)), stage.module("operators.bridge.keys"), []
-    take_type, fingerprint = stage.module("operators.bridge.library_takes").ActionTake, keys.fingerprint
+    rig, keys, reads = stage.activate(stage.walker(3)), stage.module("operators.bridge.curves.keys"), []
+    take_type, fingerprint = stage.module("operators.bridge.library.library_takes").ActionTake, keys.fingerprint
     monkeypatch.setattr(keys, "fingerprint", lambda curves: reads.append(1) or fingerprint(curves))
     ops.find_similar(frame_start=20, frame_end=50)
     before, count = take_type(stage.action(rig), rig).fingerprint, len(reads)
@@ -216,7 +216,7 @@ def test_a_click_previews_a_match_without_keys(boxer, monkeypatch):
     settings().active_match = len(settings().matches) - 1
     assert settings().search.show_preview and np.abs(hand() - own).max() > 0.01 and stage.state() == before
     last = hand()
-    monkeypatch.setattr(stage.module("operators.bridge.hosts").Host, "open", None)
+    monkeypatch.setattr(stage.module("operators.bridge.library.hosts").Host, "open", None)
     settings().active_match -= 1
     assert min(np.abs(hand() - other).max() for other in (own, last)) > 0.01
     settings().search.show_preview = False
@@ -232,7 +232,9 @@ def test_ticked_matches_are_cut_out(boxer):
     assert len(made) == 3 and stage.action(boxer) == own
     match = matches[1]
     wanted = stage.track(boxer, ["RightHand"], [match.frame_start, match.frame_end])
-    stage.module("operators.bridge.actions").assign(boxer, made[f"{own.name} {match.frame_start}-{match.frame_end}"])
+    stage.module("operators.bridge.curves.actions").assign(
+        boxer, made[f"{own.name} {match.frame_start}-{match.frame_end}"]
+    )
     assert np.allclose(stage.track(boxer, ["RightHand"])[[0, -1]], wanted, atol=0.03)
 
 

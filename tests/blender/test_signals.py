@@ -308,7 +308,7 @@ def test_a_crouch_keeps_the_feet_on_the_floor(rig):
 def test_split(rig):
     whole = stage.track(rig, LIMBS)
     ops.split(at="1 Start, 60 Stroll")
-    stage.module("operators.bridge.actions").assign(rig, bpy.data.actions["Stroll"])
+    stage.module("operators.bridge.curves.actions").assign(rig, bpy.data.actions["Stroll"])
     assert bpy.data.actions["Start"].use_fake_user and np.allclose(stage.track(rig, LIMBS), whole[59:], atol=1e-5)
     assert stage.slide(rig) < 0.001
 

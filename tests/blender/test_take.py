@@ -74,7 +74,7 @@ def test_sparse_keys_are_read_as_blender_plays_them(rig, kind, values):
     curve.keyframe_points.clear()
     for frame, value in zip((1, 4.5, 9, 20), values, strict=False):
         curve.keyframe_points.insert(frame, value).interpolation = kind
-    read = stage.module("operators.bridge.keys").sample(curve, frames)
+    read = stage.module("operators.bridge.curves.keys").sample(curve, frames)
     assert np.allclose(read, [curve.evaluate(frame) for frame in frames], atol=1e-6)
 
 

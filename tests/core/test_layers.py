@@ -39,6 +39,16 @@ def test_the_bridge_and_the_operators_do_not_look_up():
     assert not [pair for pair in imports("operators/bridge") if pair[1][0] == "operators" and pair[1][1] != "bridge"]
 
 
+def test_the_bridge_has_no_cycles():
+    needs = {}
+    for module, used in imports("operators/bridge"):
+        path = next((parts for parts in (used, used[:-1]) if ROOT.joinpath(*parts).with_suffix(".py").is_file()), None)
+        if path and path[:2] == ("operators", "bridge"):
+            needs.setdefault(module, set()).add(path)
+    order = list(TopologicalSorter(needs).static_order())
+    assert order.index(("operators", "bridge", "curves", "keys")) < order.index(("operators", "bridge", "takes"))
+
+
 def test_core_has_no_cycles():
     needs = {}
     for module, used in imports("core"):

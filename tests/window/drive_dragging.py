@@ -17,7 +17,7 @@ from driver import FOLDER, facts, here, region, shoot, show_only, stage, start
 FRAME = 50
 # Drawing without a graphics card is most of the time, so the view is shaded only for the manual.
 FOR_MANUAL = "MOTIONWRIGHT_SCREENSHOTS" in os.environ
-sights, previews = (stage.module(f"operators.bridge.{name}") for name in ("sights", "previews"))
+sights, previews = (stage.module(f"operators.bridge.{name}") for name in ("live.sights", "previews"))
 
 
 def rig():

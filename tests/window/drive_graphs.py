@@ -124,6 +124,15 @@ def script():
         stage.ops.steer(moves=bpy.context.window_manager.operators[-1].moves)
     facts["replay_gap"] = float(np.abs(stage.track(rig, ["hips"])[:, 0, :2] - hips).max())
 
+    run, seen_from = (yield from steering()), view.view_location.copy()
+    run.follows = True
+    key("S", "PRESS")
+    yield from played(run, 2)
+    followed = (view.view_location - seen_from).length
+    press("RET")
+    yield from settled()
+    facts["view_comes_back"] = followed > 0.3 and view.view_location == seen_from
+
     before = stage.state()
     with here():
         facts["long_work"] = sorted(stage.ops.random_walk("INVOKE_DEFAULT", seconds=3000))

@@ -22,3 +22,7 @@ def test_the_run_is_recorded_planted_and_can_be_played_again(run):
 
 def test_long_work_can_be_cancelled(run):
     assert run["long_work"] == ["RUNNING_MODAL"] and run["cancel_changes_nothing"]
+
+
+def test_a_view_that_followed_goes_back_with_the_rig(run):
+    assert run["view_comes_back"]

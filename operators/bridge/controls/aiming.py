@@ -7,8 +7,8 @@ import numpy as np
 
 from ....core.kinematics import Pose
 from ....core.skeleton import Skeleton
-from ..hierarchy import Hierarchy
-from ..matrices import compose, inverse
+from ..rigs.hierarchy import Hierarchy
+from ..rigs.matrices import compose, inverse
 from .description import Control, Description
 from .limb_planes import LimbPlanes
 from .linkage import Linkage

@@ -13,12 +13,12 @@ from ....core.clip import Channel, Clip
 from ....core.kinematics import Pose
 from ....core.vectors import length
 from ....core.work import Work, stage
-from .. import other_channels
-from ..channels import OBJECT, Basis
-from ..evaluation import has_bone_constraints, try_out
-from ..hierarchy import Hierarchy
-from ..matrices import compose, decompose, inverse
-from ..rigs import PlainRig, Reading
+from ..curves import other_channels
+from ..curves.channels import OBJECT, Basis
+from ..rigs.evaluation import has_bone_constraints, try_out
+from ..rigs.hierarchy import Hierarchy
+from ..rigs.matrices import compose, decompose, inverse
+from ..rigs.rigs import PlainRig, Reading
 from . import trials
 from .aiming import Aiming
 from .description import Description

@@ -8,8 +8,8 @@ import numpy as np
 from ....core.adapt.names import read_names
 from ....core.kinematics import Tree
 from ....core.vectors import length
-from ..evaluation import active_constraints
-from ..hierarchy import Hierarchy
+from ..rigs.evaluation import active_constraints
+from ..rigs.hierarchy import Hierarchy
 from .description import Control, Description
 
 COPIES = ("COPY_ROTATION", "COPY_TRANSFORMS")

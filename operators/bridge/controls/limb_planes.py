@@ -5,7 +5,7 @@ import numpy as np
 from ....core import rotations as rot
 from ....core.kinematics import Pose
 from ....core.vectors import X, cross, dot, length, unit
-from ..matrices import compose
+from ..rigs.matrices import compose
 
 
 class LimbPlanes:

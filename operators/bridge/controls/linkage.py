@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....core import rotations as rot
-from ..evaluation import active_constraints
-from ..hierarchy import Hierarchy
-from ..matrices import compose, decompose, inverse, transform
+from ..rigs.evaluation import active_constraints
+from ..rigs.hierarchy import Hierarchy
+from ..rigs.matrices import compose, decompose, inverse, transform
 
 
 class Swivel(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....core.errors import MotionError
-from ..evaluation import active_constraints, follows_another_object
-from ..rigs import PlainRig
+from ..rigs.evaluation import active_constraints, follows_another_object
+from ..rigs.rigs import PlainRig
 from .description import Description
 
 # As shares of the rig's extent: what is worth a warning, and what counts as not working at all.

@@ -14,7 +14,7 @@ from bpy.utils import escape_identifier
 if TYPE_CHECKING:
     import numpy as np
 
-    from ..channels import Basis
+    from ..curves.channels import Basis
 
 MOST_POSES = 600_000  # frames times bones, at about 200 bytes each
 SAME = 1e-6  # keys are kept in single precision

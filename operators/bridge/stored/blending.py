@@ -29,7 +29,7 @@ def blend_weight(description: str, **more: Any) -> Any:
 
 
 class MetricOptions:
-    metric: EnumProperty(name="Compare", description="How two poses are told apart", items=METRICS)
+    metric: EnumProperty(name="Measure", description="How two poses are told apart", items=METRICS)
 
 
 class BlendOptions(MetricOptions):

@@ -1,0 +1,1 @@
+"""F-curves and the actions that hold them."""

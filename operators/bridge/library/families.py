@@ -1,0 +1,188 @@
+"""Families on a rig. The scene stores only their examples; the rest is worked out again whenever a take changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.blend.source import Source
+from ....core.body import Body
+from ....core.clip import Clip
+from ....core.edit.placing import Move
+from ....core.errors import MotionError
+from ....core.family import parameters
+from ....core.family.examples import LONGEST
+from ....core.family.family import Family
+from ....core.feet.detection import unbroken
+from ....core.work import Work, stage
+from ..curves import actions
+from ..stored.search import FAMILY_VERSION, LIMBS, VALUES
+from . import FORGETTERS, matches
+from .hosts import Host
+
+KEPT = 6  # families
+MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie
+PREFIX = "motionwright."
+_built: dict[tuple, Family] = {}
+
+
+def forget() -> None:
+    _built.clear()
+
+
+def settings() -> Any:
+    scene: Any = bpy.context.scene
+    return scene.motionwright.families
+
+
+def find_item(name: str = "") -> Any:
+    """By its name, or the highlighted one."""
+    stored = settings()
+    if name and name not in stored.built:
+        raise MotionError(f'There is no family named "{name}"')
+    if not stored.built:
+        raise MotionError("There is no family yet. Find some like motions, then press Build Family")
+    return stored.built[name or min(max(stored.active, 0), len(stored.built) - 1)]
+
+
+@dataclass
+class Opened:
+    """`notes` say which examples were left out, and why."""
+
+    host: Host
+    family: Family
+    kind: str
+    notes: list[str]
+
+    @cached_property
+    def home(self) -> Move:
+        """Where the rig's present take starts."""
+        clip = self.host.take.clip
+        clip = clip.cut(0, min(len(clip), round(clip.fps)))
+        spans = unbroken(clip, self.host.body)[1] if len(clip) > 4 else []
+        return self.family.parameter.stand(clip, spans[0][0] if spans else 0)
+
+    def placed(self, clip: Clip) -> Clip:
+        """One that starts on the origin."""
+        return self.home.applied(clip, self.host.body.carrier)
+
+    def goal(self, holder: Any) -> np.ndarray:
+        """From the properties of a family or an operator."""
+        value = np.ravel(getattr(holder, VALUES[self.kind])).astype(float)[: len(self.family.middle)]
+        if not np.isfinite(value).all() or np.abs(value).max() > 1e6:
+            raise MotionError(f"The {VALUES[self.kind]} is not a usable number")
+        return self.home.inverse.of(self.host.upright(value)) if self.family.parameter.limb else value
+
+    def setting(self, value: np.ndarray) -> Any:
+        """The other way round."""
+        if self.family.parameter.limb:
+            return self.in_world(value).tolist()
+        return np.pad(value, (0, 3 - len(value))).tolist() if self.kind == "FUNCTION" else float(value[0])
+
+    def in_world(self, points: np.ndarray) -> np.ndarray:
+        return self.host.in_world(self.home.of(points))
+
+    def mark(self, item: Any, value: np.ndarray) -> None:
+        """Has the viewport show the region, and a value in it."""
+        item.rig, item.size, item.summary = self.host.take.rig.obj, len(value), self.summary
+        item["outline"] = self.in_world(self.family.region.outline).ravel().tolist()
+        item["beside"] = getattr(actions.action_of(item.rig), "name", "")
+        item["spot"] = self.in_world(self.family.region.spot(value)).tolist()
+
+    @property
+    def summary(self) -> str:
+        least, most = self.family.limits
+        if limb := self.family.parameter.limb:
+            name = next(label for key, label, *_ in LIMBS if key == limb.name)
+            return f"{name}, {' by '.join(f'{size:.2f}' for size in most - least)} m"
+        return f"{self.worded(least)} to {self.worded(most)}"
+
+    def worded(self, value: np.ndarray) -> str:
+        if self.kind == "TURN":
+            return f"{np.degrees(value[0]):.1f}°".replace(".0°", "°")
+        return ", ".join(f"{own:.3g}" for own in value) if self.kind == "FUNCTION" else f"{value[0]:.2f} m"
+
+    def remember(self, item: Any, value: np.ndarray) -> None:
+        self.mark(item, value)
+        # Unlike assignment, this sets off no live update.
+        name, built = VALUES[self.kind], settings().built
+        built.foreach_set(name, np.ravel([self.setting(value) if own == item else getattr(own, name) for own in built]))
+
+
+def open_family(host: Host, recipe: Any, examples: Sequence[Any], margin: float = 0.0) -> Work[Opened]:
+    """`recipe` has the parameter, and `examples` are stored spans. A `margin` (seconds) leaves room for transitions."""
+    if getattr(recipe, "version", 0) > FAMILY_VERSION:
+        raise MotionError("The family was saved by a newer Motionwright. Update the add-on to work on it")
+    takes, opened, spans, names, notes = matches.empty_library(host.take), dict[Any, Any](), [], [], []
+    function = _function(recipe)
+    for index, item in enumerate(examples):
+        try:
+            span = yield from stage(
+                matches.open_span(item, opened), 0.1 * index / len(examples), 0.1 * (index + 1) / len(examples)
+            )
+            if ("paws" in span.entry.profile.kind) != host.body.is_quadruped:
+                raise MotionError("its body has other limbs")
+            if span.stop - span.start > LONGEST * takes.fps:
+                raise MotionError(f"it lasts over {LONGEST:.0f} s. Use Find Similar to pick the motion out of it")
+            spans.append(span)
+            names.append(matches.title(item))
+        except MotionError as error:
+            notes.append(f'"{matches.title(item)}" is left out: {error}')
+    if len(spans) < 2 and notes:
+        raise MotionError(f"A family needs at least 2 examples. {notes[0]}")
+    performer, apex = takes.known_performer, _apex(recipe, spans, names)
+    stands = np.r_[performer.body.floor, performer.rest.offsets[0, 0], performer.rest.rotations[0, 0]].round(4)
+    key = (recipe.parameter, recipe.side, function, apex, margin, performer.shape, *stands)
+    key += tuple((span.entry.key, span.start, span.stop) for span in spans)
+    if key not in _built:
+        sources, cores, more = [], [], round(margin * takes.fps)
+        for index, (entry, start, stop) in enumerate(spans):
+            shares = 0.1 + 0.5 * np.array([index, index + 1]) / len(spans)
+            first, last = max(start - more, entry.profile.span[0]), min(stop + more, entry.profile.span[1])
+            sources.append(Source((yield from stage(takes.excerpt(entry, first, last), *shares)), host.body))
+            cores.append(slice(start - first, stop - first))
+        parameter = _parameter(recipe, function, host.body, sources)
+        _built[key] = yield from stage(
+            Family.build(sources, parameter, cores, None if apex is None else cores[0].start + apex), 0.6, 1
+        )
+    _built[key] = family = _built.pop(key)
+    for stale in list(_built)[:-KEPT]:
+        del _built[stale]
+    notes += [f'"{names[index]}" is left out: {why}' for index, why in family.examples.left_out.items()]
+    return Opened(host, family, recipe.parameter, notes)
+
+
+def _apex(recipe: Any, spans: Sequence[matches.Span], names: Sequence[str]) -> int | None:
+    """Counted from the first example's start."""
+    if not (recipe.apex and VALUES[recipe.parameter] == "target" and spans):
+        return None
+    entry, start, stop = spans[0]
+    if not entry.own_frame(start) <= recipe.apex <= entry.own_frame(stop - 1):
+        raise MotionError(f'The Apex, frame {recipe.apex}, is not in the first example, "{names[0]}"')
+    return entry.frame_at(recipe.apex) - start
+
+
+def _function(recipe: Any) -> Any:
+    """Only a script can put one there; a file holds nothing but its name."""
+    if recipe.parameter != "FUNCTION":
+        return None
+    if not callable(found := bpy.app.driver_namespace.get(PREFIX + recipe.function)):
+        raise MotionError(f'No function is in bpy.app.driver_namespace["{PREFIX}{recipe.function}"]. Run its script')
+    return found
+
+
+def _parameter(recipe: Any, function: Any, body: Body, sources: Sequence[Source]) -> parameters.Parameter:
+    if function:
+        return parameters.Custom(body, function)
+    if kind := {"HAND": "arm", "FOOT": "leg"}.get(recipe.parameter):
+        sides = "LR" if recipe.side == "AUTO" else recipe.side
+        return parameters.Reach.busiest(body, [f"{kind}.{side}" for side in sides], sources)
+    return {"TURN": parameters.Turn, "HEIGHT": parameters.Height, "DISTANCE": parameters.Distance}[recipe.parameter](
+        body
+    )
+
+
+FORGETTERS.append(forget)

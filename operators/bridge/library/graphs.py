@@ -1,0 +1,132 @@
+"""The scene's motion graph. It is built when it is first needed, and again when a take or a setting has changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.compare.poses import Metric
+from ....core.errors import MotionError
+from ....core.graph.diagram import Diagram
+from ....core.graph.graph import Ban, Graph
+from ....core.graph.matching import find_matches
+from ....core.graph.nodes import Nodes
+from ....core.library.library import Library
+from ....core.work import Work, stage
+from ..stored.library import name_of
+from ..takes import Take
+from . import FORGETTERS, diagrams, library
+
+MOST_LISTED = 200
+_built: dict[str, tuple[Any, Any]] = {}
+
+
+def settings() -> Any:
+    scene: Any = bpy.context.scene
+    return scene.motionwright.graph
+
+
+def forget() -> None:
+    _built.clear()
+    diagrams.SHOWN.clear()
+
+
+@dataclass
+class Opened:
+    """`was_rebuilt` if the takes are not those of the last build."""
+
+    graph: Graph
+    library: Library
+    was_rebuilt: bool
+
+    @property
+    def left_out(self) -> list[tuple[str, str]]:
+        """Names, each with the rest of a sentence about it."""
+        unusable = [(name, f"cannot be used: {reason}") for name, reason in self.library.left_out]
+        pruned = [(entry.name, self.graph.why_left_out(take)) for take, entry in enumerate(self.library)]
+        return unusable + [pair for pair in pruned if pair[1]]
+
+    @property
+    def warnings(self) -> list[str]:
+        """For a tool that had to build the graph again."""
+        return [f'"{name}" cannot be used: {reason}' for name, reason in self.library.left_out] * self.was_rebuilt
+
+    def remember(self) -> None:
+        """Stores what the panels show of it."""
+        graph, notes = self.graph, dict(self.left_out)
+        library.refresh(self.library)
+        for item in library.settings().takes:
+            item.note = notes.get(name_of(item), "")
+        used = len(np.unique(graph.nodes.takes[graph.core]))
+        settings().summary = "\n".join(
+            [
+                f"{len(graph.halves):,} transitions",
+                f"{used} of {len(self.library) + len(self.library.left_out)} takes",
+                f"{graph.core.mean():.0%} of their frames",
+            ]
+        )
+        entries = [(entry.uid, entry.name, entry.first, entry.step) for entry in self.library]
+        diagrams.SHOWN[bpy.context.scene.name] = diagrams.Shown(Diagram(graph), entries)
+
+    def list_transitions(self, transitions: Sequence[int], played_on: Sequence[float] | None = None) -> None:
+        rows, matches = settings().transitions, self.graph.transitions
+        rows.clear()
+        for count, transition in enumerate(transitions[:MOST_LISTED]):
+            row, frames = rows.add(), matches.frames[transition]
+            first, second = (self.library[take] for take in self.graph.nodes.takes[matches.nodes[transition]])
+            row.take, row.frame = first.uid, first.own_frame(frames[0])
+            row.other_take, row.other_frame = second.uid, second.own_frame(frames[1])
+            row.distance, row.is_played = matches.distances[transition], played_on is not None
+            row.played_on = 0 if played_on is None else round(played_on[count])
+        # Highlighting a row of a result would go to its frame.
+        settings().active_transition = 0 if played_on is None else -1
+
+    def picked_hubs(self) -> list[tuple[int, int, str]]:
+        places, rows = {entry.uid: take for take, entry in enumerate(self.library)}, settings().hubs
+        if lost := [row.name for row in rows if row.take not in places]:
+            raise MotionError(
+                f'The take of the hub "{lost[0]}" is not in use. Tick it in the Library, or remove the hub'
+            )
+        if len({row.name for row in rows}) < len(rows):
+            raise MotionError("Two hubs have one name. Rename one")
+        return [(places[row.take], self.library[places[row.take]].frame_at(row.frame), row.name) for row in rows]
+
+    def transition_of(self, row: Any) -> int:
+        graph, ends = self.graph, _ends(row, self.library)
+        if ends:
+            takes = graph.nodes.takes[graph.transitions.nodes]
+            gaps = np.abs(graph.transitions.frames - ends[1::2]).max(axis=1)
+            if len(found := np.flatnonzero((takes == ends[::2]).all(axis=1) & (gaps < 0.1 * self.library.fps + 1))):
+                return int(found[gaps[found].argmin()])
+        raise MotionError("The graph no longer has that transition. List its transitions again")
+
+
+def open_graph(host: Take | None) -> Work[Opened]:
+    """It changes nothing."""
+    takes, stored = (yield from stage(library.open_library(host), 0, 0.5)), settings()
+    made_of = [(entry.key, entry.labels) for entry in takes], stored.metric, takes.left_out
+    was_rebuilt = _built.get("matches", (None,))[0] != made_of
+    if was_rebuilt:
+        _built.clear()
+        nodes = Nodes(takes)
+        matches = yield from stage(find_matches(takes, nodes, Metric(stored.metric)), 0.5, 0.97)
+        _built["matches"] = made_of, (nodes, matches)
+    chosen = stored.quality, [ban for row in stored.bans if (ban := _ends(row, takes))]
+    if _built.get("graph", (None,))[0] != chosen:
+        nodes, matches = _built["matches"][1]
+        _built["graph"] = chosen, Graph(nodes, matches, *chosen)
+    _built["graph"][1].check()
+    return Opened(_built["graph"][1], takes, was_rebuilt)
+
+
+def _ends(row: Any, takes: Library) -> Ban | None:
+    places = {entry.uid: take for take, entry in enumerate(takes)}
+    if row.take not in places or row.other_take not in places:
+        return None
+    first, second = places[row.take], places[row.other_take]
+    return Ban(first, takes[first].frame_at(row.frame), second, takes[second].frame_at(row.other_frame))
+
+
+FORGETTERS.append(forget)

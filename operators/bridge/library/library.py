@@ -1,0 +1,203 @@
+"""The scene's library of takes. What is worked out of each is kept until the take changes, and is never saved."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import bpy
+
+from ....core.errors import MotionError
+from ....core.library.labels import Label, suggested, tidy
+from ....core.library.library import MOST_BYTES, MOST_FRAMES, Entry, Library
+from ....core.library.memory import Memory
+from ....core.library.performer import Performer
+from ....core.library.profiles import Profile
+from ....core.work import Work, stage
+from .. import characters, fits, new_takes, other_takes
+from ..scenes import scene_rate
+from ..stored.library import LIBRARY_VERSION, name_of
+from ..takes import Take
+from . import FORGETTERS
+from .library_takes import ActionTake, FileTake, take_of
+
+
+class _Measure(NamedTuple):
+    profile: Profile
+    suggested: list[Label]
+    first: int
+    step: float
+
+
+MEMORY = Memory(MOST_BYTES)
+_measures: dict[str, _Measure] = {}
+
+
+def settings() -> Any:
+    scene: Any = bpy.context.scene
+    if scene.motionwright.library.version > LIBRARY_VERSION:
+        raise MotionError("The library was saved by a newer Motionwright. Update the add-on to work on it")
+    return scene.motionwright.library
+
+
+def forget() -> None:
+    MEMORY.clear()
+    _measures.clear()
+
+
+def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Library]:
+    """The takes in use, or `only` some items, at the scene's rate and with the host as performer. It changes nothing.
+
+    Its entries read from Blender's data, so it lasts for one operator. Their keys and profiles last for longer.
+    """
+    items = only or [item for item in settings().takes if item.is_used]
+    if not items:
+        raise MotionError("The library is empty. Add takes to it in the Library panel")
+    takes, entries, left_out, frames = [], [], [], 0
+    for item in items:
+        try:
+            takes.append((take_of(item), item))
+        except MotionError as error:
+            left_out.append((name_of(item), str(error)))
+        yield 0
+    if refusal := why_too_large(item for take, item in takes if take.fingerprint == item.fingerprint):
+        raise MotionError(refusal)
+    for index, (take, item) in enumerate(takes):
+        try:
+            work = open_entry(take, item.is_mirrored, item)
+            entries.append((yield from stage(work, index / len(takes), (index + 1) / len(takes))))
+        except MotionError as error:
+            left_out.append((name_of(item), str(error)))
+            continue
+        if (frames := frames + len(entries[-1])) > MOST_FRAMES:  # a take has grown since it was added
+            raise MotionError(_too_large(f"over {frames:,}"))
+    if len(_measures) > 2 * len(settings().takes):
+        for key in _measures.keys() - {entry.key for entry in entries}:
+            del _measures[key]
+    entries, misfits = _fitting(entries, host)
+    if not entries:
+        raise MotionError('No take of the library can be used. "{}": {}'.format(*(left_out + misfits)[0]))
+    return Library(entries, scene_rate(), performer_of(host) if host else None, left_out + misfits, MEMORY)
+
+
+def why_too_large(items: Iterable[Any]) -> str:
+    """By their stored lengths, so that no take need be read. Empty if those in use are within the limit."""
+    frames = round(sum(item.seconds for item in items if item.is_used) * scene_rate())
+    return _too_large(f"{frames:,}") if frames > MOST_FRAMES else ""
+
+
+def _too_large(frames: str) -> str:
+    return f"The library has {frames} frames in use, and the limit is {MOST_FRAMES:,}. Untick some takes"
+
+
+def _fitting(entries: list[Entry], host: Take | None) -> tuple[list[Entry], list[tuple[str, str]]]:
+    """Those of the commonest kind that the host can play, each once; and the names of the rest, with the reason."""
+    kinds = Counter(entry.profile.kind for entry in entries).most_common()
+    kind = next((kind for kind, _ in kinds if not host or ("paws" in kind) == host.known_body.is_quadruped), None)
+    kept, misfits = dict[str, Entry](), []
+    for entry in entries:
+        if entry.profile.kind != kind:
+            misfits.append((entry.name, "its body has other limbs"))
+        elif (first := kept.setdefault(entry.key, entry)) is not entry:
+            misfits.append((entry.name, f'it is the same as "{first.name}"'))
+    return list(kept.values()), misfits
+
+
+def performer_of(host: Take) -> Performer:
+    return Performer(host.known_body, other_takes.rest_of(host), repr(fits.corrections(host.rig.obj)))
+
+
+def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None) -> Work[Entry]:
+    """With an item's labels, unless they are only suggestions for a take that has changed since."""
+    fps, key = scene_rate(), _key(take.fingerprint, getattr(take, "index", 0), is_mirrored)
+    yield 0
+    if key not in _measures:
+        made = yield from stage(take.read(), 0, 0.2)
+        motion = yield from stage(made.preparing(fps, is_mirrored), 0.2, 0.8)
+        yield 0.8
+        profile = Profile.of(motion)
+        yield 0.95
+        _measures[key] = _Measure(profile, suggested(profile), motion.clip.start, made.clip.fps / fps)
+        MEMORY.keep(key, motion, motion.clip)
+    profile, labels, first, step = _measures[key]
+    name = name_of(item) if item else take.name + " Mirrored" * is_mirrored
+    entry = Entry(key, name, profile, take.read, labels, is_mirrored, first, step, item.uid if item else 0)
+    if item is None or (item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item)):
+        return entry
+    spans = [(tidy(own.name), sorted(map(entry.frame_at, (own.frame_start, own.frame_end)))) for own in item.labels]
+    return replace(entry, labels=[Label(word, start, end + 1) for word, (start, end) in spans if word])
+
+
+def _key(fingerprint: str, index: int, is_mirrored: bool) -> str:
+    return f"{fingerprint}-{index}{'m' * is_mirrored}@{scene_rate():.5g}"
+
+
+def find_item(take: ActionTake | FileTake, is_mirrored: bool) -> Any | None:
+    def is_same(item: Any) -> bool:
+        if isinstance(take, ActionTake):
+            return not item.filepath and item.action == take.action
+        return bool(item.filepath) and (bpy.path.abspath(item.filepath), item.file_take) == (str(take.path), take.index)
+
+    return next((item for item in settings().takes if item.is_mirrored == is_mirrored and is_same(item)), None)
+
+
+def store(take: ActionTake | FileTake, entry: Entry) -> Any:
+    """Adds a take, or brings its item up to date. Labels that the artist has touched stay."""
+    stored = settings()
+    if (item := find_item(take, entry.is_mirrored)) is None:
+        names = {name_of(other) for other in stored.takes}
+        item, stored.last_uid = stored.takes.add(), stored.last_uid + 1
+        item.uid, item.is_mirrored, stored.active_take = stored.last_uid, entry.is_mirrored, len(stored.takes) - 1
+        item.name = f"{entry.name} {item.uid}" if entry.name in names else entry.name
+        item.suggested_labels = _digest(item)
+    stored.version = LIBRARY_VERSION
+    if isinstance(take, ActionTake):
+        item.action, item.rig = take.action, take.rig
+    else:
+        old, item.packed, item.filepath, item.file_take = item.packed, take.holder(), str(take.path), take.index
+        release(old)
+    if item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item):
+        store_labels(item, entry, suggested(entry.profile))
+    item.fingerprint, item.seconds = take.fingerprint, entry.seconds
+    return item
+
+
+def refresh(library: Library) -> None:
+    """Stores what has changed in the takes since they were added."""
+    items = {item.uid: item for item in settings().takes}
+    for entry in library:
+        item = items[entry.uid]
+        if not (item.seconds and entry.key.startswith(f"{item.fingerprint}-")):
+            store(take_of(item), entry)
+
+
+def store_labels(item: Any, entry: Entry, labels: Sequence[Label]) -> None:
+    """As suggestions, which are made afresh when the take changes."""
+    item.labels.clear()
+    for name, start, stop in labels:
+        label = item.labels.add()
+        label.name, label.frame_start, label.frame_end = name, entry.own_frame(start), entry.own_frame(stop - 1)
+    item.active_label, item.suggested_labels = 0, _digest(item)
+
+
+def _digest(item: Any) -> str:
+    return repr([(label.name, label.frame_start, label.frame_end) for label in item.labels])
+
+
+def release(holder: Any) -> None:
+    """Removes the copy of a file's take once no item needs it."""
+    if holder and not holder.users:
+        bpy.data.texts.remove(holder)
+
+
+def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: int | None = None) -> Work[Any]:
+    """Some frames of a take on the host's rig, as a new action that it does not play. They are numbered from 1."""
+    clip = replace((yield from stage(library.excerpt(entry, start, stop or len(entry)), 0, 0.5)), start=1)
+    with characters.shelved(host.rig.obj):
+        yield from stage(new_takes.give(host, clip, entry.name), 0.5, 1)
+        action = host.rig.obj.animation_data.action
+    action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
+    return action
+
+
+FORGETTERS.append(forget)

@@ -1,0 +1,26 @@
+"""The library's poses on a rig, kept until either changes."""
+
+from ....core.family.posing import PoseBook
+from ....core.work import Work, stage
+from ..takes import Take
+from . import FORGETTERS, library
+
+_kept: dict[tuple, PoseBook] = {}
+
+
+def forget() -> None:
+    _kept.clear()
+
+
+def open_book(host: Take) -> Work[PoseBook]:
+    takes = yield from stage(library.open_library(host), 0, 0.5)
+    performer = takes.known_performer
+    key = (performer.shape, *performer.rest.rotations[0, 0].round(4), *(entry.key for entry in takes))
+    if key not in _kept:
+        book = yield from stage(PoseBook.of(takes), 0.5, 1)
+        _kept.clear()
+        _kept[key] = book
+    return PoseBook(host.known_body, _kept[key].rotations, _kept[key].ends)
+
+
+FORGETTERS.append(forget)

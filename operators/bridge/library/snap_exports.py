@@ -1,0 +1,69 @@
+"""Where snap-together clips go: into actions and a JSON description, in place of a rig's earlier export."""
+
+import json
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ....core.errors import MotionError
+from .. import characters
+from ..new_takes import is_untouched
+
+_TEXT, _STAMP = "clips.json", "motionwright_clips"
+
+
+def export(
+    obj: Any,
+    writers: Sequence[tuple[str, Callable[[str], Any]]],
+    describe: Callable[[list[str]], Any],
+    path: Path | None,
+) -> tuple[list[str], str]:
+    """Each writer comes with its title. Returns the names that the actions got, and where their description is."""
+    spare, made, earlier, names = [action for action in bpy.data.actions if _is_spare(action, obj)], [], [], []
+    for title, write in writers:
+        with characters.shelved(obj):
+            made.append(action := write(title))
+        action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
+        old = next((old for old in spare if _is_named(old, title) and old not in earlier), None)
+        earlier += [old] if old else []
+        names.append((old or action).name)
+    text = json.dumps(describe(names), indent=2, ensure_ascii=False) + "\n"
+    try:
+        where = _into_file(text, path) if path else _into_text(text, obj)
+    except OSError as error:
+        bpy.data.batch_remove(made)
+        raise MotionError(f'"{path}" cannot be written: {error.strerror}') from None
+    bpy.data.batch_remove(earlier)
+    for action, name in zip(made, names, strict=True):
+        action.name = name
+    return names, where
+
+
+def _is_named(block: Any, title: str) -> bool:
+    return re.sub(r"\.\d{3,}$", "", block.name) == title
+
+
+def _is_spare(action: Any, obj: Any) -> bool:
+    """An earlier clip of this rig gives way, unless it was changed or is in use."""
+    is_unused = action.name.startswith("Snap ") and action.users <= action.use_fake_user
+    return is_unused and action.motionwright.armature == obj.data and is_untouched(action)
+
+
+def _into_file(text: str, path: Path) -> str:
+    path.write_text(text, encoding="utf-8")
+    return f'"{path.name}"'
+
+
+def _into_text(text: str, obj: Any) -> str:
+    def stamp(block: Any) -> str:
+        return f"{obj.data.name} {zlib.crc32(block.as_string().encode()):x}"
+
+    earlier = (own for own in bpy.data.texts if not own.library and own.get(_STAMP) == stamp(own))
+    block = next(earlier, None) or bpy.data.texts.new(_TEXT)
+    block.from_string(text)
+    block[_STAMP] = stamp(block)
+    return f'the text "{block.name}"'

@@ -1,0 +1,1 @@
+"""Edits that stay editable, which are warps and constraints, and dragging them."""

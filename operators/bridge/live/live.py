@@ -1,0 +1,132 @@
+"""The base that a take's live edits are made again from, and the signature that tells when it no longer is."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ....core.clip import Clip
+from ....core.contacts import Contact
+from ....core.work import finish
+from .. import edits, originals, records, renames, writing
+from ..adapters import keyed_rig
+from ..curves import actions, channels, keys, other_channels
+from ..curves.channels import Basis, Keyed
+from ..rigs.evaluation import is_mixed
+from ..rigs.rigs import PlainRig
+from ..takes import Take
+from . import splicing
+
+
+def signature(obj: Any) -> str:
+    """Changes with any key, and when a curve goes to another channel."""
+    curves = actions.curves_of(obj)
+    return f"{keys.fingerprint(curves)} {renames.paths_digest(curves)}"
+
+
+def is_live(obj: Any) -> bool:
+    record = records.record_of(obj)
+    return bool(record and record.warp.base and record.warp.signature == signature(obj))
+
+
+@dataclass
+class LiveTake:
+    """`base` is the take without its live edits, and `output` what the action's keys hold now."""
+
+    base: Take
+    output: Basis
+    was_live: bool
+
+    @classmethod
+    def open(cls, obj: Any) -> Self:
+        """If the keys were changed by hand since the edits were made, they are the base, and the edits start afresh."""
+        renames.follow(obj)
+        if not is_live(obj):
+            take = finish(edits.open_keys(obj))
+            return cls(take, take.reading.basis, False)
+        rig, record = keyed_rig(obj), obj.animation_data.action.motionwright
+        base = _base_curves(record)
+        frames, keyed = np.array(actions.key_range(base), float), {c.data_path for c in actions.curves_of(obj)}
+        # Unless the take moves the object, the artist may have put it elsewhere since.
+        base = [curve for curve in base if curve.data_path in keyed or curve.data_path not in channels.AT_REST]
+        before, output = (_read(rig, curves, frames) for curves in (base, base + actions.curves_of(obj)))
+        others = other_channels.read(obj, frames)
+        take = Take.of(rig, rig.reading_of(before, records.rate_of(obj), int(frames[0]), others))
+        moved = {(item.name, *item.now): tuple(item.before) for item in record.constraints.moved_contacts}
+        take.clip = replace(
+            take.clip, contacts=tuple(_as_in_base(c, moved, take.clip.start) for c in take.clip.contacts)
+        )
+        return cls(take, output, True)
+
+    @property
+    def obj(self) -> Any:
+        return self.base.rig.obj
+
+    @property
+    def shown(self) -> Take:
+        clip = self.base.clip
+        return Take.of(self.base.rig, self.base.rig.reading_of(self.output, clip.fps, clip.start))
+
+    def write(self, basis: Basis, clip: Clip) -> Any:
+        """Keys the result of the live edits, and returns the record that they are to be stored in."""
+        originals.start_edit(self.obj)
+        record = self.obj.animation_data.action.motionwright
+        if not self.was_live:
+            records.drop_live_edits(self.obj)
+            record.warp.base = self._stored_base()
+        rig, clip = self.base.rig, replace(clip, markers=self.base.clip.markers)
+        writing.write(rig, self.output, basis, clip, is_live=True)
+        if splicing.restore_keys(rig, _base_curves(record), self.base.reading, basis):
+            records.store_take(rig, clip)
+        record.warp.signature = signature(self.obj)
+        renames.remember(self.obj)
+        return record
+
+    def _stored_base(self) -> Any:
+        """A copy of the action that also has the values without keys, since an edit may key any of them."""
+        rig, reading = self.base.rig, self.base.reading
+        action = rig.obj.animation_data.action
+        base = action.copy()
+        base.name, base.use_fake_user = f".{action.name} Base", False
+        base.motionwright.original = None
+        base.motionwright.constraints.entries.clear()
+        curves = channels.by_path(actions.curves_of(rig.obj))
+        with actions.playing(rig.obj, base, actions.slot_of(rig.obj)):
+            if is_mixed(rig.obj):
+                everything = [np.ones(reading.basis.locations.shape[:2], bool)] * 3
+                items = channels.keyed(rig.nodes, (), reading.clip.start, reading.basis, everything)
+                channels.write(rig.obj, reading.frames, [Keyed(*item[:3]) for item in items])
+            else:
+                _hold_unkeyed(rig, curves, reading.frames[:1])
+        return base
+
+
+def _base_curves(record: Any) -> list[Any]:
+    return actions.curves_in(record.warp.base, record.slot or None)
+
+
+def _hold_unkeyed(rig: PlainRig, curves: Collection[tuple[str, int]], frame: np.ndarray) -> None:
+    """Gives a key to each value that has no curve, but for those of bones at rest."""
+    store, keyed = actions.curve_store(rig.obj), {path for path, _ in curves}
+    for node, prop in [(each, name) for each in rig.nodes for name in each.properties]:
+        path, values = node.path(prop), node.value(prop)
+        if node.name == channels.OBJECT or path in keyed or values != channels.AT_REST[prop]:
+            for index, value in enumerate(values):
+                if (path, index) not in curves:
+                    keys.write(keys.ensure_curve(store, path, index), frame, np.array([value]))
+
+
+def _read(rig: PlainRig, curves: list[Any], frames: np.ndarray) -> Basis:
+    """A bone's channel that has no curve is at rest, however it has been posed or keyed since."""
+    basis, keyed = channels.read(rig.nodes, curves, frames), {path for path, _ in channels.by_path(curves)}
+    for part, (table, rest) in enumerate(zip(basis, Basis.at_rest(1, 1), strict=True)):
+        table[:, 1:][:, [node.path(node.properties[part]) not in keyed for node in rig.nodes[1:]]] = rest
+    basis.locations[:, rig.hierarchy.connected] = 0
+    return basis
+
+
+def _as_in_base(contact: Contact, moved: dict[tuple, tuple], start: int) -> Contact:
+    """A longer jump moves contacts in time. One that the artist has changed since is taken as it is."""
+    found = moved.get((contact.part, start + contact.start, start + contact.stop - 1))
+    return replace(contact, start=int(found[0]) - start, stop=int(found[1]) + 1 - start) if found else contact

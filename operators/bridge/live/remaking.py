@@ -1,0 +1,159 @@
+"""Makes a take's keys again from its base: the warp first, then the constraints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ....core.clip import Clip
+from ....core.edit.warping import WarpKey
+from ....core.errors import MotionError
+from ....core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted, Terrain
+from ....core.spacetime.problem import Miss, edit
+from ....core.spans import closed, runs
+from ....core.vectors import length
+from ....core.work import Work, finish, stage
+from .. import cycles
+from .. import entries as listed
+from ..curves.channels import Basis
+from ..entries import Entry
+from ..rigs.matrices import transform
+from ..takes import Take
+from . import goals
+from .live import signature
+from .seen import body_take
+from .warps import WarpedTake
+
+# What the last solve started from, with the signature of its keys. It saves working that out again to draw it.
+_unconstrained: list[tuple[str, Clip]] = []
+
+
+@dataclass
+class Remade:
+    """A result that is ready to be keyed. `before` is the body without its constraints, and `clip` with them.
+
+    `changed` is the frames that the constraints moved; `misses` pairs each entry that was tried with its miss.
+    """
+
+    entries: Sequence[Entry]
+    new_key: WarpKey | None
+    without: int | None
+    basis: Basis
+    before: Clip
+    clip: Clip
+    replanted: int
+    changed: int = 0
+    misses: list[tuple[Entry, Miss]] = field(default_factory=list)
+    feet: Miss = field(default_factory=Miss)
+
+    def distance(self, live: WarpedTake, joint: str, frame: int, place: np.ndarray) -> Work[float]:
+        """Of a joint from a place in Blender's world, once the result is keyed."""
+        shown = (yield from body_take(live.base, self.basis, self.clip)).reading.clip
+        pose = shown.poses(np.array([frame - shown.start])).pose_of([shown.skeleton.index(joint)])
+        return float(length(pose.positions[0, 0] - place))
+
+    def write(self, live: WarpedTake) -> None:
+        basis, base = self.basis, live.base
+        if cycles.is_cyclic(live.obj):
+            basis = cycles.closed_like(base.reading.basis, basis, base.rig.key_sizes) or basis
+        record = live.write(basis, self.clip)
+        live.store_keys(self.new_key, self.without)
+        listed.store(live.obj, self.entries)
+        _store_moved_contacts(record.constraints.moved_contacts, self.before, self.clip)
+        _unconstrained[:] = [(record.warp.signature, self.before)] if self.misses else []
+
+
+def work_out(
+    live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
+) -> Work[Remade]:
+    """With these entries in place of the stored ones, a warp key set, or the one on a frame left out."""
+    entries = listed.read(live.obj, live.was_live) if entries is None else entries
+    used = [entry for entry in entries if entry.is_used]
+    basis, clip, replanted = yield from stage(live.warped(new_key, without), 0, 0.2 if used else 1)
+    remade = Remade(entries, new_key, without, basis, clip, clip, replanted)
+    for entry in entries:
+        entry.trouble = ""
+    if used:
+        take = yield from stage(body_take(live.base, basis, clip), 0.2, 0.3)
+        remade.before = take.clip
+        remade.basis, remade.clip = yield from stage(_constrained(take, used, remade), 0.3, 1)
+    return remade
+
+
+def remake(
+    live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
+) -> Work[Remade]:
+    """Works the take out, and keys it."""
+    remade = yield from work_out(live, entries, new_key, without)
+    remade.write(live)
+    return remade
+
+
+def unconstrained(obj: Any) -> Clip:
+    """The body as it would be without its constraints, for a take whose edits are live."""
+    if not (_unconstrained and _unconstrained[0][0] == signature(obj)):
+        live = WarpedTake.open(obj)
+        take = finish(body_take(live.base, *finish(live.warped())[:2]))
+        _unconstrained[:] = [(signature(obj), take.clip)]
+    return _unconstrained.pop()[1]
+
+
+def _constrained(take: Take, used: Sequence[Entry], remade: Remade) -> Work[tuple[Basis, Clip]]:
+    tried = list[tuple[Entry, Goal]]()
+    for entry in used:
+        try:
+            tried.append((entry, (yield from stage(goals.goal_of(entry, take), 0, 0.1))))
+        except MotionError as error:
+            remade.misses.append((entry, Miss(0, entry.frame_start - take.clip.start, False, reason=str(error))))
+    objectives = goals.objectives_of(listed.settings_of(take.rig.obj))
+    outcome = yield from stage(edit(take.clip, take.body, [goal for _, goal in tried], objectives), 0.1, 0.85)
+    remade.misses += [(entry, miss) for (entry, _), miss in zip(tried, outcome.misses, strict=True)]
+    remade.feet, result = outcome.feet, outcome.clip
+    for (entry, goal), miss in zip(tried, outcome.misses, strict=True):
+        entry.place = tuple(transform(goals.to_upright(take).T, _place(goal, miss, take, result)))
+    for entry, miss in remade.misses:
+        entry.trouble, entry.trouble_frame = trouble(miss), take.clip.start + miss.frame
+
+    # Only the frames that changed are keyed, which on a control rig is most of the work.
+    changed = (result.rotations != take.clip.rotations).any(axis=(1, 2)) | (result.offsets != take.clip.offsets).any(
+        axis=(1, 2)
+    )
+    basis, remade.changed = take.reading.basis.copy(), int(changed.sum())
+    for start, stop in runs(closed(changed, 16)):
+        part = result.cut(start, stop)
+        found = yield from stage(take.basis_for(part, take.reading.picked(np.arange(start, stop), part)), 0.85, 1)
+        for table, values in zip(basis, found, strict=True):
+            table[start:stop] = values
+    return basis, take.located(result)
+
+
+def trouble(miss: Miss) -> str:
+    if miss.is_met or miss.reason:
+        return miss.reason
+    return f"misses by {np.degrees(miss.amount):.0f}°" if miss.is_angle else f"misses by {1000 * miss.amount:.0f} mm"
+
+
+def _place(goal: Goal, miss: Miss, take: Take, result: Clip) -> np.ndarray:
+    """Where to draw a goal."""
+    if isinstance(goal, Footprint):
+        return goal.place
+    if isinstance(goal, OnBone) and not isinstance(goal, Place):
+        return goal.track(result)[0 if miss.is_met else miss.frame - goal.start]
+    if isinstance(goal, Terrain):
+        middle = goal.ground.bounds.centre
+        return np.r_[middle[:2], np.fmax(goal.ground.heights(middle[None, :2], np.array([np.inf])), middle[2])]
+    if isinstance(goal, Targeted):
+        return goal.target.positions[goal.start]
+    bone = goal.bones[0] if len(goal.bones) == 1 else take.body.anatomy.hips if take.body else 1
+    return result.poses(np.array([(goal.start + goal.stop) // 2])).pose_of([bone]).positions[0, 0]
+
+
+def _store_moved_contacts(items: Any, before: Clip, after: Clip) -> None:
+    items.clear()
+    if len(before.contacts) == len(after.contacts):
+        for old, new in zip(before.contacts, after.contacts, strict=True):
+            if old != new:
+                item = items.add()
+                item.name = old.part
+                item.before, item.now = ((after.start + c.start, after.start + c.stop - 1) for c in (old, new))

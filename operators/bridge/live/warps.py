@@ -1,0 +1,100 @@
+"""A motion warp as a live edit: its keys are stored, and it is made again from the base whenever they change."""
+
+from typing import Any
+
+import numpy as np
+
+from ....core.clip import Clip
+from ....core.edit.warping import Warp, WarpKey, displaced, displacement
+from ....core.errors import MotionError
+from ....core.work import Work
+from .. import cycles, edits
+from ..curves import actions, channels
+from ..curves.channels import Basis
+from .live import LiveTake
+
+
+class WarpedTake(LiveTake):
+    @property
+    def settings(self) -> Any:
+        action = actions.action_of(self.base.rig.obj)
+        return action.motionwright.warp if action else None  # type: ignore[attr-defined]
+
+    def stored_keys(self) -> list[WarpKey]:
+        clip, found = self.base.clip, []
+        for item in (item for item in self.settings.warp_keys if item.is_used) if self.was_live else ():
+            change = np.zeros((len(clip.skeleton), 9))
+            for bone in item.changes:
+                if bone.name in clip.skeleton.indices:
+                    change[clip.skeleton.index(bone.name)] = bone.values
+            found.append(WarpKey(item.frame - clip.start, change))
+        return found
+
+    def warp(self, warp_keys: list[WarpKey]) -> tuple[Warp, float]:
+        """With its influence. On a take that repeats for ever, so do the keys."""
+        if cycles.is_cyclic(self.obj):
+            period = len(self.base.clip) - 1
+            warp_keys = [WarpKey(key.frame + turn * period, key.change) for turn in (-1, 1, 0) for key in warp_keys]
+        if (settings := self.settings) is None:
+            return Warp(warp_keys, self.base.clip.fps), 1.0
+        return Warp(
+            warp_keys, settings.spread * self.base.clip.fps, settings.interpolation == "CUBIC"
+        ), settings.influence
+
+    def pose_at(self, frame: int) -> Clip:
+        warp, influence = self.warp(self.stored_keys())
+        pose = self.base.clip.poses(slice(frame, frame + 1))
+        return displaced(pose, influence * warp.at(np.array([frame]), len(pose.skeleton)))
+
+    def key_from_pose(self, frame: int, posed: Basis | None = None) -> WarpKey:
+        """The key that makes the result show a pose or, if none is given, the one that the artist has given the rig."""
+        rig, clip = self.base.rig, self.base.clip
+        index, posed = edits.frame_of(clip, frame), posed or channels.read(rig.nodes, (), np.zeros(1))
+        posed.locations[:, rig.hierarchy.connected] = 0
+        output = self.output.cut(index, index + 1)
+        change = displacement(*(rig.reading_of(basis, clip.fps, frame).clip for basis in (output, posed)))
+        change[np.abs(change) < 1e-5] = 0
+        if not change.any():
+            raise MotionError("The pose is the take's own. With Auto Keying off, pose the rig first; or add a Zero Key")
+        if abs(influence := self.warp([])[1]) < 0.05:
+            raise MotionError("The warp's Influence is about 0, so a key would do nothing. Raise it first")
+        whole = displacement(clip.poses(slice(index, index + 1)), displaced(self.pose_at(index), change))
+        return WarpKey(index, np.where(np.abs(whole[0]) < 1e-7, 0, whole[0]) / influence)
+
+    def _replaced(self, new_key: WarpKey | None, without: int | None) -> set[int | None]:
+        return {new_key.frame if new_key else None, None if without is None else without - self.base.clip.start}
+
+    def warped(self, new_key: WarpKey | None = None, without: int | None = None) -> Work[tuple[Basis, Clip, int]]:
+        """With a key set or the one on a frame left out: the channels, the clip, and the contacts planted again."""
+        rig, gone = self.base.rig, self._replaced(new_key, without)
+        warp, influence = self.warp(
+            [key for key in self.stored_keys() if key.frame not in gone] + ([new_key] if new_key else [])
+        )
+        if not warp.keys:
+            return self.base.reading.basis, self.base.clip, 0
+        result = warp.applied(self.base.clip, influence)
+        basis = rig.pose_basis(self.base.reading, result)
+        if self.settings is None or self.settings.keep_contacts:
+            return (yield from edits.replanted(rig, self.base.reading, basis, result, firm_hips=True))
+        return basis, result, 0
+
+    def store_keys(self, new_key: WarpKey | None, without: int | None) -> None:
+        settings, gone, start = self.settings, self._replaced(new_key, without), self.base.clip.start
+        for index in reversed([index for index, item in enumerate(settings.warp_keys) if item.frame - start in gone]):
+            settings.warp_keys.remove(index)
+        if new_key:
+            self._store_key(new_key)
+        settings.active_key = min(settings.active_key, max(len(settings.warp_keys) - 1, 0))
+        settings.solved_for = settings.digest()
+
+    def _store_key(self, key: WarpKey) -> None:
+        clip, items = self.base.clip, self.settings.warp_keys
+        frames = [item.frame for item in items] + [key.frame + clip.start]
+        item = items.add()
+        # Unlike assignment, this sets off no live update.
+        items.foreach_set("frame", frames)
+        for bone in np.flatnonzero(key.change.any(axis=1)) if key.change is not None else ():
+            change = item.changes.add()
+            change.name, change.values = clip.skeleton.names[bone], key.change[bone]  # type: ignore[index]
+        self.settings.active_key = sum(frame < frames[-1] for frame in frames)
+        items.move(len(items) - 1, self.settings.active_key)

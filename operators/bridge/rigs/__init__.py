@@ -1,0 +1,1 @@
+"""An animated object as a `Clip`, by Blender's own rules."""

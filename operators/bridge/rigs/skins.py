@@ -1,0 +1,106 @@
+"""Reads the meshes that a rig deforms."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.skin import Skin
+from .matrices import inverse, transform
+from .rigs import PlainRig
+
+INFLUENCES = 4
+# Weights can only be read a vertex at a time, so a dense mesh is thinned; the soles are thinned least.
+MOST_POINTS, MOST_SOLE_POINTS = 12_000, 12_000
+
+
+def skinned_meshes(obj: Any) -> list[Any]:
+    meshes = [other for other in bpy.context.scene.objects if other.type == "MESH" and other.find_armature() == obj]
+    return [mesh for mesh in meshes if not mesh.hide_render] or meshes
+
+
+def read_skin(rig: PlainRig) -> Skin | None:
+    """A character made of rigid parts has its bone-parented meshes for a skin; on any other they are props."""
+    if rig.obj.type != "ARMATURE":
+        return None
+    parts = [_skinned(rig, mesh) for mesh in skinned_meshes(rig.obj)]
+    if not parts:
+        carried = [child for child in rig.obj.children if child.type == "MESH" and child.parent_type == "BONE"]
+        parts = [_rigid(rig, mesh) for mesh in carried if rig.joint_of(mesh.parent_bone) is not None]
+    if not parts:
+        return None
+    points, bones, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    totals = weights.sum(axis=1, keepdims=True)
+    held = totals[:, 0] > 0
+    return (
+        Skin(rig.skeleton, transform(rig.home, points[held]), bones[held], weights[held] / totals[held])
+        if held.any()
+        else None
+    )
+
+
+@contextmanager
+def _undeformed(obj: Any) -> Iterator[Any]:
+    """The mesh with its mirrors, subdivisions and shape keys, but no armature."""
+    shown = [modifier for modifier in obj.modifiers if modifier.show_viewport]
+    armatures = [modifier for modifier in shown if modifier.type == "ARMATURE"]
+    if len(armatures) == len(shown):
+        yield obj.data
+        return
+    try:
+        for modifier in armatures:
+            modifier.show_viewport = False
+        yield obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    finally:
+        for modifier in armatures:
+            modifier.show_viewport = True
+
+
+def _points(rig: PlainRig, obj: Any, mesh: Any) -> np.ndarray:
+    """In the space of the rig's object."""
+    points = np.empty(3 * len(mesh.vertices), np.float32)
+    mesh.vertices.foreach_get("co", points)
+    return transform(
+        inverse(np.array(rig.obj.matrix_world)) @ np.array(obj.matrix_world), points.reshape(-1, 3).astype(float)
+    )
+
+
+def _skinned(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    deforming = {bone.name for bone in rig.obj.data.bones if bone.use_deform}
+    of_group = [rig.joint_of(group.name) if group.name in deforming else None for group in obj.vertex_groups]
+    with _undeformed(obj) as mesh:
+        points, vertices = _points(rig, obj, mesh), mesh.vertices
+        chosen = _thinned(transform(rig.home, points)[:, 2])
+        entries = [
+            (row, bone, group.weight)
+            for row, index in enumerate(chosen.tolist())
+            for group in vertices[index].groups
+            if group.group < len(of_group) and (bone := of_group[group.group]) is not None
+        ]
+    table = np.array(entries).reshape(-1, 3)
+    table = table[np.lexsort((-table[:, 2], table[:, 0]))]
+    rows = table[:, 0].astype(int)
+    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    kept = ranks < INFLUENCES
+    bones, weights = np.zeros((len(chosen), INFLUENCES), int), np.zeros((len(chosen), INFLUENCES))
+    bones[rows[kept], ranks[kept]], weights[rows[kept], ranks[kept]] = table[kept, 1], table[kept, 2]
+    return points[chosen], bones, weights
+
+
+def _thinned(heights: np.ndarray) -> np.ndarray:
+    if len(heights) <= MOST_POINTS:
+        return np.arange(len(heights))
+    low = np.flatnonzero(heights < heights.min() + 0.03 * np.ptp(heights))
+    random = np.random.default_rng(0)
+    return np.union1d(random.permutation(len(heights))[:MOST_POINTS], random.permutation(low)[:MOST_SOLE_POINTS])
+
+
+def _rigid(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    bone = rig.obj.pose.bones[obj.parent_bone]
+    to_rest = np.array(bone.bone.matrix_local) @ inverse(np.array(bone.matrix))
+    points = transform(to_rest, _points(rig, obj, obj.data))
+    weights = np.zeros((len(points), INFLUENCES))
+    weights[:, 0] = 1
+    return points, np.full(weights.shape, rig.joint_of(obj.parent_bone)), weights
