@@ -10,7 +10,7 @@ from stage import ops
 
 from tools import saved_file
 
-VERSIONS = ("0.1.0", "0.2.0")
+VERSIONS = ("0.1.0", "0.2.0", "0.3.0")
 
 
 def holds(now, then):
@@ -41,8 +41,9 @@ def test_a_saved_preset_loads(version):
     assert bpy.context.active_object.motionwright.fit.arms_out == pytest.approx(0.1)
 
 
-def test_a_saved_library_and_family_still_make_motion():
-    bpy.ops.wm.open_mainfile(filepath=str(saved_file.FOLDER / "0.2.0.blend"))
+@pytest.mark.parametrize("version", VERSIONS[1:])
+def test_a_saved_library_and_family_still_make_motion(version):
+    bpy.ops.wm.open_mainfile(filepath=str(saved_file.FOLDER / f"{version}.blend"))
     rig = stage.activate(bpy.data.objects["Pudding"])
     for index in range(3):  # an action, its mirror image, and the copy of a file that is gone
         bpy.context.scene.motionwright.library.active_take = index
