@@ -95,6 +95,7 @@ def build_of(obj: Any, keyed: Iterable[str]) -> int | None:
         return None
     moving = {*keyed, *(driver.data_path for driver in drivers)}
     settings = _custom(obj, "") | _custom(obj.data, "data")
+    settings["drivers"] = tuple((curve.mute, curve.driver.expression) for curve in drivers)
     for bone in obj.pose.bones:
         path = f'pose.bones["{escape_identifier(bone.name)}"]'
         settings[path] = bone.rotation_mode, bone.bone.matrix_local.copy().freeze()
