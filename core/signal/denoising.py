@@ -53,12 +53,13 @@ def denoise(
             values[start:stop, chosen] = _smoothed(part[:, chosen], noise[chosen], clip.fps)
             yield (start + (stop - start) * chosen[-1] / len(signals)) / len(clip)
         jitter.append(np.median(length(values[start:stop] - part)))
-    if signals.is_loop:
-        way = (signals.values[-1] - signals.values[0]) * signals.weights[:, None]
-        values -= np.linspace(-0.5, 0.5, len(values))[:, None, None] * (values[-1] - values[0] - way)
     counts = [sum(len(runs(column)) for column in mask.T[mask.any(axis=0)]) for mask in (spiked, missing)]
     return Denoised(
-        signals.rebuilt(values / signals.weights[:, None]), max(jitter, default=0.0), counts[0], flips, counts[1]
+        signals.rebuilt(signals.closed(values / signals.weights[:, None])),
+        max(jitter, default=0.0),
+        counts[0],
+        flips,
+        counts[1],
     )
 
 

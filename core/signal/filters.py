@@ -18,7 +18,8 @@ def smoothed(signals: Signals, kernels: Sequence[Kernel], loop: bool | None = No
     values, spans = signals.unbroken()
     wraps = len(spans) == 1 and (signals.is_loop if loop is None else loop)
     parts = [list(convolved(values[start:stop], kernels, wraps)) for start, stop in spans]
-    return [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
+    results = [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
+    return [signals.closed(result) for result in results] if loop is None and len(spans) == 1 else results
 
 
 def check_cutoff(cutoff: float, clip: Clip) -> None:

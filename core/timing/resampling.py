@@ -33,7 +33,7 @@ def retime(clip: Clip, time: TimeMap) -> Clip:
 def keeping_loop(clip: Clip, time: TimeMap) -> TimeMap:
     """A loop must end on its last pose, even if that falls between the new frames."""
     reaching = time.reaching(len(clip) - 1)
-    return reaching if reaching is not time and Signals(clip).is_loop else time
+    return reaching if reaching is not time and Signals(clip).ends_meet else time
 
 
 def at_rate(clip: Clip, fps: float) -> Clip:

@@ -441,7 +441,8 @@ def _seam(rig):
 
 
 @pytest.mark.parametrize(
-    ("tool", "options"), [("retime", {"speed": 1.37}), ("change_frame_rate", {"fps": 24}), ("denoise", {"strength": 8})]
+    ("tool", "options"),
+    [("retime", {"speed": 1.37}), ("change_frame_rate", {"fps": 24}), ("denoise", {"strength": 8}), ("filter", {})],
 )
 def test_a_loop_stays_closed(tool, options):
     rig = stage.bvh("cmu/16_15.bvh", **CMU)

@@ -28,10 +28,11 @@ def test_a_saved_file_opens_whole_and_stays_editable(version):
     assert all(np.allclose(now["bones"][name], places, atol=1e-5) for name, places in then["bones"].items())
 
     rig = stage.activate(bpy.data.objects["Pudding"])
-    warp, turned = stage.action(rig).motionwright.warp, stage.matrices(rig, ["head"], [20])
-    for warp.influence in (0, 1):
+    turned = stage.matrices(rig, ["head"], [20])
+    for influence in (0, 1):  # an action that the library or a match uses is copied by the first of these
+        stage.action(rig).motionwright.warp.influence = influence
         ops.warp_update()
-        assert np.allclose(stage.matrices(rig, ["head"], [20]), turned, atol=1e-3) == bool(warp.influence)
+        assert np.allclose(stage.matrices(rig, ["head"], [20]), turned, atol=1e-3) == bool(influence)
 
 
 @pytest.mark.parametrize("version", VERSIONS)
