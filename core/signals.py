@@ -122,6 +122,11 @@ class Signals:
         return Clip(clip.skeleton, clip.fps, tables[0], tables[1], tables[2], clip.start)
 
 
+def movers(clip: Clip) -> list[int]:
+    """The bones that turn or shift on their parent."""
+    return np.flatnonzero(_varies(clip.rotations) | _varies(clip.offsets)).tolist()
+
+
 def _varies(table: np.ndarray) -> np.ndarray:
     if table.strides[0] == 0:
         return np.zeros(table.shape[1], bool)

@@ -8,7 +8,7 @@ from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..feet.tracks import heading, hips_track
-from ..signals import Signals
+from ..signals import Signals, movers
 from ..vectors import UP, X
 
 
@@ -48,11 +48,10 @@ class Placing:
     """`places` (frames, 3) and `headings` follow the hips or, with no body, the first bone that moves."""
 
     def __init__(self, clip: Clip, body: Body | None) -> None:
-        self.clip, signals, tree = clip, Signals(clip), clip.skeleton.tree
-        movers = np.union1d(signals.moving, signals.turning).tolist()
-        self.bone = tree.common_ancestor(movers or [0])
+        self.clip, moving, tree = clip, movers(clip), clip.skeleton.tree
+        self.bone = tree.common_ancestor(moving or [0])
         if body:
-            self.bone = min([body.carrier, *(bone for bone in movers if tree.below[bone, body.carrier])])
+            self.bone = min([body.carrier, *(bone for bone in moving if tree.below[bone, body.carrier])])
             self.places = hips_track(clip, body)
             self.headings = heading(body, body.anatomy.pelvis, clip.pose_of([body.anatomy.pelvis]).rotations[:, 0])
         else:

@@ -14,7 +14,7 @@ from ..feet.ground import survey
 from ..feet.planting import skate_velocity
 from ..feet.tracks import hips_track
 from ..kinematics import Pose
-from ..signals import Signals
+from ..signals import movers
 from ..smoothing import blurred
 from ..vectors import FORWARD, LEFT
 from .placing import Move, Placing
@@ -54,13 +54,12 @@ def roots(body: Body) -> list[int]:
 
 def to_hips(clip: Clip, body: Body, rest: Clip | None = None) -> Clip:
     """With every root that moves put back at rest, and the body just where it was."""
-    signals, rest = Signals(clip), rest or Clip.at_rest(clip.skeleton, 1, clip.fps)
-    movers, result = {*signals.moving.tolist(), *signals.turning.tolist()}, clip
-    for root in (root for root in roots(body) if root in movers):
+    moving, rest, result = set(movers(clip)), rest or Clip.at_rest(clip.skeleton, 1, clip.fps), clip
+    for root in (root for root in roots(body) if root in moving):
         turns, offsets = result.rotations.copy(), result.offsets.copy()
         turns[:, root], offsets[:, root] = rest.rotations[0, root], rest.offsets[0, root]
         result = replace(result, rotations=turns, offsets=offsets)
-    return clip if result is clip else _with_body_of(result, clip, body, movers)
+    return clip if result is clip else _with_body_of(result, clip, body, moving)
 
 
 def to_root(
@@ -71,13 +70,13 @@ def to_root(
         raise MotionError(
             f'"{clip.skeleton.names[root]}" is not a free bone above the hips. Use the object as the root'
         )
-    clip, signals = to_hips(clip, body, rest), Signals(clip)
+    clip, moving = to_hips(clip, body, rest), set(movers(clip))
     places, headings = path_of(clip, body, seconds)
     ground = floor_track(with_contacts(clip, body), body)
     places[:, 2] = ground - ground.min()
     home = clip.pose_of([root]).positions[0, 0] * [1, 1, 0]
     carried = Move.taking(home, places, (headings - _rest_heading(clip, body)) * with_turn).applied(clip, root)
-    return _with_body_of(carried, clip, body, {*signals.moving.tolist(), *signals.turning.tolist()})
+    return _with_body_of(carried, clip, body, moving)
 
 
 def _rest_heading(clip: Clip, body: Body) -> float:
@@ -87,10 +86,10 @@ def _rest_heading(clip: Clip, body: Body) -> float:
     return float(np.arctan2(*(left - right)[1::-1]))
 
 
-def _with_body_of(clip: Clip, before: Clip, body: Body, movers: set[int]) -> Clip:
+def _with_body_of(clip: Clip, before: Clip, body: Body, moving: set[int]) -> Clip:
     """The hips, and whatever else is animated beside them under the roots, go back to where they were."""
     above = [0, *body.skeleton.tree.path(0, body.carrier)][:-1]
-    beside = [bone for bone in movers - set(above) if body.skeleton.parents[bone] in above]
+    beside = [bone for bone in moving - set(above) if body.skeleton.parents[bone] in above]
     for bone in {body.carrier, *beside} - body.skeleton.welded:
         pose = before.pose_of([bone])
         clip = clip.posed(bone, Pose(pose.rotations[:, 0], pose.positions[:, 0]))

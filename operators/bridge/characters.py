@@ -77,6 +77,7 @@ def shelved(obj: Any) -> Iterator[None]:
             holder.matrix_basis = matrix
 
 
+@keys.read_once()
 def write_take(
     rig: PlainRig, rest: Reading, basis: Basis, clip: Clip, name: str, switches: Mapping[str, float]
 ) -> None:

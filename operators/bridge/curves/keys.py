@@ -118,11 +118,12 @@ def _drop_modifiers(curve: FCurve) -> None:
 def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) -> None:
     """New keys in place of all that the curve had."""
     _drop_modifiers(curve)
-    for memory in _memories:
-        memory.pop(curve.as_pointer(), None)
+    table = np.column_stack([frames, values]).astype(np.float32)
+    for memory in _memories[-1:]:
+        memory[curve.as_pointer()] = table
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(frames))
-    curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
+    curve.keyframe_points.foreach_set("co", table.ravel())
     curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), kind, np.int32))
 
 
