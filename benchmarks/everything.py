@@ -139,7 +139,7 @@ def main() -> None:
             way, time = theirs.get(name, ("", 0.0))
             say(name, *small, *large, large[0] / small[0], way, time / small[0] or "")
     for script in sorted(HERE.glob("*.py")) if "--all" in sys.argv else ():
-        if script.stem not in ("__init__", "everything", "limits", "rivals", "scenes"):
+        if script.stem not in ("__init__", "drawing", "everything", "limits", "rivals", "scenes"):
             say(script.name)
             runpy.run_path(str(script), run_name="__main__")
 
