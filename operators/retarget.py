@@ -76,8 +76,10 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
         cast = [(find_source(context, self.source), context.active_object), *self._second_actor(context)]
         opened = []
         for source, obj in cast:
-            take = yield from stage(jobs.open_source(source, not jobs.uses_pairs(obj)), 0, 0.1)
-            opened.append(((yield from stage(jobs.Target.open(obj, self), 0.1, 0.15)), take))
+            # The character comes first, since it is refused at once and a long take is slow to read.
+            target = yield from stage(jobs.Target.open(obj, self), 0, 0.05)
+            take = yield from stage(jobs.open_source(source, not jobs.uses_pairs(obj)), 0.05, 0.15)
+            opened.append((target, take))
         (target, take), *others = opened
         if others:
             results = yield from stage(target.retarget_with(take, *others[0]), 0.15, 1)
