@@ -90,6 +90,7 @@ class MotionOperator(QuickOperator):
 
     asks_first = False
     _is_asking = False
+    _paused = 0.0  # when the work last gave way to Blender
 
     def work(self, context: Any) -> Work[str]:
         raise NotImplementedError
