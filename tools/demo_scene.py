@@ -8,7 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 from bl_ext.user_default.motionwright.core.errors import MotionError
-from bl_ext.user_default.motionwright.operators.bridge import files, takes
+from bl_ext.user_default.motionwright.operators.bridge import takes
+from bl_ext.user_default.motionwright.operators.bridge.exchange import files
 
 from tools import comparison, render
 
