@@ -27,12 +27,11 @@ def _commit_map(
     import numpy as np
 
     from ..core.edit.scope import Scope, with_bones_of
-    from ..core.timing.resampling import keeping_loop, retime
+    from ..core.timing.resampling import retime_keeping_loop
     from .bridge import edits
 
     take.rig.check_size(range(len(time)))
-    clip, time = take.clip, keeping_loop(take.clip, time)
-    result = retime(clip, time)
+    clip, (result, time) = take.clip, retime_keeping_loop(take.clip, time)
     if scope and scope.bones is not None:
         held = result.poses(np.minimum(np.arange(len(clip)), len(result) - 1))
         count = yield from edits.commit(take, with_bones_of(clip, held, scope.bones), keep_contacts)

@@ -16,8 +16,18 @@ LOBES = 4
 
 def retime(clip: Clip, time: TimeMap) -> Clip:
     """Where the take speeds up, it is first filtered by as much, so that nothing aliases."""
+    return _resampled(Signals(clip), time)
+
+
+def retime_keeping_loop(clip: Clip, time: TimeMap) -> tuple[Clip, TimeMap]:
+    """With the map that was used: a loop must end on its last pose, even if that falls between the new frames."""
     signals = Signals(clip)
-    values, spans = signals.unbroken()
+    time = time.reaching(len(clip) - 1) if signals.ends_meet else time
+    return _resampled(signals, time), time
+
+
+def _resampled(signals: Signals, time: TimeMap) -> Clip:
+    clip, (values, spans) = signals.clip, signals.unbroken()
     weights, nearest = _weights(time, spans), np.round(time.old).astype(int)
     values = (weights @ values.reshape(len(clip), -1)).reshape(len(time), -1, 3) if len(signals) else values[nearest]
     # A weight that must stay between 0 and 1 must not ring.
@@ -30,17 +40,11 @@ def retime(clip: Clip, time: TimeMap) -> Clip:
     return replace(signals.rebuilt(values, nearest), contacts=contacts, markers=markers, channels=channels)
 
 
-def keeping_loop(clip: Clip, time: TimeMap) -> TimeMap:
-    """A loop must end on its last pose, even if that falls between the new frames."""
-    reaching = time.reaching(len(clip) - 1)
-    return reaching if reaching is not time and Signals(clip).ends_meet else time
-
-
 def at_rate(clip: Clip, fps: float) -> Clip:
     """With another number of frames a second, at the same speed."""
     if abs(clip.fps / fps - 1) < 1e-6:
         return clip
-    return replace(retime(clip, keeping_loop(clip, TimeMap.steady(len(clip), clip.fps / fps))), fps=fps)
+    return replace(retime_keeping_loop(clip, TimeMap.steady(len(clip), clip.fps / fps))[0], fps=fps)
 
 
 def reverse(clip: Clip, start: int = 0, stop: int | None = None) -> Clip:
