@@ -1,6 +1,6 @@
 """Curves that repeat for ever."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,12 +26,22 @@ def is_cyclic(obj: Any) -> bool:
     return any(map(_cycles, actions.curves_of(obj)))
 
 
-def make_cyclic(obj: Any) -> None:
+def _moving(obj: Any) -> dict[tuple[Any, str, int], Any]:
+    """The curves with more than one key, of the object and of what keeps time with it."""
+    return {
+        (owner, curve.data_path, curve.array_index): curve
+        for owner in (obj, *other_channels.companions(obj).values())
+        for curve in actions.curves_of(owner)
+        if len(curve.keyframe_points) > 1
+    }
+
+
+def make_cyclic(obj: Any, but: Container[tuple[Any, str, int]] = ()) -> None:
     """For a loop that was just written. Places and Euler angles go on from where each cycle ends."""
-    for owner in (obj, *other_channels.companions(obj).values()):
-        for curve in (curve for curve in actions.curves_of(owner) if len(curve.keyframe_points) > 1):
+    for place, curve in _moving(obj).items():
+        if place not in but:
             modifier = _cycles(curve) or curve.modifiers.new("CYCLES")
-            goes_on = owner == obj and curve.data_path.endswith(("location", "rotation_euler"))
+            goes_on = place[0] == obj and curve.data_path.endswith(("location", "rotation_euler"))
             modifier.mode_before = modifier.mode_after = "REPEAT_OFFSET" if goes_on else "REPEAT"
 
 
@@ -46,9 +56,11 @@ def end_cycles(obj: Any) -> None:
 def kept(rig: PlainRig, basis: Basis) -> Iterator[None]:
     """For a block that keys `basis`: a loop that repeated for ever still does, unless its ends no longer meet."""
     was_loop = is_cyclic(rig.obj) and _ends_meet(_keyed_ends(rig))
+    # A curve that moved already repeats, or does not, as the artist has set it.
+    moved = set(_moving(rig.obj)) if was_loop else set()
     yield
     if was_loop and _ends_meet(basis):
-        make_cyclic(rig.obj)
+        make_cyclic(rig.obj, but=moved)
     elif was_loop:
         end_cycles(rig.obj)
         notes.add(OPENED)

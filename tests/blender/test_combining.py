@@ -451,6 +451,18 @@ def test_a_loop_stays_closed(tool, options):
     assert _seam(rig) < 1e-4 and stage.module("operators.bridge.cycles").is_cyclic(rig)
 
 
+def test_an_edit_leaves_the_artist_s_own_cycles_as_they_are():
+    rig = stage.bvh("cmu/16_15.bvh", **CMU)
+    ops.make_loop(is_cyclic=True)
+    changed, bare = [curve for curve in stage.curves(rig) if len(curve.modifiers)][:2]
+    changed.modifiers[0].mode_before = "NONE"
+    bare.modifiers.remove(bare.modifiers[0])
+    places = [(curve.data_path, curve.array_index) for curve in (changed, bare)]
+    ops.filter()
+    changed, bare = (stage.curve(rig, *place) for place in places)
+    assert changed.modifiers[0].mode_before == "NONE" and not len(bare.modifiers)
+
+
 def test_a_trimmed_loop_no_longer_repeats_and_says_so(capfd):
     rig = stage.bvh("cmu/16_15.bvh", **CMU)
     ops.make_loop(is_cyclic=True)
