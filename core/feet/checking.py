@@ -16,6 +16,8 @@ from .ground import Ground, survey
 from .tracks import rolling
 
 POP = 60.0  # m/s² beyond three times the joint's usual acceleration at that moment
+_ANGLES = np.radians(np.arange(0, 180, 10))  # a width that is taken every 10° is within 0.4% of the greatest
+_BEARINGS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,11 @@ class Slide:
 
 
 def measure_slide(clip: Clip, body: Body) -> Slide:
-    """In each stance, how far the point that the foot stands on travels over the floor."""
+    """Measures how far the point that a foot stands on strays over the floor in each stance.
+
+    That is the distance between the two furthest of its places, so a slide out and back counts, and a tremble does
+    not add up.
+    """
     found = []
     footings = [Footing.of(clip, foot) for foot in body.feet]
     breaks = np.ones(len(clip) - 1, bool)
@@ -49,12 +55,26 @@ def measure_slide(clip: Clip, body: Body) -> Slide:
                 own = steps[start : stop - 1]
                 # On a moving floor, only what is uneven about the foot's way counts.
                 floor = blurred(own, 0.1 * clip.fps) if footing.carried[start:stop].any() else 0
-                stance = np.where(breaks[start : stop - 1], 0, length(own - floor).min(axis=1))
-                found.append(Fault(float(stance.sum()), clip.start + start + int(stance.argmax()), foot.ball_part))
+                own = np.where(breaks[start : stop - 1, None, None], 0, own - floor)
+                changes = np.diff(footing.heel_fixed[start : stop - 1]) | np.diff(footing.ball_fixed[start : stop - 1])
+                slips = np.concatenate([_pivot_steps(phase) for phase in np.split(own, np.flatnonzero(changes) + 1)])
+                found.append(Fault(_extent(slips), clip.start + start + int(length(slips).argmax()), foot.ball_part))
     amounts = [fault.amount for fault in found]
     return Slide(
         len(found), float(np.mean(amounts or [0])), max(found, key=lambda fault: fault.amount, default=Fault())
     )
+
+
+def _pivot_steps(steps: np.ndarray) -> np.ndarray:
+    """Of the steps of heel and ball, (frames, 2, 2), those of whichever strays least: either, or each in turn."""
+    in_turn = steps[np.arange(len(steps)), length(steps).argmin(axis=1)]
+    return min(steps[:, 0], steps[:, 1], in_turn, key=_extent)
+
+
+def _extent(steps: np.ndarray) -> float:
+    """The greatest width of the path that these steps over the floor make."""
+    along = np.cumsum(steps, axis=0) @ _BEARINGS
+    return float((along.max(axis=0, initial=0) - along.min(axis=0, initial=0)).max())
 
 
 def measure_sinking(clip: Clip, body: Body, ground: Ground | None = None) -> Fault:
