@@ -1,5 +1,6 @@
 """Tools that change a take's values."""
 
+from math import degrees
 from typing import TYPE_CHECKING, Any
 
 from bpy.props import EnumProperty
@@ -15,6 +16,8 @@ from .wording import counted, millimetres, replanted
 if TYPE_CHECKING:
     from ..core.clip import Clip
 
+MOST_NAMED = 3  # bones in warnings, the worst first
+
 
 class ValueOperator(options.ScopeOptions, FormOperator):
     """Subclasses give `edit`, which gets the frames in scope and returns them changed, with a word on what it did."""
@@ -25,6 +28,9 @@ class ValueOperator(options.ScopeOptions, FormOperator):
     def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
         raise NotImplementedError
 
+    def check_result(self, before: "Clip", after: "Clip") -> None:
+        """Warns of whatever the tool should never do to a take."""
+
     def work(self, context: Any) -> Work[str]:
         from .bridge.curves import keys
 
@@ -34,6 +40,7 @@ class ValueOperator(options.ScopeOptions, FormOperator):
     def _edit_take(self, context: Any) -> Work[str]:
         from ..core.edit.scope import furthest_move
         from .bridge import edits
+        from .bridge.adapters import adapted
 
         take = yield from stage(edits.open_keys(context.active_object, self.allows_gaps), 0, 0.1)
         scope, gaps = edits.scope_of(take, self), take.reading.gaps
@@ -42,8 +49,17 @@ class ValueOperator(options.ScopeOptions, FormOperator):
             self.edit(part, scope.bones, None if gaps is None else gaps[scope.start : scope.stop]), 0.1, 0.5
         )
         result = edited if len(part) == len(take.clip) else scope.applied(take.clip, take.clip.patched([edited]))
-        count = yield from stage(edits.commit(take, result, self.keep_contacts, scope), 0.5, 1)
-        return f"{done}. Joints moved by up to about {millimetres(furthest_move(part, edited))}{replanted(count)}"
+        basis, result, count = yield from stage(
+            edits.prepared(take, take.reading, result, self.keep_contacts, scope), 0.5, 0.8
+        )
+        # What is measured is the body that Blender will show, with the feet planted and any constraints at work.
+        body, written = adapted(take.rig), take.rig.reading_of(basis, result.fps, result.start, result.channels)
+        before = yield from stage(body.showing(take.reading), 0.8, 0.9)
+        after = yield from stage(body.showing(written), 0.9, 1)
+        self.check_result(before.clip, after.clip)
+        moved = furthest_move(before.clip, after.clip)
+        take.write(take.reading.stored_basis, basis, result, None)
+        return f"{done}. Joints moved by up to {millimetres(moved)}{replanted(count)}"
 
 
 class MOTIONWRIGHT_OT_filter(options.FilterOptions, ValueOperator):
@@ -93,6 +109,12 @@ class MOTIONWRIGHT_OT_denoise(options.DenoiseOptions, ValueOperator):
             for count, noun in ((done.spikes, "spike"), (done.flips, "flip"), (done.dropouts, "dropout"))
         )
         return done.clip, f"Removed {millimetres(done.jitter)} of jitter, {counts}"
+
+    def check_result(self, before: "Clip", after: "Clip") -> None:
+        from ..core.signal.ranges import find_excesses
+
+        for angle, bone, frame in find_excesses(before, after)[:MOST_NAMED]:
+            self.warn(f'"{bone}" turns {degrees(angle):.0f}° past the range that it has in the take, at frame {frame}')
 
 
 class MOTIONWRIGHT_OT_shape(options.ShapeOptions, ValueOperator):
@@ -194,7 +216,9 @@ class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, o
         from .bridge.curves import actions
         from .bridge.reducing import Reduction
 
-        obj = context.active_object
+        obj, unit = context.active_object, context.scene.unit_settings.scale_length
+        if not self.properties.is_property_set("tolerance"):
+            self.tolerance = options.usual_tolerance(context.scene)
         take = yield from stage(edits.open_keys(obj, every_bone=True), 0, 0.05)
         scope, before = edits.scope_of(take, self), actions.count_keys(obj)
         if scope.stop - scope.start < 3:
@@ -206,7 +230,8 @@ class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, o
         if reduced.keyed.sum() >= before:
             return f"The take's {counted(before, 'key')} are already as few as this tolerance allows"
         reduction.write(reduced)
+        moved = millimetres(error * unit)
         if error > self.tolerance:
-            self.warn(f"The rig's constraints move a joint by {millimetres(error)}, which is over the tolerance")
+            self.warn(f"The rig's constraints move a joint by {moved}, which is over the tolerance")
         after = actions.count_keys(obj)
-        return f"{before:,} keys to {after:,} ({after / before:.1%}); no joint moved more than {millimetres(error)}"
+        return f"{before:,} keys to {after:,} ({after / before:.1%}); no joint moved more than {moved}"

@@ -59,9 +59,9 @@ class MOTIONWRIGHT_PT_reduce(SidebarPanel):
     bl_parent_id = "MOTIONWRIGHT_PT_clean"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        full_width(layout, settings.reduce, "tolerance", "planted_share")
+        full_width(layout, settings.reduce, "shown_tolerance", "planted_share")
         layout.prop(settings.reduce, "share_frames", text="Share")
-        button(layout, "reduce_keys", settings.reduce, settings.scope)
+        button(layout, "reduce_keys", settings.reduce, settings.scope, tolerance=settings.reduce.shown_tolerance)
 
 
 class MOTIONWRIGHT_PT_change(SidebarPanel):

@@ -9,6 +9,8 @@ from ..clip import Clip
 from ..spans import ease
 from ..vectors import length
 
+BLOCK = 2000  # frames that are posed at once, which bounds the memory that a long take needs
+
 
 @dataclass(frozen=True, eq=False)
 class Scope:
@@ -56,9 +58,7 @@ def with_bones_of(clip: Clip, other: Clip, bones: np.ndarray | None) -> Clip:
 
 
 def furthest_move(clip: Clip, edited: Clip) -> float:
-    """How far an edit moved any joint, as on a person, on a sample of the frames that leaves out the first."""
-    frames = slice(min(1, len(clip) - 1), None, len(clip) // 48 + 1)
-    return (
-        float(length(clip.poses(frames).pose.positions - edited.poses(frames).pose.positions).max())
-        / clip.skeleton.size
-    )
+    """Measures the furthest that an edit moved any joint on any frame, as on a person."""
+    blocks = (slice(start, start + BLOCK) for start in range(0, len(clip), BLOCK))
+    moves = (length(clip.poses(block).pose.positions - edited.poses(block).pose.positions).max() for block in blocks)
+    return float(max(moves)) / clip.skeleton.size

@@ -1,5 +1,6 @@
 """Takes jitter out of a capture and keeps its snap: each signal is smoothed, moment by moment, as far as pays."""
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,15 @@ from ..spans import runs
 from ..vectors import dot, length
 from ..work import Work
 from .convolution import Kernel, convolved
+from .ranges import Range
 from .repairs import dropouts, find_spikes, with_gaps_filled, without_flips
 
 SHORTEST = 8  # frames
 LOWEST_CUTOFF, CUTOFF_STEP = 0.7, 1.5  # Hz, and the ratio from one candidate to the next
 NEIGHBOURHOOD = 0.12  # seconds over which a candidate's error is judged
+NOISE_ORDERS = (3, 6)  # smooth motion is least in high differences, and a sharp key spreads least in low ones
+LOWER_QUARTILE = 0.1015  # of the square of a normal variable with a deviation of 1
+FEW_FRAMES = 24  # in so short a take, quick motion looks like jitter, and half of what is measured is believed
 
 
 class Denoised(NamedTuple):
@@ -34,7 +39,10 @@ class Denoised(NamedTuple):
 def denoise(
     clip: Clip, bones: np.ndarray | None = None, strength: float = 1.0, gaps: np.ndarray | None = None
 ) -> Work[Denoised]:
-    """`strength` scales the noise that is assumed. `gaps` (frames, bones) marks values that are known to be missing."""
+    """Repairs flips, dropouts and spikes, and smooths jitter away within the range that each joint has in the take.
+
+    `strength` scales the noise that is assumed. `gaps` (frames, bones) marks values that are known to be missing.
+    """
     if len(clip) < SHORTEST:
         raise MotionError(f"{len(clip)} frames are too few to denoise. It takes at least {SHORTEST}")
     bones = np.ones(len(clip.skeleton), bool) if bones is None else bones
@@ -53,9 +61,10 @@ def denoise(
             values[start:stop, chosen] = _smoothed(part[:, chosen], noise[chosen], clip.fps)
             yield (start + (stop - start) * chosen[-1] / len(signals)) / len(clip)
         jitter.append(np.median(length(values[start:stop] - part)))
+    values = _within_range(values / signals.weights[:, None], signals, missing | spiked)
     counts = [sum(len(runs(column)) for column in mask.T[mask.any(axis=0)]) for mask in (spiked, missing)]
     return Denoised(
-        signals.rebuilt(signals.closed(values / signals.weights[:, None])),
+        signals.rebuilt(signals.closed(values)),
         max(jitter, default=0.0),
         counts[0],
         flips,
@@ -72,9 +81,25 @@ def _spans(values: np.ndarray) -> Spans:
 
 
 def _noise(values: np.ndarray) -> np.ndarray:
-    """The deviation of each signal's jitter along one axis. Motion has next to nothing in its sixth differences."""
-    rough = np.diff(values, 6, axis=0) / np.sqrt(924)
-    return np.maximum(np.sqrt((np.median(rough**2, axis=0) / 0.455).mean(axis=1)), 1e-9)
+    """The deviation of each signal's jitter along one axis.
+
+    Jitter is there at every moment, and is as large in differences of any order. Motion can only add to them, so the
+    calmest quarter of the frames and the lower of the orders are believed.
+    """
+    variances = [
+        np.quantile(np.diff(values, order, axis=0) ** 2, 0.25, axis=0).mean(axis=1) / comb(2 * order, order)
+        for order in NOISE_ORDERS
+    ]
+    trust = len(values) ** 2 / (len(values) ** 2 + FEW_FRAMES**2)
+    return np.maximum(trust * np.sqrt(np.min(variances, axis=0) / LOWER_QUARTILE), 1e-9)
+
+
+def _within_range(values: np.ndarray, signals: Signals, faulty: np.ndarray) -> np.ndarray:
+    """A curve that carries motion on overshoots where the motion stops short, as a knee does when it locks."""
+    result = values.copy()
+    for signal in np.flatnonzero(signals.is_turn & ~signals.roams & ~faulty.all(axis=0)):
+        result[:, signal] = Range(signals.values[~faulty[:, signal], signal]).clamped(values[:, signal])
+    return result
 
 
 def _smoothed(values: np.ndarray, noise: np.ndarray, fps: float) -> np.ndarray:

@@ -81,11 +81,19 @@ def commit(
 ) -> Work[int]:
     """Returns how many contacts were planted again. If the clip has new frames, `frames` are those it came from."""
     before = take.reading if frames is None else take.reading.picked(frames, clip)
-    basis, count = take.rig.pose_basis(before, clip), 0
-    if keep_contacts:
-        basis, clip, count = yield from replanted(take.rig, before if frames is None else None, basis, clip, scope)
+    basis, clip, count = yield from prepared(take, before, clip, keep_contacts, scope)
     take.write(before.stored_basis, basis, clip, frames)
     return count
+
+
+def prepared(
+    take: Take, before: Reading, clip: Clip, keep_contacts: bool, scope: Scope | None
+) -> Work[tuple[Basis, Clip, int]]:
+    """Works out what an edit writes, as `replanted` gives it. `before` is the take's reading on the clip's frames."""
+    basis = take.rig.pose_basis(before, clip)
+    if not keep_contacts:
+        return basis, clip, 0
+    return (yield from replanted(take.rig, before if before is take.reading else None, basis, clip, scope))
 
 
 def replanted(

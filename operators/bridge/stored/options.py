@@ -3,7 +3,9 @@
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
+from bpy.types import Scene
 
+TOLERANCE = 0.005  # metres; too little to see on a whole figure
 BAND_NAMES = ("Under 0.5 Hz", "0.5-1 Hz", "1-2 Hz", "2-4 Hz", "4-8 Hz", "8-16 Hz", "Over 16 Hz")
 BAND_PRESETS = {
     "LIVELY": ("Lively", "Bigger steps and gestures", (1, 1.3, 1.5, 1.4, 1.1, 1, 1)),
@@ -179,19 +181,27 @@ class ShapeOptions:
     )
 
 
-class ReduceOptions:
-    tolerance: FloatProperty(
+def usual_tolerance(scene: Scene) -> float:
+    """Gives the default tolerance of Reduce Keys in a scene's units."""
+    return TOLERANCE / scene.unit_settings.scale_length
+
+
+def tolerance_option(**extra: Any) -> Any:
+    return FloatProperty(
         name="Tolerance",
-        description="The furthest that any joint may move",
-        default=0.005,
+        description="The furthest that any joint may move. Unless it is set, 5 mm at the scene's unit scale",
+        default=TOLERANCE,
         min=1e-6,
         max=1000,
-        soft_min=0.0005,
-        soft_max=0.05,
         step=0.1,
         precision=4,
         unit="LENGTH",
+        **extra,
     )
+
+
+class ReduceOptions:
+    tolerance: tolerance_option()
     planted_share: FloatProperty(
         name="Planted Feet",
         description="The share of the tolerance that a foot gets while it has a stored contact",

@@ -100,14 +100,13 @@ def _reach(name: str) -> Any:
 
 class Fit(PropertyGroup):
     margin: FloatProperty(
-        name="Margin",
-        description="The gap that arms keep from the body, for a person. It grows and shrinks with the character",
+        name="Margin (m)",
+        description="The gap that arms keep from the body, in metres on a person. It grows and shrinks with the character",
         default=0.01,
         min=-0.05,
         max=0.2,
         step=0.5,
         precision=3,
-        unit="LENGTH",
         update=notifies("fit"),
     )
     arms_out: _angle("Arms Out", "Turn both arms away from the body")

@@ -62,8 +62,17 @@ class ShapeSettings(options.ShapeOptions, PropertyGroup):
     pass
 
 
+def _shown_tolerance(settings: Any) -> float:
+    return settings.tolerance if settings.is_property_set("tolerance") else options.usual_tolerance(settings.id_data)
+
+
+def _set_tolerance(settings: Any, value: float) -> None:
+    settings.tolerance = value
+
+
 class ReduceSettings(options.ReduceOptions, PropertyGroup):
-    pass
+    # A property's own default cannot follow the unit scale.
+    shown_tolerance: options.tolerance_option(get=_shown_tolerance, set=_set_tolerance, options=set())
 
 
 def _is_armature(_settings: Any, obj: Object) -> bool:
