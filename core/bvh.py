@@ -1,18 +1,25 @@
 """Reads a BVH file as people have it, and says what is wrong with one that cannot be read."""
 
+import io
 import re
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TextIO
 
 import numpy as np
 
 from . import rotations as rot
 from .errors import MotionError
+from .limits import MOST_BONES, most_frames
 from .work import Work
 
 _CHANNELS = {f"{axis}{kind}" for axis in "xyz" for kind in ("position", "rotation")}
-_MOTION = re.compile(r"(?im)^\s*MOTION\s+Frames\s*:?\s*(\S+)\s+Frame\s*Time\s*:?\s*(\S+)")
+_MOTION = re.compile(r"(?im)^[^\S\n]*MOTION\s++Frames\s*+:?\s*+(\S+)\s++Frame\s*+Time\s*+:?\s*+(\S+)")
+_COMMENT = re.compile(r"(?m)^[ \t]*(#|//).*")
+BLOCK = 250_000  # characters that are read at once
+LONGEST_HEADER = 8_000_000  # characters; 2,000 for each bone that a rig may have
 
 
 class Joint(NamedTuple):
@@ -49,10 +56,14 @@ class Bvh:
             yield from (track for kind, track in (("position", shifts), ("rotation", turns)) if kind in kinds)
 
 
-def read_bvh(text: str) -> Work[Bvh]:
-    text = re.sub(r"(?m)^[ \t]*(#|//).*", "", text)
-    if not (start := re.search(r"(?im)^\s*HIERARCHY\b", text)):
+def read_bvh(source: str | TextIO) -> Work[Bvh]:
+    """Reads a file's text, or an open file. One that is past the limits is refused before its frames are read."""
+    file = io.StringIO(source, newline=None) if isinstance(source, str) else source
+    text = _COMMENT.sub("", file.read(LONGEST_HEADER) + file.readline(LONGEST_HEADER))
+    if not (start := re.search(r"(?im)^[^\S\n]*HIERARCHY\b", text)):
         raise MotionError("it does not start with HIERARCHY, so it is not BVH in UTF-8")
+    if (bones := len(re.findall(r"(?im)(?:^|[{}])[^\S\n]*(?:ROOT|JOINT)\s", text))) > MOST_BONES:
+        raise MotionError(f"it has more than the {MOST_BONES:,} bones that a rig may have")
     if not (motion := _MOTION.search(text)):
         raise MotionError('it lacks the lines "MOTION", "Frames:" and "Frame Time:"')
     lines, joints = _hierarchy(text[start.end() : motion.start()], text.count("\n", 0, start.end()) + 1)
@@ -60,11 +71,33 @@ def read_bvh(text: str) -> Work[Bvh]:
     stated, period = _numbers([motion[1]], line - 1)[0], _numbers([motion[2]], line)[0]
     if not 0.0005 <= period <= 10:
         raise MotionError(f"line {line} gives a frame time of {period:g} s")
-    rows = yield from _rows(text[motion.end() :], line, sum(len(joint.channels) for joint in joints))
+    channels, text = sum(len(joint.channels) for joint in joints), text[motion.end() :]
+    _check_length(stated, bones)
+    # The stated number may be wrong, and counting words takes no memory.
+    frames = (len(text.split()) + (yield from _count_words(file))) // channels
+    _check_length(frames, bones)
+    table = yield from _table(chain(text.removesuffix("\n").split("\n"), file), line, channels, frames)
     # Exporters often count one frame too many; more than that means the end is lost.
-    if not rows or len(rows) < stated - 1:
-        raise MotionError(f"it should have {stated:g} frames, but ends after {len(rows)}")
-    return Bvh(lines, joints, np.array(rows), _rate(period, len(motion[2].replace(",", ".").partition(".")[2])))
+    if not len(table) or len(table) < stated - 1:
+        raise MotionError(f"it should have {stated:g} frames, but ends after {len(table)}")
+    return Bvh(lines, joints, table, _rate(period, len(motion[2].replace(",", ".").partition(".")[2])))
+
+
+def _check_length(frames: float, bones: int) -> None:
+    if frames > (most := most_frames(bones + 1)):
+        raise MotionError(
+            f"it has {frames:,.0f} frames, and the limit for {bones:,} bones is {most:,}. Split it into shorter files"
+        )
+
+
+def _count_words(file: TextIO) -> Work[int]:
+    """Of the rest of a file, which is left where it was."""
+    place, count = file.tell(), 0
+    while block := file.read(BLOCK) + file.readline(BLOCK):
+        count += len(block.split())
+        yield 0
+    file.seek(place)
+    return count
 
 
 def _rate(period: float, digits: int) -> float:
@@ -90,6 +123,8 @@ def _numbers(words: list[str], line: int) -> np.ndarray:
 def _hierarchy(text: str, first_line: int) -> tuple[list[str], list[Joint]]:
     lines, names, joints, offset, depth = [], set[str](), list[Joint](), np.zeros(3), 0
     for number, line in enumerate(text.split("\n"), start=first_line):
+        if not line.strip():
+            continue
         for keyword, *words in filter(None, map(str.split, re.split(r"([{}]|(?i:\b(?=OFFSET\s|CHANNELS\s)))", line))):
             keyword = keyword.upper()
             if keyword in ("ROOT", "JOINT") and words:
@@ -119,21 +154,21 @@ def _hierarchy(text: str, first_line: int) -> tuple[list[str], list[Joint]]:
     return lines, joints
 
 
-def _rows(text: str, first_line: int, channels: int) -> Work[list[np.ndarray]]:
-    """One for each frame, even where the file breaks a frame over several lines."""
-    rows, pending, lines = [], np.zeros(0), text.split("\n")
-    for count, line in enumerate(lines):
-        pending = np.concatenate([pending, _numbers(line.split(), first_line + count)])
-        if len(pending) > channels:
-            raise MotionError(
-                f"the frame that ends near line {first_line + count} does not have the {channels} values "
-                "that the hierarchy needs"
-            )
-        if len(pending) == channels:
-            rows.append(pending)
-            pending = np.zeros(0)
-        if count % 1000 == 999:
-            yield count / len(lines)
-    if len(pending):
-        raise MotionError(f"its last frame has {len(pending)} values, and the hierarchy needs {channels}")
-    return rows
+def _table(lines: Iterator[str], first_line: int, channels: int, frames: int) -> Work[np.ndarray]:
+    """A row for each of about so many `frames`, even where the file breaks a frame over several lines."""
+    values, pending = array("d"), 0
+    for number, line in enumerate(lines, start=first_line):
+        if (words := line.split()) and not _COMMENT.match(line):
+            pending += len(words)
+            if pending > channels:
+                raise MotionError(
+                    f"the frame that ends near line {number} does not have the {channels} values "
+                    "that the hierarchy needs"
+                )
+            values.frombytes(_numbers(words, number).tobytes())
+            pending %= channels
+        if number % 1000 == 0:
+            yield len(values) / channels / (frames + 1)
+    if pending:
+        raise MotionError(f"its last frame has {pending} values, and the hierarchy needs {channels}")
+    return np.frombuffer(values).reshape(-1, channels)

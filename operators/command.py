@@ -28,7 +28,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="blender --command motionwright", description="Retarget takes without a window."
     )
     retarget = parser.add_subparsers(dest="command", required=True).add_parser(
-        "retarget", help="write one file for each take"
+        "retarget", help="write one file for each take of each file"
     )
     retarget.add_argument(
         "takes", nargs="+", type=Path, metavar="TAKE", help="a BVH, FBX or glTF file, or a folder of them"
@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     retarget.add_argument(
         "--jobs", type=int, default=min(os.cpu_count() or 1, 4), metavar="N", help="processes; default: %(default)s"
     )
-    retarget.add_argument("--force", action="store_true", help="also redo the takes that are finished")
+    retarget.add_argument("--force", action="store_true", help="redo finished takes, and overwrite what is in the way")
     retarget.add_argument("--share", type=int, help=argparse.SUPPRESS)
     return parser
 
@@ -68,20 +68,25 @@ def main(words: list[str]) -> int:
             )
         )
         if clashes := [stem for stem, count in Counter(path.stem.casefold() for path in paths).items() if count > 1]:
-            raise MotionError(f'Two takes are named "{clashes[0]}", and would overwrite each other\'s result')
+            raise MotionError(
+                f'Two takes are named "{clashes[0]}", and would overwrite each other\'s result. '
+                "Give each its own --output"
+            )
         conversion = Conversion(options, paths)
         if options.share is not None:
             return _convert(conversion, paths[options.share :: options.jobs])
-        pending = [path for path in paths if conversion.is_pending(path)]
-        conversion.load_character() if pending else None
+        pending = [path for path in paths if conversion.is_pending(conversion.output_of(path))]
+        for path in pending:
+            conversion.load_character()
+            conversion.output_of(path).withdraw()
         if min(options.jobs, len(pending)) > 1 and bpy.app.binary_path:
-            _in_workers(words, options.jobs, conversion, pending)
+            _in_workers(words, options.jobs)
         else:
             _convert(conversion, pending)
     except MotionError as error:
         print(f"motionwright: {error}", file=sys.stderr)
         return 2
-    failed = [path.name for path in pending if not conversion.is_finished(path)]
+    failed = [path.name for path in pending if not conversion.output_of(path).is_finished()]
     print(
         f"motionwright: {len(pending) - len(failed)} done, {len(paths) - len(pending)} skipped, {len(failed)} failed",
         *failed,
@@ -91,15 +96,14 @@ def main(words: list[str]) -> int:
 
 def _convert(conversion: Any, paths: list[Path]) -> int:
     for path in paths:
-        if conversion.is_pending(path):
-            print(f"motionwright: {conversion.convert(path)}", flush=True)
+        if conversion.is_pending(conversion.output_of(path)):
+            for line in conversion.convert(path):
+                print(f"motionwright: {line}", flush=True)
     return 0
 
 
-def _in_workers(words: list[str], jobs: int, conversion: Any, pending: list[Path]) -> None:
+def _in_workers(words: list[str], jobs: int) -> None:
     """Each worker takes every so-manyth file. Whatever one leaves undone by crashing counts as failed."""
-    for path in pending:
-        conversion.report_path(path).unlink(missing_ok=True)
     command = [bpy.app.binary_path, "--command", "motionwright", *words, "--jobs", str(jobs)]
     # The matrices are small, and threads would only fight the other workers for the cores.
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}

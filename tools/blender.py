@@ -82,8 +82,8 @@ def probe(command: list[str], has_window: bool = True) -> Blender:
     facts = json.loads(lines[0])
     platform = platform_name(facts["system"], facts["machine"])
     blender = Blender(command, has_window, tuple(facts["version"]), facts["python"], platform, facts["modules"])
-    if blender.version < (4, 2):
-        raise SetupError(f"{command[-1]} is {blender}, but Motionwright needs 4.2 or later: set BLENDER to one")
+    if blender.version < (4, 2, 13):
+        raise SetupError(f"{command[-1]} is {blender}, but Motionwright needs 4.2.13 or later: set BLENDER to one")
     return blender
 
 

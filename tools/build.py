@@ -1,4 +1,4 @@
-"""Build the extension's zips, one for each platform, with scipy's wheels inside."""
+"""Build the extension's zips, one for each platform, with the wheels of scipy and threadpoolctl inside."""
 
 import argparse
 import json
@@ -21,6 +21,8 @@ FOLDERS = ("core", "operators", "panels")
 
 # For each CPython in Blender's own builds, a scipy that accepts the numpy beside it.
 SCIPY = {"3.11": "1.15.3", "3.13": "1.16.3"}
+# Pure Python, so every zip has the same wheel.
+THREADPOOLCTL = "3.6.0"
 
 # Blender's platform names, and the oldest system that scipy has wheels for on each.
 PLATFORMS = {
@@ -45,17 +47,17 @@ def sources() -> Iterator[Path]:
                 yield relative
 
 
-def wheel(platform: str, python: str) -> Path:
-    """scipy's wheel for one platform and CPython, downloaded once."""
-    requirement = f"scipy=={SCIPY[python]}"
-    folder = CACHE / "wheels" / f"scipy-{SCIPY[python]}-{python}-{PLATFORMS[platform]}"
+def wheel(name: str, version: str, python: str, platform: str) -> Path:
+    """A package's wheel for one Python and platform, as pip names them, downloaded once."""
+    requirement = f"{name}=={version}"
+    folder = CACHE / "wheels" / f"{name}-{version}-{python}-{platform}"
     with lock(folder.name):
         if not any(folder.glob("*.whl")):
             say(f"Downloading {requirement} for {platform}, Python {python}")
             folder.mkdir(parents=True, exist_ok=True)
             # Download aside, so that an interruption cannot leave half a wheel in the cache.
             with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
-                target = ["--python-version", python, "--platform", PLATFORMS[platform]]
+                target = ["--python-version", python, "--platform", platform]
                 pip("download", requirement, "--no-deps", "--only-binary=:all:", *target, "--dest", partial)
                 shutil.move(next(Path(partial).glob("*.whl")), folder)
     return next(folder.glob("*.whl"))
@@ -68,12 +70,14 @@ def build(platform: str | None, output: Path) -> Path:
     manifest = (CHECKOUT / MANIFEST).read_text(encoding="utf-8")
     about = tomllib.loads(manifest)
     files = list(sources())
-    wheels = [wheel(platform, python) for python in SCIPY] if platform else []
+    wheels = [wheel("threadpoolctl", THREADPOOLCTL, min(SCIPY), "any")]
+    # Top-level keys have to come before the first table.
+    keys, bracket, tables = manifest.partition("\n[")
     if platform:
-        listed = [f"./wheels/{path.name}" for path in wheels]
-        # Top-level keys have to come before the first table.
-        keys, bracket, tables = manifest.partition("\n[")
-        manifest = f"{keys}platforms = {json.dumps([platform])}\nwheels = {json.dumps(listed)}\n{bracket}{tables}"
+        wheels += [wheel("scipy", version, python, PLATFORMS[platform]) for python, version in SCIPY.items()]
+        keys += f"platforms = {json.dumps([platform])}\n"
+    listed = [f"./wheels/{path.name}" for path in wheels]
+    manifest = f"{keys}wheels = {json.dumps(listed)}\n{bracket}{tables}"
     output.mkdir(parents=True, exist_ok=True)
     target = output / f"{about['id']}-{about['version']}-{(platform or 'no-wheels').replace('-', '_')}.zip"
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -90,7 +94,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--platform", choices=PLATFORMS, help="build this platform's zip alone")
-    which.add_argument("--no-wheels", action="store_true", help="build one zip, for a Blender that has its own scipy")
+    which.add_argument(
+        "--no-wheels", action="store_true", help="build one zip, without scipy, for a Blender that has its own"
+    )
     parser.add_argument("--output", type=Path, default=CHECKOUT / "dist", metavar="DIR", help="default: dist/")
     options = parser.parse_args()
     for platform in [options.platform] if options.platform or options.no_wheels else PLATFORMS:

@@ -12,6 +12,7 @@ from .basis import Basis
 from .constraint import Constraint
 from .figure import Figure, Freedom, Posed
 from .system import System
+from .threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,17 @@ def solve(
     for number, level in enumerate(levels):
         if (system := _system(figure, level, anchor, periodic)) is None:
             continue
-        state = system.measure(Posed(figure, displacement), constraints)
+        with one_thread():
+            state = system.measure(Posed(figure, displacement), constraints)
         # Stiff constraints make a good step look bad until the next one, so the bar is the level's first cost.
         bar, best = state.cost, state
         for count in range(level.steps):
-            step = system.step(state)
-            if np.abs(step * figure.stiffness).max() < level.settled:
-                displacement = state.displacement + step
-                break
-            state = system.search(state, step, bar, constraints)
+            with one_thread():
+                step = system.step(state)
+                if np.abs(step * figure.stiffness).max() < level.settled:
+                    displacement = state.displacement + step
+                    break
+                state = system.search(state, step, bar, constraints)
             best = min(best, state, key=lambda option: option.cost)
             displacement = best.displacement
             yield (number + (count + 1) / level.steps) / len(levels)
@@ -99,8 +102,9 @@ class Tracker:
         """Returns the largest change to a joint, in units of its stiffness."""
         if self._system is None:
             return 0.0
-        state = self._system.measure(Posed(self.figure, self.displacement), constraints)
-        step = self._system.step(state)
+        with one_thread():
+            state = self._system.measure(Posed(self.figure, self.displacement), constraints)
+            step = self._system.step(state)
         # There is no time to try a step out, so steps are shortened once they keep turning back.
         self._turns_back = (self._turns_back + 1) * (np.vdot(step, self._last) < 0)
         self._share = max(self._share / 2, 0.05) if self._turns_back > 1 else min(self._share * 1.3, 1)

@@ -1,12 +1,13 @@
-"""One take's file to one result file and its report, for the shell command."""
+"""A file of takes to a result and a report for each, for the shell command."""
 
-import json
 import os
-import tempfile
+import re
 import time
 import traceback
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,54 +16,54 @@ import bpy
 from ...core.errors import MotionError
 from ...core.feet.checking import find_pops
 from ...core.work import finish
-from ..bridge import characters
+from ..bridge import characters, notes
 from ..bridge.exchange import files
+from ..bridge.exchange.file_takes import FileTakes
 from ..bridge.exchange.presets import Preset
 from ..bridge.originals import why_not_editable
+from ..wording import counted
 from . import jobs
-
-
-def _stamp(path: Path | None) -> list[Any] | None:
-    """Changes when the file does."""
-    return [path.name, path.stat().st_size, int(path.stat().st_mtime)] if path and path.is_file() else None
+from .results import Output, Report, digest, replacing
 
 
 class Conversion:
     def __init__(self, options: Namespace, takes: list[Path]) -> None:
         self.options, self.preset = options, list[Preset]()
         self.target: jobs.Target | None = None
-        inputs = {path.resolve() for path in (*takes, options.character)}
-        if clash := next((path for path in map(self.result_path, takes) if path.resolve() in inputs), None):
-            raise MotionError(f'The result "{clash}" would overwrite an input. Choose another --output')
+        self._digest = cache(digest)
+        self._stems = {path.stem.casefold() for path in takes}
+        self._inputs = {path.resolve() for path in (*takes, options.character)}
+        for take in takes:
+            self._refuse_input(self._result_path(take.stem))
 
-    def result_path(self, take: Path) -> Path:
-        return self.options.output / (take.stem + files.EXPORT_SUFFIXES[self.options.format])
+    def _result_path(self, stem: str) -> Path:
+        return self.options.output / (stem + files.EXPORT_SUFFIXES[self.options.format])
 
-    def report_path(self, take: Path) -> Path:
-        return self.options.output / f"{self.result_path(take).name}.json"
+    def _refuse_input(self, result: Path) -> None:
+        if result.resolve() in self._inputs:
+            raise MotionError(f'The result "{result}" would overwrite an input. Choose another --output')
 
-    def _inputs(self, take: Path) -> dict[str, Any]:
+    def output_of(self, take: Path) -> Output:
         options = self.options
-        stamps = {"take": _stamp(take), "character": _stamp(options.character), "preset": _stamp(options.preset)}
-        return stamps | {"rig": options.rig, "fps": options.fps, "travel": options.travel}
+        origin = {
+            role: {"path": str(path.resolve()), "sha256": self._digest(path)}
+            for role, path in (("take", take), ("character", options.character))
+        }
+        # A .gltf file keeps its keys in another, which is written along with it.
+        times = [int(p.stat().st_mtime) for p in (take, options.character) if p.suffix == ".gltf" and p.is_file()]
+        inputs = {"rig": options.rig, "fps": options.fps, "travel": options.travel, "times": times}
+        preset = options.preset and self._digest(options.preset)
+        return Output(self._result_path(take.stem), origin, inputs | {"preset": preset})
 
-    def is_finished(self, take: Path) -> bool:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            report = json.loads(self.report_path(take).read_bytes())
-            return (
-                report["status"] == "done"
-                and report["inputs"] == self._inputs(take)
-                and self.result_path(take).is_file()
-            )
-        return False
-
-    def is_pending(self, take: Path) -> bool:
-        return self.options.force or not self.is_finished(take)
+    def is_pending(self, output: Output) -> bool:
+        return self.options.force or not output.is_finished()
 
     def load_character(self) -> jobs.Target:
         if self.target:
             return self.target
         options, path = self.options, self.options.character
+        if options.format == "gltf":
+            files.check_gltf()
         if path.suffix.lower() == ".blend":
             try:
                 bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
@@ -90,40 +91,84 @@ class Conversion:
         self.target = finish(jobs.Target.open(obj, settings))
         return self.target
 
-    def convert(self, take: Path) -> str:
-        """Writes the report whatever happens, and returns a line about it."""
-        target, started = self.load_character(), time.perf_counter()
+    def convert(self, path: Path) -> list[str]:
+        """Makes the results of a file's takes and their reports, and returns a line about each and each warning."""
+        self.load_character()
+        lines = list[str]()
+        # Blender's importers and exporters print many lines a file.
+        with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+            self._attempt(path.name, self.output_of(path), partial(self._convert_file, path, lines), lines)
+        return lines
+
+    def _attempt(self, name: str, output: Output, make: Callable[[Output], Report], lines: list[str]) -> None:
+        """Writes the report whatever `make` does, unless the place belongs to something else."""
+        started = time.perf_counter()
         try:
-            # Blender's importers and exporters print many lines a file.
-            with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
-                report = {"status": "done", **self._convert(take, target)}
+            self._refuse_input(output.path)
+            if not self.options.force:
+                output.check_is_free()
+            report = _outcome(partial(make, output))
+            output.write_report(report | {"seconds": round(time.perf_counter() - started, 3)})
         except MotionError as error:
             report = {"status": "failed", "summary": str(error)}
-        except Exception as error:  # one file must not end a night's batch
-            traceback.print_exc()
-            report = {"status": "failed", "summary": repr(error)}
-        report |= {"seconds": round(time.perf_counter() - started, 3), "inputs": self._inputs(take)}
-        self.report_path(take).write_text(json.dumps(report, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-        return f"{take.name} {report['status']}: {report['summary']}"
+        lines.append(f"{name} {report['status']}: {report['summary']}")
+        lines += [f"{name} warning: {warning}" for warning in report.get("warnings", ())]
 
-    def _convert(self, path: Path, target: jobs.Target) -> dict[str, Any]:
+    def _convert_file(self, path: Path, lines: list[str], output: Output) -> Report:
         with files.borrowed(path) as imported:
             for preset in self.preset:
                 with suppress(MotionError):  # a folder may hold other skeletons than the preset's
                     preset.check_bones("source_bone_map", imported.rig)
                     preset.apply_map("source_bone_map", imported.rig)
-            take = finish(jobs.open_source(imported.rig, target.character is not None))
-            result = finish(target.retarget(take, self.options.fps))
+            takes = FileTakes(imported)
+            if len(takes.names) == 1:
+                report = self._convert_take(imported.rig, takes, takes.names[0], output)
+                return report | {"warnings": report["warnings"] + takes.warnings}
+            outputs = {name: output.named(result) for name, result in self._result_names(path, takes.names).items()}
+            for name, own in outputs.items():
+                if self.is_pending(own):
+                    own.withdraw()
+                    make = partial(self._convert_take, imported.rig, takes, name)
+                    self._attempt(f'{path.name} "{name}"', own, make, lines)
+        failed = [name for name, own in outputs.items() if not own.is_finished()]
+        summary = f"{len(outputs) - len(failed)} of {counted(len(outputs), 'take')} made"
+        return {
+            "status": "failed" if failed else "done",
+            "summary": f"{summary}; not {', '.join(failed)}" if failed else summary,
+            "results": [own.path.name for own in outputs.values()],
+            "warnings": takes.warnings,
+        }
+
+    def _result_names(self, path: Path, takes: list[str]) -> dict[str, str]:
+        """File names that any system accepts, and that differ from each other and from those of other files."""
+        used, names = set(self._stems), {}
+        for take in takes:
+            stem = plain = path.stem + "_" + re.sub(r"[^\w-]+", "_", take)
+            number = 1
+            while stem.casefold() in used:
+                number += 1
+                stem = f"{plain}_{number}"
+            used.add(stem.casefold())
+            names[take] = self._result_path(stem).name
+        return names
+
+    def _convert_take(self, rig: bpy.types.Object, takes: FileTakes, name: str, output: Output) -> Report:
+        target = self.load_character()
+        notes.taken()
+        takes.play(name)
+        take = finish(jobs.open_source(rig, target.character is not None))
+        result = finish(target.retarget(take, self.options.fps))
         result.maps.clear()
-        clip, destination = result.clip, self.result_path(path)
-        with characters.shelved(target.obj), tempfile.TemporaryDirectory(dir=destination.parent) as folder:
-            result.write(path.stem)
+        clip = result.clip
+        with characters.shelved(target.obj), replacing(output.path) as written:
+            result.write(output.path.stem)
             action = target.obj.animation_data.action
             try:
-                files.export_take(target.obj, Path(folder, destination.name), self.options.format, clip.fps)
+                files.export_take(target.obj, written, self.options.format, clip.fps)
             finally:
                 bpy.data.actions.remove(action)
-            Path(folder, destination.name).replace(destination)
+            if not self.options.force and (kept := output.set_aside()):
+                notes.add(f'"{output.path.name}" had changed since it was made, and is kept as "{kept.name}"')
         pops = (
             {"pop_frames": sorted(pop.frame for pop in find_pops(clip, target.character.body))}
             if target.character
@@ -136,5 +181,16 @@ class Conversion:
             "fps": clip.fps,
             **figures,
             **pops,
-            "warnings": result.report.warnings,
+            "warnings": result.report.warnings + notes.taken(),
+            "sha256": digest(output.path),
         }
+
+
+def _outcome(make: Callable[[], Report]) -> Report:
+    try:
+        return {"status": "done", **make()}
+    except MotionError as error:
+        return {"status": "failed", "summary": str(error)}
+    except Exception as error:  # one file must not end a night's batch
+        traceback.print_exc()
+        return {"status": "failed", "summary": repr(error)}

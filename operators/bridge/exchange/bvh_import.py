@@ -20,7 +20,8 @@ Y_UP = rot.about(X, np.pi / 2)  # how the importer stands a file up
 
 def import_bvh(path: Path) -> Work[float]:
     """Returns the file's frames a second."""
-    bvh = yield from stage(read_bvh(path.read_text(encoding="utf-8-sig", errors="replace")), 0, 0.4)
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        bvh = yield from stage(read_bvh(file), 0, 0.4)
     operators: Any = bpy.ops
     with tempfile.TemporaryDirectory() as folder:
         (first := Path(folder, path.name)).write_text(replace(bvh, table=bvh.table[:1]).text(), encoding="utf-8")

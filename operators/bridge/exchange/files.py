@@ -105,8 +105,15 @@ def _run_importer(path: Path) -> Work[float | None]:
     if path.suffix.lower() == ".fbx":
         operators.import_scene.fbx(filepath=str(path))
         return scene_rate()
+    check_gltf()
     operators.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     return None
+
+
+def check_gltf() -> None:
+    """Refuses to go on without Blender's glTF add-on, which can be switched off."""
+    if "gltf" not in dir(bpy.ops.import_scene):
+        raise MotionError('Blender\'s glTF add-on is off. Switch on "glTF 2.0 format" in Preferences > Add-ons')
 
 
 def _key_rate(new_actions: list[Any]) -> float:

@@ -10,11 +10,11 @@ import numpy as np
 
 from ....core import rotations as rot
 from ....core.errors import MotionError
+from ....core.limits import MOST_BONES
 from ....core.vectors import length
 from ..curves.channels import OBJECT, Basis
 from .matrices import compose, decompose, inverse, transform
 
-MOST_BONES = 4_000
 BATCH = 4_000  # matrices in one array pass
 
 

@@ -12,6 +12,7 @@ from ....core import rotations as rot
 from ....core.clip import Channel, Clip
 from ....core.errors import MotionError
 from ....core.kinematics import Pose, Tree
+from ....core.limits import most_frames
 from ....core.skeleton import Skeleton
 from ....core.vectors import Y, length
 from ....core.work import Work
@@ -20,8 +21,6 @@ from ..curves.channels import Basis, Node
 from .evaluation import evaluate, is_mixed, needs_evaluation
 from .hierarchy import Hierarchy
 from .matrices import compose, decompose, inverse
-
-MOST_FRAMES, MOST_POSES = 1_000_000, 20_000_000
 
 
 @dataclass
@@ -127,8 +126,7 @@ class PlainRig:
         return Reading(clip, basis, placement, bones)
 
     def check_size(self, span: range) -> None:
-        if len(span) > MOST_FRAMES or len(span) * len(self.hierarchy) > MOST_POSES:
-            most = min(MOST_FRAMES, MOST_POSES // len(self.hierarchy))
+        if len(span) > (most := most_frames(len(self.hierarchy))):
             raise MotionError(
                 f"That is a take of {len(span):,} frames, and the limit for this rig is {most:,}. "
                 "Look for a stray key far from the others, or work in shorter parts"

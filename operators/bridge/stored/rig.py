@@ -101,7 +101,7 @@ def _reach(name: str) -> Any:
 class Fit(PropertyGroup):
     margin: FloatProperty(
         name="Margin (m)",
-        description="The gap that arms keep from the body, in metres on a person. It grows and shrinks with the character",
+        description="The gap that arms keep from the body, in metres on a person. It scales with the character",
         default=0.01,
         min=-0.05,
         max=0.2,

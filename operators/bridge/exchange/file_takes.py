@@ -1,0 +1,96 @@
+"""The takes of an imported file. FBX and glTF can hold many, each spread over the objects that it moves."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import bpy
+from bpy.types import ID, Action, FCurve, Object
+
+from ..curves import actions
+from ..curves.channels import AT_REST
+from .files import Imported
+
+
+class Part(NamedTuple):
+    """What one object, or one mesh's shape keys, plays in a take."""
+
+    holder: ID
+    action: Action
+    slot: str
+
+
+class FileTakes:
+    """`names` are the takes that move the file's rig, and `warnings` say what else the file animates.
+
+    A file's only take is named "".
+    """
+
+    def __init__(self, imported: Imported) -> None:
+        rig, found = imported.rig, _parts_by_take(imported)
+        carriers = [obj for obj in imported.objects if obj == rig or rig in obj.children_recursive]
+        own = {name: [part for part in parts if part.holder in carriers] for name, parts in sorted(found.items())}
+        self._takes, self._carriers = {name: parts for name, parts in own.items() if parts}, carriers
+        animated = {part.holder for parts in found.values() for part in parts}
+        self.names = list(self._takes) if len(self._takes) > 1 else [""]
+        left_out = [f'"{name}"' for name in found if name not in self._takes]
+        left_out += [
+            f'the motion of "{obj.name}"'
+            for obj in imported.objects
+            if obj.type == "ARMATURE" and obj not in carriers and obj in animated
+        ]
+        warning = f'Of "{imported.path.name}", only what moves "{rig.name}" is used. Left out: {", ".join(left_out)}'
+        self.warnings = [warning] if left_out else []
+        for obj in carriers:
+            clear_keyed(obj, actions.curves_of(obj))
+        self._pose = [
+            (holder, name, tuple(getattr(holder, name)))
+            for obj in carriers
+            for holder in (obj, *(obj.pose.bones if obj.pose else ()))
+            for name in AT_REST
+        ]
+
+    def play(self, name: str) -> None:
+        """Has the rig and its parents play one take, from the pose that they have with none."""
+        if not self._takes:
+            return
+        for obj in filter(actions.action_of, self._carriers):
+            actions.assign(obj, None)
+        for holder, prop, values in self._pose:
+            setattr(holder, prop, values)
+        for part in self._takes[name] if name else next(iter(self._takes.values())):
+            actions.assign(*part)
+        bpy.context.view_layer.update()
+
+
+def clear_keyed(obj: Object, curves: Iterable[FCurve]) -> None:
+    """Undoes what playing these curves leaves behind: bones go to rest, and the object to where it starts."""
+    bones = {bone.path_from_id(): bone for bone in (obj.pose.bones if obj.pose else ())}
+    for curve in curves:
+        owner, _, prop = curve.data_path.rpartition(".")
+        if prop in AT_REST and owner in bones:
+            setattr(bones[owner], prop, AT_REST[prop])
+        elif prop in AT_REST and not owner:
+            getattr(obj, prop)[curve.array_index] = curve.evaluate(curve.range()[0])
+
+
+def _parts_by_take(imported: Imported) -> dict[str, list[Part]]:
+    shapes = (getattr(obj.data, "shape_keys", None) for obj in imported.objects)
+    holders = [*imported.objects, *filter(None, shapes)]
+    found: dict[str, list[Part]] = {}
+    # The glTF importer gives each holder a track for each take.
+    for holder in holders:
+        for track in holder.animation_data.nla_tracks if holder.animation_data else ():
+            for strip in track.strips:
+                slot = strip.action_slot.identifier if actions.SLOTTED and strip.action_slot else ""
+                found.setdefault(track.name, []).append(Part(holder, strip.action, slot))
+    if found:
+        return found
+    # The FBX importer names an action "holder|take|layer", cut to the length that a name may have.
+    for action in imported.actions:
+        named = [holder for holder in holders if action.name.startswith(f"{holder.name}|")]
+        if named or actions.fits(action, imported.rig):
+            holder = max(named, key=lambda holder: len(holder.name), default=imported.rig)
+            found.setdefault(action.name.removeprefix(f"{holder.name}|"), []).append(Part(holder, action, ""))
+    shared = set.intersection(*(set(name.split("|")) for name in found)) if found else set()
+    short = ["|".join(word for word in name.split("|") if word not in shared) for name in found]
+    return dict(zip(short, found.values(), strict=True)) if all(short) and len(set(short)) == len(found) else found
