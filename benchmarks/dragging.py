@@ -49,7 +49,7 @@ def measure(name: str, frames: int, is_whole_body: bool | None = None, is_rigify
     bpy.context.scene.frame_set(FRAME)
     if is_whole_body is not None:
         crowd(rig, is_whole_body)
-    sights.forget()
+    module("operators.bridge.cache").clear()
     reading = seconds(lambda: sights.of(rig))
     sight, started = sights.of(rig), clock()
     hand, index = sight.take.body.anatomy.limb("arm.L").end, FRAME - sight.take.clip.start

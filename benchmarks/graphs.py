@@ -62,10 +62,9 @@ def steering(rig: Any) -> tuple[float, float, float]:
 
 def build(frames: int, before: int) -> None:
     frames = grow(frames)
-    library.forget()
-    graphs.forget()
+    module("operators.bridge.cache").clear()
     cold = timed(ops.build_graph)
-    graphs.forget()
+    graphs._built.clear()
     say(frames, cold, timed(ops.build_graph), graphs.settings().summary.split()[0], peak_megabytes() - before)
 
 

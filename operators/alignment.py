@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import bpy
-
 from ..core.errors import MotionError
 from ..core.work import Work, stage
 from .bridge import grids
@@ -107,7 +105,7 @@ class MOTIONWRIGHT_OT_hide_alignment(QuickOperator):
     needs = None
 
     def run(self, context: Any) -> str:
-        unregister()
+        grids.SHOWN.clear()
         return ""
 
 
@@ -143,11 +141,3 @@ def _highlighted(context: Any) -> Any:
     if (item := context.scene.motionwright.blend.active) is None:
         raise MotionError("Highlight a take of the Blend list first")
     return item
-
-
-@bpy.app.handlers.persistent
-def unregister(*_arguments: Any) -> None:
-    grids.SHOWN.clear()
-
-
-HANDLERS = [("load_pre", unregister)]

@@ -4,11 +4,11 @@ from typing import Any
 
 import bpy
 
-from .bridge import entries
+from .bridge import cache, entries
 from .runner import QuickOperator
 
 # While an edit cycles: the preview range and the frame from before.
-CYCLING: list[tuple[bool, int, int, int]] = []
+CYCLING: list[tuple[bool, int, int, int]] = cache.kept([])
 
 
 class MOTIONWRIGHT_OT_cycle_edit(QuickOperator):
@@ -50,11 +50,3 @@ class MOTIONWRIGHT_OT_cycle_edit(QuickOperator):
     def _play(screen: Any, wanted: bool) -> None:
         if screen and not bpy.app.background and screen.is_animation_playing != wanted:
             bpy.ops.screen.animation_play()
-
-
-@bpy.app.handlers.persistent
-def _forget_cycling(*_arguments: Any) -> None:
-    CYCLING.clear()
-
-
-HANDLERS = [("load_pre", _forget_cycling)]

@@ -184,5 +184,4 @@ class MOTIONWRIGHT_OT_drag(PullOperator):
             context.area.header_text_set(None)
 
 
-HANDLERS = sights.HANDLERS
-unregister = sights.forget
+unregister = sights.stop_refreshing

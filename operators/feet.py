@@ -82,7 +82,7 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
         action: Any = action_of(obj)
         settings.checked, settings.checked_keys = (
             (action or obj).name,
-            action.motionwright.fingerprint if action else "",
+            action.motionwright.revision if action else "",
         )
         for name, summary, fault, limit in findings:
             item = settings.findings.add()

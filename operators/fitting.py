@@ -112,13 +112,7 @@ def refresh_volumes(fit: Any, context: Any) -> None:
         shown.redraw(fit.id_data)
 
 
-@bpy.app.handlers.persistent
-def _hide_volumes(*_arguments: Any) -> None:
-    outlines.SHOWN.clear()
-
-
 LISTENERS = {"fit": refresh_volumes}
-HANDLERS = [("load_pre", _hide_volumes)]
 
 
 class MOTIONWRIGHT_OT_add_point_pair(QuickOperator):

@@ -8,7 +8,6 @@ from bpy.props import BoolProperty, CollectionProperty, StringProperty
 
 from ..core.errors import MotionError
 from ..core.work import Work, stage
-from .bridge.library import FORGETTERS, unchanged
 from .bridge.stored.library import RELATIVE_PATH, highlighted
 from .runner import MotionOperator, QuickOperator
 from .wording import counted
@@ -160,12 +159,3 @@ class MOTIONWRIGHT_OT_library_show(MotionOperator):
         source = yield from stage(takes.source(takes[0]), 0.3, 0.7)
         yield from stage(results.preview(host, source.clip, takes[0].first), 0.7, 1)
         return f'"{takes[0].name}" plays from frame {takes[0].first}. Go Back ends the preview'
-
-
-@bpy.app.handlers.persistent
-def _file_closed(*_arguments: Any) -> None:
-    for forget in FORGETTERS:
-        forget()
-
-
-HANDLERS = [("load_pre", _file_closed), *unchanged.HANDLERS]

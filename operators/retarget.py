@@ -71,6 +71,7 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
     partner: rig_name("Second Character", "The character that gets the second actor's take")
 
     def work(self, context: Any) -> Work[str]:
+        from .bridge import new_takes
         from .shared import jobs, reports
 
         cast = [(find_source(context, self.source), context.active_object), *self._second_actor(context)]
@@ -86,7 +87,8 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
         else:
             results = [(yield from stage(target.retarget(take), 0.15, 1))]
         for result, (source, obj) in zip(results, cast, strict=True):
-            result.write(f"{(action_of(source) or source).name} on {obj.name}")
+            with new_takes.retargeted_from(source, obj):
+                result.write(f"{(action_of(source) or source).name} on {obj.name}")
             self.warn(*result.report.warnings)
         summary = "; ".join(result.report.summary for result in results)
         return f"Retargeted {len(take.clip):,} frames: {summary}{reports.rate_note(take.clip)}"

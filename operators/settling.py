@@ -5,14 +5,15 @@ from typing import Any
 
 import bpy
 
-from .bridge import previews, renames
+from .bridge import cache, previews, renames
+from .bridge.cache import Event
 from .bridge.curves.actions import action_of
 from .bridge.live import sights
 from .bridge.originals import why_not_editable
 
 SETTLED = 0.3  # seconds
 # What was last asked for, by object, so that a solve that fails is not tried over and over.
-_tried: dict[str, tuple[str, str]] = {}
+_tried: dict[str, tuple[str, str]] = cache.kept({}, Event.AFTER_UNDO)
 
 
 def schedule(*_arguments: Any) -> None:
@@ -33,8 +34,9 @@ def _edited(scene: Any) -> list[Any]:
 def _catch_up() -> float | None:
     if sights.is_busy() or bpy.app.is_job_running("RENDER"):
         return SETTLED
-    for obj in (obj for obj in _edited(bpy.context.scene) if not why_not_editable(obj)):
+    for obj in bpy.context.scene.objects:
         renames.follow(obj)
+    for obj in (obj for obj in _edited(bpy.context.scene) if not why_not_editable(obj)):
         record = obj.animation_data.action.motionwright
         warp, constraints = record.warp, record.constraints
         # Another object that plays the same action is left alone.
@@ -55,14 +57,13 @@ def _catch_up() -> float | None:
     return None
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.AFTER_UNDO, Event.FILE_OPENED)
 def _data_replaced(*_arguments: Any) -> None:
     """The undo step of a slider was stored before its keys were written."""
-    _tried.clear()
     schedule()
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.DATA_CHANGED)
 def _data_changed(_scene: Any, depsgraph: Any) -> None:
     """A target may have been moved or deleted, or a bone renamed."""
     matters = any(map(depsgraph.id_type_updated, ("OBJECT", "ARMATURE", "COLLECTION")))
@@ -71,7 +72,3 @@ def _data_changed(_scene: Any, depsgraph: Any) -> None:
 
 
 LISTENERS = {"constraints": schedule}
-HANDLERS = [
-    *((name, _data_replaced) for name in ("undo_post", "redo_post", "load_post")),
-    ("depsgraph_update_post", _data_changed),
-]

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-import bpy
-
+from ..operators.bridge import cache
+from ..operators.bridge.cache import Event
 from ..operators.bridge.live.sights import is_busy
 
 Function = TypeVar("Function", bound=Callable)
-_EVENTS = ("undo_pre", "redo_pre", "load_pre")
-_results: dict[Callable, tuple[tuple, Any]] = {}
-_current: set[Callable] = set()
+_results: dict[Callable, tuple[tuple, Any]] = cache.kept({}, Event.BEFORE_UNDO)
+_current: set[Callable] = cache.kept(set(), Event.DATA_CHANGED)
 
 
 def remembered(through_drags: bool = False) -> Callable[[Function], Function]:
@@ -32,26 +31,3 @@ def remembered(through_drags: bool = False) -> Callable[[Function], Function]:
         return cast(Function, recall)
 
     return decorate
-
-
-@bpy.app.handlers.persistent
-def _data_changed(*_arguments: Any) -> None:
-    _current.clear()
-
-
-@bpy.app.handlers.persistent
-def _forget(*_arguments: Any) -> None:
-    _results.clear()
-
-
-def register() -> None:
-    bpy.app.handlers.depsgraph_update_post.append(_data_changed)
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).append(_forget)
-
-
-def unregister() -> None:
-    bpy.app.handlers.depsgraph_update_post.remove(_data_changed)
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).remove(_forget)
-    _forget()

@@ -44,7 +44,7 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
         if (
             obj
             and settings.checked == (action or obj).name
-            and (not record or record.fingerprint == settings.checked_keys)
+            and (not record or record.revision == settings.checked_keys)
         ):
             column = layout.column(align=True)
             for finding in settings.findings:

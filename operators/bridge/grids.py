@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from . import cache
+
 
 @dataclass
 class Grid:
@@ -17,4 +19,4 @@ class Grid:
     texture: Any = None
 
 
-SHOWN: list[Grid] = []
+SHOWN: list[Grid] = cache.kept([])

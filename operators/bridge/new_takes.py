@@ -1,6 +1,8 @@
 """A rig that gets new motion, in an action of its own."""
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +13,7 @@ from ...core.clip import Clip
 from ...core.vectors import UP
 from ...core.work import Work
 from . import characters, notes, records, takes
-from .curves import actions, keys, other_channels
+from .curves import actions, other_channels, revisions
 from .curves.channels import OBJECT
 from .scenes import scene_rate
 from .takes import Take
@@ -49,24 +51,71 @@ def keying(host: Take, clip: Clip) -> Work[Callable[[str], Any]]:
     return write
 
 
+def _state(action: Any) -> str:
+    """A digest of all that an artist can do to an action."""
+    record = action.motionwright
+    facts = [
+        (action.name, revisions.revision(action), len(actions.all_curves(action)), bool(action.asset_data)),
+        (action.use_frame_range, action.use_cyclic, [(marker.name, marker.frame) for marker in action.pose_markers]),
+        (record.rate, record.contacts_edited, len(record.constraints.entries)),
+        sorted(set(action.keys()) - {"motionwright"}),
+    ]
+    return f"{zlib.crc32(repr(facts).encode()):x}"
+
+
+def mark_as_made(action: Any) -> None:
+    """Notes the state of a finished result, for `is_untouched`."""
+    action.motionwright.as_made = _state(action)
+
+
 def is_untouched(action: Any) -> bool:
-    """Whether nobody has keyed a result by hand since it was made."""
-    return action.motionwright.fingerprint == keys.fingerprint(actions.curves_in(action))
+    """Tells whether a result is just as it was made."""
+    return action.motionwright.as_made == _state(action)
+
+
+@contextmanager
+def _replacing(obj: Any, earlier: Any, pointers: int) -> Iterator[None]:
+    """For a block that gives the rig a new action. An `earlier` result that it plays goes, if nobody needs it.
+
+    `pointers` is how many of the add-on's own settings hold that result.
+    """
+    is_spare = bool(earlier) and earlier == actions.action_of(obj) and not (earlier.use_fake_user or earlier.library)
+    is_spare = is_spare and earlier.users <= 1 + pointers and is_untouched(earlier)
+    yield
+    action = obj.animation_data.action
+    if is_spare:
+        old, new = earlier.motionwright, action.motionwright
+        new.original, new.original_slot = old.original, old.original_slot
+        for field in ("unkeyed", "standing"):
+            items = getattr(new, field)
+            known = {item.name for item in items}
+            for item in (item for item in getattr(old, field) if item.name not in known):
+                saved = items.add()
+                saved.name, saved.index, saved.value = item.name, item.index, item.value
+        name = earlier.name
+        bpy.data.actions.remove(earlier)
+        action.name = name
+    mark_as_made(action)
+
+
+@contextmanager
+def retargeted_from(source: Any, obj: Any) -> Iterator[None]:
+    """Wraps the keying of a retarget. It replaces an earlier result from the same take that nobody has touched."""
+    played: Any = [actions.action_of(source), *(strip.action for strip in actions.live_strips(source))]
+    facts = [
+        (action.name, tuple(action.frame_range), revisions.revision(action, actions.slot_for(source, action)))
+        for action in played
+        if action
+    ]
+    take = f"{zlib.crc32(repr((source.name, facts)).encode()):x}"
+    earlier: Any = actions.action_of(obj)
+    with _replacing(obj, earlier if earlier and earlier.motionwright.made_from == take else None, pointers=0):
+        yield
+    obj.animation_data.action.motionwright.made_from = take
 
 
 def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None]:
     """Keys a clip into a new action. An earlier result that it comes `instead_of` goes, if nobody has touched it."""
-    obj, write = host.rig.obj, (yield from keying(host, clip))
-    is_spare = bool(instead_of) and instead_of == actions.action_of(obj) and not instead_of.use_fake_user
-    is_spare = is_spare and is_untouched(instead_of)
-    action = write(name)
-    if is_spare and instead_of.users <= 3:  # its new fake user, the new record, and the pointer that we were given
-        old, new = instead_of.motionwright, action.motionwright
-        new.original, new.original_slot = old.original, old.original_slot
-        known = {item.name for item in new.unkeyed}
-        for item in (item for item in old.unkeyed if item.name not in known):
-            saved = new.unkeyed.add()
-            saved.name, saved.index, saved.value = item.name, item.index, item.value
-        name = instead_of.name
-        bpy.data.actions.remove(instead_of)
-        action.name = name
+    write = yield from keying(host, clip)
+    with _replacing(host.rig.obj, instead_of, pointers=1):
+        write(name)

@@ -1,12 +1,17 @@
 """Keeps the artist's original: edits go to a copy, and either can be shown again. Imports no numpy."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import bpy
 
+from . import renames
 from .curves import actions
+
+_TRANSFORMS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
 def why_not_editable(obj: Any) -> str:
@@ -31,11 +36,13 @@ def why_not_editable(obj: Any) -> str:
 
 def start_new(obj: Any, name: str) -> None:
     """Give the object an empty action, and keep the one that it had."""
+    renames.follow(obj)
     _take_over(obj, bpy.data.actions.new(name))
 
 
 def start_edit(obj: Any) -> None:
     """See to it that the object plays an action that may be changed."""
+    renames.follow(obj)
     action: Any = actions.action_of(obj)
     if action is None:
         start_new(obj, f"{obj.name} Edit")
@@ -69,18 +76,62 @@ def _take_over(obj: Any, action: Any) -> None:
     record.original, record.original_slot, record.replaces = earlier, slot, True
     record.unkeyed.clear()
     record.companions.clear()
+    record.as_made = record.made_from = ""
+    record.standing.clear()
+    keyed = _channels(actions.curves_of(obj))
+    save_values(obj, record.standing, [path for path in _posed(obj) if not _is_keyed(obj, path, keyed)])
+    renames.remember(obj)
     if earlier and not earlier.library:
         earlier.use_fake_user = True
     actions.assign(obj, action, slot)
+
+
+def _channels(curves: Iterable[Any]) -> Counter[str]:
+    """How many components of each data path play."""
+    return Counter(curve.data_path for curve in curves if actions.plays(curve))
+
+
+def _is_keyed(obj: Any, path: str, keyed: Counter[str]) -> bool:
+    """In all its components."""
+    value = obj.path_resolve(path)
+    return keyed[path] >= (len(value) if hasattr(value, "__len__") else 1)
+
+
+def _at_rest(name: str) -> tuple[float, ...]:
+    prop: Any = bpy.types.PoseBone.bl_rna.properties[name]
+    return tuple(prop.default_array)
+
+
+def _posed(obj: Any) -> list[str]:
+    """The data paths of the object's own transform, and of the bones' channels that are not at rest."""
+    rests, bones = {name: _at_rest(name) for name in _TRANSFORMS}, obj.pose.bones if obj.pose else ()
+    posed = [bone.path_from_id(name) for bone in bones for name in rests if tuple(getattr(bone, name)) != rests[name]]
+    return [*_TRANSFORMS, *posed]
+
+
+def _transforms_left(obj: Any, leaving: Counter[str], coming: Counter[str]) -> list[str]:
+    """The transforms that one action moves, and that another would leave wherever that took them."""
+    found = []
+    for path in leaving:
+        if path.rpartition(".")[2] in _TRANSFORMS:
+            with suppress(ValueError):  # the rig has no such bone
+                if not _is_keyed(obj, path, coming):
+                    found.append(path)
+    return found
+
+
+def _original_channels(record: Any) -> Counter[str]:
+    return _channels(actions.curves_in(record.original, record.original_slot or None) if record.original else ())
 
 
 def remember_unkeyed(obj: Any, paths: Iterable[str]) -> None:
     """Keys overwrite a channel's own value, and the original may have no keys there to bring it back."""
     record = obj.animation_data.action.motionwright
     known = {item.name for item in record.unkeyed}
-    if record.original:
-        known |= {curve.data_path for curve in actions.curves_in(record.original, record.original_slot or None)}
-    save_values(obj, record.unkeyed, set(paths) - known)
+    if record.standing:  # which has the earlier value of a transform that the artist has keyed since
+        known |= {path for path in _channels(actions.curves_of(obj)) if path.rpartition(".")[2] in _TRANSFORMS}
+    keyed = _original_channels(record)
+    save_values(obj, record.unkeyed, [path for path in set(paths) - known if not _is_keyed(obj, path, keyed)])
 
 
 def save_values(obj: Any, saved: Any, paths: Iterable[str]) -> None:
@@ -116,18 +167,32 @@ def can_go_back(obj: Any) -> bool:
 
 
 def show_original(obj: Any) -> None:
+    """Plays the original. What only the edit has keys for stands as it did before."""
+    renames.follow(obj)
+    renames.remember(obj)
     edited = obj.animation_data.action
-    record = edited.motionwright
-    obj.motionwright.set_aside, obj.motionwright.set_aside_slot = edited, actions.slot_of(obj)
+    record, aside = edited.motionwright, obj.motionwright
+    ours, theirs = _channels(actions.curves_of(obj)), _original_channels(record)
+    aside.set_aside, aside.set_aside_slot = edited, actions.slot_of(obj)
+    aside.saved_pose.clear()
+    save_values(obj, aside.saved_pose, _transforms_left(obj, theirs, ours))
     actions.assign(obj, record.original, record.original_slot)
-    restore_values(obj, record.unkeyed)
+    left = set(_transforms_left(obj, ours, theirs))
+    for path in left.difference(_TRANSFORMS):
+        obj.path_resolve(path, False)[:] = _at_rest(path.rpartition(".")[2])
+    restore_values(obj, [*(item for item in record.standing if item.name in left), *record.unkeyed])
     for item in (item for item in record.companions if item.owner):
         actions.assign(item.owner, item.original, item.slot)
 
 
 def show_edit(obj: Any) -> None:
+    """Plays the take that was set aside, in the pose that it had."""
+    renames.follow(obj)
+    renames.remember(obj)
     edited, obj.motionwright.set_aside = obj.motionwright.set_aside, None
     actions.assign(obj, edited, obj.motionwright.set_aside_slot)
+    restore_values(obj, obj.motionwright.saved_pose)
+    obj.motionwright.saved_pose.clear()
     for item in (item for item in edited.motionwright.companions if item.owner):
         actions.assign(item.owner, item.edited, item.slot)
 
@@ -137,5 +202,6 @@ def go_back(obj: Any) -> str:
     if not obj.motionwright.set_aside:
         show_original(obj)
     edited, obj.motionwright.set_aside = obj.motionwright.set_aside, None
+    obj.motionwright.saved_pose.clear()
     edited.use_fake_user = True
     return edited.name

@@ -17,10 +17,10 @@ from ...core.errors import MotionError, check_frame
 from ...core.feet.detection import with_contacts
 from ...core.timing.resampling import at_rate
 from ...core.work import Work, stage
-from . import takes
+from . import renames, takes
 from .adapters import plain_rig
 from .curves import actions
-from .curves.channels import AT_REST
+from .curves.channels import AT_REST, by_path
 from .curves.other_channels import is_transform
 from .rigs.hierarchy import Hierarchy
 from .takes import Take
@@ -45,10 +45,12 @@ def marked_span(obj: Any) -> range | None:
 @contextmanager
 def played_by(obj: Any, action: Any) -> Iterator[Any]:
     """A copy of a rig plays the action alone, so that the rig's own action and NLA stay out of it."""
-    copy = obj.copy()
+    renames.follow(obj)
+    copy, slot = obj.copy(), actions.slot_for(obj, action)
     try:
         _stand_at_rest(copy)
-        actions.assign(copy, action, actions.slot_of(obj))
+        actions.assign(copy, action, slot)
+        _clear_leftovers(copy)
         copy.animation_data.use_nla = False
         yield copy
     finally:
@@ -62,6 +64,17 @@ def _stand_at_rest(obj: Any) -> None:
         bone.matrix_basis = Matrix()
     if "" in moved:
         obj.matrix_world = Matrix(plain_rig(obj).home.tolist())
+
+
+def _clear_leftovers(obj: Any) -> None:
+    """A bone stays where any earlier action left it, such as a root after its travel. That is no part of this take."""
+    keyed = by_path(actions.curves_of(obj))
+    for bone in obj.pose.bones if obj.pose else ():
+        for name, rest in AT_REST.items():
+            path, values = bone.path_from_id(name), getattr(bone, name)
+            for index, value in enumerate(rest):
+                if values[index] != value and (path, index) not in keyed and actions.is_keyed_anywhere(path, index):
+                    values[index] = value
 
 
 def owner_of(action: Any, likely: Any = None) -> Any:

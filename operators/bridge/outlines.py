@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...core.work import Work
+from . import cache
 
 if TYPE_CHECKING:
     from ...core.body import Body
@@ -49,7 +50,7 @@ class Outline:
             )
 
 
-SHOWN: dict[str, Outline] = {}
+SHOWN: dict[str, Outline] = cache.kept({})
 
 
 def show(obj: Any) -> Work[None]:

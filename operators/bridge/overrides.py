@@ -4,6 +4,9 @@ from typing import Any
 
 import bpy
 
+from . import cache
+from .cache import Event
+
 
 def _copy(source: Any, target: Any) -> None:
     for prop in source.bl_rna.properties[1:]:
@@ -18,7 +21,7 @@ def _copy(source: Any, target: Any) -> None:
             setattr(target, name, value)
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.BEFORE_SAVE)
 def _keep(*_arguments: Any) -> None:
     scenes: Any = bpy.data.scenes
     for scene in (scene for scene in scenes if not scene.library):
@@ -30,11 +33,8 @@ def _keep(*_arguments: Any) -> None:
                 _copy(obj.motionwright, item.record)
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.FILE_OPENED)
 def _restore(*_arguments: Any) -> None:
     scenes: Any = bpy.data.scenes
     for item in (item for scene in scenes if not scene.library for item in scene.motionwright.overrides if item.owner):
         _copy(item.record, item.owner.motionwright)
-
-
-HANDLERS = [("save_pre", _keep), ("load_post", _restore)]

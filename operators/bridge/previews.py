@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from . import cache
+from .cache import Event
 from .curves import actions
 
 if TYPE_CHECKING:
@@ -47,7 +49,7 @@ class Preview:
         channels.show(rig.nodes, basis, sorted(self.posed))
 
 
-_running: list[Preview] = []
+_running: list[Preview] = cache.kept([])
 
 
 def running(kind: str, obj: Any) -> Preview | None:
@@ -84,25 +86,18 @@ def _is_valid() -> bool:
         return False
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.AFTER_FRAME)
 def _frame_changed(scene: Any, _depsgraph: Any = None) -> None:
     if _running and scene == bpy.context.scene and _is_valid() and not bpy.app.is_job_running("RENDER"):
         _running[0].show(scene.frame_current)
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.DATA_CHANGED)
 def _data_changed(*_arguments: Any) -> None:
     if _running and not _is_valid():
         _running.clear()
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.FILE_CLOSED, Event.BEFORE_UNDO, Event.BEFORE_SAVE)
 def _data_replaced(*_arguments: Any) -> None:
     stop()
-
-
-HANDLERS = [
-    ("frame_change_post", _frame_changed),
-    ("depsgraph_update_post", _data_changed),
-    *((name, _data_replaced) for name in ("load_pre", "undo_pre", "redo_pre", "save_pre")),
-]

@@ -9,8 +9,8 @@ import numpy as np
 from ...core.clip import Clip, Marker
 from ...core.contacts import Contact, Kind
 from ...core.errors import MotionError
-from . import entries
-from .curves import actions, keys
+from . import entries, migrations, renames
+from .curves import actions, revisions
 from .curves.channels import AT_REST
 from .rigs.rigs import PlainRig
 from .scenes import scene_rate
@@ -32,7 +32,8 @@ def record_of(obj: Any) -> Any | None:
     if action is None or not action.motionwright.version:
         return None
     check_version(action.motionwright, action.name)
-    return action.motionwright if action.motionwright.slot in ("", actions.slot_of(obj)) else None
+    slot = actions.handle_of(action, action.motionwright.slot)
+    return action.motionwright if slot in ("", actions.slot_of(obj)) else None
 
 
 def describes_another_slot(obj: Any) -> bool:
@@ -48,9 +49,11 @@ def store_take(rig: PlainRig, clip: Clip) -> None:
     """Brings the record of the rig's action up to date with its keys."""
     obj, curves = rig.obj, actions.curves_of(rig.obj)
     record = obj.animation_data.action.motionwright
+    renames.follow(obj)
     record.version, record.slot = FORMAT_VERSION, actions.slot_of(obj)
     record.armature, record.home = obj.data if obj.pose else None, rig.home.ravel()
-    record.fingerprint = keys.fingerprint(curves)
+    record.revision, record.fingerprint = revisions.revision(record.id_data, record.slot), ""
+    renames.remember(obj)
     record.moves_object = any(curve.data_path in AT_REST and len(curve.keyframe_points) > 1 for curve in curves)
     if abs(clip.fps - scene_rate()) > 1e-3:
         record.rate = clip.fps
@@ -92,6 +95,7 @@ def drop_live_edits(obj: Any) -> None:
     record.constraints.solved_for, warp = "", record.warp
     base, warp.base = warp.base, None
     warp.warp_keys.clear()
+    warp.revision = warp.signature = ""
     if base and not base.users:
         bpy.data.actions.remove(base)
 
@@ -101,7 +105,10 @@ def has_stale_contacts(obj: Any) -> bool:
     record = record_of(obj)
     if not (record and len(record.contacts)) or record.contacts_edited:
         return False
-    return record.fingerprint != keys.fingerprint(actions.curves_of(obj))
+    action, slot = record.id_data, actions.slot_of(obj)
+    if not record.revision:
+        return record.fingerprint != migrations.old_fingerprint(actions.curves_in(action, slot))
+    return not revisions.is_same_motion(record.revision, revisions.revision(action, slot))
 
 
 def stored_contacts(obj: Any, clip: Clip) -> tuple[Contact, ...]:

@@ -10,7 +10,7 @@ from ...core.vectors import length
 from ...core.work import Work, stage
 from . import originals, records
 from .adapters import adapted
-from .curves import actions, channels, keys
+from .curves import actions, channels, keys, splicing
 from .curves.channels import Basis
 from .rigs.evaluation import has_bone_constraints
 from .takes import Take, with_any_body
@@ -105,7 +105,7 @@ class Reduction:
         for (number, axis, _, _), at, value, slope in zip(self.rows, keyed, values, slopes, strict=True):
             item = self.items[number]
             curve = keys.ensure_curve(store, item.node.path(item.prop), int(axis), item.node.name)
-            keys.write_bezier(
+            splicing.write_bezier(
                 curve, self.frames[at], value[at], slope[at], None if is_whole else self.take.reading.frames
             )
         records.drop_live_edits(rig.obj)

@@ -11,6 +11,7 @@ from ...core.errors import MotionError
 from . import cycles, entries, originals, records
 from .curves import actions, channels, keys, other_channels
 from .curves.channels import Basis
+from .curves.clocks import Clock
 from .rigs.evaluation import is_mixed
 from .rigs.rigs import PlainRig
 
@@ -30,15 +31,20 @@ def write(
     Unless the edit `is_live`, its keys become the base for any later live edit.
     """
     with cycles.kept(rig, basis):
-        _write(rig, before, basis, clip, is_live)
+        _write(rig, before, basis, clip, is_live, origins)
     if origins is not None:
         entries.follow_time(rig.obj, origins, clip.start)
     remember(rig, clip)
 
 
-def _write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool) -> None:
+def _write(
+    rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool, origins: np.ndarray | None
+) -> None:
     obj, frames = rig.obj, np.arange(len(clip)) + float(clip.start)
     curves = actions.curves_of(obj)
+    clock = None
+    if origins is not None:
+        clock = Clock(frames, origins, actions.key_range(curves) or range(origins.min(), origins.max() + 1))
     changed = _animated(rig, basis) if before is None else channels.differences(before, basis, rig.key_sizes)
     keyed = list(channels.keyed(rig.nodes, curves, clip.start, basis, changed))
     if keyed or before is None:
@@ -47,14 +53,16 @@ def _write(rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_liv
         if (copies := actions.curves_of(obj)) != curves:
             keys.were_copied(curves, copies)
         originals.remember_unkeyed(obj, (item.node.path(item.prop) for item in keyed))
-        channels.write(obj, frames, [item._replace(changed=None) for item in keyed] if before is None else keyed)
+        channels.write(
+            obj, frames, [item._replace(changed=None) for item in keyed] if before is None else keyed, origins
+        )
         if not is_live:
             records.drop_live_edits(obj)
     if before is None:
-        other_channels.write(obj, frames, clip.channels)
+        other_channels.write(obj, frames, clip.channels, clock=clock)
         for name, companion in companions.items():
             originals.start_companion_edit(obj, companion)
-            other_channels.write(companion, frames, clip.channels, name)
+            other_channels.write(companion, frames, clip.channels, name, clock)
         records.store_timing(obj, clip)
 
 

@@ -119,7 +119,7 @@ def test_a_deleted_take_is_named_and_a_deleted_rig_is_not_missed(rig):
     stage.activate(bpy.data.objects["Walker"])
     bpy.ops.object.delete()
     stage.activate(rig)
-    stage.module("operators.bridge.library.library").forget()
+    stage.module("operators.bridge.cache").clear()
     ops.random_walk(seconds=3, label="walk")
     assert "deleted" in settings().library.takes["Stroll"].note and stage.slide(rig) < 0.001
 
@@ -293,7 +293,7 @@ def test_a_library_beyond_the_limit_is_refused_before_any_take_is_read(rig, read
     monkeypatch.setattr(library, "MOST_FRAMES", round(30 * sum(item.seconds for item in takes)) + 5)
     ops.library_add(action="Walk")
     assert "Untick some takes" in capfd.readouterr().out
-    library.forget()
+    stage.module("operators.bridge.cache").clear()
     reads.clear()
     for call in (ops.build_graph, ops.random_walk, ops.natural_pose):
         with pytest.raises(RuntimeError, match=r"has [\d,]+ frames in use, and the limit is .* Untick"):

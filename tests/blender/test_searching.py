@@ -159,8 +159,8 @@ def with_a_modifier(curve):
 )
 def test_keys_are_read_again_only_after_an_edit(edit, monkeypatch):
     rig, keys, reads = stage.activate(stage.walker(3)), stage.module("operators.bridge.curves.keys"), []
-    take_type, fingerprint = stage.module("operators.bridge.library.library_takes").ActionTake, keys.fingerprint
-    monkeypatch.setattr(keys, "fingerprint", lambda curves: reads.append(1) or fingerprint(curves))
+    take_type, digest = stage.module("operators.bridge.library.library_takes").ActionTake, keys.digest
+    monkeypatch.setattr(keys, "digest", lambda curve: reads.append(1) or digest(curve))
     ops.find_similar(frame_start=20, frame_end=50)
     before, count = take_type(stage.action(rig), rig).fingerprint, len(reads)
     bpy.context.scene.frame_set(12)

@@ -5,11 +5,13 @@ Importing this loads no numpy.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from bpy.utils import escape_identifier
+
+from .. import cache
 
 if TYPE_CHECKING:
     import numpy as np
@@ -50,8 +52,8 @@ class Trial:
         return ours[same], theirs[same]
 
 
-_latest: list[Trial] = []
-_lent: WeakSet[Trial] = WeakSet()
+_latest: list[Trial] = cache.kept([])
+_lent: WeakSet[Trial] = cache.kept(WeakSet())
 
 
 def keep(trial: Trial) -> None:
@@ -121,7 +123,7 @@ def _plain(holder: Any, path: str, part: str = "") -> dict[str, Any]:
     return {f"{path}.{name}": getattr(holder, name) for name in _setting_names(holder.bl_rna, part)}
 
 
-@cache
+@lru_cache
 def _setting_names(rna: Any, part: str) -> list[str]:
     return [
         prop.identifier

@@ -1,13 +1,18 @@
 """Actions and their curves, the same on legacy and on slotted actions."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
 from bpy.types import Action, FCurve, Object
+from bpy.utils import escape_identifier
 
 SLOTTED = bpy.app.version >= (4, 4)
+# Exporters take every action whose curves fit the rig, whatever its name. With this before their paths, none fit.
+_HIDDEN = "motionwright_hidden."
+_BONE = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 def action_of(obj: Any) -> Action | None:
@@ -15,26 +20,78 @@ def action_of(obj: Any) -> Action | None:
 
 
 def slot_of(obj: Any) -> str:
-    """The identifier of the slot that an object plays; empty before Blender 4.4."""
+    """Returns the handle of the slot that an object plays, which survives renaming and copying. Empty before 4.4."""
     slot = obj.animation_data.action_slot if SLOTTED and obj.animation_data else None
-    return slot.identifier if slot else ""
+    return str(slot.handle) if slot else ""
+
+
+def handle_of(action: Any, slot: str) -> str:
+    """Returns the handle for a stored slot. Versions up to 0.3.0 stored its identifier, which may have changed."""
+    if not (SLOTTED and action and slot[:1].isalpha()):
+        return slot
+    found = [own for own in action.slots if own.identifier == slot or len(action.slots) == 1]
+    return str(found[0].handle) if found else slot
+
+
+def slot_for(obj: Any, action: Any) -> str:
+    """Returns the slot of any action that is meant for an object."""
+    if not SLOTTED or (action == action_of(obj) and slot_of(obj)):
+        return slot_of(obj)
+    played = obj.animation_data and obj.animation_data.action_slot
+    recorded = handle_of(action, action.motionwright.slot) if action.motionwright.armature == obj.data else ""
+
+    def suitability(slot: Any) -> tuple[bool, bool, bool, int]:
+        is_namesake = slot.name_display == obj.name or bool(played and played.identifier == slot.identifier)
+        curves = curves_in(action, str(slot.handle))
+        return slot.target_id_type == obj.id_type, str(slot.handle) == recorded, is_namesake, len(curves)
+
+    if len(action.slots) > 1:
+        return str(max(action.slots, key=suitability).handle)
+    return str(action.slots[0].handle) if action.slots else ""
+
+
+def _bags(action: Any) -> list[Any]:
+    """The owners of `fcurves` and `groups`."""
+    if not SLOTTED:
+        return [action]
+    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
 def curves_in(action: Any, slot: str | None = None) -> list[FCurve]:
     """The curves of one slot or, with none named, of the slot that has the most."""
-    if not SLOTTED:
-        return list(action.fcurves)
-    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
-    bags = [bag for bag in bags if slot is None or bag.slot.identifier == slot]
+    bags = _bags(action)
+    if SLOTTED and slot is not None:
+        bags = [bag for bag in bags if str(bag.slot_handle) == handle_of(action, slot)]
     return list(max(bags, key=lambda bag: len(bag.fcurves)).fcurves) if bags else []
 
 
 def all_curves(action: Any) -> list[FCurve]:
-    return (
-        [curve for slot in action.slots for curve in curves_in(action, slot.identifier)]
-        if SLOTTED
-        else curves_in(action)
-    )
+    return [curve for bag in _bags(action) for curve in bag.fcurves]
+
+
+def is_keyed_anywhere(path: str, index: int) -> bool:
+    """Tells whether any action of the file has a curve for a channel."""
+    return any(bag.fcurves.find(path, index=index) for action in bpy.data.actions for bag in _bags(action))
+
+
+def hide(action: Action) -> None:
+    """Keeps a working action out of exports. It no longer plays, and `path_of` gives its channels."""
+    for curve in all_curves(action):
+        if not curve.data_path.startswith(_HIDDEN):
+            curve.data_path = _HIDDEN + curve.data_path
+
+
+def path_of(curve: FCurve) -> str:
+    """Returns the data path that a curve is for, even in a hidden action."""
+    return curve.data_path.removeprefix(_HIDDEN)
+
+
+def renamed_path(path: str, names: Mapping[str, str]) -> str:
+    """Returns a data path with its bone under the name that `names` gives it."""
+    if not names:
+        return path
+    escaped = {escape_identifier(old): escape_identifier(new) for old, new in names.items()}
+    return _BONE.sub(lambda found: f'pose.bones["{escaped.get(found[1], found[1])}"]', path, count=1)
 
 
 def curves_of(obj: Any) -> list[FCurve]:
@@ -48,7 +105,7 @@ def assign(obj: Any, action: Action | None, slot: str = "") -> None:
     data.action = action
     if SLOTTED and action:
         suitable = list(data.action_suitable_slots)
-        wanted = next((option for option in suitable if option.identifier == slot), None)
+        wanted = next((option for option in suitable if str(option.handle) == handle_of(action, slot)), None)
         data.action_slot = wanted or data.action_slot or next(iter(suitable), None)
 
 
@@ -87,8 +144,12 @@ def live_strips(obj: Object) -> list[bpy.types.NlaStrip]:
     return [strip for track in tracks for strip in track.strips if not strip.mute]
 
 
+def is_muted(curve: FCurve) -> bool:
+    return curve.mute or bool((group := curve.group) and group.mute)
+
+
 def plays(curve: FCurve) -> bool:
-    return not (curve.mute or (curve.group and curve.group.mute)) and not curve.is_empty
+    return not (is_muted(curve) or curve.is_empty)
 
 
 def key_range(curves: list[FCurve]) -> range:

@@ -11,9 +11,11 @@ from bpy.utils import escape_identifier
 from ....core import eulers
 from ....core import rotations as rot
 from ....core.errors import MotionError
+from ....core.spans import interpolated
 from ....core.vectors import Y, dot, length, unit
+from .. import notes
 from ..stored.rig import OBJECT
-from . import actions, keys
+from . import actions, keys, splicing
 
 ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 AT_REST = {
@@ -71,7 +73,7 @@ class Keyed(NamedTuple):
 
 
 def by_path(curves: Sequence[FCurve]) -> dict[tuple[str, int], FCurve]:
-    return {(curve.data_path, curve.array_index): curve for curve in curves if actions.plays(curve)}
+    return {(actions.path_of(curve), curve.array_index): curve for curve in curves if actions.plays(curve)}
 
 
 def sample(node: Node, prop: str, curves: dict[tuple[str, int], FCurve], frames: np.ndarray, out: np.ndarray) -> None:
@@ -174,8 +176,11 @@ def keyed(
             yield Keyed(nodes[index], prop, values[:, column], changed[1][:, index])
 
 
-def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed]) -> None:
-    """Into the object's action. A channel that never moves gets one key, or one at each end if it had a curve."""
+def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed], origins: np.ndarray | None = None) -> None:
+    """Keys channels into the object's action. If they have new frames, `origins` are those that they came from.
+
+    A channel that never moves gets one key, or one at each end if it had a curve. A muted curve is left as it is.
+    """
     store = actions.curve_store(obj)
     for node, prop, values, changed in channels:
         path = node.path(prop)
@@ -187,11 +192,22 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed]) -> None:
             for index in range(values.shape[1])
         ]
         if changed is not None and prop.startswith("rotation") and not (is_new or changed.all()):
-            # Untouched keys that wrap or change sign would flip against the new ones.
             old = np.column_stack([keys.sample(curve, frames) for curve in curves])
+            if node.mode == "QUATERNION" and (sizes := length(old)).min() > 0:
+                # Between hand-made keys a quaternion is no unit.
+                values = values * interpolated(sizes, ~changed)[:, None]
+            # Untouched keys that wrap or change sign would flip against the new ones.
             changed = changed | (np.abs(old - values).max(axis=1) > 0.01)
         for curve, column in zip(curves, values.T, strict=True):
-            keys.write(curve, frames[kept], column[kept], None if is_still else changed)
+            if actions.is_muted(curve):
+                if changed is not None:
+                    notes.add(f'"{node.name}" has muted curves, which the edit leaves out. Unmute them to include it')
+            elif is_still or (changed is None and origins is None):
+                keys.write(curve, frames[kept], column[kept])
+            elif changed is not None:
+                splicing.write(curve, frames, column, changed)
+            elif origins is not None:
+                keys.write(curve, *splicing.with_sub_frames(curve, frames, column, origins))
 
 
 def show(nodes: Sequence[Node], basis: Basis, chosen: Sequence[int]) -> None:

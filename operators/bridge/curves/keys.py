@@ -1,17 +1,24 @@
 """Keys of one curve, read and written in bulk."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from bpy.types import FCurve
 
+from . import modifiers
+
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
-ALIGNED = 3
-_KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type")
-_POINTS = ("co", "handle_left", "handle_right")
+FREE, ALIGNED = 0, 3
+KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type", "type")
+POINTS = ("co", "handle_left", "handle_right")
+_EASING_AMOUNTS = ("back", "amplitude", "period")
+SAME_FRAME = 0.01  # frames; Blender takes keys that are closer than this for one
+
+# A column for each property of the keys.
+Table = dict[str, np.ndarray]
 
 
 _memories: list[dict[int, np.ndarray]] = []
@@ -46,20 +53,26 @@ def points(curve: FCurve, name: str = "co") -> np.ndarray:
 
 
 def kinds(curve: FCurve, name: str = "interpolation") -> np.ndarray:
-    found = np.empty(len(curve.keyframe_points), np.int32)
+    found = np.empty(len(curve.keyframe_points), np.uint8)  # as Blender holds them, which is seven times as quick
     curve.keyframe_points.foreach_get(name, found)
     return found
 
 
-def _is_dense(curve: FCurve, keys: np.ndarray, frames: np.ndarray) -> bool:
+def _amounts(curve: FCurve, name: str) -> np.ndarray:
+    found = np.empty(len(curve.keyframe_points), np.float32)
+    curve.keyframe_points.foreach_get(name, found)
+    return found
+
+
+def is_dense(curve: FCurve, keys: np.ndarray, frames: np.ndarray) -> bool:
     """With a key on every frame, the keys are the motion. A cycle modifier changes nothing between them."""
-    return np.array_equal(keys[:, 0], frames) and all(modifier.type == "CYCLES" for modifier in curve.modifiers)
+    return np.array_equal(keys[:, 0], frames) and not modifiers.shaping(curve)
 
 
 def sample(curve: FCurve, frames: np.ndarray) -> np.ndarray:
     """What Blender evaluates on these frames."""
     keys = points(curve)
-    if _is_dense(curve, keys, frames):
+    if is_dense(curve, keys, frames):
         return keys[:, 1]
     if len(keys) and not len(curve.modifiers) and curve.extrapolation == "CONSTANT":
         between = set(np.unique(kinds(curve)[:-1]).tolist())
@@ -71,7 +84,7 @@ def sample(curve: FCurve, frames: np.ndarray) -> np.ndarray:
 
 
 def _is_level(curve: FCurve, value: float) -> bool:
-    return all((points(curve, name)[:, 1] == value).all() for name in _POINTS)
+    return all((points(curve, name)[:, 1] == value).all() for name in POINTS)
 
 
 def ensure_curve(store: Any, path: str, index: int, group: str = "") -> FCurve:
@@ -89,7 +102,7 @@ def write(
     """Make the curve show these values. Where it has a key on every frame, only the `changed` ones are touched."""
     keys = points(curve)
     curve.mute = False
-    if changed is None or not (_is_dense(curve, keys, frames) and np.isfinite(keys).all()):
+    if changed is None or not (is_dense(curve, keys, frames) and np.isfinite(keys).all()):
         replace(curve, frames, values, kind)
         curve.update()
         return
@@ -106,18 +119,12 @@ def write(
 
 def _handles(curve: FCurve) -> tuple[str, ...]:
     """Those that count. Blender works out the handles of other keys when the artist makes them Bezier."""
-    return _POINTS[1:] if (kinds(curve) == BEZIER).any() else ()
-
-
-def _drop_modifiers(curve: FCurve) -> None:
-    """Their effect is in the sampled values."""
-    for modifier in [modifier for modifier in curve.modifiers if modifier.type != "CYCLES"]:
-        curve.modifiers.remove(modifier)
+    return POINTS[1:] if (kinds(curve) == BEZIER).any() else ()
 
 
 def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) -> None:
     """New keys in place of all that the curve had."""
-    _drop_modifiers(curve)
+    modifiers.drop_shaping(curve)
     table = np.column_stack([frames, values]).astype(np.float32)
     for memory in _memories[-1:]:
         memory[curve.as_pointer()] = table
@@ -127,53 +134,47 @@ def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) ->
     curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), kind, np.int32))
 
 
-def table_of(curve: FCurve) -> dict[str, np.ndarray]:
-    return {name: kinds(curve, name) for name in _KINDS} | {name: points(curve, name) for name in _POINTS}
+def table_of(curve: FCurve) -> Table:
+    """Returns a copy of all that the keys hold."""
+    table = {name: kinds(curve, name) for name in KINDS} | {name: _amounts(curve, name) for name in _EASING_AMOUNTS}
+    return table | {name: points(curve, name).copy() for name in POINTS}
 
 
-def set_table(curve: FCurve, table: dict[str, np.ndarray]) -> None:
+def set_table(curve: FCurve, table: Table) -> None:
+    for memory in _memories[-1:]:
+        memory.pop(curve.as_pointer(), None)
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(table["co"]))
     for name, column in table.items():
-        curve.keyframe_points.foreach_set(name, column.astype(np.float32 if name in _POINTS else np.int32).ravel())
+        curve.keyframe_points.foreach_set(name, column.astype(np.int32 if name in KINDS else np.float32).ravel())
     curve.update()
 
 
 def copy_curve(curve: FCurve, store: Any) -> None:
+    """Copies a curve into another action, with all its settings."""
     copy = ensure_curve(store, curve.data_path, curve.array_index, curve.group.name if curve.group else "")
-    copy.extrapolation, copy.mute = curve.extrapolation, curve.mute
+    for name in ("extrapolation", "auto_smoothing", "lock", "hide", "color_mode", "color"):
+        setattr(copy, name, getattr(curve, name))
+    # The group may get other curves, which must play.
+    copy.mute = curve.mute or bool(curve.group and curve.group.mute)
+    modifiers.copy(curve, copy)
     set_table(copy, table_of(curve))
 
 
-def write_bezier(
-    curve: FCurve, frames: np.ndarray, values: np.ndarray, slopes: np.ndarray, whole: np.ndarray | None
-) -> None:
-    """Keys with aligned handles a third long. If they cover only part of the `whole` take, the rest shows as it did."""
-    places, thirds = np.column_stack([frames, values]), np.diff(frames) / 3 if len(frames) > 1 else np.ones(1)
-    tangents = np.column_stack([np.ones(len(frames)), slopes])
-    before, after = np.r_[thirds[0], thirds][: len(frames), None], np.r_[thirds, thirds[-1]][: len(frames), None]
-    table = {name: np.full(len(frames), kind) for name, kind in zip(_KINDS, (BEZIER, 0, ALIGNED, ALIGNED), strict=True)}
-    table |= dict(zip(_POINTS, (places, places - before * tangents, places + after * tangents), strict=True))
-    if whole is not None:
-        if not _is_dense(curve, points(curve), whole):
-            replace(curve, whole, sample(curve, whole), LINEAR)
-        old = table_of(curve)
-        early, late = old["co"][:, 0] < frames[0], old["co"][:, 0] > frames[-1]
-        table = {name: np.concatenate([old[name][early], column, old[name][late]]) for name, column in table.items()}
-    _drop_modifiers(curve)
-    set_table(curve, table)
+def retime(curve: FCurve, new_time: Callable[[np.ndarray], np.ndarray]) -> None:
+    """Moves the keys and their handles by an increasing function of time."""
+    for name, table in {name: points(curve, name) for name in ("co", *_handles(curve))}.items():
+        times = new_time(table[:, 0].astype(float))
+        is_whole = np.abs(times - times.round()) < SAME_FRAME
+        table[:, 0] = np.where(is_whole, times.round(), times) if name == "co" else times
+        curve.keyframe_points.foreach_set(name, table.ravel())
+    curve.update()
 
 
 def move(curves: list[FCurve], pivot: float, scale: float, shift: float = 0.0) -> None:
     """Scales the keys' times about a frame, and shifts them."""
     for curve in curves:
-        for name, table in {name: points(curve, name) for name in ("co", *_handles(curve))}.items():
-            times = pivot + (table[:, 0].astype(float) - pivot) * scale + shift
-            table[:, 0] = (
-                np.where(np.abs(times - times.round()) < 0.01, times.round(), times) if name == "co" else times
-            )
-            curve.keyframe_points.foreach_set(name, table.ravel())
-        curve.update()
+        retime(curve, lambda times: pivot + (times - pivot) * scale + shift)
 
 
 def scale_values(curves: list[FCurve], scale: float) -> None:
@@ -183,6 +184,13 @@ def scale_values(curves: list[FCurve], scale: float) -> None:
         curve.update()
 
 
-def fingerprint(curves: list[FCurve]) -> str:
-    """Changes when any key does, and not when a bone is renamed."""
-    return f"{sum(zlib.crc32(points(curve).data) for curve in curves):x}"
+def digest(curve: FCurve) -> int:
+    """Returns a checksum of all that shapes the keys' motion."""
+    columns = [kinds(curve, name) for name in KINDS]
+    highest = columns[0].max(initial=0)
+    columns += [points(curve, name) for name in (POINTS if highest >= BEZIER else POINTS[:1])]
+    columns += [_amounts(curve, name) for name in _EASING_AMOUNTS if highest > BEZIER]
+    found = 0
+    for column in columns:
+        found = zlib.crc32(column.data, found)
+    return found

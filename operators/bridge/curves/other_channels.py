@@ -7,11 +7,14 @@ import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+import bpy
 import numpy as np
+from bpy.types import FCurve
 
 from ....core.clip import Channel
-from . import actions, keys
+from . import actions, keys, modifiers, splicing
 from .channels import AT_REST, OBJECT
+from .clocks import Clock
 
 _TRANSFORM = re.compile(rf'(pose\.bones\["(?:[^"\\]|\\.)*"\]\.)?({"|".join(AT_REST)})')
 
@@ -22,7 +25,8 @@ def is_transform(path: str) -> bool:
 
 def companions(obj: Any) -> dict[str, Any]:
     """The animated data that must keep time with an object."""
-    meshes = [child for child in (obj, *obj.children_recursive) if child.type == "MESH"]
+    skinned = (other for other in bpy.context.scene.objects if obj.pose and other.find_armature() == obj)
+    meshes = [child for child in (obj, *obj.children_recursive, *skinned) if child.type == "MESH"]
     found = [obj.data, *(mesh.data.shape_keys for mesh in meshes)]
     return {
         f"{data.id_type} {data.name}": data for data in found if data and not data.library and actions.curves_of(data)
@@ -44,11 +48,39 @@ def held(values: Mapping[str, float], frames: int) -> dict[Hashable, Channel]:
     return {(OBJECT, path, 0): Channel(np.full(frames, value), stepped=True) for path, value in values.items()}
 
 
-def write(owner: Any, frames: np.ndarray, channels: Mapping[Any, Channel], name: str = OBJECT) -> None:
-    """The channels of one owner, into the action that it plays. A value that is held gets no keys along the way."""
+def write(
+    owner: Any, frames: np.ndarray, channels: Mapping[Any, Channel], name: str = OBJECT, clock: Clock | None = None
+) -> None:
+    """Keys the channels of one owner into the action that it plays. A value that is held gets no keys along the way.
+
+    With the `clock` of an edit, what its curves do beyond the take is kept in step, and so are muted curves.
+    """
+    if clock and clock.is_forward:
+        for curve in filter(actions.is_muted, actions.curves_of(owner)):
+            keys.retime(curve, clock.new_time)
     for (owner_name, path, index), (values, stepped) in channels.items():
-        if owner_name == name:
-            changes = np.diff(values) != 0
-            needed = np.r_[True, changes] | (np.r_[changes, False] & (not stepped))
-            curve = keys.ensure_curve(actions.curve_store(owner), path, index)
-            keys.write(curve, frames[needed], values[needed], kind=keys.CONSTANT if stepped else keys.LINEAR)
+        if owner_name != name:
+            continue
+        curve, times = keys.ensure_curve(actions.curve_store(owner), path, index), frames
+        if clock and actions.is_muted(curve):
+            continue
+        if clock and clock.is_steady and _repeats_by_itself(curve, clock.span):
+            keys.retime(curve, clock.new_time)
+            continue
+        if clock and not stepped:
+            times, values = splicing.with_sub_frames(curve, frames, values, clock.origins)
+        if clock and not clock.is_loop:
+            (early, before), (late, after) = (clock.beyond(end, keys.points(curve)[:, 0]) for end in (0, 1))
+            times = np.r_[early, times, late]
+            values = np.r_[keys.sample(curve, before), values, keys.sample(curve, after)]
+        changes = np.diff(values) != 0
+        needed = np.r_[True, changes] | (np.r_[changes, False] & (not stepped))
+        # A repeat starts again after the last key.
+        needed[-1] |= changes.any() and len(curve.modifiers) > 0
+        keys.write(curve, times[needed], values[needed], kind=keys.CONSTANT if stepped else keys.LINEAR)
+
+
+def _repeats_by_itself(curve: FCurve, span: range) -> bool:
+    """Like a blink, which has a period of its own."""
+    is_cyclic = any(modifier.type == "CYCLES" for modifier in curve.modifiers)
+    return is_cyclic and not modifiers.shaping(curve) and actions.key_range([curve]) != span

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from .. import cache
+
 if TYPE_CHECKING:
     from ....core.graph.diagram import Diagram
 
@@ -13,4 +15,4 @@ class Shown(NamedTuple):
     takes: list[tuple[int, str, int, float]]
 
 
-SHOWN: dict[str, Shown] = {}
+SHOWN: dict[str, Shown] = cache.kept({})

@@ -18,19 +18,16 @@ from ....core.family.examples import LONGEST
 from ....core.family.family import Family
 from ....core.feet.detection import unbroken
 from ....core.work import Work, stage
+from .. import cache
 from ..curves import actions
 from ..stored.search import FAMILY_VERSION, LIMBS, VALUES
-from . import FORGETTERS, matches
+from . import matches
 from .hosts import Host
 
 KEPT = 6  # families
 MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie
 PREFIX = "motionwright."
-_built: dict[tuple, Family] = {}
-
-
-def forget() -> None:
-    _built.clear()
+_built: dict[tuple, Family] = cache.kept({})
 
 
 def settings() -> Any:
@@ -183,6 +180,3 @@ def _parameter(recipe: Any, function: Any, body: Body, sources: Sequence[Source]
     return {"TURN": parameters.Turn, "HEIGHT": parameters.Height, "DISTANCE": parameters.Distance}[recipe.parameter](
         body
     )
-
-
-FORGETTERS.append(forget)

@@ -15,22 +15,18 @@ from ....core.graph.matching import find_matches
 from ....core.graph.nodes import Nodes
 from ....core.library.library import Library
 from ....core.work import Work, stage
+from .. import cache
 from ..stored.library import name_of
 from ..takes import Take
-from . import FORGETTERS, diagrams, library
+from . import diagrams, library
 
 MOST_LISTED = 200
-_built: dict[str, tuple[Any, Any]] = {}
+_built: dict[str, tuple[Any, Any]] = cache.kept({})
 
 
 def settings() -> Any:
     scene: Any = bpy.context.scene
     return scene.motionwright.graph
-
-
-def forget() -> None:
-    _built.clear()
-    diagrams.SHOWN.clear()
 
 
 @dataclass
@@ -127,6 +123,3 @@ def _ends(row: Any, takes: Library) -> Ban | None:
         return None
     first, second = places[row.take], places[row.other_take]
     return Ban(first, takes[first].frame_at(row.frame), second, takes[second].frame_at(row.other_frame))
-
-
-FORGETTERS.append(forget)

@@ -14,11 +14,10 @@ from ....core.library.memory import Memory
 from ....core.library.performer import Performer
 from ....core.library.profiles import Profile
 from ....core.work import Work, stage
-from .. import characters, fits, new_takes, other_takes
+from .. import cache, characters, fits, new_takes, other_takes
 from ..scenes import scene_rate
 from ..stored.library import LIBRARY_VERSION, name_of
 from ..takes import Take
-from . import FORGETTERS
 from .library_takes import ActionTake, FileTake, take_of
 
 
@@ -29,8 +28,8 @@ class _Measure(NamedTuple):
     step: float
 
 
-MEMORY = Memory(MOST_BYTES)
-_measures: dict[str, _Measure] = {}
+MEMORY = cache.kept(Memory(MOST_BYTES))
+_measures: dict[str, _Measure] = cache.kept({})
 
 
 def settings() -> Any:
@@ -38,11 +37,6 @@ def settings() -> Any:
     if scene.motionwright.library.version > LIBRARY_VERSION:
         raise MotionError("The library was saved by a newer Motionwright. Update the add-on to work on it")
     return scene.motionwright.library
-
-
-def forget() -> None:
-    MEMORY.clear()
-    _measures.clear()
 
 
 def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Library]:
@@ -198,6 +192,3 @@ def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: 
         action = host.rig.obj.animation_data.action
     action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
     return action
-
-
-FORGETTERS.append(forget)

@@ -15,10 +15,9 @@ from ....core.library.packing import packed, unpacked
 from ....core.library.profiles import Motion
 from ....core.work import Work, finish
 from .. import other_takes, records
-from ..curves import actions, keys
+from ..curves import actions, revisions
 from ..exchange import files
 from ..scenes import scene_rate
-from . import unchanged
 
 _DATA = "motionwright_take"
 
@@ -29,7 +28,7 @@ class ActionTake:
         record = action.motionwright
         records.check_version(record, action.name)
         facts = [
-            unchanged.digest_of(action, self._digest),
+            revisions.cached_revision(action, actions.slot_for(rig, action)),
             record.rate or round(scene_rate(), 3),
             tuple(action.frame_range) if action.use_frame_range else (),
             [(c.part, c.kind, c.frame_start, c.frame_end) for c in record.contacts] if record.contacts_edited else (),
@@ -38,11 +37,6 @@ class ActionTake:
         rest = np.empty(16 * len(rig.data.bones), np.float32)
         rig.data.bones.foreach_get("matrix_local", rest)
         self.fingerprint = f"{facts[0]}-{zlib.crc32(repr(facts).encode(), zlib.crc32(rest.tobytes())):x}"
-
-    def _digest(self) -> str:
-        curves = actions.curves_in(self.action)
-        facts = [(curve.data_path, curve.mute, len(curve.modifiers)) for curve in curves]
-        return f"{keys.fingerprint(curves)}-{zlib.crc32(repr(facts).encode()):x}"
 
     def read(self) -> Work[Motion]:
         take = yield from other_takes.open_action(self.action, self.rig)

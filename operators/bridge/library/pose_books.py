@@ -2,14 +2,11 @@
 
 from ....core.family.posing import PoseBook
 from ....core.work import Work, stage
+from .. import cache
 from ..takes import Take
-from . import FORGETTERS, library
+from . import library
 
-_kept: dict[tuple, PoseBook] = {}
-
-
-def forget() -> None:
-    _kept.clear()
+_kept: dict[tuple, PoseBook] = cache.kept({})
 
 
 def open_book(host: Take) -> Work[PoseBook]:
@@ -21,6 +18,3 @@ def open_book(host: Take) -> Work[PoseBook]:
         _kept.clear()
         _kept[key] = book
     return PoseBook(host.known_body, _kept[key].rotations, _kept[key].ends)
-
-
-FORGETTERS.append(forget)

@@ -11,7 +11,7 @@ import bpy
 
 from ....core.errors import MotionError
 from .. import characters
-from ..new_takes import is_untouched
+from ..new_takes import is_untouched, mark_as_made
 
 _TEXT, _STAMP = "clips.json", "motionwright_clips"
 
@@ -40,6 +40,7 @@ def export(
     bpy.data.batch_remove(earlier)
     for action, name in zip(made, names, strict=True):
         action.name = name
+        mark_as_made(action)
     return names, where
 
 

@@ -8,7 +8,7 @@ from ....core.library.library import Library
 from ....core.search import web as webs
 from ....core.search.moments import moments_of
 from ....core.work import Work, stage
-from . import FORGETTERS
+from .. import cache
 
 _DATA = "motionwright_web"
 
@@ -19,11 +19,7 @@ class _Woven(NamedTuple):
 
 
 # By the parts of the body that count: the whole body's, and the last selection's.
-_woven: dict[tuple[str, ...], _Woven] = {}
-
-
-def forget() -> None:
-    _woven.clear()
+_woven: dict[tuple[str, ...], _Woven] = cache.kept({})
 
 
 def open_web(takes: Library, parts: tuple[str, ...]) -> Work[webs.Web]:
@@ -57,6 +53,3 @@ def store_web() -> None:
 def _settings() -> Any:
     scene: Any = bpy.context.scene
     return scene.motionwright.search
-
-
-FORGETTERS.append(forget)

@@ -1,4 +1,4 @@
-"""The base that a take's live edits are made again from, and the signature that tells when it no longer is."""
+"""The base that a take's live edits are made again from, and the revision that tells when it no longer is."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -9,9 +9,9 @@ import numpy as np
 from ....core.clip import Clip
 from ....core.contacts import Contact
 from ....core.work import finish
-from .. import edits, originals, records, renames, writing
+from .. import edits, migrations, originals, records, renames, writing
 from ..adapters import keyed_rig
-from ..curves import actions, channels, keys, other_channels
+from ..curves import actions, channels, keys, other_channels, revisions
 from ..curves.channels import Basis, Keyed
 from ..rigs.evaluation import is_mixed
 from ..rigs.rigs import PlainRig
@@ -19,15 +19,17 @@ from ..takes import Take
 from . import splicing
 
 
-def signature(obj: Any) -> str:
-    """Changes with any key, and when a curve goes to another channel."""
-    curves = actions.curves_of(obj)
-    return f"{keys.fingerprint(curves)} {renames.paths_digest(curves)}"
+def revision_of(obj: Any) -> str:
+    """Returns the revision of what an object plays."""
+    return revisions.revision(obj.animation_data.action, actions.slot_of(obj))
 
 
 def is_live(obj: Any) -> bool:
-    record = records.record_of(obj)
-    return bool(record and record.warp.base and record.warp.signature == signature(obj))
+    """Tells whether the curves are still as the live edits left them."""
+    if not ((record := records.record_of(obj)) and record.warp.base):
+        return False
+    migrations.upgrade_live_edits(record.id_data)
+    return record.warp.revision == revision_of(obj)
 
 
 @dataclass
@@ -49,7 +51,7 @@ class LiveTake:
         base = _base_curves(record)
         frames, keyed = np.array(actions.key_range(base), float), {c.data_path for c in actions.curves_of(obj)}
         # Unless the take moves the object, the artist may have put it elsewhere since.
-        base = [curve for curve in base if curve.data_path in keyed or curve.data_path not in channels.AT_REST]
+        base = [curve for curve in base if (path := actions.path_of(curve)) in keyed or path not in channels.AT_REST]
         before, output = (_read(rig, curves, frames) for curves in (base, base + actions.curves_of(obj)))
         others = other_channels.read(obj, frames)
         take = Take.of(rig, rig.reading_of(before, records.rate_of(obj), int(frames[0]), others))
@@ -79,8 +81,7 @@ class LiveTake:
         writing.write(rig, self.output, basis, clip, is_live=True)
         if splicing.restore_keys(rig, _base_curves(record), self.base.reading, basis):
             records.store_take(rig, clip)
-        record.warp.signature = signature(self.obj)
-        renames.remember(self.obj)
+        record.warp.revision = record.revision
         return record
 
     def _stored_base(self) -> Any:
@@ -91,14 +92,22 @@ class LiveTake:
         base.name, base.use_fake_user = f".{action.name} Base", False
         base.motionwright.original = None
         base.motionwright.constraints.entries.clear()
+        base.motionwright.companions.clear()
+        base.asset_clear()
         curves = channels.by_path(actions.curves_of(rig.obj))
         with actions.playing(rig.obj, base, actions.slot_of(rig.obj)):
+            store = actions.curve_store(rig.obj)
+            for curve in [curve for curve in store.fcurves if not actions.plays(curve)]:
+                store.fcurves.remove(curve)
+            for group in store.groups:
+                group.mute = False
             if is_mixed(rig.obj):
                 everything = [np.ones(reading.basis.locations.shape[:2], bool)] * 3
                 items = channels.keyed(rig.nodes, (), reading.clip.start, reading.basis, everything)
                 channels.write(rig.obj, reading.frames, [Keyed(*item[:3]) for item in items])
             else:
                 _hold_unkeyed(rig, curves, reading.frames[:1])
+        actions.hide(base)
         return base
 
 

@@ -14,19 +14,19 @@ from ....core.spacetime.problem import Miss, edit
 from ....core.spans import closed, runs
 from ....core.vectors import length
 from ....core.work import Work, finish, stage
-from .. import cycles
+from .. import cache, cycles
 from .. import entries as listed
 from ..curves.channels import Basis
 from ..entries import Entry
 from ..rigs.matrices import transform
 from ..takes import Take
 from . import goals
-from .live import signature
+from .live import revision_of
 from .seen import body_take
 from .warps import WarpedTake
 
-# What the last solve started from, with the signature of its keys. It saves working that out again to draw it.
-_unconstrained: list[tuple[str, Clip]] = []
+# What the last solve started from, with the revision of its keys. It saves working that out again to draw it.
+_unconstrained: list[tuple[str, Clip]] = cache.kept([])
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Remade:
         live.store_keys(self.new_key, self.without)
         listed.store(live.obj, self.entries)
         _store_moved_contacts(record.constraints.moved_contacts, self.before, self.clip)
-        _unconstrained[:] = [(record.warp.signature, self.before)] if self.misses else []
+        _unconstrained[:] = [(record.warp.revision, self.before)] if self.misses else []
 
 
 def work_out(
@@ -92,10 +92,10 @@ def remake(
 
 def unconstrained(obj: Any) -> Clip:
     """The body as it would be without its constraints, for a take whose edits are live."""
-    if not (_unconstrained and _unconstrained[0][0] == signature(obj)):
+    if not (_unconstrained and _unconstrained[0][0] == revision_of(obj)):
         live = WarpedTake.open(obj)
         take = finish(body_take(live.base, *finish(live.warped())[:2]))
-        _unconstrained[:] = [(signature(obj), take.clip)]
+        _unconstrained[:] = [(revision_of(obj), take.clip)]
     return _unconstrained.pop()[1]
 
 

@@ -12,8 +12,8 @@ import bpy
 
 from ....core.errors import MotionError
 from ....core.work import Work, finish
-from .. import previews
-from ..controls import trials
+from .. import cache, previews
+from ..cache import Event
 from ..curves import actions
 
 if TYPE_CHECKING:
@@ -34,7 +34,6 @@ class Sight:
     before: "Clip | None"
     is_live: bool
     is_checked: bool = True
-    are_keys_checked: bool = True
     session: Any = None
     joints: dict[str, int | None] = field(default_factory=dict)
 
@@ -92,8 +91,8 @@ class Sight:
         return self.joints[name]
 
 
-_kept: list[Sight] = []
-_failed: set[str] = set()
+_kept: list[Sight] = cache.kept([])
+_failed: set[str] = cache.kept(set(), Event.BEFORE_UNDO)
 
 
 def shown_take(obj: Any) -> "Work[Take]":
@@ -105,23 +104,20 @@ def shown_take(obj: Any) -> "Work[Take]":
     return (yield from seen.body_take(keyed, keyed.reading.basis, keyed.clip))
 
 
-def _stamp(obj: Any, earlier: Sight | None) -> tuple:
-    """Reading every key takes a moment on a long take, so that is done only when an action has changed."""
+def _stamp(obj: Any) -> tuple:
+    """All that a sight is made from."""
     from .. import records
     from ..adapters import plain_rig
-    from . import live
+    from ..curves.revisions import cached_revision
 
-    rig, record, action = plain_rig(obj), records.record_of(obj), actions.action_of(obj).name
-    # In a script, a tool may have written keys without Blender having said so yet.
-    source = action, record.fingerprint if record else ""
-    is_known = earlier and earlier.are_keys_checked and earlier.stamp[1] == source
-    keys = earlier.stamp[0] if earlier and is_known else live.signature(obj)
+    rig, record, action = plain_rig(obj), records.record_of(obj), obj.animation_data.action
+    keys = action.name, cached_revision(action, actions.slot_of(obj))
     contacts = [(item.part, item.frame_start, item.frame_end) for item in record.contacts] if record else []
     shape = rig.home.tobytes(), rig.hierarchy.rest.tobytes(), rig.hierarchy.names
     paths = {curve.data_path for curve in actions.curves_of(obj)}
     unkeyed = [node.value(prop) for node in rig.nodes[1:] for prop in node.properties if node.path(prop) not in paths]
     roles = [row.bone for row in obj.motionwright.bone_map]
-    return keys, source, records.rate_of(obj), shape, contacts, roles, unkeyed, bool(record and record.warp.base)
+    return keys, records.rate_of(obj), shape, contacts, roles, unkeyed, bool(record and record.warp.base)
 
 
 def of(obj: Any) -> Sight:
@@ -131,13 +127,13 @@ def of(obj: Any) -> Sight:
     from .remaking import unconstrained
 
     earlier = _kept[0] if _kept and _kept[0].name == obj.name else None
-    stamp = _stamp(obj, earlier)
+    stamp = _stamp(obj)
     if not (earlier and earlier.stamp == stamp):
         take, before = finish(shown_take(obj)), None
         if (is_live := live.is_live(obj)) and entries.settings_of(obj).solved_for:
             before = unconstrained(obj)
         _kept[:] = [Sight(obj.name, stamp, take, before if before and len(before) == len(take.clip) else None, is_live)]
-    _kept[0].is_checked = _kept[0].are_keys_checked = True
+    _kept[0].is_checked = True
     return _kept[0]
 
 
@@ -173,38 +169,22 @@ def _refresh() -> float | None:
     return None
 
 
-def doubt(keys: bool = True) -> None:
-    _failed.clear()
-    for sight in _kept:
-        sight.is_checked, sight.are_keys_checked = False, sight.are_keys_checked and not keys
-
-
-@bpy.app.handlers.persistent
-def _data_changed(scene: Any, depsgraph: Any) -> None:
+@cache.on(Event.DATA_CHANGED)
+def _data_changed(scene: Any, _depsgraph: Any) -> None:
     if scene == bpy.context.scene:
-        doubt(keys=depsgraph.id_type_updated("ACTION") or depsgraph.id_type_updated("ARMATURE"))
+        _failed.clear()
+        for sight in _kept:
+            sight.is_checked = False
 
 
-@bpy.app.handlers.persistent
+@cache.on(Event.BEFORE_UNDO)
 def _undone(*_arguments: Any) -> None:
-    """The arrays still save work, but the object that they were read from may be gone."""
-    doubt()
+    """The arrays still serve for drawing, but the object that they were read from may be gone."""
     for sight in _kept:
-        sight.stamp = ("", "")
+        sight.is_checked, sight.stamp = False, ()
 
 
-@bpy.app.handlers.persistent
-def forget(*_arguments: Any) -> None:
-    _kept.clear()
-    _failed.clear()
-    trials.forget()
+@cache.on(Event.FILE_CLOSED)
+def stop_refreshing(*_arguments: Any) -> None:
     if bpy.app.timers.is_registered(_refresh):
         bpy.app.timers.unregister(_refresh)
-
-
-HANDLERS = [
-    ("depsgraph_update_post", _data_changed),
-    ("undo_pre", _undone),
-    ("redo_pre", _undone),
-    ("load_pre", forget),
-]

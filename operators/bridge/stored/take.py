@@ -75,10 +75,11 @@ class WarpKeyItem(PropertyGroup):
 
 
 class WarpSettings(PropertyGroup):
-    """`base` and `signature` serve the constraints too."""
+    """`base` and `revision` serve the constraints too."""
 
     base: PointerProperty(type=Action, description="The take without its live edits")
-    signature: StringProperty(description="Of the keys that those last made; any others were made by hand")
+    revision: StringProperty(description="Of the curves that those last made; any others were made by hand")
+    signature: StringProperty(description="What versions up to 0.3.0 stored in place of the revision")
     solved_for: StringProperty(description="The settings that those keys were made with")
     warp_keys: CollectionProperty(type=WarpKeyItem)
     active_key: IntProperty(name="Warp Key", description="A frame that was posed or pinned")
@@ -135,13 +136,19 @@ class TakeRecord(PropertyGroup):
         max=2000,
         precision=2,
     )
-    fingerprint: StringProperty(description="Of the keys as the add-on last saw them")
+    revision: StringProperty(description="Of the curves as the add-on last saw them")
+    fingerprint: StringProperty(description="What versions up to 0.3.0 stored in place of the revision")
+    as_made: StringProperty(description="A digest of a new result, by which to tell that nobody has touched it")
+    made_from: StringProperty(description="The take that it was retargeted from")
+    known_rig: StringProperty(description="A digest of the names and places of the bones, when they were last noted")
+    known_paths: StringProperty(description="A digest of the curves' data paths at that time")
 
     original: PointerProperty(type=Action, description="The action that this one replaced")
     original_slot: StringProperty()
     replaces: BoolProperty(description="There is something to go back to, if only a rig with no action")
     is_working_copy: BoolProperty(description="Further edits may change this action itself")
     unkeyed: CollectionProperty(type=SavedValue)
+    standing: CollectionProperty(type=SavedValue, description="The pose that the original had where it has no keys")
     companions: CollectionProperty(type=Companion)
 
     contacts: CollectionProperty(type=ContactItem)

@@ -1,0 +1,71 @@
+"""The modifiers of a curve, of any kind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bpy.types import FCurve, FModifier
+
+_OF_THE_INTERFACE = ("name", "active", "show_expanded")
+
+
+def _values(modifier: Any) -> dict[str, Any]:
+    found = {}
+    for prop in modifier.bl_rna.properties:
+        if not prop.is_readonly:
+            value = getattr(modifier, prop.identifier)
+            found[prop.identifier] = tuple(value) if getattr(prop, "is_array", False) else value
+    return found
+
+
+def _control_points(modifier: FModifier) -> list[tuple[float, float, float]]:
+    return [(point.frame, point.min, point.max) for point in getattr(modifier, "control_points", ())]
+
+
+def settings_of(modifier: FModifier) -> dict[str, Any]:
+    """Returns all that decides what a modifier does."""
+    values = {name: value for name, value in sorted(_values(modifier).items()) if name not in _OF_THE_INTERFACE}
+    return values | {"type": modifier.type, "control_points": _control_points(modifier)}
+
+
+def copy(source: FCurve, target: FCurve) -> None:
+    """Gives a curve the modifiers of another, in place of its own."""
+    for modifier in list(target.modifiers):
+        target.modifiers.remove(modifier)
+    for modifier in source.modifiers:
+        made: Any = target.modifiers.new(modifier.type)
+        values = _values(modifier)
+        coefficients = values.pop("coefficients", ())
+        # Twice, since each end of a range is clamped by the other.
+        for name, value in [*values.items()] * 2:
+            setattr(made, name, value)
+        if coefficients:
+            target.update()
+            made.coefficients = (*coefficients, *[0.0] * len(made.coefficients))[: len(made.coefficients)]
+        for frame, least, most in _control_points(modifier):
+            point = made.control_points.add(frame)
+            point.min, point.max = least, most
+
+
+def shaping(curve: FCurve) -> list[FModifier]:
+    """Returns those that change what a curve shows between its keys."""
+    return [modifier for modifier in curve.modifiers if modifier.type != "CYCLES" and not modifier.mute]
+
+
+def drop_shaping(curve: FCurve) -> None:
+    """Removes the `shaping` modifiers, once their effect is in the keys."""
+    for modifier in shaping(curve):
+        curve.modifiers.remove(modifier)
+
+
+@contextmanager
+def bypassed(curve: FCurve) -> Iterator[None]:
+    """Mutes the `shaping` modifiers for a block."""
+    muted = shaping(curve)
+    for modifier in muted:
+        modifier.mute = True
+    try:
+        yield
+    finally:
+        for modifier in muted:
+            modifier.mute = False
