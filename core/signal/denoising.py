@@ -11,12 +11,12 @@ from ..cuts import Spans, find_jumps
 from ..errors import MotionError
 from ..signals import Signals
 from ..smoothing import running_median
-from ..spans import runs
+from ..spans import runs, without_short
 from ..vectors import dot, length
 from ..work import Work
 from .convolution import Kernel, convolved
 from .ranges import Range
-from .repairs import dropouts, find_spikes, with_gaps_filled, without_flips
+from .repairs import NEARBY, dropouts, find_spikes, with_gaps_filled, without_flips
 
 SHORTEST = 8  # frames
 LOWEST_CUTOFF, CUTOFF_STEP = 0.7, 1.5  # Hz, and the ratio from one candidate to the next
@@ -46,6 +46,7 @@ def denoise(
     if len(clip) < SHORTEST:
         raise MotionError(f"{len(clip)} frames are too few to denoise. It takes at least {SHORTEST}")
     bones = np.ones(len(clip.skeleton), bool) if bones is None else bones
+    given = clip
     clip, flips = without_flips(clip, bones)
     signals = Signals(clip, bones)
     if not len(signals):
@@ -61,7 +62,11 @@ def denoise(
             values[start:stop, chosen] = _smoothed(part[:, chosen], noise[chosen], clip.fps)
             yield (start + (stop - start) * chosen[-1] / len(signals)) / len(clip)
         jitter.append(np.median(length(values[start:stop] - part)))
-    values = _within_range(values / signals.weights[:, None], signals, missing | spiked)
+    # Only a long flip can hold poses that the rest of the take lacks.
+    brief = (clip.rotations != given.rotations).any(axis=2)
+    for column in brief.T:
+        column &= ~without_short(column, NEARBY * clip.fps)
+    values = _within_range(values / signals.weights[:, None], signals, missing | spiked | brief[:, signals.bones])
     counts = [sum(len(runs(column)) for column in mask.T[mask.any(axis=0)]) for mask in (spiked, missing)]
     return Denoised(
         signals.rebuilt(signals.closed(values)),
