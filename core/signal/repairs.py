@@ -21,7 +21,8 @@ FROZEN = 1e-9  # metres on a person in one frame
 MOSTLY_FROZEN = 0.3  # a signal that stands still for this share of a take was keyed so
 # A step over the one beside it. A knee's angle leaves its stop as the root of time, which gives 2.4, and more with
 # noise. A dropout of one frame gives 2.
-JUMP, CATCH_UP = 4.0, 1.7
+JUMP, CATCH_UP = 2.8, 1.7
+HALTED = 0.15  # of the pace on one side of a freeze; a motion this slow on the other has ended in a pose
 NEARBY = 0.15  # seconds for which a motion's pace tells what it may do next
 PACE_SHARE, SHARPNESS_SHARE = 0.7, 3.0  # how far motion itself can stand out, over its step and its change of step
 
@@ -88,16 +89,18 @@ def _first_lost(moves: np.ndarray, start: int, stop: int, fps: float) -> int:
     reach = max(round(NEARBY * fps), 2)
     before, after = length(moves[max(start - 1 - reach, 0) : start - 1]), length(moves[stop + 1 : stop + 1 + reach])
     entry, jump = length(moves[start - 1]), length(moves[stop])
-    if jump < LEAST_CATCH_UP or min(before[-1], after[0]) < FROZEN:
+    pace_in, pace_out = before[-2:].max(), after[:2].max()
+    if jump < LEAST_CATCH_UP or min(pace_in, pace_out) < FROZEN:
         return stop + 1
     # Some systems write zeros, so that the signal jumps both ways.
-    if entry > max(LEAST_CATCH_UP, JUMP * before[-2:].max()) and jump > JUMP * after[:2].max():
+    if entry > max(LEAST_CATCH_UP, JUMP * pace_in) and jump > JUMP * pace_out:
         return start
     # Others hold the last good value, and then make up the way that the motion has gone meanwhile.
     goes_on = dot(moves[start - 1], moves[stop]) > 0
-    is_jump = jump > (CATCH_UP if goes_on else JUMP) * after[:2].max()
-    is_in_reach = jump < CATCH_UP * (stop - start + 1) * min(before.max(), after.max())
-    return start + 1 if is_jump and is_in_reach else stop + 1
+    is_jump = jump > (CATCH_UP if goes_on else JUMP) * pace_out
+    slower, faster = sorted((max(before.max(), entry), after.max()))
+    is_in_reach = jump < CATCH_UP * (stop - start + 1) * faster
+    return start + 1 if is_jump and is_in_reach and slower > HALTED * faster else stop + 1
 
 
 def find_spikes(values: np.ndarray, noise: np.ndarray, fps: float) -> np.ndarray:

@@ -91,7 +91,7 @@ def test_keyed_poses_with_holds_and_snaps_stay(fps, seed, kind):
     assert np.degrees(np.abs(takes.swing(done.clip) - angles)).max() < 2
 
 
-@given(RATES, st.floats(1, 4), st.sampled_from(["SPIKE", "FLIP", "HELD", "ZEROS"]))
+@given(RATES, st.floats(1, 4), st.sampled_from(["SPIKE", "FLIP", "ZEROS"]))
 def test_faults_are_repaired_at_any_rate(fps, seconds, fault):
     clip = takes.walking(6, fps)[0]
     arm, turns = clip.skeleton.index("upper_arm.L"), clip.rotations.copy()
@@ -101,9 +101,23 @@ def test_faults_are_repaired_at_any_rate(fps, seconds, fault):
     elif fault == "FLIP":
         turns[start:stop, arm] = rot.multiply(turns[start:stop, arm], rot.about(Y, np.pi))
     else:
-        turns[start:stop, arm] = turns[start - 1, arm] if fault == "HELD" else rot.IDENTITY
+        turns[start:stop, arm] = rot.IDENTITY
     result = finish(denoise(replace(clip, rotations=turns))).clip
-    assert np.degrees(rot.angle(rot.relative(result.rotations, clip.rotations))).max() < (5 if fault == "HELD" else 3)
+    assert np.degrees(rot.angle(rot.relative(result.rotations, clip.rotations))).max() < 2
+
+
+@pytest.mark.parametrize("fps", [24, 30, 60, 120])
+def test_a_held_value_is_repaired_wherever_the_swing_goes_on(fps):
+    """Where a swing turns back during the hold, it can look just like a joint against its stop."""
+    angles, lost = 0.5 * np.sin(2 * np.pi * np.arange(4 * fps) / fps), round(0.17 * fps)
+    ways = np.sign(np.diff(angles))
+    starts = [start for start in range(fps, 2 * fps) if np.ptp(ways[start - 2 : start + lost]) == 0]
+    assert len(starts) > fps / 3
+    for start in starts:
+        held = angles.copy()
+        held[start : start + lost] = angles[start - 1]
+        done = finish(denoise(takes.swinging(held, fps)))
+        assert done.dropouts == 1 and np.degrees(np.abs(takes.swing(done.clip) - angles)).max() < 1.5
 
 
 @given(st.integers(0, 4499))
