@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,15 @@ from .vectors import FORWARD, LEFT, cross, length
 # Thresholds and reported lengths are for a person whose thigh and shin add up to this, in metres.
 HUMAN_LEG = 0.9
 LONGEST_FOOT = 0.38  # on such a person, shoe included
+OUTLINE_DIRECTIONS = 100  # for each bone; between two of them, a limb bulges by under 2 mm
+
+
+class Grounding(Enum):
+    """How a take's heights are read."""
+
+    ON_FLOOR = "ON_FLOOR"  # the lowest level that it stands on is the floor, wherever the capture has put that
+    RIG_FLOOR = "RIG_FLOOR"  # the rig's floor is the floor; steps near it are levelled, and what flies stays up
+    AS_AUTHORED = "AS_AUTHORED"  # every height is meant, and nothing is levelled
 
 
 @dataclass(frozen=True)
@@ -122,7 +132,7 @@ class Body:
     """`matched` is the pose in which any two bodies agree: upright, facing -Y, with flat feet.
 
     A biped stands in a T, palms down. A quadruped stands as it does at ease, and has four `feet`.
-    `floor` is the height that the body stands on when at rest.
+    `floor` is the height that the body stands on when at rest, and `grounding` says how its take relates to that.
     """
 
     skeleton: Skeleton
@@ -131,6 +141,7 @@ class Body:
     feet: tuple[Foot, ...]
     floor: float
     skin: Skin | None = None
+    grounding: Grounding = Grounding.ON_FLOOR
 
     @property
     def is_quadruped(self) -> bool:
@@ -165,6 +176,15 @@ class Body:
         soles = [part for foot in self.feet for part in (foot.heel_part, foot.ball_part)[foot.is_paw :]]
         knees = [] if self.is_quadruped else [f"knee.{leg.side}" for leg in self.anatomy.legs]
         return soles + [f"hand.{arm.side}" for arm in self.free_arms] + knees
+
+    @cached_property
+    def outline(self) -> Skin:
+        """The points that can be the body's lowest: those of its skin that stick out, or else its soles and joints."""
+        if self.skin is not None:
+            return self.skin.outline(OUTLINE_DIRECTIONS)
+        soles, joints = [foot.sole for foot in self.feet], np.array(self.anatomy.main_bones)
+        points = np.vstack([self.skeleton.rest.positions[joints], *(sole.points for sole in soles)])
+        return Skin.rigid(self.skeleton, points, np.concatenate([joints, *(sole.owners for sole in soles)]))
 
     def oversize(self, foot: Foot) -> float:
         """How many times longer a foot is than a person's could be; never under 1."""

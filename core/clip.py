@@ -9,8 +9,13 @@ import numpy as np
 
 from . import rotations as rot
 from .contacts import Contact, cut_contacts
+from .cycles import Cycle, cycle_of, repeat_of_first
 from .kinematics import Pose
 from .skeleton import Skeleton
+from .skin import Skin
+
+SHORTEST_LOOP, CYCLE_SAMPLES = 4, 12  # frames
+CLOSED = 1e-6  # radians, or metres on a person: what keys of single precision cannot hold anyway
 
 
 class Marker(NamedTuple):
@@ -70,12 +75,57 @@ class Clip:
         """Every bone in the world."""
         return self.skeleton.tree.to_world(self.rotations, self.offsets)
 
+    @cached_property
+    def cycle(self) -> Cycle | None:
+        """How it goes on, if it is a loop: one whose last frame repeats its first, but for travel and rounding."""
+        if len(self) < SHORTEST_LOOP:
+            return None
+        frames = np.linspace(0, len(self) - 1, CYCLE_SAMPLES).round().astype(int)
+        return cycle_of(self.skeleton, self.rotations[frames], self.offsets[frames])
+
+    def closed(self) -> "Clip":
+        """Makes a loop's last frame repeat its first exactly. Any other clip stays as it is."""
+        return self._bridged(*self._seam(self.cycle)) if self.cycle else self
+
+    def closed_like(self, original: "Clip") -> "Clip":
+        """Keeps an edit of a loop a loop: its ends meet as closely as the original's do, on the same skeleton.
+
+        Bones whose ends the edit has left alone stay exactly as they are.
+        """
+        if original.cycle is None or len(self) < SHORTEST_LOOP:
+            return self
+        ours, theirs = self._seam(original.cycle), original._seam(original.cycle)
+        return self._bridged(*(new - old for new, old in zip(ours, theirs, strict=True)))
+
+    def _seam(self, cycle: Cycle) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What each bone's last frame lacks to repeat its first: a rotation vector, a shift and a growth."""
+        turns, places = repeat_of_first(self.skeleton, self.rotations[[0, -1]], self.offsets[[0, -1]], cycle)
+        gaps = rot.log(rot.change(self.rotations[-1], turns))
+        return gaps, places - self.offsets[-1], self.scales[0] - self.scales[-1]
+
+    def _bridged(self, gaps: np.ndarray, shifts: np.ndarray, growth: np.ndarray) -> "Clip":
+        """With these changes coming in steadily from the first frame to the last."""
+        share, clip = np.linspace(0, 1, len(self))[:, None, None], self
+        if len(turning := np.flatnonzero(np.abs(gaps).max(axis=1) > CLOSED)):
+            rotations = self.rotations.copy()
+            rotations[:, turning] = rot.multiply(rot.exp(share * gaps[turning]), rotations[:, turning])
+            clip = replace(clip, rotations=rotations)
+        if (moving := np.abs(shifts).max(axis=1) > CLOSED * self.skeleton.size).any():
+            clip = replace(clip, offsets=self.offsets + share * np.where(moving[:, None], shifts, 0))
+        if np.abs(growth).max() > CLOSED:
+            clip = replace(clip, scales=self.scales + share * growth)
+        return clip
+
     def pose_of(self, bones: Sequence[int]) -> Pose:
         """Just these bones in the world, in the order given; cheaper than `pose` for a few of many."""
         kept, tree = self.skeleton.tree.pruned(bones)
         pose = tree.to_world(self.rotations[:, kept], self.offsets[:, kept])
         picked = np.searchsorted(kept, bones)
         return Pose(pose.rotations[:, picked], pose.positions[:, picked])
+
+    def lowest(self, skin: Skin) -> np.ndarray:
+        """The height of a skin's lowest point on each frame."""
+        return skin.lowest(self.pose_of(skin.used_bones), self.scales[:, skin.used_bones])
 
     def parent_rotation(self, bone: int) -> np.ndarray:
         return self.pose_of([self.skeleton.parents[bone]]).rotations[:, 0] if bone else rot.identity(len(self))

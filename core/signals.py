@@ -12,7 +12,7 @@ from .vectors import dot, length
 
 SPINNING = np.radians(140)  # further than this from its mean, a rotation vector is no longer a fair picture
 LEVER = 0.5  # metres on a person, at which a turn is compared with a shift
-STILL, SAME_POSE = 1e-7, 1e-4
+STILL = 1e-7
 
 
 class Signals:
@@ -63,32 +63,13 @@ class Signals:
         far &= len(self.clip.skeleton) > 1
         return far | np.isin(np.arange(len(self)), self.spinning)
 
-    @cached_property
-    def _ends(self) -> np.ndarray:
-        """The first two frames and the last two, at human size, of the signals that stay where they are."""
-        return self.values[[0, 1, -2, -1]][:, ~self.roams] * self.weights[~self.roams, None]
-
     @property
-    def ends_meet(self) -> bool:
-        """Whether the last frame repeats the pose of the first."""
-        if len(self.values) < 8 or self.roams.all():
+    def wraps(self) -> bool:
+        """Whether the clip is a loop whose last step leads on into its first, unlike a blow that ends as it began."""
+        if self.clip.cycle is None or self.roams.all():
             return False
-        return bool(length(self._ends[-1] - self._ends[0]).max() < SAME_POSE)
-
-    @property
-    def is_loop(self) -> bool:
-        """Whether it also leads on into the second."""
-        if not self.ends_meet:
-            return False
-        first, _, last = np.diff(self._ends, axis=0)
+        first, _, last = np.diff(self.values[[0, 1, -2, -1]][:, ~self.roams] * self.weights[~self.roams, None], axis=0)
         return bool(length(first - last).max() < 0.7 * max(length(first).max(), length(last).max()))
-
-    def closed(self, values: np.ndarray) -> np.ndarray:
-        """New values, tilted so that their ends still meet if those of the clip do."""
-        if not self.ends_meet:
-            return values
-        opened = values[-1] - values[0] - (self.values[-1] - self.values[0])
-        return values - np.linspace(-0.5, 0.5, len(values))[:, None, None] * opened
 
     def unbroken(self) -> tuple[np.ndarray, list[tuple[int, int]]]:
         """The values with glitches bridged, and the spans between cuts."""

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, stage
 from .bridge import grids
 from .bridge.stored.blending import MetricOptions
 from .choosing import TakeOperator, action_name, chosen_takes, matches_text
 from .runner import QuickOperator
-from .wording import counted
 
 if TYPE_CHECKING:
     from ..core.blend.source import Source
@@ -54,6 +54,8 @@ class MOTIONWRIGHT_OT_match_timing(_AlignOperator):
         # What has no match keeps its own speed.
         lead, tail = np.arange(-int(times[0]), 0), np.arange(1, int(len(own) - 1 - times[-1]) + 1)
         times = np.r_[times[0] + lead, times, times[-1] + tail]
+        if own.clip.cycle:  # which must begin and end on its own ends
+            times = (times - times[0]) * (len(own) - 1) / np.ptp(times)
         start = other.clip.start + int(frames[0]) - len(lead)
         clip, report = yield from stage(
             mixer.planted(replace(retime(own.clip, TimeMap(times)), start=start)), 0.55, 0.85

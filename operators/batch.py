@@ -10,13 +10,13 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Action, Object
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, finish
 from .bridge.curves import actions
 from .bridge.originals import why_not_editable
 from .bridge.stored.library import RELATIVE_PATH
 from .bridge.stored.options import BATCH_OUTPUTS, RetargetOptions
 from .retarget import CharacterOperator, find_source, rig_name
-from .wording import counted
 
 # For each take: the share of the batch that is done, its name, and a rig that plays it until the next is asked for.
 Sources = Generator[tuple[float, str, Object], None, None]
@@ -86,7 +86,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
                         continue
                     count += 1
                     for obj, result in zip(objects, results, strict=True):
-                        result.maps.clear()
+                        result.source = None  # a copy, or a rig that is soon gone
                         with characters.shelved(obj):
                             result.write(f"{name} on {obj.name}")
                             made.append((obj, actions.action_of(obj)))

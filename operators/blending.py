@@ -7,13 +7,13 @@ import bpy
 from bpy.props import FloatProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, finish, stage
 from .bridge import previews, weights
 from .bridge.curves.actions import action_of
 from .bridge.stored.blending import BlendOptions, blend_weight
 from .choosing import TakeOperator, action_name, chosen_takes, matches_text
 from .runner import QuickOperator
-from .wording import counted
 
 if TYPE_CHECKING:
     import numpy as np
@@ -80,15 +80,18 @@ class _BlendOperator(BlendOptions, TakeOperator):
         from .shared import mixes
 
         take = yield from stage(takes.open_take(context.active_object), 0, 0.1)
-        mix = yield from stage(mixes.Mix.open(take, others, self), 0.1, 0.5)
         if shares is None:
             items = [item for item in context.scene.motionwright.blend.takes if item.action]
             shares = weights.weights_of(items, take.reading.frames)
-        blend, distance = mix.blend(shares), mix.registration.mismatch
-        clip, report = yield from stage(mix.mixer.planted(blend.clip()), 0.5, 0.85)
-        yield from stage(mix.mixer.commit(clip, blend.times[0]), 0.85, 1)
+        mix = yield from stage(mixes.Mix.open(take, others, self, is_steady=shares.shape[1] == 1), 0.1, 0.5)
+        clip, times, report = yield from stage(mix.result(shares), 0.5, 0.85)
+        yield from stage(mix.mixer.commit(clip, times), 0.85, 1)
+        distance = mix.registration.mismatch
         self.warn("" if mix.is_layer else mixes.match_warning(distance), *report.warnings)
-        first, last = (take.clip.start + int(time) for time in mix.registration.times[0, [0, -1]])
+        first, last = (
+            take.clip.start + int(time)
+            for time in ((0, mix.period) if mix.period else mix.registration.times[0, [0, -1]])
+        )
         match = "" if mix.is_layer else f", {mixes.match_note(distance)}"
         return f"Blended frames {first} to {last} into {counted(len(clip), 'frame')}{match}; {report.summary}"
 

@@ -70,7 +70,7 @@ class MOTIONWRIGHT_OT_pin(MotionOperator):
         originals.start_edit(obj)
         entries.store(obj, [*listed, entry], is_solved=False)
         if not records.record_of(obj):
-            records.store_take(take.rig, take.clip)
+            records.store_take(take.rig, take.as_stated(take.clip))
         renames.remember(obj)
         settling.schedule()
         return f'Pinned "{self.bone}" on {entries.span_text(entry)}'

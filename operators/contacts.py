@@ -6,11 +6,11 @@ from typing import Any
 from bpy.props import EnumProperty, IntProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work
 from .bridge.curves.actions import action_of
 from .bridge.stored.take import KINDS, PARTS
 from .runner import MotionOperator, QuickOperator
-from .wording import counted
 
 NEW_CONTACT = 0.3  # seconds
 

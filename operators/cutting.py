@@ -6,10 +6,10 @@ from typing import Any
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted, replanted
 from ..core.work import Work, stage
 from .bridge.stored import options
 from .runner import MotionOperator
-from .wording import counted, replanted
 
 
 class _SpanOperator(options.RangeOptions, MotionOperator):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import StringProperty
 
 from ..core.errors import MotionError
+from ..core.wording import millimetres
 from ..core.work import Work, finish, stage
 from .bridge import previews
 from .bridge.curves.actions import action_of
@@ -15,7 +16,6 @@ from .bridge.stored.search import FAMILY_VERSION, PARAMETERS, VALUES, BuildOptio
 from .pulling import Pull, PullOperator
 from .runner import MotionOperator, QuickOperator
 from .searching import ticked_matches
-from .wording import millimetres
 
 if TYPE_CHECKING:
     import numpy as np

@@ -4,12 +4,12 @@ from typing import Any
 
 from bpy.props import BoolProperty, IntProperty
 
+from ..core.wording import counted, millimetres, part_name
 from ..core.work import Work, stage
 from .bridge.curves.actions import action_of
 from .bridge.stored.options import EasedRangeOptions
 from .forms import FormOperator
 from .runner import MotionOperator, QuickOperator
-from .wording import counted, millimetres, part_name
 
 
 class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
@@ -29,7 +29,6 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
         from ..core.errors import MotionError
         from ..core.feet.checking import measure_slide
         from ..core.feet.detection import with_contacts
-        from ..core.feet.planting import plant
         from .bridge import edits, takes
         from .shared import reports
 
@@ -38,14 +37,7 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
         if not self.keep_path and scope.stop - scope.start < len(take.clip):
             raise MotionError("Fitting the travel to the steps moves all that follows, so it needs the whole take")
         clip = with_contacts(take.clip, body)
-        result = scope.applied(
-            clip,
-            (
-                yield from stage(
-                    planted_whole(clip, body) if self.keep_path else plant(clip, body, keep_path=False), 0.2, 0.85
-                )
-            ),
-        )
+        result = scope.applied(clip, (yield from stage(planted_whole(clip, body, self.keep_path), 0.2, 0.85)))
         before, after = (whole.cut(scope.start, scope.stop) for whole in (clip, result))
         report = reports.planted(after, body, measure_slide(before, body).mean)
         yield from stage(take.commit(result), 0.85, 1)
@@ -63,7 +55,15 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
     jump: BoolProperty(name="Go to Worst Frame", description="Show the frame with the worst fault", default=True)
 
     def work(self, context: Any) -> Work[str]:
-        from ..core.feet.checking import POP, Fault, find_pops, measure_sinking, measure_slide
+        from ..core.feet.checking import (
+            POP,
+            WORST_SINKING,
+            WORST_SLIDE,
+            Fault,
+            find_pops,
+            measure_sinking,
+            measure_slide,
+        )
         from ..core.feet.detection import with_contacts
         from .bridge import takes
         from .shared import reports
@@ -73,8 +73,8 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
         body, clip = take.known_body, with_contacts(take.clip, take.known_body)
         slide, sinking, pops = measure_slide(clip, body), measure_sinking(clip, body), find_pops(clip, body)
         findings = [
-            ("Slide", f"{millimetres(slide.mean)} a step", slide.worst, reports.WORST_SLIDE),
-            ("Floor", f"{millimetres(sinking.amount)} deep", sinking, reports.WORST_SINKING),
+            ("Slide", f"{millimetres(slide.mean)} a step" if slide.steps else "No steps", slide.worst, WORST_SLIDE),
+            ("Floor", f"{millimetres(sinking.amount)} deep", sinking, WORST_SINKING),
             ("Pops", str(len(pops) or "None"), pops[0] if pops else Fault(), POP),
         ]
         settings = context.scene.motionwright
@@ -88,7 +88,7 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
             item = settings.findings.add()
             item.name, item.summary, item.frame, item.is_fault = name, summary, fault.frame, fault.amount > limit
         name, _, worst, limit = max(findings, key=lambda finding: finding[2].amount / finding[3])
-        text = f"Slide {findings[0][1]} over {counted(slide.steps, 'step')}, "
+        text = f"Slide {findings[0][1]} over {counted(slide.steps, 'step')}, " if slide.steps else "No steps found, "
         text += f"{millimetres(sinking.amount)} through the floor, {counted(len(pops), 'pop')}"
         if worst.amount > limit:
             if self.jump:

@@ -8,11 +8,11 @@ from bpy.props import BoolProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, finish
 from .bridge import outlines
 from .retarget import armature_named, rig_name
 from .runner import MotionOperator, QuickOperator
-from .wording import counted
 
 
 class MOTIONWRIGHT_OT_find_bones(MotionOperator):

@@ -3,10 +3,10 @@
 from typing import Any
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, stage
 from .bridge.stored.library import highlighted, name_of
 from .runner import MotionOperator, QuickOperator
-from .wording import counted
 
 MOST_NAMED = 8  # takes that were left out; the list in the panel has them all
 AROUND = 1.0  # seconds that a preview shows before and after a transition

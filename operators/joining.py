@@ -6,12 +6,12 @@ from typing import Any
 from bpy.props import EnumProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, stage
 from .bridge.curves.actions import action_of
 from .bridge.stored.blending import MetricOptions, TransitionOptions
 from .choosing import TakeOperator, action_name
 from .runner import MotionOperator, QuickOperator
-from .wording import counted
 
 
 class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator):

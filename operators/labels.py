@@ -4,10 +4,10 @@ from typing import Any
 
 from bpy.props import IntProperty, StringProperty
 
+from ..core.wording import counted
 from ..core.work import Work, finish
 from .bridge.stored.library import highlighted
 from .runner import MotionOperator, QuickOperator
-from .wording import counted
 
 
 class MOTIONWRIGHT_OT_add_label(QuickOperator):

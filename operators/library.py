@@ -7,10 +7,10 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, stage
 from .bridge.stored.library import RELATIVE_PATH, highlighted
 from .runner import MotionOperator, QuickOperator
-from .wording import counted
 
 
 def _action_names(_operator: Any, _context: Any, _text: str) -> list[str]:

@@ -4,12 +4,12 @@ from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
+from ..core.wording import counted
 from ..core.work import Work, stage
 from .bridge.stored.blending import LoopOptions
 from .bridge.stored.options import RangeOptions
 from .choosing import TakeOperator, action_name
 from .forms import FormOperator
-from .wording import counted
 
 
 class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, FormOperator):

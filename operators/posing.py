@@ -5,10 +5,10 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty
 
 from ..core.errors import MotionError
+from ..core.wording import millimetres
 from ..core.work import Work
 from .bridge.stored.search import LIMBS
 from .pulling import HANDLES, Pull, PullOperator
-from .wording import millimetres
 
 MISSED = 0.005  # metres on a person
 

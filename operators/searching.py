@@ -7,12 +7,12 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted
 from ..core.work import Work, finish, stage
 from .bridge import previews
 from .bridge.curves.actions import action_of
 from .bridge.stored.search import SearchOptions
 from .runner import MotionOperator, QuickOperator
-from .wording import counted
 
 
 class MOTIONWRIGHT_OT_find_similar(SearchOptions, MotionOperator):

@@ -7,9 +7,9 @@ import bpy
 from bpy.props import StringProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted, millimetres
 from ..core.work import Work, stage
 from .runner import MotionOperator
-from .wording import counted, millimetres
 
 
 class MOTIONWRIGHT_OT_family_series(MotionOperator):

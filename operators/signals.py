@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import EnumProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted, millimetres, replanted
 from ..core.work import Work, stage
 from .bridge import curve_widgets
 from .bridge.stored import options
 from .forms import FormOperator
 from .runner import QuickOperator
-from .wording import counted, millimetres, replanted
 
 if TYPE_CHECKING:
     from ..core.clip import Clip

@@ -7,11 +7,11 @@ import bpy
 from bpy.props import StringProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted, millimetres
 from ..core.work import Work, stage
 from .bridge.curves.actions import action_of
 from .bridge.stored.library import RELATIVE_PATH, highlighted, name_of
 from .runner import MotionOperator, QuickOperator
-from .wording import counted, millimetres
 
 WORST_SLIDE = 0.015  # metres on a person
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted, replanted
 from ..core.work import Work, stage
 from .bridge import curve_widgets
 from .bridge.stored import options
 from .forms import FormOperator
 from .runner import MotionOperator, QuickOperator
-from .wording import counted, replanted
 
 if TYPE_CHECKING:
     from ..core.clip import Clip
@@ -185,9 +185,8 @@ class MOTIONWRIGHT_OT_shift(options.ScopeOptions, FormOperator):
     )
 
     def work(self, context: Any) -> Work[str]:
-        import numpy as np
-
         from ..core.edit.scope import with_bones_of
+        from ..core.timing.resampling import delayed
         from .bridge import edits, writing
 
         take = yield from edits.open_keys(context.active_object)
@@ -195,7 +194,7 @@ class MOTIONWRIGHT_OT_shift(options.ScopeOptions, FormOperator):
         if scope.bones is None and scope.stop - scope.start == len(clip):
             writing.shift(take.rig, clip, self.frames)
         else:
-            late = clip.poses((np.arange(len(clip)) - self.frames).clip(0, len(clip) - 1))
+            late = delayed(clip, self.frames)
             count = yield from edits.commit(
                 take, scope.applied(clip, with_bones_of(clip, late, scope.bones)), self.keep_contacts, scope
             )
@@ -284,7 +283,7 @@ class MOTIONWRIGHT_OT_match_frame_rate(MotionOperator):
         obj = context.active_object
         rate = takes.with_any_body((yield from stage(takes.open_motion(obj), 0, 0.2)), with_skin=False).clip.fps
         if abs(rate / scenes.scene_rate() - 1) < 1e-4:
-            return f"The take and the scene both run at {rate:.5g} fps"
+            return f"Nothing shows that the take is not {rate:.5g} fps, as the scene is. If it is not, set Take fps"
         if self.change == "SCENE":
             scenes.set_scene_rate(rate)
             return f"The scene now runs at {rate:.5g} fps"

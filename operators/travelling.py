@@ -5,12 +5,12 @@ from typing import Any
 from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
 
 from ..core.errors import MotionError
+from ..core.wording import counted, millimetres
 from ..core.work import Work, stage
 from .bridge.originals import why_not_editable
 from .bridge.stored.graph import GoOptions, WalkOptions, speed_option
 from .bridge.stored.search import gait_option
 from .runner import MotionOperator, QuickOperator
-from .wording import counted, millimetres
 
 
 class MOTIONWRIGHT_OT_follow_path(MotionOperator):

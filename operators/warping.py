@@ -4,12 +4,12 @@ from contextlib import suppress
 from typing import Any
 
 from ..core.errors import MotionError
+from ..core.wording import counted, replanted
 from ..core.work import Work, stage
 from . import settling
 from .bridge import previews
 from .bridge.curves.actions import action_of
 from .runner import MotionOperator
-from .wording import counted, replanted
 
 
 def _settings(obj: Any) -> Any | None:

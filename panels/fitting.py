@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..operators.bridge import outlines
-from .base import SidebarPanel, button, full_width, is_file_empty, listing
+from .base import SidebarPanel, button, full_width, is_file_empty, listing, record_of
 
 ORDER = 20
 
@@ -32,6 +32,31 @@ class MOTIONWRIGHT_PT_bone_map(_CharacterPanel):
             listing(layout, "bone_map", rig.motionwright, "bone_map", "active_row", rows=8)
             if doubtful := sum(row.is_doubtful for row in rig.motionwright.bone_map):
                 layout.label(text=f"{doubtful} to check", icon="ERROR")
+
+
+class MOTIONWRIGHT_PT_up_and_floor(_CharacterPanel):
+    bl_label = "Up and Floor"
+
+    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+        layout.use_property_split = False
+        layout.row().prop(settings, "map_side", expand=True)
+        layout.use_property_split = True
+        if (rig := obj if settings.map_side == "TARGET" else settings.source) is None:
+            layout.label(text="Choose a source first", icon="INFO")
+            return
+        layout.prop(rig.motionwright, "up")
+        row = layout.row(heading="Floor", align=True)
+        row.prop(rig.motionwright, "use_floor", text="")
+        field = row.row()
+        field.active = rig.motionwright.use_floor
+        field.prop(rig.motionwright, "floor", text="")
+        if record := record_of(rig):
+            layout.prop(record, "ground")
+        if len(rig.motionwright.decisions):
+            column = layout.box().column(align=True)
+            column.label(text="Last decided")
+            for decision in rig.motionwright.decisions:
+                column.label(text=f"{decision.name}: {decision.text}", icon="ERROR" if decision.is_doubtful else "NONE")
 
 
 class MOTIONWRIGHT_PT_body(_CharacterPanel):

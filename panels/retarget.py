@@ -49,7 +49,7 @@ class MOTIONWRIGHT_PT_retarget_options(SidebarPanel):
     bl_parent_id = "MOTIONWRIGHT_PT_retarget"
 
     def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        full_width(layout, settings.retarget, "avoid_collisions", "keep_touches")
+        full_width(layout, settings.retarget, "planting", "avoid_collisions", "keep_touches")
         layout.row().prop(settings.retarget, "limbs", expand=True)
         layout.label(text="Second Actor")
         layout.prop(settings, "partner_source")

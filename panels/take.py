@@ -31,7 +31,8 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
         )
         button(row, "go_back", text="Go Back")
         for rig in (obj, settings.source):
-            if (rate := getattr(record_of(rig), "rate", 0)) and abs(rate / scene_rate() - 1) > 0.02:
+            timing = record_of(rig)
+            if timing and (rate := timing.rate or timing.likely_rate) and abs(rate / scene_rate() - 1) > 0.02:
                 box = layout.box().column(align=True)
                 box.label(text=f"{rate:.4g} fps take, {scene_rate():.4g} fps scene", icon="ERROR")
                 if rig == obj:

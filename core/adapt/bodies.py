@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..body import HUMAN_LEG, Anatomy, Body, Foot, Limb
+from ..body import HUMAN_LEG, Anatomy, Body, Foot, Grounding, Limb
 from ..clip import Clip
 from ..kinematics import Pose
 from ..skeleton import Skeleton
 from ..skin import Skin
 from ..vectors import FORWARD, UP, dot, length
+from .grounding import find_grounding
 from .matched_pose import match_pose, stands_at_rest
 from .recognition import recognise
 from .roles import anatomy_of
@@ -28,11 +29,12 @@ def find_anatomy(skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[s
 def body_of(
     clip: Clip, skin: Skin | None = None, anatomy: Anatomy | None = None, corrections: Corrections | None = None
 ) -> Body:
-    """The body that performs an upright take."""
-    anatomy = anatomy or find_anatomy(clip.skeleton, clip)
+    """Builds the body that performs an upright take."""
+    anatomy, corrections = anatomy or find_anatomy(clip.skeleton, clip), corrections or Corrections()
     # A mesh was modelled in the rest pose, which then says more than the take can.
     trusts_rest = skin is not None and stands_at_rest(clip.skeleton, anatomy)
-    return build_body(clip.skeleton, anatomy, skin, None if trusts_rest else clip, corrections)
+    body = build_body(clip.skeleton, anatomy, skin, None if trusts_rest else clip, corrections)
+    return replace(body, grounding=corrections.grounding or find_grounding(clip, body, corrections.floor is not None))
 
 
 def build_body(
@@ -55,10 +57,12 @@ def build_body(
     corrected = tuple(_corrected(foot, match.pose, corrections) for foot in feet)
     body = Body(skeleton, anatomy, match.pose, corrected, float(skeleton.rest.positions[0, 2]), skin)
     soles = min(float(foot.sole.points[:, 2].min()) for foot in feet)
+    if corrections.floor is not None:
+        body = replace(body, floor=corrections.floor)
     # A capture skeleton rests with its hips at the origin and its feet far below the floor.
-    if match.rests_upright and (skin is not None or soles > body.floor - 0.2 * body.size or anatomy.hips == 0):
-        return replace(body, floor=soles)
-    return body
+    elif match.rests_upright and (skin is not None or soles > body.floor - 0.2 * body.size or anatomy.hips == 0):
+        body = replace(body, floor=soles)
+    return replace(body, grounding=Grounding.RIG_FLOOR) if skin is not None else body
 
 
 def _corrected(foot: Foot, matched: Pose, by: Corrections) -> Foot:

@@ -17,6 +17,8 @@ from .upright import Bearing, bearing, on_four_legs, on_two_legs
 
 _SIGNED = (np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3))
 QUARTER_TURNS = rot.from_matrix(np.array([matrix for matrix in _SIGNED if np.linalg.det(matrix) > 0]))
+LOPSIDED = np.radians(12)  # between a limb and the mirror image of the other; a measured performer has under 6
+ON_AXIS = np.radians(2)
 
 
 class Match(NamedTuple):
@@ -31,9 +33,30 @@ def stands_at_rest(skeleton: Skeleton, anatomy: Anatomy) -> bool:
     return bool(on_two_legs(rest) or on_four_legs(rest))
 
 
+def _is_symmetric(skeleton: Skeleton, anatomy: Anatomy) -> bool:
+    """Whether the rest pose is one that a rigger made. An exporter may have left a frame of the take in its place."""
+    rest = skeleton.rest.positions
+    left = bearing(anatomy, rest).left
+    for limbs in (anatomy.legs, anatomy.arms):
+        if len(limbs) == 2:
+            has_toes = all(limb.toe is not None for limb in limbs)
+            chains = [[*limb.joints, limb.toe] if has_toes else limb.joints for limb in limbs]
+            ours, theirs = (np.diff(rest[chain], axis=0) for chain in chains)  # type: ignore[index]
+            if angle_between(ours, theirs - 2 * dot(theirs, left)[:, None] * left).max() > LOPSIDED:
+                return False
+    return True
+
+
+def _is_zero_pose(skeleton: Skeleton, anatomy: Anatomy) -> bool:
+    """Whether every limb rests along an axis of its object, as when a file's offsets run along each bone."""
+    rest = skeleton.rest
+    parts = np.vstack([np.diff(rest.positions[limb.joints], axis=0) for limb in anatomy.limbs])
+    return bool(np.median(np.abs(unit(rot.unrotate(rest.rotations[0], parts))).max(axis=1)) > np.cos(ON_AXIS))
+
+
 def match_pose(skeleton: Skeleton, anatomy: Anatomy, clip: Clip | None = None) -> Match:
     """An upright take shows how knees and elbows really fold, and when feet are flat."""
-    standing = stands_at_rest(skeleton, anatomy)
+    standing = stands_at_rest(skeleton, anatomy) and (clip is None or _is_symmetric(skeleton, anatomy))
     if not standing and clip is None:
         raise UnknownBodyError("its rest pose is not a standing body, and it has no take to learn one from")
     poser = _Poser(skeleton, anatomy, clip.sample(400) if clip else None, standing)
@@ -107,8 +130,9 @@ class _Poser:
             return True
         for bone in sorted({*anatomy.main_bones, *anatomy.spine, *anatomy.neck, anatomy.pelvis} | self._shoulders()):
             self.turn(bone, rot.change(self.world[bone], usual[bone]))
-        for bone in sorted({anatomy.hips, anatomy.pelvis, *anatomy.spine, *anatomy.neck} | self._shoulders()):
-            self._square(bone)
+        if _is_zero_pose(self.skeleton, anatomy):
+            for bone in sorted({anatomy.hips, anatomy.pelvis, *anatomy.spine, *anatomy.neck} | self._shoulders()):
+                self._square(bone)
         return False
 
     def _shoulders(self) -> set[int]:
@@ -173,7 +197,7 @@ class _Poser:
     def straighten_arm(self, arm: Limb) -> None:
         out, fingers = arm.outward, arm.fingers
         self._straighten(arm, out, cross(out, FORWARD))
-        if not self.standing:
+        if not self.standing and _is_zero_pose(self.skeleton, self.anatomy):
             # With the wrist at its own zero, the hand lies along the forearm.
             rest = self.skeleton.rest.rotations
             straight = rot.multiply(self.world[arm.middle], rot.relative(rest[arm.middle], rest[arm.end]))

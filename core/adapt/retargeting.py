@@ -9,7 +9,7 @@ from ..blend.closed import loop_of
 from ..body import Body
 from ..clip import Clip
 from ..contacts import Contact
-from ..edit.placing import Move
+from ..edit.scope import mixed
 from ..edit.travel import in_place
 from ..errors import MotionError
 from ..feet.detection import with_contacts
@@ -46,16 +46,16 @@ def retarget(
     settings = settings or Settings()
     if (loop := loop_of(clip, source)) is None:
         return (yield from Retargeting(clip, source, target, settings, base).run())
-    many, margin = loop.surrounded()
-    base = base and replace(base.poses((np.arange(len(many)) - margin).clip(0, len(clip) - 1)), start=many.start)
-    done = yield from Retargeting(many, source, target, settings, base).run()
-    start, end = hips_track(done.clip.poses(np.array([margin, margin + len(clip) - 1])), target)
-    # What the source does not add up from cycle to cycle, the result must not either.
-    travels = loop.move.shift[:2].any() and settings.travel is not Travel.IN_PLACE
-    adds_up = np.array([travels, travels, loop.move.shift[2] != 0])
-    move = Move.taking(start, start + (end - start) * adds_up, loop.move.angle)
-    closed = replace(loop, body=target, bone=target.carrier, move=move).from_middle(done.clip, margin).clip
-    return Retargeted(replace(closed, markers=clip.markers), done.ground.cut(margin, margin + len(clip)))
+    grounds = []
+
+    def run(many: Clip) -> Work[Clip]:
+        frames = np.arange(len(many)) + many.start - clip.start
+        rest = base and replace(base.poses(frames.clip(0, len(clip) - 1)), start=many.start)
+        done = yield from Retargeting(many, source, target, settings, rest).run()
+        grounds.append(done.ground.cut(-frames[0], len(clip) - frames[0]))
+        return done.clip
+
+    return Retargeted((yield from loop.edited(run, target)).clip, grounds[0])
 
 
 class Retargeting:
@@ -65,7 +65,8 @@ class Retargeting:
         if source.is_quadruped != target.is_quadruped:
             raise MotionError("One body walks on two legs and the other on four. Use Point Pairs instead")
         self.source, self.target, self.settings = source, target, settings
-        self.clip, self.spans = steadied(with_contacts(clip, source), source)
+        self.given = with_contacts(clip, source)
+        self.clip, self.spans = steadied(self.given, source)
         self.base = base or Clip.at_rest(target.skeleton, len(clip), clip.fps, clip.start)
         self.ground = survey(self.clip, source, CAPTURE_TILT)
         self.scale = _leg_growth(self.base, target) * target.size / source.size
@@ -83,7 +84,8 @@ class Retargeting:
     def run(self, goals: Sequence[Goal] = ()) -> Work[Retargeted]:
         target, settings = self.target, self.settings
         yield 0.1
-        result, ground = self._copied(), self.ground.mapped(target.floor, self.scale)
+        result, ground = self._proportioned(self._copied(self.clip)), self.ground.mapped(target.floor, self.scale)
+        plain = self._copied(self.given) if settings.planting < 1 else None
         yield 0.15
         flesh, parts = None if target.is_quadruped else Flesh(target), []
         footprints = {
@@ -98,25 +100,27 @@ class Retargeting:
             wanted = {limb: places[span, :2] for limb, places in footprints.items()}
             work = adapt_legs(result.cut(start, stop), target, flesh if settings.avoid_collisions else None, wanted)
             part = yield from stage(work, *shares[:2])
-            part = yield from stage(plant_span(part, target, ground.cut(start, stop)), *shares[1:3])
+            if settings.planting > 0:
+                part = yield from stage(plant_span(part, target, ground.cut(start, stop)), *shares[1:3])
+            if plain:
+                part = mixed(plain.cut(start, stop), part, np.full(len(part), settings.planting))
             if flesh and source:
                 work = adapt_arms(
                     self.clip.cut(start, stop), source, part, flesh, settings, [goal.at(span) for goal in goals]
                 )
                 part = yield from stage(work, *shares[2:])
             parts.append(part)
-        result = result.patched(parts)
+        result = (plain or result).patched(parts)
         if settings.travel is Travel.IN_PLACE:
             result = in_place(result, target, target.skeleton.offsets[0])
         return Retargeted(share_twist(result, target), ground)
 
-    def _copied(self) -> Clip:
-        clip, source, target = self.clip, self.source, self.target
+    def _copied(self, clip: Clip) -> Clip:
+        """The source's pose on the target, with the artist's offsets, over the target's floor."""
+        source, target = self.source, self.target
         result = replace(
             copy_rotations(clip, source, target, self.base), contacts=self._contacts(), markers=clip.markers
         )
-        back = back_line(clip, source)
-        result = result.patched([steady_trunk(result.cut(*span), target, back[slice(*span)]) for span in self.spans])
         result = with_offsets(result, target, self.settings.offsets)
         hips = hips_track(clip, source)
         path = self.placed(hips)
@@ -127,7 +131,13 @@ class Retargeting:
         path[:, 2] = target.floor + self.scale * (
             ours * source.size / target.size + hips[:, 2] - self.ground.level - theirs
         )
-        return flatten_big_feet(result.moved(target.carrier, path - hips_track(result, target)), target)
+        return result.moved(target.carrier, path - hips_track(result, target))
+
+    def _proportioned(self, copied: Clip) -> Clip:
+        """Without what the new body's proportions would exaggerate."""
+        back = back_line(self.clip, self.source)
+        steady = [steady_trunk(copied.cut(*span), self.target, back[slice(*span)]) for span in self.spans]
+        return flatten_big_feet(copied.patched(steady), self.target)
 
     def _contacts(self) -> tuple[Contact, ...]:
         """A paw has no heel, and is down for as long as any of the source's foot is."""

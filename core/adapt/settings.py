@@ -6,6 +6,8 @@ from enum import Enum
 
 import numpy as np
 
+from ..body import Grounding
+
 
 class Travel(Enum):
     SCALED = "SCALED"
@@ -26,7 +28,10 @@ class Offsets:
 
 @dataclass(frozen=True)
 class Settings:
-    """`margin` is in metres on a person. The limbs in `reaching`, such as "arm.L", go to the source's places."""
+    """`margin` is in metres on a person. The limbs in `reaching`, such as "arm.L", go to the source's places.
+
+    `planting` is the share, from 0 to 1, of what holding the contacts adds to a plain copy of the pose.
+    """
 
     travel: Travel = Travel.SCALED
     avoid_collisions: bool = True
@@ -34,16 +39,20 @@ class Settings:
     margin: float = 0.01
     offsets: Offsets = Offsets()
     reaching: frozenset[str] = frozenset()
+    planting: float = 1.0
 
 
 @dataclass(frozen=True)
 class Corrections:
     """The artist's changes to how a body is measured.
 
-    `pose` turns bones of the matched pose in their own space. The rest move the sole and its points, in metres.
+    `pose` turns bones of the matched pose in their own space. The next three move the sole and its points, in metres.
+    The height of the `floor` and the take's `grounding` are worked out unless they are given.
     """
 
     pose: Mapping[str, np.ndarray] = field(default_factory=dict)
     heel_back: float = 0.0
     ball_forward: float = 0.0
     sole_down: float = 0.0
+    floor: float | None = None
+    grounding: Grounding | None = None

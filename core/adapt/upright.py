@@ -7,7 +7,12 @@ import numpy as np
 from .. import rotations as rot
 from ..body import Anatomy
 from ..clip import Clip
-from ..vectors import UP, dot, length, nearest_axis, unit
+from ..feet.gait import find_steps, leg_size
+from ..vectors import UP, dot, nearest_axis, unit
+
+ALONG = 0.7  # the cosine of 45 degrees, within which a body lies along an axis
+LEVEL_STEP = 0.3  # the sine of the steepest step that still goes across an axis
+SOLE_HEIGHT = 0.1  # metres on a person, from the floor to the lowest joint at most
 
 
 class Bearing(NamedTuple):
@@ -42,26 +47,52 @@ def on_two_legs(pose: Bearing) -> np.ndarray:
     return dot(pose.legs, pose.back) > 0.6
 
 
-def find_up(clip: Clip, anatomy: Anatomy) -> np.ndarray:
-    """The world axis that is up in a take. It is Z unless the body plainly stands along another."""
-    places = clip.sample(64).pose.positions
-    poses = bearing(anatomy, places)
-    four = on_four_legs(poses).mean() > 0.7 and bool(anatomy.tail)
-    up = (poses.legs + (poses.arms if four else poses.back)).mean(axis=0) / 2
+class Up(NamedTuple):
+    """The world axis that is up in a take, and in a few words what tells so.
+
+    If the body lies along a `doubted` axis and nothing tells whether that is up, the take is left as it is.
+    """
+
+    axis: np.ndarray
+    reason: str
+    doubted: np.ndarray | None = None
+
+
+SCENE_UP = Up(UP, "the scene")
+
+
+def find_up(clip: Clip, anatomy: Anatomy, has_skin: bool = False) -> Up:
+    """Finds which way is up. It is the scene's Z, unless the rest pose or the body's own steps tell another axis.
+
+    That a body lies along an axis tells nothing: it may be asleep, or swimming.
+    """
+    rest = bearing(anatomy, clip.skeleton.rest.positions)
+    rest_axis = _standing_axis(rest, bool(on_four_legs(rest)))
+    if has_skin and rest_axis is not None and rest_axis[2] > 0:
+        return Up(UP, "the rest pose")
+    joints = clip.sample(64).pose.positions
+    poses = bearing(anatomy, joints)
+    axis = _standing_axis(poses, on_four_legs(poses).mean() > 0.7 and bool(anatomy.tail))
+    if axis is None or axis[2] > 0:
+        return SCENE_UP
+    if rest_axis is not None and dot(rest_axis, axis) > 0:
+        return Up(axis, "the rest pose")
+    ways = np.array([step.way for step in find_steps(clip, anatomy)]).reshape(-1, 3)
+    if len(ways) and np.median(np.abs(dot(unit(ways), axis))) < LEVEL_STEP:
+        return Up(axis, "its steps")
+    # Floors are usually at zero. A body that lies on the scene's floor is never partly under it.
+    joints = joints[:, anatomy.main_bones] / leg_size(clip, anatomy)
+    stands_at_zero = abs(np.median(dot(joints, axis).min(axis=1))) < SOLE_HEIGHT
+    if stands_at_zero and np.median(joints[..., 2].min(axis=1)) < -SOLE_HEIGHT / 2:
+        return Up(axis, "its feet, which stand at zero")
+    return SCENE_UP._replace(doubted=axis)
+
+
+def _standing_axis(poses: Bearing, is_quadruped: bool) -> np.ndarray | None:
+    """The world axis along which a body stands in one pose, or in most of many."""
+    up = np.atleast_2d(poses.legs + (poses.arms if is_quadruped else poses.back)).mean(axis=0) / 2
     axis = nearest_axis(up)
-    if dot(up, axis) < 0.7 or axis[2] > 0:
-        return UP
-    # Someone who lies on the floor also points along a level axis, but has nothing far below the hips.
-    leg = anatomy.legs[0]
-    reach = length(places[0, leg.upper] - places[0, leg.middle]) * 2
-    hips = places[:, [leg.upper for leg in anatomy.legs], 2].mean(axis=1)
-    lying = np.percentile(hips - places[:, anatomy.main_bones, 2].min(axis=1), 90) < 0.3 * reach
-    on_floor = np.ptp(hips) < 0.2 * reach
-    at_rest = bearing(anatomy, clip.skeleton.rest.positions)
-    # Floors are usually at zero, which tells lying from standing still.
-    joints = places[:, anatomy.main_bones]
-    stands_on_zero = abs(np.median(dot(joints, axis).min(axis=1))) < min(0.1 * reach, abs(joints[..., 2].min()))
-    return UP if lying and on_floor and dot(at_rest.back, axis) < 0.7 and not stands_on_zero else axis
+    return axis if dot(up, axis) > ALONG else None
 
 
 def turned_upright(clip: Clip, up: np.ndarray, back: bool = False) -> Clip:

@@ -1,13 +1,16 @@
 """Cycles: finding the best one in a take, closing it, and repeating it. A loop's last frame repeats its first."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .. import rotations as rot
 from ..body import Body
 from ..clip import Channel, Clip
 from ..contacts import Contact, Kind, contact_mask
-from ..edit.placing import Move
+from ..cycles import WIDEST_SEAM
+from ..edit.placing import Move, Placing
 from ..edit.scope import mixed
 from ..edit.seams import Moment, towards
 from ..edit.splicing import concatenated
@@ -18,7 +21,7 @@ from ..feet.footprints import Footing
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
 from ..spans import closed, ease, runs, without_short
-from ..vectors import length
+from ..vectors import UP, length
 from ..work import Work
 from .meeting import SAME, meeting
 from .source import Source
@@ -29,6 +32,7 @@ NEAR, RETURNS = 0.15, 0.5
 IDLE = 0.08  # a take that never gets further from itself than this can loop anywhere
 STRAIGHT = np.radians(20)  # a cycle that turns less is meant to be straight
 ON_THE_SPOT = 0.15  # and one that gets less far, to stay
+MARGIN = 1.5  # seconds of repeats: further than any tool looks ahead
 ROWS = 256
 
 
@@ -104,30 +108,59 @@ class Loop:
         clip = Move.taking(path, start, -angle * share).applied(self.clip, self.bone)
         return replace(self, clip=on_moving_floor(clip) if angle or way.any() else clip, move=Move.none())
 
-    def surrounded(self) -> tuple[Clip, int]:
-        """With a margin of its own repeats on both sides, for a tool that knows nothing of loops; and that margin."""
+    def edited(self, tool: Callable[[Clip], Work[Clip]], body: Body | None = None) -> Work["Loop"]:
+        """Has a tool work on the loop with its own repeats on both sides, and keeps the middle cycle of the result.
+
+        The tool's clip keeps the timeline's frame numbers. Its result may travel otherwise, or be on another `body`.
+        """
+        period, body = len(self.clip) - 1, body or self.body
+        many, margin = self._surrounded()
+        many = yield from tool(many)
+        cycle, bone = many.cut(margin, margin + period + 1), Placing(many, body).bone
+        move = self._travel_like(cycle, body)
+        # Both ends stand in the same footprints, so fading from one to the other moves no foot.
+        fade = min(margin // 3, period) + 1
+        onward = move.inverse.applied(many.cut(margin + period, margin + period + fade), bone)
+        cycle = cycle.patched([mixed(onward, cycle.cut(0, fade), ease(np.linspace(0, 1, fade)))])
+        channels = self.clip.channels if body is self.body else cycle.channels
+        return Loop(replace(cycle, markers=self.clip.markers, channels=channels), body, bone, move, self.distance)
+
+    def _surrounded(self) -> tuple[Clip, int]:
+        """With a margin of its own repeats on both sides; and that margin."""
         period = len(self.clip) - 1
         spare = int(np.ceil(self.clip.fps / period))
-        margin, many = min(round(1.5 * self.clip.fps), spare * period), self.repeated(2 * spare + 1)
+        margin, many = min(round(MARGIN * self.clip.fps), spare * period), self.repeated(2 * spare + 1)
         many = _without_slivers(many.cut(spare * period - margin, (spare + 1) * period + margin + 1))
         back = Move.none()
         for _ in range(spare):
             back = back.then(self.move.inverse)
-        return back.applied(many, self.bone), margin
+        return replace(back.applied(many, self.bone), start=self.clip.start - margin), margin
 
-    def from_middle(self, many: Clip, margin: int) -> "Loop":
-        """With the middle cycle of what a tool has made of `surrounded`."""
-        period = len(self.clip) - 1
-        # Both ends stand in the same footprints, so fading from one to the other moves no foot.
-        cycle, fade = many.cut(margin, margin + period + 1), min(margin // 3, period) + 1
-        onward = self.move.inverse.applied(many.cut(margin + period, margin + period + fade), self.bone)
-        opening = mixed(onward, cycle.cut(0, fade), ease(np.linspace(0, 1, fade)))
-        return replace(self, clip=replace(cycle.patched([opening]), start=self.clip.start))
+    def _travel_like(self, cycle: Clip, body: Body) -> Move:
+        """The travel of an edit of this loop. What a tool adds by the way must not add up from cycle to cycle."""
+        start, end = hips_track(cycle.poses(np.array([0, -1])), body)
+        for move in (self.move, Move.taking(start, start, self.move.angle)):
+            if length(move.of(start) - end) < WIDEST_SEAM * body.size:
+                return move
+        if not self.move.shift[2]:
+            end[2] = start[2]
+        return Move.taking(start, end, self.move.angle)
 
     def planted(self) -> Work["Loop"]:
-        """So that a step across the seam holds too."""
-        many, margin = self.surrounded()
-        return self.from_middle((yield from plant(many, self.body)), margin)
+        """Plants the feet, so that a step across the seam holds too."""
+        return self.edited(lambda many: plant(many, self.body))
+
+
+def travel_of(clip: Clip, body: Body) -> Move:
+    """What takes the first frame of a closed loop to its last."""
+    if not (clip.cycle and clip.cycle.travellers):
+        return Move.none()
+    ends = clip.poses(np.array([0, -1]))
+    turn = rot.twist_angle(rot.change(*ends.pose_of([body.anatomy.hips]).rotations[:, 0]), UP)
+    start, end = hips_track(ends, body)
+    if not clip.cycle.climbs:
+        end[2] = start[2]
+    return Move.taking(start, end, turn if clip.cycle.turns else 0.0)
 
 
 def close_loop(source: Source, first: int, last: int, straight: bool | None = None) -> Loop:

@@ -18,6 +18,8 @@ def heal(clip: Clip, start: int, stop: int, bones: np.ndarray) -> tuple[Clip, in
     """The healed clip, and the frame from which the span was borrowed, if it was."""
     if start < 2 and stop > len(clip) - 2:
         raise MotionError("The span covers the whole take. Leave at least 2 good frames beside it")
+    if clip.cycle:  # whose ends agree, and so are good
+        start, stop = max(start, 1), min(stop, len(clip) - 1)
     # Whatever is in the span must not decide how the bones' rotations are measured.
     nearest = np.r_[0:start, np.full(stop - start, start - 1 if start else stop), stop : len(clip)]
     clip = with_bones_of(clip, clip.poses(nearest), bones)

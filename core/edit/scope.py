@@ -22,10 +22,16 @@ class Scope:
     easing: float = 0.15
 
     def weights(self, clip: Clip) -> np.ndarray:
-        """For each frame of the clip. The easing lies within the range, and there is none at an end of the take."""
-        frames, reach = np.arange(len(clip)), max(min(self.easing * clip.fps, (self.stop - self.start) / 2), 1e-9)
-        rising = ease((frames - self.start + 1) / reach) if self.start > 0 else 1.0
-        falling = ease((self.stop - frames) / reach) if self.stop < len(clip) else 1.0
+        """For each frame of the clip. The easing lies within the range, and there is none at an end of the take.
+
+        The two ends of a loop are one moment, so a range that holds just one of them leaves it alone.
+        """
+        start, stop = self.start, self.stop
+        if (start == 0) != (stop == len(clip)) and clip.cycle:
+            start, stop = max(start, 1), min(stop, len(clip) - 1)
+        frames, reach = np.arange(len(clip)), max(min(self.easing * clip.fps, (stop - start) / 2), 1e-9)
+        rising = ease((frames - start + 1) / reach) if start > 0 else 1.0
+        falling = ease((stop - frames) / reach) if stop < len(clip) else 1.0
         return np.ones(len(clip)) * rising * falling
 
     def applied(self, clip: Clip, edited: Clip) -> Clip:

@@ -15,6 +15,7 @@ from .footprints import Footing, sole_heights
 from .ground import Ground, survey
 from .tracks import rolling
 
+WORST_SLIDE, WORST_SINKING = 0.005, 0.01  # metres on a person that are worth a warning
 POP = 60.0  # m/s² beyond three times the joint's usual acceleration at that moment
 _ANGLES = np.radians(np.arange(0, 180, 10))  # a width that is taken every 10° is within 0.4% of the greatest
 _BEARINGS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])

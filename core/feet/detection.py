@@ -5,19 +5,20 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from ..body import Body, Foot
+from ..body import Body, Foot, Grounding
 from ..clip import Clip
 from ..contacts import Contact, Kind
 from ..cuts import split_at_jumps
 from ..smoothing import blurred, running_median, velocity
 from ..spans import closed, holding, interpolated, runs, without_short
-from ..vectors import length
+from ..vectors import UP, length
 from .flatness import flat_frames
-from .tracks import floor_velocity, hips_track, joint_parts, part_tracks, rolling
+from .tracks import floor_velocity, hips_track, joint_parts, part_tracks, rolling, wander_of
 
 STILL, MOVING = 0.2, 0.36  # m/s: a contact needs a frame under the first, and lasts while under the second
 TILT = 0.025  # one end of a foot that is this much higher than the other is off the ground
 ON_FLOOR = 0.06
+LEVEL = 0.015  # how far a part that rests may rise or sink
 SHORTEST = 0.04  # seconds
 
 
@@ -48,7 +49,9 @@ def _smoothing(tracks: np.ndarray, fps: float) -> float:
 class _Detector:
     def __init__(self, clip: Clip, body: Body) -> None:
         self.clip, self.body, self.fps = clip, body, clip.fps
-        tracks = {part: track / body.size for part, track in part_tracks(clip, body).items()}
+        tracks = part_tracks(clip, body)
+        self.wander = wander_of(clip, body, tracks) / body.size
+        tracks = {part: track / body.size - np.outer(self.wander, UP) for part, track in tracks.items()}
         self.sole_parts = [part for part in tracks if part not in joint_parts(body)]
         sigma = _smoothing(np.stack([tracks[part] for part in self.sole_parts], axis=1), self.fps)
         self.tracks = {part: blurred(track, sigma) for part, track in tracks.items()}
@@ -98,7 +101,18 @@ class _Detector:
                 carries[start:stop] = heights < np.median(heights) + 0.02
             down = without_short(closed(still | carries, SHORTEST * self.fps), 0.1 * self.fps)
             found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down & ~carries)})
-        return found
+        return [contact for contact in found if not self._hovers(contact)]
+
+    def _hovers(self, contact: Contact) -> bool:
+        """Far from a floor that the rig has told, only a part that keeps its height can be resting on something."""
+        if self.body.grounding is Grounding.ON_FLOOR:
+            return False
+        span = slice(contact.start, contact.stop)
+        heights = self.tracks[contact.part][span, 2]
+        is_off_floor = np.abs(heights + self.wander[span] - self.body.floor / self.body.size).min() > 2 * ON_FLOOR
+        quarter = len(heights) // 4
+        keeps_height = np.ptp(heights[quarter : len(heights) - quarter]) < LEVEL and len(heights) > 0.1 * self.fps
+        return bool(is_off_floor and (contact.kind not in (Kind.PLANTED, Kind.PIVOTING) or not keeps_height))
 
     def _speed(self, part: str) -> np.ndarray:
         """Against the floor, which may be moving."""

@@ -104,8 +104,7 @@ def _corrected(turns: np.ndarray, wanted: np.ndarray, known: np.ndarray, fade: f
 
 
 def sole_heights(clip: Clip, foot: Foot) -> np.ndarray:
-    bones = foot.sole.used_bones
-    return foot.sole.lowest(clip.pose_of(bones), clip.scales[:, bones])
+    return clip.lowest(foot.sole)
 
 
 def lift(gaps: np.ndarray, body: Body, foot: Foot, footing: Footing, fps: float) -> np.ndarray:

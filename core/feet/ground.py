@@ -9,16 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..body import Body
+from ..body import Body, Grounding
 from ..clip import Clip
 from ..contacts import contact_mask
-from ..spans import runs
+from ..spans import ease, runs
 from .footprints import sole_heights
-from .tracks import joint_parts, part_tracks
+from .tracks import DRIFT, joint_parts, part_tracks, wander_of
 
-DRIFT = 0.05  # metres on a person
+# Metres on a person.
 TIPTOE = (-0.02, 0.08)  # a foot that never gets its heel down, as a dancer's, may read this much further off still
 SAME_SPOT, LOWEST_RUNG = 0.14, 0.15  # no spot has two heights, unless they are as far apart as a stool's rungs
+CLEAR_STEP = 6  # times the scatter of the stances, by which a step lower than a rung must stand out
+UNDER_FLOOR = 1.3  # times as deep as its source, to which a body may go where the floor is plainly not meant
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,40 +48,35 @@ class Ground:
 
 
 class _Stance(NamedTuple):
+    """`wander` is how far the whole capture has risen by then, as far as standing feet tell."""
+
     start: int
     stop: int
     part: str
     place: np.ndarray
     on_toes: bool
+    wander: float
 
 
 def survey(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Ground:
-    """A floor that slopes by less than `gentlest_slope` radians is taken for a badly levelled capture."""
+    """Estimates what a clip's contacts rest on.
+
+    A floor that slopes by less than `gentlest_slope` radians is taken for a badly levelled capture.
+    """
     tracks, drift = part_tracks(clip, body), DRIFT * body.size
     stances = _stances(clip, body, tracks)
-    heights, levels = np.zeros(len(stances)), []
-    for members in _platforms(stances, body.size):
-        places = np.array([stances[index].place for index in members])
-        seconds = np.array([stances[index].stop - stances[index].start for index in members]) / clip.fps
-        heights[members] = _surface(places, drift, gentlest_slope)
-        levels.append((float(heights[members].min()), np.minimum(seconds, 1).sum()))
-    total = sum(weight for _, weight in levels)
-    feet = [foot.ball_part for foot in body.feet]
-    fallback = float(np.percentile(np.min([track[:, 2] for track in tracks.values()], axis=0), 5))
-    level = min(
-        (height for height, weight in levels if weight >= min(0.08 * total, 0.999 * total / len(levels))),
-        default=fallback,
-    )
-    if not stances and abs(level - body.floor) > drift:
-        level = min(level, body.floor)
-    if body.skin is not None and abs(level - body.floor) < drift:
-        heights[np.abs(heights - level) < 1e-9], level = body.floor, body.floor
+    heights, level = _levelled(stances, clip, body, gentlest_slope)
+    # A skin that is far under its rig's floor swims, or climbs down. There is then no floor to keep it above.
+    dips = np.full(len(clip), np.inf)
+    if body.grounding is not Grounding.ON_FLOOR:
+        depths = np.maximum(level - clip.lowest(body.outline), 0)
+        dips[depths > 0] = (level - UNDER_FLOOR * depths * ease(depths / (2 * drift)))[depths > 0]
 
     def track(part: str) -> np.ndarray:
         mine = [(s.start, s.stop, float(height)) for s, height in zip(stances, heights, strict=True) if s.part == part]
-        return _held(mine, len(clip), level)
+        return _held(mine, level, dips)
 
-    result = {part: track(part) for part in feet}
+    result = {foot.ball_part: track(foot.ball_part) for foot in body.feet}
     floor = np.minimum(np.min(list(result.values()), axis=0), max(level, heights.max(initial=level)))
     for part in joint_parts(body):
         result[part] = np.minimum(floor, level)
@@ -89,8 +86,31 @@ def survey(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Ground:
     return Ground(result, level)
 
 
+def _levelled(stances: list[_Stance], clip: Clip, body: Body, gentlest_slope: float) -> tuple[np.ndarray, float]:
+    """The height of what each stance rests on, and that of the floor."""
+    seen, drift = np.array([stance.place[2] for stance in stances]), DRIFT * body.size
+    if body.grounding is Grounding.AS_AUTHORED:
+        # The soles of a bare skeleton are only assumed.
+        return np.where((np.abs(seen - body.floor) < drift) & (body.skin is None), body.floor, seen), body.floor
+    heights, levels = np.zeros(len(stances)), []
+    for members in _platforms(stances, body.size):
+        own = [stances[index] for index in members]
+        heights[members] = _surface(own, drift, gentlest_slope)
+        is_at_floor = seen[members].min() - drift < body.floor < seen[members].max() + drift
+        if body.grounding is Grounding.RIG_FLOOR and is_at_floor and not np.ptp(heights[members]):
+            heights[members] = body.floor
+        seconds = sum(min((stance.stop - stance.start) / clip.fps, 1) for stance in own)
+        levels.append((float(heights[members].min()), seconds))
+    if body.grounding is Grounding.RIG_FLOOR:
+        return heights, body.floor
+    if not stances:
+        return heights, float(np.percentile(clip.lowest(body.outline), 5))
+    total = sum(seconds for _, seconds in levels)
+    return heights, min(h for h, seconds in levels if seconds >= min(0.08 * total, 0.999 * total / len(levels)))
+
+
 def _stances(clip: Clip, body: Body, tracks: Mapping[str, np.ndarray]) -> list[_Stance]:
-    found = []
+    found, wander = [], wander_of(clip, body, tracks)
     for foot in body.feet:
         heel, ball = (contact_mask(clip.contacts, len(clip), part) for part in (foot.heel_part, foot.ball_part))
         balls = tracks[foot.ball_part]
@@ -102,7 +122,9 @@ def _stances(clip: Clip, body: Body, tracks: Mapping[str, np.ndarray]) -> list[_
             flat = (heel & ball)[span]
             places = np.where(ball[span, None], balls[span], heels[span])
             place = np.median(((balls + heels)[span] / 2)[flat] if flat.any() else places, axis=0)
-            found.append(_Stance(start, stop, foot.ball_part, place, not (foot.is_paw or heel[span].any())))
+            on_toes = not (foot.is_paw or heel[span].any())
+            risen = float(np.median(wander[span][flat] if flat.any() else wander[span]))
+            found.append(_Stance(start, stop, foot.ball_part, place, on_toes, risen))
     return sorted(found, key=lambda stance: stance.start)
 
 
@@ -111,10 +133,11 @@ def _platforms(stances: list[_Stance], size: float) -> list[list[int]]:
     places = np.array([stance.place for stance in stances]).reshape(-1, 3) / size
     merged: list[list[int]] = []
     below = -np.inf
-    for height, group in sorted((np.median(places[group, 2]), group) for group in _followed(stances, places[:, 2])):
+    groups = _followed(stances, places[:, 2], size)
+    for height, group in sorted((np.median(places[group, 2]), group) for group in groups):
         if height - below < DRIFT:
             merged[-1] += group
-        elif height - below < LOWEST_RUNG and _is_one_floor(places[merged[-1]], places[group], height - below):
+        elif merged and _is_one_floor(places[merged[-1]], places[group], height - below):
             merged[-1] += group
             below = np.median(places[merged[-1], 2])
         else:
@@ -122,16 +145,20 @@ def _platforms(stances: list[_Stance], size: float) -> list[list[int]]:
     return merged
 
 
-def _followed(stances: list[_Stance], heights: np.ndarray) -> list[list[int]]:
+def _followed(stances: list[_Stance], heights: np.ndarray, size: float) -> list[list[int]]:
     """Drift adds up, so a stance is held against those of a platform that are nearest in time. Flat feet go first."""
     groups: list[list[int]] = []
-    levels = heights.copy()
+    levels, wander = heights.copy(), [stance.wander / size for stance in stances]
     for index in sorted(range(len(stances)), key=lambda index: stances[index].on_toes):
         height, on_toes, neighbours = heights[index], stances[index].on_toes, []
         for group in groups:
             place = bisect(group, index)
             neighbours.append(sorted(group[max(place - 8, 0) : place + 8], key=lambda other: abs(other - index))[:8])
-        gaps = height - np.array([[levels[near[0]], median(heights[near])] for near in neighbours]).reshape(-1, 2)
+        expected = [
+            [levels[near[0]], median(heights[near]), heights[near[0]] + wander[index] - wander[near[0]]]
+            for near in neighbours
+        ]
+        gaps = height - np.reshape(expected, (-1, 3))
         misfit = np.abs(gaps - np.clip(gaps, *TIPTOE) * on_toes).min(axis=1)
         if groups and misfit.min() < DRIFT:
             nearest = int(misfit.argmin())
@@ -143,28 +170,44 @@ def _followed(stances: list[_Stance], heights: np.ndarray) -> list[list[int]]:
 
 
 def _is_one_floor(lower: np.ndarray, upper: np.ndarray, rise: float) -> bool:
-    """Whether stances at two heights share a good few spots, or the lower is a hole the size of one foot."""
-    fewer, more = sorted((lower[:, :2], upper[:, :2]), key=len)
-    is_hole = len(lower) == 1 and len(upper) > 2 and rise < 2 * DRIFT
-    return is_hole or bool(np.mean(KDTree(more).query(fewer)[0] < SAME_SPOT) >= 0.2)
+    """Whether stances at two heights are too alike for a step between them.
+
+    They are if their ranges overlap. Under a rung's height, they also are if they share a good few spots, if one is a
+    lone stance among many, or if their own heights scatter nearly as much.
+    """
+    if lower[:, 2].max() > upper[:, 2].min():
+        return True
+    if rise >= LOWEST_RUNG:
+        return False
+    fewer, more = sorted((lower, upper), key=len)
+    is_stray = len(fewer) == 1 and len(more) > 2 and rise < 2 * DRIFT
+    scatter = np.sqrt(sum(len(own) * own[:, 2].var() for own in (lower, upper)) / (len(lower) + len(upper)))
+    shares_spots = np.mean(KDTree(more[:, :2]).query(fewer[:, :2])[0] < SAME_SPOT) >= 0.2
+    return bool(is_stray or shares_spots or rise < CLEAR_STEP * scatter)
 
 
-def _surface(places: np.ndarray, drift: float, gentlest_slope: float) -> np.ndarray:
-    """The heights of one platform's stances: level, unless a slope plainly explains them."""
+def _surface(stances: list[_Stance], drift: float, gentlest_slope: float) -> np.ndarray:
+    """The heights of one platform's stances: level, unless a slope plainly explains them and wandering does not."""
+    places = np.array([stance.place for stance in stances])
     if len(places) >= 4:
         centred = places - places.mean(axis=0)
         slope = np.linalg.lstsq(centred[:, :2], centred[:, 2], rcond=0.15)[0]
         fitted = centred[:, :2] @ slope
         explains = np.ptp(fitted) > 1.2 * drift and np.std(centred[:, 2] - fitted) < 0.3 * np.std(fitted)
-        if explains and np.hypot(*slope) > np.tan(gentlest_slope):
+        # From step to step, since the estimate of wander drifts itself.
+        order = np.argsort([stance.start for stance in stances])
+        rises = np.diff(fitted[order])
+        wanders = np.diff([stances[index].wander for index in order]) @ rises > rises @ rises / 2
+        if explains and not wanders and np.hypot(*slope) > np.tan(gentlest_slope):
             return places[:, 2].mean() + fitted
     return np.full(len(places), np.median(places[:, 2]))
 
 
-def _held(stances: list[tuple[int, int, float]], frames: int, level: float) -> np.ndarray:
-    heights, before, end = np.empty(frames), level, 0
+def _held(stances: list[tuple[int, int, float]], level: float, dips: np.ndarray) -> np.ndarray:
+    """The height under one foot on each frame. Between two stances it is the lower of theirs, or that of a dip."""
+    heights, before, end = np.empty(len(dips)), level, 0
     for start, stop, height in stances:
-        heights[end:start], heights[start:stop] = min(before, height), height
+        heights[end:start], heights[start:stop] = np.minimum(min(before, height), dips[end:start]), height
         before, end = height, stop
-    heights[end:] = min(before, level)
+    heights[end:] = np.minimum(min(before, level), dips[end:])
     return heights

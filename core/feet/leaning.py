@@ -113,8 +113,7 @@ def _clearance(clip: Clip, body: Body, bone: int) -> np.ndarray:
     """How far a joint is above the lowest point of its flesh."""
     if not (flesh := _flesh(body, bone)):
         return np.full(len(clip), JOINT_CLEARANCE * body.size)
-    flesh = flesh.outline(60)
-    lowest = flesh.lowest(clip.pose_of(flesh.used_bones), clip.scales[:, flesh.used_bones])
+    lowest = clip.lowest(flesh.outline(60))
     return blurred(clip.pose_of([bone]).positions[:, 0, 2] - lowest, 0.03 * clip.fps)
 
 

@@ -1,10 +1,11 @@
 """Makes a clip's contacts hold, with the smallest smooth change to the body."""
 
 import numpy as np
+from scipy import ndimage
 
 from ..body import Body
 from ..clip import Clip
-from ..smoothing import blurred, blurred_above
+from ..smoothing import blurred, blurred_above, running_median
 from ..solve.constraints.points import PointAt, PointClears
 from ..solve.figure import Freedom
 from ..solve.solver import solve
@@ -18,11 +19,12 @@ from .ground import Ground, survey
 from .jolts import without_jolts
 from .leaning import Leaning, lean
 from .limbs import hinge_range, hips_freedom, limb_freedoms
-from .tracks import floor_velocity, hips_track, rolling
+from .tracks import rolling
 
 # Weights per metre on a person. A foot is let go over RELEASE seconds, and then only guided.
 HOLD, GUIDE, KEEP_OUT, RELEASE = 1000.0, 7.5, 250.0, 0.08
 LANDING = 0.022  # seconds
+SETTLING, STRIDE_REACH = 0.15, 0.25  # seconds over which the floor is taken to keep its height, and its speed
 ATTEMPTS, SUNK = 3, 0.004
 
 
@@ -43,9 +45,18 @@ def steadied(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
 
 
 def skate_velocity(clip: Clip, body: Body) -> np.ndarray:
-    """(frames, 2): how fast the feet are carried over the ground while they stand."""
-    soles = np.stack([point for foot in body.feet for point in rolling(clip, body, foot)[:2]], axis=1)
-    return floor_velocity(soles / body.size, hips_track(clip, body) / body.size, clip.fps) * body.size
+    """(frames, 2): how fast the feet are carried over the ground, by the clip's contacts."""
+    sums, counts = np.zeros((len(clip), 2)), np.zeros(len(clip))
+    for foot in body.feet:
+        footing = Footing.of(clip, foot)
+        for track, fixed in zip(rolling(clip, body, foot)[:2], (footing.heel_fixed, footing.ball_fixed), strict=True):
+            stays = np.flatnonzero(fixed[1:] & fixed[:-1]) + 1
+            sums[stays] += (track[stays] - track[stays - 1])[:, :2] * clip.fps
+            counts[stays] += 1
+    if (known := counts > 0).any():
+        sums[known] = running_median(sums[known] / counts[known, None], int(STRIDE_REACH * clip.fps), "even")
+        return ndimage.gaussian_filter1d(interpolated(sums, known), SETTLING * clip.fps, axis=0, mode="nearest")
+    return sums
 
 
 def plant_span(
@@ -130,4 +141,4 @@ def _settling(gaps: np.ndarray, footings: list[Footing], fps: float) -> np.ndarr
     if not standing.any():
         return np.zeros(len(standing))
     mean_gap = (gaps * down).sum(axis=0) / np.maximum(down.sum(axis=0), 1)
-    return -blurred(interpolated(mean_gap, standing), 0.15 * fps)
+    return -blurred(interpolated(mean_gap, standing), SETTLING * fps)

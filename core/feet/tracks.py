@@ -1,5 +1,6 @@
 """Where the points that can touch the ground are, frame by frame."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,15 +8,19 @@ import numpy as np
 from scipy import ndimage
 
 from .. import rotations as rot
-from ..body import Body, Foot
+from ..body import Body, Foot, Grounding
 from ..clip import Clip
 from ..kinematics import Pose
 from ..smoothing import blurred, running_median, velocity
 from ..spans import interpolated
 from ..vectors import LEFT, UP, length
+from .gait import JITTER, find_steps
 
 # How far a wrist or knee joint is above a floor that it rests on, for a person, in metres.
 JOINT_CLEARANCE = 0.05
+STANDING_SPEED, FASTEST_WANDER = 0.2, 0.36  # m/s on a person: along the floor, and up or down
+DRIFT = 0.05  # metres on a person by which steps on one floor may differ
+WANDER_REACH = 0.25  # seconds either way, which is longer than a heel takes to settle
 
 
 class Rolling(NamedTuple):
@@ -97,3 +102,21 @@ def floor_velocity(soles: np.ndarray, hips: np.ndarray, fps: float) -> np.ndarra
     # Feet that go along with the hips are sliding on purpose, and say nothing of the floor.
     stride = length(drift - blurred(velocity(hips, fps)[:, :2], 0.15 * fps))
     return drift * np.clip(3 - 1.25 * length(drift) / np.maximum(stride, 1e-6), 0, 1)[:, None]
+
+
+def wander_of(clip: Clip, body: Body, tracks: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Estimates how far the whole capture has risen by each frame, from the `part_tracks` of the foot that stands.
+
+    On real steps and slopes that foot keeps its height. A body that takes no step may be hovering, and is believed.
+    """
+    soles = np.stack(
+        [tracks[part] for foot in body.feet for part in (foot.ball_part, foot.heel_part) if part in tracks], axis=1
+    )
+    speeds = velocity(blurred(soles, JITTER * clip.fps), clip.fps) / body.size
+    stillest, climb = speeds[np.arange(len(clip)), length(speeds[..., :2]).argmin(axis=1)], np.zeros(len(clip))
+    stands = (length(stillest[:, :2]) < STANDING_SPEED) & (np.abs(stillest[:, 2]) < FASTEST_WANDER)
+    is_level = not stands.any() or np.ptp(np.percentile(soles[stands, :, 2].min(axis=1), [5, 95])) < DRIFT * body.size
+    if not is_level and body.grounding is not Grounding.AS_AUTHORED and find_steps(clip, body.anatomy):
+        climb[stands] = running_median(stillest[stands, 2], int(WANDER_REACH * clip.fps), "even")
+        climb = interpolated(climb, stands)
+    return np.cumsum(climb) * body.size / clip.fps

@@ -30,4 +30,6 @@ class Bands:
         if not (extra.any() and len(self.signals)):
             return self.clip if frames == slice(None) else self.clip.poses(frames)
         values = self.signals.values[frames] + np.tensordot(extra, self.bands[:, frames], axes=1)
-        return self.signals.rebuilt(values, frames if frames == slice(None) else np.arange(len(self.clip))[frames])
+        if frames == slice(None):
+            return self.signals.rebuilt(values).closed_like(self.clip)
+        return self.signals.rebuilt(values, np.arange(len(self.clip))[frames])

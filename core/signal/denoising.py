@@ -69,7 +69,7 @@ def denoise(
     values = _within_range(values / signals.weights[:, None], signals, missing | spiked | brief[:, signals.bones])
     counts = [sum(len(runs(column)) for column in mask.T[mask.any(axis=0)]) for mask in (spiked, missing)]
     return Denoised(
-        signals.rebuilt(signals.closed(values)),
+        signals.rebuilt(values).closed_like(clip),
         max(jitter, default=0.0),
         counts[0],
         flips,

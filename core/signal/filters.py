@@ -16,10 +16,9 @@ from .convolution import Kernel, b_spline, convolved, windowed_sinc
 def smoothed(signals: Signals, kernels: Sequence[Kernel], loop: bool | None = None) -> list[np.ndarray]:
     """The values under each kernel. No kernel reaches across a cut. Unless told, it finds out if the clip loops."""
     values, spans = signals.unbroken()
-    wraps = len(spans) == 1 and (signals.is_loop if loop is None else loop)
+    wraps = len(spans) == 1 and (signals.wraps if loop is None else loop)
     parts = [list(convolved(values[start:stop], kernels, wraps)) for start, stop in spans]
-    results = [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
-    return [signals.closed(result) for result in results] if loop is None and len(spans) == 1 else results
+    return [np.concatenate(pieces) for pieces in zip(*parts, strict=True)]
 
 
 def check_cutoff(cutoff: float, clip: Clip) -> None:
@@ -42,7 +41,10 @@ def low_pass(
     check_cutoff(cutoff, clip)
     signals = Signals(clip, bones)
     kernel = (b_spline if soft else windowed_sinc)(cutoff / clip.fps)
-    return signals.rebuilt(smoothed(signals, [kernel], loop)[0]) if len(signals) else clip
+    if not len(signals):
+        return clip
+    result = signals.rebuilt(smoothed(signals, [kernel], loop)[0])
+    return result if loop is False else result.closed_like(clip)
 
 
 def high_pass(clip: Clip, cutoff: float, bones: np.ndarray | None = None, loop: bool | None = None) -> Clip:
@@ -71,4 +73,4 @@ def median(clip: Clip, seconds: float, bones: np.ndarray | None = None) -> Clip:
     signals, reach = Signals(clip, bones), max(1, round(seconds * clip.fps / 2))
     if len(clip) <= 2 * reach:
         raise MotionError(f"{len(clip)} frames are too few for this width. It takes at least {2 * reach + 1}")
-    return signals.rebuilt(running_median(signals.values, reach)) if len(signals) else clip
+    return signals.rebuilt(running_median(signals.values, reach)).closed_like(clip) if len(signals) else clip

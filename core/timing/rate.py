@@ -5,13 +5,16 @@ from scipy import fft
 
 from ..body import Body
 from ..clip import Clip
+from ..feet.gait import find_steps
 from ..smoothing import blurred
 from ..vectors import length
 
 COMMON_RATES = np.array([30, 60, 120, 240])
 # Hands and feet keep their velocity for about this many seconds, and peak near this speed in m/s.
 USUAL_MEMORY, USUAL_SPEED = 0.14, 2.8
-BLENDER_DEFAULT = 24
+BLENDER_DEFAULT, QUICK = 24, 100  # frames a second; a scene above the second was set for a capture
+TOO_SLOW, FAR_OFF = 1.9, 3.3  # factors; for takes with steps, the guess is within 0.4 and 1.9 times the truth
+FEWEST_STEPS = 3
 
 
 def rate_guess(clip: Clip, body: Body) -> float | None:
@@ -35,12 +38,19 @@ def rate_guess(clip: Clip, body: Body) -> float | None:
 
 
 def likely_rate(clip: Clip, body: Body) -> float:
-    """The clip's own rate, unless it is far off. Blender's default rate gets less credit than one that somebody set."""
-    guess = rate_guess(clip, body)
+    """The clip's own rate, unless its motion is plainly too slow or too quick for that.
+
+    Only steps are sure evidence, since a body may well move slowly. Blender's default rate, which nobody has chosen,
+    gets less credit.
+    """
+    guess, is_default = rate_guess(clip, body), round(clip.fps) == BLENDER_DEFAULT
     if guess is None:
         return clip.fps
-    too_slow = clip.fps < 100 and guess > clip.fps * (1.9 if round(clip.fps) == BLENDER_DEFAULT else 3.3)
-    if not (too_slow or guess < clip.fps / 3.3):
+    is_far_off = guess < clip.fps / FAR_OFF or (guess > clip.fps * FAR_OFF and clip.fps < QUICK)
+    is_too_slow = is_default and guess > clip.fps * TOO_SLOW
+    if not (is_far_off or is_too_slow):
+        return clip.fps
+    if not ((is_default and is_far_off) or len(find_steps(clip, body.anatomy)) >= FEWEST_STEPS):
         return clip.fps
     # Rates above 120 are rare, and a slow take looks like one.
     return float(COMMON_RATES[(np.abs(np.log(COMMON_RATES / guess)) + np.array([0, 0.15, 0, 0.6])).argmin()])

@@ -16,18 +16,8 @@ LOBES = 4
 
 def retime(clip: Clip, time: TimeMap) -> Clip:
     """Where the take speeds up, it is first filtered by as much, so that nothing aliases."""
-    return _resampled(Signals(clip), time)
-
-
-def retime_keeping_loop(clip: Clip, time: TimeMap) -> tuple[Clip, TimeMap]:
-    """With the map that was used: a loop must end on its last pose, even if that falls between the new frames."""
     signals = Signals(clip)
-    time = time.reaching(len(clip) - 1) if signals.ends_meet else time
-    return _resampled(signals, time), time
-
-
-def _resampled(signals: Signals, time: TimeMap) -> Clip:
-    clip, (values, spans) = signals.clip, signals.unbroken()
+    values, spans = signals.unbroken()
     weights, nearest = _weights(time, spans), np.round(time.old).astype(int)
     values = (weights @ values.reshape(len(clip), -1)).reshape(len(time), -1, 3) if len(signals) else values[nearest]
     # A weight that must stay between 0 and 1 must not ring.
@@ -40,11 +30,30 @@ def _resampled(signals: Signals, time: TimeMap) -> Clip:
     return replace(signals.rebuilt(values, nearest), contacts=contacts, markers=markers, channels=channels)
 
 
+def retime_keeping_loop(clip: Clip, time: TimeMap) -> tuple[Clip, TimeMap]:
+    """With the map that was used: a loop must end on its last pose, even if that falls between the new frames."""
+    time = time.reaching(len(clip) - 1) if clip.cycle else time
+    return retime(clip, time).closed_like(clip), time
+
+
 def at_rate(clip: Clip, fps: float) -> Clip:
     """With another number of frames a second, at the same speed."""
     if abs(clip.fps / fps - 1) < 1e-6:
         return clip
     return replace(retime_keeping_loop(clip, TimeMap.steady(len(clip), clip.fps / fps))[0], fps=fps)
+
+
+def delayed(clip: Clip, frames: int) -> Clip:
+    """The bones some frames later, within the clip's own. An end pose is held, but a loop comes round again."""
+    earlier = np.arange(len(clip)) - frames
+    held = clip.poses(earlier.clip(0, len(clip) - 1))
+    if clip.cycle is None:
+        return held
+    # Travel cannot come round.
+    comes_round = ~np.isin(np.arange(len(clip.skeleton)), clip.cycle.travellers)[:, None]
+    wrapped = clip.poses(earlier % (len(clip) - 1))
+    turns = np.where(comes_round, wrapped.rotations, held.rotations)
+    return replace(wrapped, rotations=turns, offsets=np.where(comes_round, wrapped.offsets, held.offsets))
 
 
 def reverse(clip: Clip, start: int = 0, stop: int | None = None) -> Clip:

@@ -15,7 +15,7 @@ from ...core.clip import Clip
 from ...core.errors import UnknownBodyError
 from ...core.kinematics import Tree
 from ...core.work import Work
-from . import bone_maps, fits, originals, records
+from . import bone_maps, decisions, originals, records
 from .adapters import rig_for
 from .curves import actions, channels, keys, other_channels
 from .curves.channels import Basis
@@ -38,7 +38,9 @@ def open_character(obj: Any) -> Work[Character]:
     try:
         anatomy = bone_maps.anatomy_from(rig, found)
         if stands_at_rest(rig.skeleton, anatomy):
-            return Character(rig, build_body(rig.skeleton, anatomy, skin, None, fits.corrections(obj)), found)
+            return Character(
+                rig, build_body(rig.skeleton, anatomy, skin, None, decisions.corrections_of(rig, skin)), found
+            )
         reason = UnknownBodyError("its rest pose is not a standing body, and it has no take to learn one from")
         error = bone_maps.unknown_body(rig, reason)
     except UnknownBodyError as unknown:

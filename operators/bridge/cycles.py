@@ -4,17 +4,11 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
-from ...core import rotations as rot
-from ...core.vectors import length
 from . import notes
-from .curves import actions, channels, other_channels
+from .curves import actions, keys, other_channels
 from .curves.channels import Basis
 from .rigs.rigs import PlainRig
 
-MOST_TURN, MOST_SHIFT = 0.05, 0.01  # radians, and a share of the rig
-SEAMLESS = 0.002  # radians
 OPENED = "The result is no straight loop, so it no longer repeats for ever. Make Loop can make it one"
 
 
@@ -55,32 +49,26 @@ def end_cycles(obj: Any) -> None:
 @contextmanager
 def kept(rig: PlainRig, basis: Basis) -> Iterator[None]:
     """For a block that keys `basis`: a loop that repeated for ever still does, unless its ends no longer meet."""
-    was_loop = is_cyclic(rig.obj) and _ends_meet(_keyed_ends(rig))
+    was_loop = is_cyclic(rig.obj) and _repeats(rig, rig.sampled(actions.curves_of(rig.obj)))
     # A curve that moved already repeats, or does not, as the artist has set it.
     moved = set(_moving(rig.obj)) if was_loop else set()
     yield
-    if was_loop and _ends_meet(basis):
+    if was_loop and _repeats(rig, basis):
         make_cyclic(rig.obj, but=moved)
     elif was_loop:
         end_cycles(rig.obj)
         notes.add(OPENED)
 
 
-def _keyed_ends(rig: PlainRig) -> Basis:
+def _repeats(rig: PlainRig, basis: Basis) -> bool:
+    """Whether curves can repeat these values. Places go on with an offset, but a turn cannot."""
+    cycle = rig.cycle_of(basis)
+    return cycle is not None and not cycle.turns
+
+
+def end_on_frame(rig: PlainRig) -> None:
+    """Moves the keys of a loop that ends between two frames to the whole frames that it was read on."""
     span = actions.key_range(curves := actions.curves_of(rig.obj))
-    return channels.read(rig.nodes, curves, np.array([span.start, span.stop - 1], float))
-
-
-def _ends_meet(basis: Basis) -> bool:
-    """Places may differ, since they repeat with an offset."""
-    return bool(rot.angle(rot.change(basis.rotations[0], basis.rotations[-1])).max() < SEAMLESS)
-
-
-def closed_like(base: Basis, edited: Basis, sizes: np.ndarray) -> Basis | None:
-    """The edit with the same change at both ends, so that nothing adds up. None if they are far apart."""
-    shifts, turns = edited.locations - base.locations, rot.change(base.rotations[[-1, 0]], edited.rotations[[-1, 0]])
-    shift, turn = shifts[0] - shifts[-1], rot.log(rot.change(*turns))
-    if length(turn).max() > MOST_TURN or (length(shift) / sizes).max() > MOST_SHIFT:
-        return None
-    share = np.linspace(0, 1, len(shifts))[:, None, None]
-    return Basis(edited.locations + share * shift, rot.multiply(rot.exp(share * turn), edited.rotations), edited.scales)
+    if len(span) > 1 and ((times := rig.times(span)) != span).any():
+        keys.move(curves, times[0], (len(span) - 1) / (times[-1] - times[0]), span.start - times[0])
+        notes.add(f"The loop ended on frame {times[-1]:.1f}, and now ends on {span[-1]} so that it stays closed")

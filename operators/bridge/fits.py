@@ -22,7 +22,13 @@ def settings(obj: Any, options: Any) -> Settings:
     )
     offsets = Offsets(fit.arms_out, fit.legs_out, fit.lean, fit.head_up, fit.level_head)
     return Settings(
-        Travel(options.travel), options.avoid_collisions, options.keep_touches, fit.margin, offsets, frozenset(reaching)
+        Travel(options.travel),
+        options.avoid_collisions,
+        options.keep_touches,
+        fit.margin,
+        offsets,
+        frozenset(reaching),
+        options.planting,
     )
 
 

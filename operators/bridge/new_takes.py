@@ -8,9 +8,8 @@ from typing import Any
 
 import bpy
 
-from ...core.adapt.upright import turned_upright
+from ...core.adapt.upright import SCENE_UP, turned_upright
 from ...core.clip import Clip
-from ...core.vectors import UP
 from ...core.work import Work
 from . import characters, notes, records, takes
 from .curves import actions, other_channels, revisions
@@ -25,7 +24,7 @@ def open_host(obj: Any) -> Work[Take]:
         return (yield from takes.open_take(obj))
     character = yield from characters.open_character(obj)
     reading = character.rig.resting(1, 1, scene_rate())
-    return Take(character.rig, reading, reading.clip, UP, character.body, character.bone_map)
+    return Take(character.rig, reading, reading.clip, SCENE_UP, character.body, character.bone_map)
 
 
 def keying(host: Take, clip: Clip) -> Work[Callable[[str], Any]]:

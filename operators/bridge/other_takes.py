@@ -140,7 +140,8 @@ def clip_for(take: Take, action: Any) -> Work[Clip]:
     clip = other.clip
     if len(clip) == 1:  # a pose
         clip = replace(clip.poses(np.zeros(round(POSE_SECONDS * clip.fps), int)), start=clip.start)
-    clip = at_rate(with_contacts(clip, other.known_body), take.clip.fps)
+    clip = at_rate(other.as_stated(with_contacts(clip, other.known_body)), take.stated_rate)
+    clip = replace(clip, fps=take.clip.fps)
     if is_native:
         clip = replace(clip, skeleton=take.clip.skeleton)
     else:

@@ -8,7 +8,7 @@ from ...core.edit.scope import Scope
 from ...core.signal.reduction import Curves, Reduced, reduce_keys
 from ...core.vectors import length
 from ...core.work import Work, stage
-from . import originals, records
+from . import records, writing
 from .adapters import adapted
 from .curves import actions, channels, keys, splicing
 from .curves.channels import Basis
@@ -96,7 +96,7 @@ class Reduction:
 
     def write(self, reduced: Reduced) -> None:
         rig, clip = self.take.rig, self.take.clip
-        originals.start_edit(rig.obj)
+        writing.start_edit(rig)
         store, is_whole = actions.curve_store(rig.obj), len(self.frames) == len(clip)
         keyed, values, slopes = np.zeros(self.values.shape, bool), self.values.copy(), np.zeros(self.values.shape)
         # One key holds a still curve, but some curve must reach to the last frame.

@@ -8,16 +8,16 @@ import numpy as np
 
 from ...core.adapt.bodies import body_of
 from ...core.adapt.recognition import BoneMap
-from ...core.adapt.upright import find_up, turned_upright
+from ...core.adapt.upright import SCENE_UP, Up, turned_upright
 from ...core.body import Body
 from ...core.clip import Clip
 from ...core.errors import MotionError, UnknownBodyError
 from ...core.feet.detection import detect_contacts
 from ...core.feet.tracks import located
 from ...core.timing.rate import likely_rate
-from ...core.vectors import UP
+from ...core.timing.resampling import at_rate
 from ...core.work import Work
-from . import bone_maps, fits, notes, records, writing
+from . import bone_maps, decisions, notes, records, writing
 from .adapters import rig_for
 from .curves import actions, keys
 from .curves.channels import Basis
@@ -43,12 +43,16 @@ def take_span(obj: Any) -> range:
 
 @dataclass
 class Take:
-    """`clip` is the reading turned upright, at the capture's rate, with its stored contacts and its markers."""
+    """`clip` is the reading turned upright, with its stored contacts and its markers.
+
+    It is at the rate that the take was likely captured at, which serves to find contacts. `stated_rate` is the one
+    that the file gives, and the only one to retime by.
+    """
 
     rig: PlainRig
     reading: Reading
     clip: Clip
-    up: np.ndarray
+    upright: Up
     body: Body | None = None
     bone_map: BoneMap | None = None
 
@@ -59,8 +63,25 @@ class Take:
             rig,
             reading,
             replace(clip, contacts=records.stored_contacts(rig.obj, clip), markers=records.markers(rig.obj, clip)),
-            UP,
+            SCENE_UP,
         )
+
+    @property
+    def up(self) -> np.ndarray:
+        return self.upright.axis
+
+    @property
+    def stated_rate(self) -> float:
+        return self.reading.clip.fps
+
+    def at_rate(self, fps: float) -> "Take":
+        """Converts it from its stated rate to another, to be read and not written."""
+        clip = at_rate(self.as_stated(self.clip), fps)
+        return replace(self, clip=clip, reading=replace(self.reading, clip=replace(self.reading.clip, fps=fps)))
+
+    def as_stated(self, clip: Clip) -> Clip:
+        """Puts a clip that is at this take's likely rate back at its stated one."""
+        return replace(clip, fps=self.stated_rate) if clip.fps == self.clip.fps != self.stated_rate else clip
 
     @property
     def known_body(self) -> Body:
@@ -83,21 +104,27 @@ class Take:
         self.write(before.basis, basis, self.located(clip), frames)
 
     def write(self, before: Basis, basis: Basis, clip: Clip, frames: np.ndarray | None) -> None:
+        clip = self.as_stated(clip)
         if frames is None:
             writing.write(self.rig, before, basis, clip)
         else:
             writing.write(self.rig, None, basis, clip, origins=self.clip.start + frames)
-        self._store_map()
+        self.store_findings(self.rig.obj)
 
     def remember(self, clip: Clip, is_edited: bool) -> None:
         """Store what is known of the take, and leave its keys alone. Edited contacts are never detected afresh."""
-        writing.remember(self.rig, self.located(clip))
+        writing.remember(self.rig, self.as_stated(self.located(clip)))
         self.rig.obj.animation_data.action.motionwright.contacts_edited = is_edited
-        self._store_map()
+        self.store_findings(self.rig.obj)
 
-    def _store_map(self) -> None:
-        if self.bone_map:
+    def store_findings(self, player: Any) -> None:
+        """Stores the rig's bone map and what was decided of it, and the likely rate on what `player` now plays."""
+        if self.bone_map and self.body:
             bone_maps.store_map(self.rig, self.bone_map)
+            decisions.show(self.rig, self.body, self.upright, (self.stated_rate, self.clip.fps))
+            player.animation_data.action.motionwright.likely_rate = (
+                0 if self.clip.fps == self.stated_rate else self.clip.fps
+            )
 
 
 def open_take(obj: Any, span: range | None = None, with_skin: bool = True) -> Work[Take]:
@@ -119,14 +146,16 @@ def with_body(take: Take, with_skin: bool = True) -> Take:
     skin = read_skin(rig) if with_skin else None
     found = bone_maps.find_map(rig, clip, skin)
     anatomy = bone_maps.anatomy_from(rig, found)
-    up = find_up(clip, anatomy)
-    clip = turned_upright(clip, up)
+    up = decisions.up_of(rig, clip, anatomy)
+    clip = turned_upright(clip, up.axis)
     try:
-        body = body_of(clip, skin, anatomy, fits.corrections(rig.obj))
+        body = body_of(clip, skin, anatomy, decisions.corrections_of(rig, skin, with_take=True))
     except UnknownBodyError as error:
         raise bone_maps.unknown_body(rig, error) from None
     action: Any = actions.action_of(rig.obj)
-    if not (action and action.motionwright.rate):
+    if action and action.motionwright.likely_rate and not action.motionwright.rate:
+        clip = replace(clip, fps=action.motionwright.likely_rate)
+    elif decisions.may_be_mistimed(rig.obj, len(clip)):
         clip = replace(clip, fps=likely_rate(clip, body))
     contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)
     if not contacts and records.has_stale_contacts(rig.obj):

@@ -37,6 +37,15 @@ def write(
     remember(rig, clip)
 
 
+def start_edit(rig: PlainRig) -> None:
+    """Sees to it that the rig plays a working copy, whose keys are on the frames that they were read on."""
+    curves = actions.curves_of(rig.obj)
+    originals.start_edit(rig.obj)
+    if (copies := actions.curves_of(rig.obj)) != curves:
+        keys.were_copied(curves, copies)
+    cycles.end_on_frame(rig)
+
+
 def _write(
     rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool, origins: np.ndarray | None
 ) -> None:
@@ -49,9 +58,7 @@ def _write(
     keyed = list(channels.keyed(rig.nodes, curves, clip.start, basis, changed))
     if keyed or before is None:
         companions = other_channels.companions(obj)
-        originals.start_edit(obj)
-        if (copies := actions.curves_of(obj)) != curves:
-            keys.were_copied(curves, copies)
+        start_edit(rig)
         originals.remember_unkeyed(obj, (item.node.path(item.prop) for item in keyed))
         channels.write(
             obj, frames, [item._replace(changed=None) for item in keyed] if before is None else keyed, origins

@@ -15,13 +15,13 @@ import bpy
 
 from ...core.errors import MotionError
 from ...core.feet.checking import find_pops
+from ...core.wording import counted
 from ...core.work import finish
 from ..bridge import characters, notes
 from ..bridge.exchange import files
 from ..bridge.exchange.file_takes import FileTakes
 from ..bridge.exchange.presets import Preset
 from ..bridge.originals import why_not_editable
-from ..wording import counted
 from . import jobs
 from .results import Output, Report, digest, replacing
 
@@ -158,7 +158,7 @@ class Conversion:
         takes.play(name)
         take = finish(jobs.open_source(rig, target.character is not None))
         result = finish(target.retarget(take, self.options.fps))
-        result.maps.clear()
+        result.source = None  # a rig that is soon gone
         clip = result.clip
         with characters.shelved(target.obj), replacing(output.path) as written:
             result.write(output.path.stem)

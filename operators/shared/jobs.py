@@ -1,10 +1,11 @@
 """One retarget, from an open take to keys on a character: what Retarget, Batch and the shell command share."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ...core.adapt.audit import audit
 from ...core.adapt.point_pairs import follow_points
 from ...core.adapt.retargeting import Retargeted, Retargeting, retarget
 from ...core.adapt.settings import Settings
@@ -12,22 +13,20 @@ from ...core.adapt.together import retarget_together
 from ...core.body import Body
 from ...core.clip import Clip
 from ...core.feet.tracks import located
-from ...core.timing.resampling import at_rate
+from ...core.wording import millimetres
 from ...core.work import Work, stage
-from ..bridge import bone_maps, characters, fits, other_takes, takes
+from ..bridge import bone_maps, characters, decisions, fits, other_takes, takes
 from ..bridge.adapters import rig_for
 from ..bridge.characters import Character
 from ..bridge.curves.channels import Basis
 from ..bridge.rigs.rigs import PlainRig, Reading
 from ..bridge.takes import Take
-from ..wording import millimetres
 from . import reports
 
 
 def open_source(obj: Any, needs_body: bool = True) -> Work[Take]:
-    return (takes.with_body if needs_body else takes.with_any_body)(
-        (yield from takes.open_motion(obj, other_takes.marked_span(obj))), with_skin=False
-    )
+    take = yield from takes.open_motion(obj, other_takes.marked_span(obj))
+    return takes.with_body(take) if needs_body else takes.with_any_body(take)
 
 
 def uses_pairs(obj: Any) -> bool:
@@ -44,13 +43,15 @@ class Result:
     clip: Clip
     switches: dict[str, float]
     report: reports.Report
-    maps: list[Take | Character] = field(default_factory=list)
+    source: Take | None = None
+    character: Character | None = None
 
     def write(self, name: str) -> None:
         characters.write_take(self.rig, self.rest, self.basis, self.clip, name, self.switches)
-        for owner in self.maps:
-            if owner.bone_map:
-                bone_maps.store_map(owner.rig, owner.bone_map)
+        if self.source and self.character:
+            self.source.store_findings(self.rig.obj)
+            bone_maps.store_map(self.rig, self.character.bone_map)
+            decisions.show(self.rig, self.character.body)
 
 
 class Target:
@@ -66,7 +67,8 @@ class Target:
 
     def retarget(self, take: Take, rate: float | None = None) -> Work[Result]:
         """At the take's own frame rate, unless another is given."""
-        take = replace(take, clip=at_rate(take.clip, rate)) if rate else take
+        if rate and abs(rate / take.stated_rate - 1) > 1e-6:
+            take = take.at_rate(rate)
         rest = yield from stage(characters.at_rest(self.rig, take.clip), 0, 0.05)
         if self.character:
             done = yield from stage(retarget(*self._actor(take, rest)), 0.05, 0.8)
@@ -76,7 +78,7 @@ class Target:
         report = reports.Report(
             f"{len(pairs)} points followed within {millimetres(miss)} on average", {"miss_mm": 1000 * miss}
         )
-        return (yield from stage(self._keyed(rest, clip, report), 0.8, 1))
+        return (yield from stage(self._keyed(rest, take.as_stated(clip), report), 0.8, 1))
 
     def retarget_with(self, take: Take, partner: "Target", their_take: Take) -> Work[list[Result]]:
         cast = ((self, take), (partner, their_take))
@@ -96,11 +98,16 @@ class Target:
     def _finish(self, take: Take, rest: Reading, done: Retargeted) -> Work[Result]:
         assert self.character
         body = self.character.body
-        result = yield from self._keyed(
-            rest, located(done.clip, body), reports.planted(done.clip, body, ground=done.ground)
+        report = reports.planted(done.clip, body) if self.options.planting else reports.Report("not planted", {})
+        result = yield from self._keyed(rest, take.as_stated(located(done.clip, body)), reports.Report("", {}))
+        shown = self.rig.outcome(result.basis, done.clip)
+        checked = reports.retargeted(take, self.character, audit(take.clip, take.known_body, shown, body))
+        result.report = reports.Report(
+            f"{report.summary}, {checked.summary}",
+            report.figures | checked.figures,
+            [*checked.warnings, *result.report.warnings],
         )
-        result.maps += [take, self.character]
-        return result
+        return replace(result, source=take, character=self.character)
 
     def _keyed(self, rest: Reading, clip: Clip, report: reports.Report) -> Work[Result]:
         switches = self.rig.switches(self.options.limbs)

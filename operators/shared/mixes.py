@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.blend.blending import Blend
-from ...core.blend.closed import planted_whole
+from ...core.blend.closed import one_cycle, planted_whole, repeats_of
 from ...core.blend.layers import Layer
 from ...core.blend.loops import NoCycleError, close_loop, find_cycle
 from ...core.blend.registration import Registration, register, side_by_side
@@ -74,9 +74,13 @@ class Mix:
     registration: Registration
     bones: np.ndarray | None
     is_repeated: bool
+    period: int = 0
 
     @classmethod
-    def open(cls, take: Take, others: Sequence[tuple[Any, Matches]], options: Any) -> Work["Mix"]:
+    def open(
+        cls, take: Take, others: Sequence[tuple[Any, Matches]], options: Any, is_steady: bool = False
+    ) -> Work["Mix"]:
+        """With weights that are steady, a loop is matched in the middle of its repeats, whose `period` is then set."""
         mixer = Mixer(take, options.metric)
         sources, pairs = [mixer.own()], {}
         bones = edits.selected_bones(take.rig) if options.only_selected else None
@@ -92,7 +96,24 @@ class Mix:
             options.timing == "AUTO" and is_layer and not (has_steps or any(pairs.values()))
         ):
             return cls(mixer, side_by_side(sources, max(options.start - take.clip.start, 0)), bones, options.repeat)
+        if is_steady and take.clip.cycle and not any(pairs.values()):
+            period = len(take.clip) - 1
+            registration = yield from stage(register(repeats_of(sources)), 0.7, 0.9)
+            if np.ptp(registration.times[0]) >= period:
+                return cls(mixer, registration, bones, options.repeat, period)
         return cls(mixer, (yield from stage(register(sources, pairs), 0.7, 1)), bones, options.repeat)
+
+    def result(self, weights: np.ndarray) -> Work[tuple[Clip, np.ndarray, reports.Report]]:
+        """Plants the blend. Returns it with the time in the rig's own take of each frame, and a report."""
+        blend, take = self.blend(weights), self.mixer.take
+        clip, times = blend.clip(), blend.times[0]
+        if self.period:
+            clip, times = one_cycle(Source(clip, self.mixer.body), times, self.period)
+            clip = replace(clip, start=take.clip.start)
+        elif self.is_layer:
+            clip = clip.closed_like(self.registration.sources[0].clip)
+        clip, report = yield from self.mixer.planted(clip)
+        return clip, times, report
 
     @property
     def is_layer(self) -> bool:

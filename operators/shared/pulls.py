@@ -12,6 +12,7 @@ from ...core.family.family import Member
 from ...core.family.posing import PoseBook, Poser
 from ...core.family.reaching import limb_named, place_of
 from ...core.vectors import dot, length
+from ...core.wording import millimetres
 from ...core.work import Work, finish, stage
 from ..bridge import previews
 from ..bridge.library import pose_books
@@ -19,7 +20,6 @@ from ..bridge.library.families import Host, Opened, open_family
 from ..bridge.live.pointing import Mouse
 from ..bridge.stored.search import LIMBS, VALUES
 from ..pulling import HANDLES
-from ..wording import millimetres
 
 
 def _preview(host: Host, pose: Callable[[], Clip]) -> previews.Preview:

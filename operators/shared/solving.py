@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...core.wording import counted, millimetres
 from ...core.work import Work
 from ..bridge import entries as listed
 from ..bridge.entries import Entry
 from ..bridge.live.remaking import remake, trouble
 from ..bridge.live.warps import WarpedTake
-from ..wording import counted, millimetres
 
 MOST_WARNINGS = 5
 

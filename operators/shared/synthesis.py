@@ -10,11 +10,11 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.graph.course import Course
 from ...core.graph.travelling import Journey
+from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
 from ..bridge import new_takes
 from ..bridge.library import graphs, results
 from ..bridge.takes import Take
-from ..wording import counted, millimetres
 from . import reports
 
 TIGHT = np.radians(55)  # a second; a bend beyond it shows

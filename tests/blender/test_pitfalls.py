@@ -167,7 +167,7 @@ def test_fast_take_in_a_slow_scene():
     rig = stage.bvh("cmu/07_01.bvh", update_scene_fps=False)
     seconds = (len(stage.frames(rig)) - 1) / 120
     ops.fix_footskate()
-    assert stage.action(rig).motionwright.rate == 120 and len(stage.planted(rig)) >= 4
+    assert stage.action(rig).motionwright.likely_rate == 120 and len(stage.planted(rig)) >= 4
     ops.match_frame_rate()
     assert len(stage.frames(rig)) == int(seconds * 24) + 1
     assert stage.slide(rig, CMU_FEET) * 0.056 < 0.001

@@ -62,7 +62,7 @@ def real(name, most=1500):
     """Upright, with its body."""
     clip = parse(data.path(name).read_text())
     clip = clip.cut(0, min(most, len(clip)))
-    clip = turned_upright(clip, find_up(clip, find_anatomy(clip.skeleton, clip)))
+    clip = turned_upright(clip, find_up(clip, find_anatomy(clip.skeleton, clip)).axis)
     return clip, body_of(clip)
 
 

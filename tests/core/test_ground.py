@@ -6,10 +6,11 @@ import takes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core import rotations as rot
 from core.feet.detection import with_contacts
 from core.feet.ground import survey
 from core.spans import ease
-from core.vectors import UP
+from core.vectors import UP, X
 
 
 def rise(clip, body):
@@ -46,3 +47,29 @@ def test_a_kerb_stays(height, way):
     assert rise(clip.moved(body.carrier, way * height * body.size * share[:, None] * UP), body) == pytest.approx(
         height, abs=0.01
     )
+
+
+@pytest.mark.parametrize("name", ["skeletons/neuron/freya_edit.bvh", "skeletons/kinect_brekel/Jackson.bvh"])
+def test_the_noise_of_a_suit_or_a_depth_camera_is_no_step(name):
+    assert rise(*takes.real(name)) < 1e-6
+
+
+@settings(max_examples=10, deadline=None)
+@given(
+    st.sampled_from(
+        ["cmu/09_12.bvh", "cmu/135_04.bvh", "skeletons/xsens/walk.bvh", "skeletons/lafan1/dance1_subject2.bvh"]
+    ),
+    st.floats(0.1, 0.25),
+    st.floats(8, 20),
+    st.floats(0, 6),
+)
+def test_a_wandering_height_is_levelled(name, height, seconds, phase):
+    clip, body = takes.real(name, 1200)
+    wander = height * body.size * np.sin(phase + 2 * np.pi * np.arange(len(clip)) / clip.fps / seconds)
+    assert rise(clip.moved(body.carrier, np.outer(wander, UP)), body) < 1e-6
+
+
+def test_a_ramp_stays():
+    clip, body = takes.walking(6)
+    ramp = clip.moved(body.carrier, np.zeros(3), rot.about(X, np.radians(-6)))
+    assert rise(ramp, body) > 0.4

@@ -49,6 +49,9 @@ def script():
     yield from show_only("Options", "Batch", "Point Pairs")
     yield from shoot("options", region("UI"))
     rig.motionwright.pairs.clear()
+    settings.map_side = "SOURCE"
+    yield from show_only("Up and Floor")
+    yield from shoot("up-and-floor", region("UI"))
     yield from show_only("Retarget", "Take", "Contacts")
     yield from shoot("contacts", region("UI"))
 

@@ -108,6 +108,10 @@ class ControlRig(PlainRig):
         shown = self._from_matrices(reading.placement, bones, clip.fps, clip.start)
         return replace(reading, clip=replace(shown, channels=clip.channels), bones=bones)
 
+    def outcome(self, basis: Basis, clip: Clip) -> Clip:
+        """Blender has played these values already, and `shortfall` says where they did not show the clip."""
+        return clip
+
     def _trial(self, frames: np.ndarray, basis: Basis, channels: Mapping[Any, Channel], bones: np.ndarray) -> Trial:
         if (keyed := frozenset(path for _, path, _ in channels)) not in self._builds:
             self._builds[keyed] = trials.build_of(self.obj, keyed)

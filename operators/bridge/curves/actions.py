@@ -152,9 +152,16 @@ def plays(curve: FCurve) -> bool:
     return not (is_muted(curve) or curve.is_empty)
 
 
-def key_range(curves: list[FCurve]) -> range:
+def key_ends(curves: list[FCurve]) -> tuple[float, float]:
+    """Returns the times of the first and the last key of curves that play. With none, they span no frame."""
     ranges = [curve.range() for curve in curves if plays(curve)]
-    return range(round(min(r[0] for r in ranges)), round(max(r[1] for r in ranges)) + 1) if ranges else range(0)
+    return (min(ends[0] for ends in ranges), max(ends[1] for ends in ranges)) if ranges else (0, -1)
+
+
+def key_range(curves: list[FCurve]) -> range:
+    """Returns the whole frames that are nearest to the keys."""
+    first, last = key_ends(curves)
+    return range(round(first), round(last) + 1)
 
 
 def count_keys(obj: Any) -> int:

@@ -17,6 +17,7 @@ from ....core.vectors import UP
 from ....core.work import Work, finish
 from .. import takes
 from ..curves import actions, keys
+from ..decisions import axis_name
 from ..rigs.evaluation import has_bone_constraints
 from ..scenes import Snapshot, scene_rate, select_only, set_scene_rate
 from .bvh_import import import_bvh
@@ -150,7 +151,12 @@ def stand_up(imported: Imported) -> list[str]:
             obj.parent = carrier
         imported.objects.append(carrier)
     bpy.context.view_layer.update()
-    return [unit] * (scale != 1) + ["stood upright"] * bool(take.up[2] < 1)
+    done = [] if scale == 1 else [unit]
+    if take.up[2] < 1:
+        done.append(f"stood upright from {axis_name(take.up)} by {take.upright.reason}")
+    elif take.upright.doubted is not None:
+        done.append(f"left lying along {axis_name(take.upright.doubted)}")
+    return done
 
 
 @contextmanager

@@ -98,7 +98,9 @@ def _fitting(entries: list[Entry], host: Take | None) -> tuple[list[Entry], list
 
 
 def performer_of(host: Take) -> Performer:
-    return Performer(host.known_body, other_takes.rest_of(host), repr(fits.corrections(host.rig.obj)))
+    return Performer(
+        host.known_body, other_takes.rest_of(host), repr((fits.corrections(host.rig.obj), host.known_body.floor))
+    )
 
 
 def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None) -> Work[Entry]:

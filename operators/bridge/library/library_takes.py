@@ -14,7 +14,7 @@ from ....core.feet.detection import with_contacts
 from ....core.library.packing import packed, unpacked
 from ....core.library.profiles import Motion
 from ....core.work import Work, finish
-from .. import other_takes, records
+from .. import notes, other_takes, records
 from ..curves import actions, revisions
 from ..exchange import files
 from ..scenes import scene_rate
@@ -30,6 +30,7 @@ class ActionTake:
         facts = [
             revisions.cached_revision(action, actions.slot_for(rig, action)),
             record.rate or round(scene_rate(), 3),
+            *([] if record.ground == rig.motionwright.up == "AUTO" else [record.ground, rig.motionwright.up]),
             tuple(action.frame_range) if action.use_frame_range else (),
             [(c.part, c.kind, c.frame_start, c.frame_end) for c in record.contacts] if record.contacts_edited else (),
             [(row.name, row.bone) for row in rig.motionwright.bone_map if row.is_chosen],
@@ -40,7 +41,9 @@ class ActionTake:
 
     def read(self) -> Work[Motion]:
         take = yield from other_takes.open_action(self.action, self.rig)
-        return Motion(take.clip, take.known_body)
+        if take.clip.fps != take.stated_rate:
+            notes.add(f'"{self.action.name}" seems to be {take.clip.fps:.4g} fps. If so, press Match Frame Rate on it')
+        return Motion(take.as_stated(take.clip), take.known_body)
 
 
 class FileTake:

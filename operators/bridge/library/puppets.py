@@ -16,7 +16,7 @@ class Puppet:
         self.host, self._pose = host, host.clip.cut(0, 1)
         rest = finish(characters.at_rest(host.rig, self._pose))
         self._before = channels.read(host.rig.nodes, (), np.zeros(1))
-        self._preview = Preview("steer", Take(host.rig, rest, rest.clip, host.up), lambda _frame: self._pose)
+        self._preview = Preview("steer", Take(host.rig, rest, rest.clip, host.upright), lambda _frame: self._pose)
         # Bones that the rig's own take has moved must go back to rest too.
         self._preview.posed = frozenset(host.rig.keyable)
         self._preview.show(0, as_keyed=True)

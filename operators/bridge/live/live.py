@@ -9,7 +9,7 @@ import numpy as np
 from ....core.clip import Clip
 from ....core.contacts import Contact
 from ....core.work import finish
-from .. import edits, migrations, originals, records, renames, writing
+from .. import edits, migrations, records, renames, writing
 from ..adapters import keyed_rig
 from ..curves import actions, channels, keys, other_channels, revisions
 from ..curves.channels import Basis, Keyed
@@ -72,7 +72,7 @@ class LiveTake:
 
     def write(self, basis: Basis, clip: Clip) -> Any:
         """Keys the result of the live edits, and returns the record that they are to be stored in."""
-        originals.start_edit(self.obj)
+        writing.start_edit(self.base.rig)
         record = self.obj.animation_data.action.motionwright
         if not self.was_live:
             records.drop_live_edits(self.obj)

@@ -14,7 +14,7 @@ from ....core.spacetime.problem import Miss, edit
 from ....core.spans import closed, runs
 from ....core.vectors import length
 from ....core.work import Work, finish, stage
-from .. import cache, cycles
+from .. import cache
 from .. import entries as listed
 from ..curves.channels import Basis
 from ..entries import Entry
@@ -54,10 +54,7 @@ class Remade:
         return float(length(pose.positions[0, 0] - place))
 
     def write(self, live: WarpedTake) -> None:
-        basis, base = self.basis, live.base
-        if cycles.is_cyclic(live.obj):
-            basis = cycles.closed_like(base.reading.basis, basis, base.rig.key_sizes) or basis
-        record = live.write(basis, self.clip)
+        record = live.write(self.basis, self.clip)
         live.store_keys(self.new_key, self.without)
         listed.store(live.obj, self.entries)
         _store_moved_contacts(record.constraints.moved_contacts, self.before, self.clip)

@@ -8,7 +8,7 @@ from ....core.clip import Clip
 from ....core.edit.warping import Warp, WarpKey, displaced, displacement
 from ....core.errors import MotionError
 from ....core.work import Work
-from .. import cycles, edits
+from .. import edits
 from ..curves import actions, channels
 from ..curves.channels import Basis
 from .live import LiveTake
@@ -31,8 +31,8 @@ class WarpedTake(LiveTake):
         return found
 
     def warp(self, warp_keys: list[WarpKey]) -> tuple[Warp, float]:
-        """With its influence. On a take that repeats for ever, so do the keys."""
-        if cycles.is_cyclic(self.obj):
+        """With its influence. On a loop, the keys repeat with it."""
+        if self.base.clip.cycle:
             period = len(self.base.clip) - 1
             warp_keys = [WarpKey(key.frame + turn * period, key.change) for turn in (-1, 1, 0) for key in warp_keys]
         if (settings := self.settings) is None:

@@ -118,7 +118,7 @@ def _matrices(
     objects = np.empty((2, len(frames), 4, 4))
     with _alone(obj) as scene:
         for row, frame in enumerate(frames.tolist()):
-            scene.frame_set(int(frame))
+            scene.frame_set(int(frame // 1), subframe=frame % 1)
             posed = obj.evaluated_get(scene.view_layers[0].depsgraph)
             objects[:, row] = posed.matrix_basis, posed.matrix_world
             for table, name in zip(bones, names if posed.pose else (), strict=False):

@@ -9,7 +9,8 @@ import numpy as np
 from bpy.types import FCurve
 
 from ....core import rotations as rot
-from ....core.clip import Channel, Clip
+from ....core.clip import CYCLE_SAMPLES, Channel, Clip
+from ....core.cycles import Cycle
 from ....core.errors import MotionError
 from ....core.kinematics import Pose, Tree
 from ....core.limits import most_frames
@@ -18,6 +19,7 @@ from ....core.vectors import Y, length
 from ....core.work import Work
 from ..curves import actions, channels, other_channels
 from ..curves.channels import Basis, Node
+from ..curves.keys import SAME_FRAME
 from .evaluation import evaluate, is_mixed, needs_evaluation
 from .hierarchy import Hierarchy
 from .matrices import compose, decompose, inverse
@@ -117,13 +119,38 @@ class PlainRig:
         if not needs_evaluation(self.obj):
             return (yield from self.read_keys(span, fps))
         self.check_size(span)
-        frames = np.array(span, float)
+        frames = self.times(span)
         basis, bones, placement = yield from evaluate(self.obj, self.hierarchy, frames)
         channels.refuse_gaps(self.nodes, frames, *basis, bones)
         clip = replace(
             self._from_matrices(placement, bones, fps, span.start), channels=other_channels.read(self.obj, frames)
         )
         return Reading(clip, basis, placement, bones)
+
+    def times(self, span: range) -> np.ndarray:
+        """The times at which these frames are read.
+
+        A loop from a file at another rate may end between two frames, and would not close on whole ones. Its times
+        are stretched to fit them, by under half a frame at each end.
+        """
+        frames, curves = np.array(span, float), actions.curves_of(self.obj)
+        if actions.key_range(curves) != span or is_mixed(self.obj):
+            return frames
+        ends = actions.key_ends(curves)
+        if np.abs(frames[[0, -1]] - ends).max() < SAME_FRAME or not self.cycle_of(self.sampled(curves)):
+            return frames
+        return np.linspace(*ends, len(span))
+
+    def sampled(self, curves: list[FCurve]) -> Basis:
+        """A few moments of some curves, from their first key to their last."""
+        return channels.read(self.nodes, curves, np.linspace(*actions.key_ends(curves), CYCLE_SAMPLES))
+
+    def cycle_of(self, basis: Basis) -> Cycle | None:
+        """How these channel values go on, if they are a loop."""
+        frames = np.linspace(0, len(basis.scales) - 1, CYCLE_SAMPLES).round().astype(int)
+        sample = Basis(*(part[frames] for part in basis))
+        is_finite = all(np.isfinite(part).all() for part in sample)
+        return self.reading_of(sample, 1, 0).clip.cycle if is_finite else None
 
     def check_size(self, span: range) -> None:
         if len(span) > (most := most_frames(len(self.hierarchy))):
@@ -135,7 +162,7 @@ class PlainRig:
     def read_keys(self, span: range, fps: float, allow_gaps: bool = False) -> Work[Reading]:
         """What the action and the NLA do to the rig, before any constraint does."""
         self.check_size(span)
-        frames = np.array(span, float)
+        frames = self.times(span)
         if is_mixed(self.obj):
             basis = (yield from evaluate(self.obj, self.hierarchy, frames)).basis
         else:
@@ -238,6 +265,14 @@ class PlainRig:
             basis = self.hierarchy.reach(wanted, before.basis, self.shown(before))
         self.place_object(before, clip, basis)
         return basis
+
+    def outcome(self, basis: Basis, clip: Clip) -> Clip:
+        """What the channel values that `basis_for` gave for a clip will show."""
+        return self.reading_of(basis, clip.fps, clip.start).clip
+
+    def present_pose(self) -> Pose:
+        """Where the bones are now, by their own channels."""
+        return self.reading_of(channels.read(self.nodes, (), np.zeros(1)), 1, 0).clip.pose.at(0)
 
     def shown(self, reading: Reading) -> np.ndarray:
         """(frames, nodes, 4, 4) in the object's space."""

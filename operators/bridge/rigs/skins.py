@@ -17,8 +17,22 @@ MOST_POINTS, MOST_SOLE_POINTS = 12_000, 12_000
 
 
 def skinned_meshes(obj: Any) -> list[Any]:
-    meshes = [other for other in bpy.context.scene.objects if other.type == "MESH" and other.find_armature() == obj]
-    return [mesh for mesh in meshes if not mesh.hide_render] or meshes
+    """The meshes that a rig is seen to wear. Hidden ones count only if all are hidden."""
+    wearer = _wearer(obj)
+    return _seen([mesh for mesh in bpy.context.scene.objects if mesh.type == "MESH" and mesh.find_armature() == wearer])
+
+
+def _seen(meshes: list[Any]) -> list[Any]:
+    visible = [mesh for mesh in meshes if mesh.visible_get()] or meshes
+    return [mesh for mesh in visible if not mesh.hide_render] or visible
+
+
+def _wearer(obj: Any) -> Any:
+    """A copy that only plays an action is in no scene, and has the skin of the rig that it was made from."""
+    if obj.users_collection:
+        return obj
+    rigs = [other for other in bpy.context.scene.objects if other.data == obj.data]
+    return max(rigs, key=lambda rig: len(rig.children), default=obj)
 
 
 def read_skin(rig: PlainRig) -> Skin | None:
@@ -27,8 +41,8 @@ def read_skin(rig: PlainRig) -> Skin | None:
         return None
     parts = [_skinned(rig, mesh) for mesh in skinned_meshes(rig.obj)]
     if not parts:
-        carried = [child for child in rig.obj.children if child.type == "MESH" and child.parent_type == "BONE"]
-        parts = [_rigid(rig, mesh) for mesh in carried if rig.joint_of(mesh.parent_bone) is not None]
+        carried = [child for child in _wearer(rig.obj).children if child.type == "MESH" and child.parent_type == "BONE"]
+        parts = [_rigid(rig, mesh) for mesh in _seen(carried) if rig.joint_of(mesh.parent_bone) is not None]
     if not parts:
         return None
     points, bones, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
@@ -62,9 +76,15 @@ def _points(rig: PlainRig, obj: Any, mesh: Any) -> np.ndarray:
     """In the space of the rig's object."""
     points = np.empty(3 * len(mesh.vertices), np.float32)
     mesh.vertices.foreach_get("co", points)
-    return transform(
-        inverse(np.array(rig.obj.matrix_world)) @ np.array(obj.matrix_world), points.reshape(-1, 3).astype(float)
-    )
+    return transform(inverse(_placement(_wearer(rig.obj))) @ _placement(obj), points.reshape(-1, 3).astype(float))
+
+
+def _placement(obj: Any) -> np.ndarray:
+    """An object's world matrix, which Blender does not keep up to date while it is disabled in the viewport."""
+    if obj.visible_get() or len(obj.constraints) or (obj.parent and obj.parent_type == "BONE"):
+        return np.array(obj.matrix_world)
+    own = np.array(obj.matrix_basis)
+    return _placement(obj.parent) @ np.array(obj.matrix_parent_inverse) @ own if obj.parent else own
 
 
 def _skinned(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -98,7 +118,7 @@ def _thinned(heights: np.ndarray) -> np.ndarray:
 
 
 def _rigid(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    bone = rig.obj.pose.bones[obj.parent_bone]
+    bone = obj.parent.pose.bones[obj.parent_bone]
     to_rest = np.array(bone.bone.matrix_local) @ inverse(np.array(bone.matrix))
     points = transform(to_rest, _points(rig, obj, obj.data))
     weights = np.zeros((len(points), INFLUENCES))

@@ -34,6 +34,14 @@ class RetargetOptions:
         description="Which controls move the limbs, on a rig that has both. Both are keyed",
         items=[("IK", "IK", "Hand and foot controls", 0), ("FK", "FK", "A control for each joint", 1)],
     )
+    planting: FloatProperty(
+        name="Planting",
+        description="How firmly contacts are held. 0, with collisions and touches off, is a plain copy",
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
     avoid_collisions: BoolProperty(
         name="Avoid Collisions", description="Keep limbs out of the body and each other", default=True
     )

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
+    EnumProperty,
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
@@ -18,6 +19,7 @@ from .hooks import notifies
 from .take import SavedValue
 
 OBJECT = "(Object)"  # stands for the object itself wherever a bone is named
+UP_AXES = ("Z", "Y", "X", "-Z", "-Y", "-X")
 
 
 def _bone_chosen(row: Any, _context: Any) -> None:
@@ -125,10 +127,30 @@ class Fit(PropertyGroup):
     sole_down: _sole("Sole Down", "Make the soles thicker, as for shoes that are not skinned to the rig")
 
 
+class Decision(PropertyGroup):
+    """`name` is what was decided of the rig and the take that was last read on it, such as "Up"."""
+
+    text: StringProperty()
+    is_doubtful: BoolProperty(description="The file does not tell, and nothing was changed")
+
+
 class RigRecord(PropertyGroup):
     version: IntProperty(description="Format of this record; 0 while there is none")
     bone_map: CollectionProperty(type=MapRow)
     active_row: IntProperty(name="Part", description="A part of the body")
+    up: EnumProperty(
+        name="Up",
+        description="The direction in the scene that is up in this rig's takes",
+        items=[
+            ("AUTO", "Auto", "Z, unless the rest pose or the steps of a take tell another", 0),
+            *((axis, axis, f"The scene's {axis} axis", number) for number, axis in enumerate(UP_AXES, start=1)),
+        ],
+    )
+    use_floor: BoolProperty(name="Set Floor", description="Give the floor's height, rather than take the rest pose's")
+    floor: FloatProperty(name="Floor", description="The height in the scene that the rig stands on", unit="LENGTH")
+    found_up: FloatVectorProperty(description="In the object's space, if a take has shown that it is not the scene's Z")
+    stands_on_origin: BoolProperty(description="It was seen standing on its origin, though it rests below that")
+    decisions: CollectionProperty(type=Decision)
     fit: PointerProperty(type=Fit)
     pose_corrections: CollectionProperty(type=PoseCorrection)
     pairs: CollectionProperty(type=PairItem)
@@ -142,4 +164,4 @@ class RigRecord(PropertyGroup):
     saved_pose: CollectionProperty(type=SavedValue)
 
 
-CLASSES = (MapRow, PairItem, PoseCorrection, Fit, RigRecord)
+CLASSES = (MapRow, PairItem, PoseCorrection, Fit, Decision, RigRecord)

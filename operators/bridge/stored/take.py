@@ -130,11 +130,22 @@ class TakeRecord(PropertyGroup):
     moves_object: BoolProperty(description="The take moves the object itself")
     rate: FloatProperty(
         name="Capture Rate",
-        description="Frames of this take in one second of real time. 0 takes the scene's rate, unless the steps "
-        "are plainly too slow or fast for it",
+        description="Frames of this take in one second of real time. 0 takes the scene's rate",
         min=0,
         max=2000,
         precision=2,
+    )
+    likely_rate: FloatProperty(
+        description="The rate that its steps suggest, if none is given and the scene's is far off"
+    )
+    ground: EnumProperty(
+        name="Ground",
+        description="How the take's heights are read",
+        items=[
+            ("AUTO", "Auto", "Believe the rig's floor, unless a bare skeleton plainly stands on another", 0),
+            ("ON_FLOOR", "On the Floor", "Put the lowest level that the take stands on, or comes to, on the floor", 1),
+            ("AS_AUTHORED", "As Authored", "Keep every height above the rig's floor, and level nothing", 2),
+        ],
     )
     revision: StringProperty(description="Of the curves as the add-on last saw them")
     fingerprint: StringProperty(description="What versions up to 0.3.0 stored in place of the revision")

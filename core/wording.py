@@ -18,3 +18,8 @@ def part_name(part: str) -> str:
 
 def replanted(count: int) -> str:
     return f"; {counted(count, 'contact')} planted again" if count else ""
+
+
+def listed(names: list[str], most: int = 4) -> str:
+    """Joins the first few names, and counts the rest."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

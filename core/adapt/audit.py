@@ -1,0 +1,240 @@
+"""Measures a retargeted take against its source, apart from the solver and the contact detector that made it.
+
+Lengths are at human size and angles in radians. A fault's frame is a number on the timeline.
+"""
+
+from dataclasses import dataclass
+from math import degrees, radians
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body import Body, Grounding, Limb
+from ..clip import Clip
+from ..cuts import find_jumps
+from ..feet.checking import WORST_SINKING, WORST_SLIDE, Fault
+from ..feet.tracks import hips_track, rolling
+from ..kinematics import Pose
+from ..smoothing import running_median, velocity
+from ..spans import runs, without_short
+from ..vectors import UP, angle_between, length, unit
+from ..wording import millimetres, part_name
+from .roles import label
+
+SAMPLE_RATE = 30  # frames a second that are looked at
+# Metres on a person.
+ON_FLOOR, FLYING = 0.03, 0.15  # the source's lowest point, under which it is on the floor and over which it is not
+HEIGHT_SHARE = 1.6  # by which proportions may change how high a body flies, or how deep it swims
+SHORTEST_STRIDE = 0.4
+STILL, SHORTEST_STANCE = 0.1, 0.15  # m/s on a person, and seconds
+SWINGS, STIFF = np.radians(10), 0.2  # a limb that swings this far, and the share of that which is as good as none
+# What is worth a warning. Lengths are in metres on a person.
+WORST_HOVER, WORST_SEAM = 0.04, 0.005
+WORST_MEAN_ANGLE, WORST_ANGLE = radians(20), radians(45)
+WORST_FOOT_ANGLE = radians(75)  # riggers' feet differ by up to 35 degrees, and big ones are kept flatter
+WORST_RATIO = 1.25  # of stride or duration, either way
+LOWEST_CLIMB = 0.08
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The worst of each kind.
+
+    `mean_angle` and `angle` are between the two bodies' limbs and trunks, and `foot_angle` between their feet.
+    `sinking`, `hovering` and `grounded` are how far the skin goes under the floor, stays above it while the source is
+    on it, and falls short of where the source flies. `slide` is that of a foot whose source stands still.
+    `climb` is the highest that the result stands, and `wander` how far the source's standing feet rise and sink.
+    `seam` is None unless the source is a loop. `stride` and `duration` are over the source's.
+    `stiff` names the limbs that move in the source and not in the result, and `unmatched` those that it lacks.
+    """
+
+    mean_angle: float
+    angle: Fault
+    foot_angle: Fault
+    sinking: Fault
+    hovering: Fault
+    grounded: Fault
+    slide: Fault
+    climb: Fault
+    wander: float
+    seam: Fault | None
+    stride: float
+    duration: float
+    stiff: tuple[str, ...]
+    unmatched: tuple[str, ...]
+
+    def warnings(self) -> list[str]:
+        """Names each way in which a result is unlike its source, with the frame."""
+        warnings = []
+        is_askew = self.angle.amount > WORST_ANGLE or self.mean_angle > WORST_MEAN_ANGLE
+        for fault, is_off in ((self.angle, is_askew), (self.foot_angle, self.foot_angle.amount > WORST_FOOT_ANGLE)):
+            if is_off:
+                warnings.append(
+                    f"The {label(fault.where)} is {degrees(fault.amount):.0f}° off the source's at frame {fault.frame}"
+                )
+        for worst, limit, wording in (
+            (self.sinking, WORST_SINKING, "The skin goes {} through the floor"),
+            (self.hovering, WORST_HOVER, "The body is {} above the floor that the source is on"),
+            (self.grounded, WORST_HOVER, "The body is {} too low for a source that is in the air"),
+            (self.slide, 2 * WORST_SLIDE, f"The {part_name(self.slide.where)} slides {{}} more than the source's"),
+            (self.seam, WORST_SEAM, "The loop is open by {}"),
+        ):
+            if worst is not None and worst.amount > limit:
+                warnings.append(f"{wording.format(millimetres(worst.amount))} at frame {worst.frame}")
+        if self.climb.amount > LOWEST_CLIMB and self.wander > self.climb.amount / 2:
+            warnings.append(
+                f"The feet stand {millimetres(self.climb.amount)} above the floor at frame {self.climb.frame}, "
+                "and the source's height wanders. Check that there is a step there"
+            )
+        for ratio, what in ((self.stride, "stride"), (self.duration, "take")):
+            if not 1 / WORST_RATIO < ratio < WORST_RATIO:
+                warnings.append(f"The {what} is {ratio:.2f} times as long as the source's")
+        warnings += [f"The {label(limb)} moves in the source, and got no motion" for limb in self.stiff]
+        return warnings + [f"Only one of the two rigs has a {label(limb)} in its Bone Map" for limb in self.unmatched]
+
+
+def audit(clip: Clip, source: Body, result: Clip, target: Body) -> Audit:
+    """Compares a source's clip with the result on the target, at the same shares of their lengths."""
+    frames = np.arange(0, len(result), max(round(result.fps / SAMPLE_RATE), 1))
+    same_moments = np.round(frames * (len(clip) - 1) / max(len(result) - 1, 1)).astype(int)
+    theirs, ours = _Sampled(clip, source, same_moments), _Sampled(result, target, frames)
+    # An opening T-pose is no motion, and nothing is done to it.
+    spans = find_jumps(theirs.pose.positions[:, source.anatomy.main_bones] / source.size)[0]
+    is_motion = np.full(len(frames), max(stop - start for start, stop in spans) < 3)
+    for start, stop in spans:
+        is_motion[start:stop] |= stop - start >= 3
+
+    def worst(amounts: dict[str, np.ndarray]) -> Fault:
+        peaks = {where: np.where(is_motion, amount, 0) for where, amount in amounts.items()}
+        faults = [
+            Fault(float(own.max()), result.start + int(frames[own.argmax()]), where) for where, own in peaks.items()
+        ]
+        return max([Fault(), *faults], key=lambda fault: fault.amount)
+
+    angles = _angles(theirs, ours)
+    feet = {part: angles.pop(part) for part in list(angles) if part.startswith("foot")}
+    before, after = theirs.lowest(), ours.lowest()
+    is_believed = source.grounding is not Grounding.ON_FLOOR
+    if not is_believed:
+        before = np.maximum(before - np.percentile(before[is_motion], 5), 0)
+    stands = theirs.standing().any(axis=1)
+    wander = np.cumsum(np.where(stands, theirs.climbing(), 0)) / theirs.fps
+    lost = before / HEIGHT_SHARE - after
+    return Audit(
+        float(np.mean([own[is_motion] for own in angles.values()])),
+        worst(angles),
+        worst(feet),
+        worst({"skin": HEIGHT_SHARE * np.minimum(before, 0) - after}),
+        worst({"skin": (after - HEIGHT_SHARE * before) * (np.abs(before) < ON_FLOOR)}),
+        worst({"skin": lost * ((before > FLYING) & is_believed)}),
+        worst(_slides(theirs, ours)),
+        worst({"skin": after * stands}),
+        float(np.ptp(wander)),
+        _seam(result, target) if clip.cycle else None,
+        ours.stride() / theirs.stride() if theirs.stride() > SHORTEST_STRIDE else 1.0,
+        max(len(result) - 1, 1) / result.fps / (max(len(clip) - 1, 1) / clip.fps),
+        tuple(
+            limb.name
+            for limb, other in _pairs(source, target)
+            if theirs.swing(limb) > max(SWINGS, ours.swing(other) / STIFF)
+        ),
+        tuple(sorted({limb.name for limb in source.anatomy.limbs} ^ {limb.name for limb in target.anatomy.limbs})),
+    )
+
+
+class _Sampled:
+    """Evenly spaced frames of a clip, on its body."""
+
+    def __init__(self, clip: Clip, body: Body, frames: np.ndarray) -> None:
+        self.clip, self.body, self.pose = clip.poses(frames), body, clip.poses(frames).pose
+        self.fps = clip.fps * max(len(frames) - 1, 1) / max(frames[-1], 1)
+        pivots = [np.stack(rolling(self.clip, body, foot)[:2], axis=1) for foot in body.feet]
+        self.soles = np.stack(pivots, axis=1) / body.size  # (frames, feet, heel and ball, 3)
+
+    def lowest(self) -> np.ndarray:
+        """The height of the lowest point above the rig's floor."""
+        outline = self.body.outline
+        pose = Pose(self.pose.rotations[:, outline.used_bones], self.pose.positions[:, outline.used_bones])
+        return (outline.lowest(pose, self.clip.scales[:, outline.used_bones]) - self.body.floor) / self.body.size
+
+    def standing(self) -> np.ndarray:
+        """(frames, feet): whether a foot is about the lowest, and has its heel or ball still over the floor."""
+        heights = self.soles[..., 2].min(axis=2)
+        is_still = length(velocity(self.soles[..., :2], self.fps)).min(axis=2) < STILL
+        is_low = heights < heights.min(axis=1, keepdims=True) + ON_FLOOR
+        masks = [without_short(mask, SHORTEST_STANCE * self.fps) for mask in (is_still & is_low).T]
+        return np.column_stack(masks)
+
+    def climbing(self) -> np.ndarray:
+        """How fast the lowest sole rises, but for moments."""
+        return running_median(velocity(self.soles[..., 2].min(axis=(1, 2)), self.fps), round(self.fps / 4), "even")
+
+    def stride(self) -> float:
+        """How far the ankles swing to and fro under the hips."""
+        ankles = self.pose.positions[:, [leg.end for leg in self.body.anatomy.legs]]
+        under = (ankles - hips_track(self.clip, self.body)[:, None])[..., :2] / self.body.size
+        return float(length(np.ptp(np.percentile(under, [2, 98], axis=0), axis=0)).mean())
+
+    def swing(self, limb: Limb) -> float:
+        """How far a limb gets from its usual direction, as seen from the hips or the chest."""
+        trunk = self.body.anatomy.hips if limb.is_leg else self.body.anatomy.chest
+        reach = self.pose.positions[:, limb.end] - self.pose.positions[:, limb.upper]
+        directions = unit(rot.unrotate(self.pose.rotations[:, trunk], reach))
+        return float(np.percentile(angle_between(directions, np.median(directions, axis=0)), 95))
+
+
+def _pairs(source: Body, target: Body) -> list[tuple[Limb, Limb]]:
+    return [(limb, other) for limb in source.anatomy.limbs if (other := target.anatomy.limb(limb.name))]
+
+
+def _angles(theirs: _Sampled, ours: _Sampled) -> dict[str, np.ndarray]:
+    """Between the directions of the parts that both bodies have, by the part's role."""
+    source, target = theirs.body, ours.body
+    parts = {"trunk": [([leg.upper for leg in b.anatomy.legs], b.anatomy.head) for b in (source, target)]}
+    for pair in _pairs(source, target):
+        roles = ("thigh", "shin", "foot") if pair[0].is_leg else ("upper_arm", "forearm")
+        chains = [[*limb.joints, *([] if limb.toe is None else [limb.toe])] for limb in pair]
+        for place, role in enumerate(roles[: min(map(len, chains)) - 1]):
+            parts[f"{role}.{pair[0].side}"] = [([chain[place]], chain[place + 1]) for chain in chains]
+
+    def direction(places: np.ndarray, starts: list[int], end: int) -> np.ndarray:
+        return places[..., end, :] - places[..., starts, :].mean(axis=-2)
+
+    found = {}
+    for role, (their_ends, our_ends) in parts.items():
+        found[role] = angle_between(
+            direction(theirs.pose.positions, *their_ends), direction(ours.pose.positions, *our_ends)
+        )
+        # Legs that stand on their toes keep their own bend.
+        if any(foot.is_paw for body in (source, target) for foot in body.feet):
+            standing = direction(source.matched.positions, *their_ends), direction(target.matched.positions, *our_ends)
+            found[role] = np.maximum(found[role] - angle_between(*standing), 0)
+    return found
+
+
+def _slides(theirs: _Sampled, ours: _Sampled) -> dict[str, np.ndarray]:
+    """On the first frame of each of the source's stances: how much further the result's foot strays in it."""
+    found, standing = {}, theirs.standing()
+    their_feet = {foot.limb.name: index for index, foot in enumerate(theirs.body.feet)}
+    for index, foot in enumerate(ours.body.feet):
+        slides = found[foot.ball_part] = np.zeros(len(standing))
+        if (other := their_feet.get(foot.limb.name)) is not None:
+            for start, stop in runs(standing[:, other]):
+                slides[start] = _stray(ours.soles[start:stop, index]) - _stray(theirs.soles[start:stop, other])
+    return found
+
+
+def _stray(pivots: np.ndarray) -> float:
+    """How far a foot gets over the floor, by whichever of heel and ball is the stiller on each frame."""
+    steps = np.diff(pivots[..., :2], axis=0)
+    stiller = steps[np.arange(len(steps)), length(steps).argmin(axis=1)]
+    return float(length(np.cumsum(stiller, axis=0)).max(initial=0))
+
+
+def _seam(clip: Clip, body: Body) -> Fault:
+    """How far the last frame's joints are from the first's, once the two are laid on each other."""
+    ends, bones = clip.poses(np.array([0, -1])), body.anatomy.main_bones
+    first, last = (ends.pose_of(bones).positions - hips_track(ends, body)[:, None]) / body.size
+    turn = rot.twist_angle(rot.change(*ends.pose_of([body.anatomy.hips]).rotations[:, 0]), UP)
+    gaps = length(rot.rotate(rot.about(UP, turn), first) - last)
+    return Fault(float(gaps.max()), clip.start + len(clip) - 1, clip.skeleton.names[bones[int(gaps.argmax())]])

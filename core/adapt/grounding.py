@@ -1,0 +1,43 @@
+"""Whether a take's heights are meant as they are, or its capture has put the floor somewhere else."""
+
+import numpy as np
+
+from ..body import Body, Grounding
+from ..clip import Clip
+from ..feet.gait import find_steps
+from ..vectors import UP, dot, length
+from .upright import ALONG, bearing
+
+# Metres on a person.
+AT_ORIGIN = 0.06  # soles this near an origin's height were stood on it
+NEAR_FLOOR = 0.1  # the soles of a bare skeleton are assumed, and a capture's floor is seldom further off
+STEADY = 0.02  # the lowest sole of someone who stands, or walks in place, mostly stays within this
+SAMPLES = 200
+
+
+def states_floor(body: Body) -> bool:
+    """Whether the rig tells where its floor is, by standing at rest on its object's origin or on the world's."""
+    rest = body.skeleton.rest.positions
+    soles = min(float(foot.sole.points[:, 2].min()) for foot in body.feet)
+    is_upright = dot(bearing(body.anatomy, rest).legs, UP) > ALONG
+    return bool(is_upright and min(abs(soles), abs(soles - rest[0, 2])) < AT_ORIGIN * body.size)
+
+
+def find_grounding(clip: Clip, body: Body, is_floor_given: bool = False) -> Grounding:
+    """Believes the rig's floor, unless the rig is a bare skeleton whose feet plainly stand on another.
+
+    That a take never touches the floor is no evidence: it may fly, or swim.
+    """
+    is_stated = states_floor(body)
+    if is_floor_given or (is_stated and body.skin is not None):
+        return Grounding.RIG_FLOOR
+    if find_steps(clip, body.anatomy):
+        return Grounding.ON_FLOOR
+    sample = clip.sample(SAMPLES)
+    heights = (sample.lowest(body.outline) - body.floor) / body.size
+    legs = bearing(body.anatomy, sample.pose.positions).legs
+    is_upright = np.median(dot(legs, UP) / np.maximum(length(legs), 1e-9)) > ALONG
+    stands = is_upright and np.ptp(np.percentile(heights, [10, 60])) < STEADY
+    is_low = np.percentile(heights, 5) < NEAR_FLOOR
+    is_elsewhere = (stands and is_low) if is_stated else (stands or is_low)
+    return Grounding.ON_FLOOR if is_elsewhere else Grounding.RIG_FLOOR
