@@ -14,7 +14,9 @@ from benchmarks.scenes import module, ops, say
 TAKE, CHARACTER, FRAME, UPDATES = "cmu/14_04.bvh", "m2m_human-female.glb", 300, 240
 # With --cpu, all is timed by the processor time that it takes, for a machine that is busy with other work.
 clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
-sights, handles, sessions = (module(f"operators.bridge.live.{name}") for name in ("sights", "handles", "sessions"))
+sights, handles, sessions = (
+    module(f"operators.bridge.{name}") for name in ("viewport.overlay_cache", "viewport.handles", "live.sessions")
+)
 
 
 def seconds(call: Callable[[], object]) -> float:

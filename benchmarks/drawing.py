@@ -56,7 +56,7 @@ def time_everything() -> None:
 
 def add_pins(rig: Any, frames: range) -> None:
     """Where the hand is already, so that they need no solve."""
-    entries, pins = module("operators.bridge.entries"), []
+    entries, pins = module("operators.bridge.live.entries"), []
     for frame in frames:
         context.scene.frame_set(frame)
         place = tuple(rig.matrix_world @ rig.pose.bones["hand.L"].head)
@@ -95,7 +95,7 @@ def fill(is_large: bool) -> None:
     if is_large:
         while len(settings.matches) < 200:
             settings.matches.add().name = "Match"
-        scenes.activate(module("operators.bridge.example").add_walker(100_000 / 30))
+        scenes.activate(module("operators.bridge.bodies.example").add_walker(100_000 / 30))
         ops.detect_contacts()
         ops.show_volumes()
     add_pins(context.object, range(10, 100_000, 500) if is_large else range(10, 130, 40))
@@ -120,7 +120,7 @@ def redraws(is_playing: bool) -> Generator[float, None, dict[str, float]]:
 def measure(view: Callable) -> Iterator[Any]:
     with view():
         bpy.ops.wm.tool_set_by_id(name="motionwright.drag_tool")
-        module("operators.bridge.live.sights").of(context.object)
+        module("operators.bridge.viewport.overlay_cache").of(context.object)
     still = yield from redraws(False)
     playing = yield from redraws(True)
     say("Part", "still ms", "playing ms")

@@ -12,7 +12,7 @@ from benchmarks.searching import seconds
 families, reaching = module("operators.bridge.library.families"), module("core.family.reaching")
 Family, Source = module("core.family.family").Family, module("core.blend.source").Source
 plant, pulls = module("core.feet.planting").plant, module("operators.shared.pulls")
-length = module("core.vectors").length
+length = module("core.geometry.vectors").length
 # Each is the takes, the parameter, and the frames of the first take to find, if they are not used whole.
 CASES = {
     "punch": (["02_05"], "HAND", (130, 210)),

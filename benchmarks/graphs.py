@@ -16,7 +16,7 @@ from benchmarks.scenes import finish, module, ops, say
 
 FPS = 60
 library, graphs, files = (module(f"operators.bridge.library.{name}") for name in ("library", "graphs", "library_takes"))
-packing, hosts = module("core.library.packing"), module("operators.bridge.new_takes")
+packing, hosts = module("core.library.packing"), module("operators.bridge.takes.new_takes")
 
 
 def timed(call: Any, **options: Any) -> float:
@@ -47,7 +47,7 @@ def grow(frames: int) -> int:
 
 def steering(rig: Any) -> tuple[float, float, float]:
     """Seconds to get ready, and the mean and the 99th percentile of a frame in ms, with the rig posed."""
-    start, wish = time.process_time(), module("core.graph.wishes").Wish
+    start, wish = time.process_time(), module("core.graph.commands").Wish
     host = finish(hosts.open_host(rig))
     opened, spot = finish(graphs.open_graph(host)), module("operators.bridge.library.results").spot_of(host, 1)
     driver = finish(module("core.graph.steering").GraphDriver.prepare(opened.graph, opened.library, spot))
@@ -70,7 +70,7 @@ def build(frames: int, before: int) -> None:
 
 def play() -> None:
     rig = scenes.character("m2m_human-female.glb")
-    curve = module("operators.bridge.example").add_curve("Path", [(6 * n, 3 * (n % 2), 0) for n in range(11)])
+    curve = module("operators.bridge.bodies.example").add_curve("Path", [(6 * n, 3 * (n % 2), 0) for n in range(11)])
     first, again = (timed(ops.follow_path, curve=curve.name) for _ in range(2))
     lasts = len(scenes.takes.take_span(rig)) / FPS
     say("path s", "times faster than it plays", "with its takes retargeted already")

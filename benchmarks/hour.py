@@ -32,7 +32,7 @@ def capture() -> tuple[Any, list[str]]:
 
 def main() -> None:
     rig, names = capture()
-    kicks = [range(*span) for span in scenes.module("core.spans").runs(np.array(names) == KICKS)]
+    kicks = [range(*span) for span in scenes.module("core.frames.spans").runs(np.array(names) == KICKS)]
     clip = scenes.finish(scenes.takes.open_motion(rig, kicks[0])).clip
     foot = clip.pose.positions[:, clip.skeleton.index("RightFoot"), 2]
     apex = kicks[0].start + int(foot.argmax())

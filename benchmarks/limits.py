@@ -41,7 +41,7 @@ def every_edit(source: Any, rig: Any) -> None:
 
 def figure(extra_bones: int = 0) -> Any:
     """With chains of ten bones on its head."""
-    rig = module("operators.bridge.example").add_character(module("core.example.figures").STUBBY, "Figure")
+    rig = module("operators.bridge.bodies.example").add_character(module("core.example.figures").STUBBY, "Figure")
     scenes.activate(rig)
     bpy.ops.object.mode_set(mode="EDIT")
     bones = rig.data.edit_bones

@@ -16,14 +16,14 @@ checking = module("core.feet.checking")
 
 def directions(take: Any) -> np.ndarray:
     limbs = [limb.joints for limb in take.body.anatomy.limbs]
-    return module("core.vectors").unit(np.diff(take.clip.pose.positions[:, limbs], axis=2))
+    return module("core.geometry.vectors").unit(np.diff(take.clip.pose.positions[:, limbs], axis=2))
 
 
 def figures(source: Any, rig: Any) -> tuple[float, float, float, int]:
     """Slide and sinking in mm, degrees between the limbs, and pops that the source does not have."""
     ops.retarget(source=source.name)
     theirs, ours = (finish(scenes.takes.open_take(obj)) for obj in (source, rig))
-    apart = np.degrees(module("core.vectors").angle_between(directions(theirs), directions(ours))).mean()
+    apart = np.degrees(module("core.geometry.vectors").angle_between(directions(theirs), directions(ours))).mean()
     old = np.array([-99, *(pop.frame for pop in checking.find_pops(theirs.clip, theirs.body))])
     pops = sum(np.abs(old - pop.frame).min() > 0.2 * ours.clip.fps for pop in checking.find_pops(ours.clip, ours.body))
     slide, sinking = checking.measure_slide(ours.clip, ours.body), checking.measure_sinking(ours.clip, ours.body)
@@ -58,7 +58,7 @@ def main() -> None:
         source, rig = stage(*pair)
         ops.retarget(source=source.name)
         span = scenes.takes.take_span(source)
-        floor = finish(module("operators.bridge.characters").open_character(rig)).body.floor
+        floor = finish(module("operators.bridge.bodies.characters").open_character(rig)).body.floor
         rows += [render.strip(rig, span[len(span) // 9 :: len(span) // 7][:6], floor)] if sys.argv[2:] else []
     if rows:
         render.save(rows, Path(sys.argv[2]))

@@ -15,7 +15,7 @@ def measure(frames: int) -> None:
     plain = seconds(lambda: ops.retarget(source=source.name, avoid_collisions=False, keep_touches=False))
     take, body = (
         finish(scenes.takes.open_take(source)),
-        finish(module("operators.bridge.characters").open_character(rig)).body,
+        finish(module("operators.bridge.bodies.characters").open_character(rig)).body,
     )
     core = seconds(lambda: finish(module("core.adapt.retargeting").retarget(take.clip, take.body, body)))
     tracemalloc.start()

@@ -22,7 +22,7 @@ def module(name: str) -> Any:
 
 finish, actions, files, takes = (
     module("core.work").finish,
-    *(module(f"operators.bridge.{n}") for n in ("curves.actions", "exchange.files", "takes")),
+    *(module(f"operators.bridge.{n}") for n in ("curves.actions", "io.files", "takes.takes")),
 )
 
 
@@ -44,7 +44,7 @@ def activate(obj: Any) -> Any:
 
 def take(name: str, frames: int | None = None, edit: Callable[[np.ndarray], np.ndarray] = lambda rows: rows) -> Any:
     """A BVH take without its first frame. To reach a number of frames, it plays forward and backward in turn."""
-    bvh = finish(module("core.bvh").read_bvh((DATA / name).read_text()))
+    bvh = finish(module("core.io.bvh").read_bvh((DATA / name).read_text()))
     rows = bvh.table[1:]
     rows = edit(np.pad(rows, ((0, frames), (0, 0)), "reflect")[:frames] if frames else rows)
     with tempfile.TemporaryDirectory() as folder:

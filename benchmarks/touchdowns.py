@@ -20,7 +20,7 @@ if __name__ == "__main__":
         # Each line is a right touchdown, then a left one.
         for column, foot in enumerate(take.body.feet[::-1]):
             down = module("core.feet.footprints").Footing.of(clip, foot).down
-            starts = np.array([start for start, _ in module("core.spans").runs(down)])
+            starts = np.array([start for start, _ in module("core.frames.spans").runs(down)])
             labels = np.array([int(line.split()[column]) for line in lines.splitlines() if len(line.split()) > column])
             nearest = np.abs(labels[:, None] - starts).argmin(axis=1)
             early += ((labels - starts[nearest]) / clip.fps).tolist()

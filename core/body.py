@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from . import rotations as rot
-from .kinematics import Pose
+from .geometry import rotations as rot
+from .geometry.kinematics import Pose
+from .geometry.vectors import FORWARD, LEFT, cross, length
 from .skeleton import Skeleton
 from .skin import Skin
-from .vectors import FORWARD, LEFT, cross, length
 
 # Thresholds and reported lengths are for a person whose thigh and shin add up to this, in metres.
 HUMAN_LEG = 0.9

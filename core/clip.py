@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import rotations as rot
 from .contacts import Contact, cut_contacts
 from .cycles import Cycle, cycle_of, repeat_of_first
-from .kinematics import Pose
+from .geometry import rotations as rot
+from .geometry.kinematics import Pose
 from .skeleton import Skeleton
 from .skin import Skin
 

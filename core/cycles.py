@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import rotations as rot
+from .geometry import rotations as rot
+from .geometry.vectors import UP, length
 from .skeleton import Skeleton
-from .vectors import UP, length
 
 # Metres on a person. Hand-keyed loops, and those that an exporter has rounded or resampled, miss by up to 1.5 cm.
 WIDEST_SEAM, ROUNDING = 0.02, 0.002

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .errors import MotionError
-from .kinematics import Pose, Tree
+from .geometry.kinematics import Pose, Tree
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from . import rotations as rot
-from .kinematics import Pose
+from .geometry import rotations as rot
+from .geometry.kinematics import Pose
+from .geometry.vectors import UP, unit
 from .skeleton import Skeleton
-from .vectors import UP, unit
 
 
 def spread_directions(count: int) -> np.ndarray:

@@ -1,23 +1,37 @@
 """Operators read a take, call `core`, write the result and report. They import numpy and scipy only when run.
 
-Each module here may give operators, `LISTENERS` for stored properties, and a `register` and `unregister` of its own.
-Blender's handlers belong to `bridge.cache`.
+Each module of a group may give operators, `LISTENERS` for stored properties, and a `register` and `unregister` of
+its own. Blender's handlers belong to `bridge.cache`.
 """
 
 import importlib
 import inspect
 import pkgutil
+from types import ModuleType
 
 import bpy
 
-from .bridge import cache, migrations, overrides, previews, stored
-from .bridge.stored import hooks
+from .bridge import cache, properties
+from .bridge.properties import hooks, overrides
+from .bridge.takes import migrations
+from .bridge.viewport import previews
+
+# The folders that hold operators, as the sidebar groups them.
+GROUPS = ("retargeting", "take", "clean", "change", "combine", "constrain", "library", "by_example")
+
+
+def _modules_in(group: str) -> list[ModuleType]:
+    package = importlib.import_module(f".{group}", __name__)
+    return [
+        importlib.import_module(f".{found.name}", package.__name__) for found in pkgutil.iter_modules(package.__path__)
+    ]
+
 
 _MODULES = [
     previews,
     overrides,
     migrations,
-    *(importlib.import_module(f".{found.name}", __name__) for found in pkgutil.iter_modules(__path__)),
+    *(module for group in GROUPS for module in _modules_in(group)),
 ]
 OPERATORS = [
     member
@@ -25,12 +39,12 @@ OPERATORS = [
     for name, member in inspect.getmembers(module, inspect.isclass)
     if name.startswith("MOTIONWRIGHT_OT_") and member.__module__ == module.__name__
 ]
-_register, _unregister = bpy.utils.register_classes_factory([*stored.CLASSES, *OPERATORS])
+_register, _unregister = bpy.utils.register_classes_factory([*properties.CLASSES, *OPERATORS])
 
 
 def register() -> None:
     _register()
-    stored.attach()
+    properties.attach()
     cache.register()
     for module in _MODULES:
         hooks.LISTENERS.update(getattr(module, "LISTENERS", {}))
@@ -44,5 +58,5 @@ def unregister() -> None:
         if hasattr(module, "unregister"):
             module.unregister()
     cache.unregister()
-    stored.detach()
+    properties.detach()
     _unregister()

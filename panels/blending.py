@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..operators.bridge import grids
+from ..operators.bridge.viewport import grids
 from .base import Rows, SidebarPanel, ToolMenu, button, full_width, listing
 
 ORDER = 55

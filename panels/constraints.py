@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..operators.bridge import entries
-from ..operators.bridge.stored.constraints import KINDS, PARTS, SETTINGS
-from ..operators.cycling import CYCLING
+from ..operators.bridge.live import entries
+from ..operators.bridge.properties.constraints import KINDS, PARTS, SETTINGS
+from ..operators.constrain.cycling import CYCLING
 from .base import SidebarPanel, ToolMenu, button, full_width, listing, paragraph
 from .memory import remembered
 

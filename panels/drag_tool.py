@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from gpu_extras.presets import draw_circle_2d
 
-from ..operators.bridge import entries
-from ..operators.bridge.live import sights
-from ..operators.dragging import REACH
+from ..operators.bridge.live import entries
+from ..operators.bridge.viewport import overlay_cache
+from ..operators.constrain.dragging import REACH
 from .memory import remembered
 
 TOOL = "motionwright.drag_tool"
@@ -26,7 +26,7 @@ def _draw_settings(context: Any, layout: Any, _tool: Any) -> None:
 
 @remembered()
 def _handles(sight: Any, obj: Any, _moment: tuple) -> list:
-    from ..operators.bridge.live.handles import all_handles
+    from ..operators.bridge.viewport.handles import all_handles
 
     return all_handles(sight, obj, bpy.context.scene)
 
@@ -36,8 +36,8 @@ def _draw_cursor(context: Any, _tool: Any, mouse: tuple[int, int]) -> None:
     obj, region = context.active_object, context.region
     if not (obj and obj.pose and entries.settings_of(obj) and context.region_data):
         return
-    if (sight := sights.latest(obj)) and not sight.session:
-        from ..operators.bridge.live.handles import on_screen, pick, shown_frames
+    if (sight := overlay_cache.latest(obj)) and not sight.session:
+        from ..operators.bridge.viewport.handles import on_screen, pick, shown_frames
 
         scene, reach = context.scene, REACH * context.preferences.system.ui_scale
         handles = _handles(

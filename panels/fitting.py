@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..operators.bridge import outlines
+from ..operators.bridge.viewport import outlines
 from .base import SidebarPanel, button, full_width, is_file_empty, listing, record_of
 
 ORDER = 20

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..operators.bridge.stored.library import name_of
+from ..operators.bridge.properties.library import name_of
 from .base import Rows, SidebarPanel, StartPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
 from .memory import remembered
 

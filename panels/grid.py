@@ -6,7 +6,7 @@ import bpy
 import gpu
 from gpu_extras.presets import draw_texture_2d
 
-from ..operators.bridge import grids
+from ..operators.bridge.viewport import grids
 from .drawing import Sketch
 from .memory import remembered
 from .plots import BACKDROP, corner

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..operators.bridge.stored.take import KINDS
+from ..operators.bridge.properties.take import KINDS
 from .base import Rows
 
 _KIND_ICONS = {kind[0]: kind[3] for kind in KINDS}

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from ..operators.bridge import cache
 from ..operators.bridge.cache import Event
-from ..operators.bridge.live.sights import is_busy
+from ..operators.bridge.viewport.overlay_cache import is_busy
 
 Function = TypeVar("Function", bound=Callable)
 _results: dict[Callable, tuple[tuple, Any]] = cache.kept({}, Event.BEFORE_UNDO)

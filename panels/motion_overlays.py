@@ -6,8 +6,8 @@ import bpy
 import gpu
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from ..operators.bridge import entries
-from ..operators.bridge.live import sights
+from ..operators.bridge.live import entries
+from ..operators.bridge.viewport import overlay_cache
 from . import drag_tool
 from .drawing import Colour, Sketch, ui_scale
 from .memory import remembered
@@ -55,8 +55,8 @@ def draw_motion() -> None:
     obj, scene, marks = context.active_object, context.scene, _marks(settings)
     has_tool, strobe_step = drag_tool.is_active(context), settings.show_strobes and settings.strobe_step
     gpu.state.depth_test_set("NONE")
-    if (has_tool or settings.show_paths or strobe_step or marks) and (sight := sights.latest(obj)):
-        from ..operators.bridge.live.handles import shown_frames
+    if (has_tool or settings.show_paths or strobe_step or marks) and (sight := overlay_cache.latest(obj)):
+        from ..operators.bridge.viewport.handles import shown_frames
 
         # During a drag, no two redraws are alike.
         moment = scene.frame_current, shown_frames(sight, scene), settings.active, sight.session and object()
@@ -76,7 +76,7 @@ def _places(marks: list[Mark]) -> Sketch:
 def _traces(
     sight: Any, obj: Any, marks: list[Mark], has_tool: bool, has_paths: bool, strobe_step: float, _moment: tuple
 ) -> Sketch:
-    from ..operators.bridge.live.traces import Traces
+    from ..operators.bridge.viewport.traces import Traces
 
     traces, sketch = Traces(sight, obj, bpy.context.scene), Sketch()
     if strobe_step:

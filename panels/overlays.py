@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ..operators.bridge import outlines
+from ..operators.bridge.viewport import outlines
 from .base import record_of
 from .contact_table import contact_table, nearest_contacts
 from .drawing import Sketch

@@ -6,8 +6,8 @@ import bpy
 from mathutils import Vector
 
 from ..operators.bridge.curves.actions import action_of
-from ..operators.bridge.stored.search import VALUES
-from ..operators.pulling import HANDLES
+from ..operators.bridge.properties.search import VALUES
+from ..operators.by_example.pulling import HANDLES
 from .base import Rows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
 from .drawing import Sketch
 from .memory import remembered

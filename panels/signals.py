@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..operators.bridge import curve_widgets
-from ..operators.bridge.stored.options import BAND_NAMES
+from ..operators.bridge.properties.options import BAND_NAMES
+from ..operators.bridge.viewport import curve_widgets
 from .base import SidebarPanel, button, full_width
 
 ORDER = 40

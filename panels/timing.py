@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..operators.bridge import curve_widgets
+from ..operators.bridge.viewport import curve_widgets
 from .base import SidebarPanel, button, full_width, listing, record_of
 
 ORDER = 50

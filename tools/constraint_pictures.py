@@ -18,7 +18,7 @@ WALK, JUMP, WIDTH, WOOD = "cmu/16_32.bvh", "cmu/16_05.bvh", 1000, (0.55, 0.3, 0.
 def person(take: str) -> Any:
     scenes.clear()
     source = scenes.take(take)
-    rig = module("operators.bridge.example").add_character(module("core.example.figures").PERSON, "Person")
+    rig = module("operators.bridge.bodies.example").add_character(module("core.example.figures").PERSON, "Person")
     ops.retarget(source=source.name)
     return rig
 

@@ -31,7 +31,7 @@ def rigify() -> Any:
 
 def kneeless(source: Any) -> Any:
     skeleton = scenes.module("core.example.figures").skeleton_of(scenes.module("core.example.figures").STUBBY)
-    rig = scenes.module("operators.bridge.example").add_rig("Stilts", skeleton)
+    rig = scenes.module("operators.bridge.bodies.example").add_rig("Stilts", skeleton)
     bpy.ops.object.mode_set(mode="EDIT")
     for bone in list(bones := rig.data.edit_bones):
         if bone.name.startswith("thigh"):

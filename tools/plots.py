@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from matplotlib import pyplot
 
-from core import rotations as rot
 from core.clip import Clip
 from core.edit.cutting import remove_span
 from core.edit.healing import heal
 from core.edit.warping import Warp, WarpKey
 from core.example.figures import PERSON, skeleton_of
 from core.example.walk import walk
+from core.geometry import rotations as rot
 from core.signal import filters
 from core.signal.bands import Bands
 from core.signal.denoising import denoise

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from .. import rotations as rot
 from ..body import Body, Limb
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..feet.limbs import hinge_range, limb_freedoms
-from ..smoothing import blurred
+from ..frames.smoothing import blurred
+from ..geometry import rotations as rot
+from ..geometry.surfaces import Plane
+from ..geometry.vectors import length
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Aims
 from ..solve.constraints.points import PointAt, PointClears
-from ..solve.figure import Freedom
+from ..solve.model import Freedom
 from ..solve.solver import COARSE_TO_FINE, Level, solve
-from ..surfaces import Plane
-from ..vectors import length
 from ..work import Work, stage
 from .collisions import arm_out_of_body, limbs_apart
 from .settings import Settings

@@ -8,16 +8,16 @@ from math import degrees, radians
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body, Grounding, Limb
 from ..clip import Clip
-from ..cuts import find_jumps
 from ..feet.checking import WORST_SINKING, WORST_SLIDE, Fault
 from ..feet.tracks import hips_track, rolling
-from ..kinematics import Pose
-from ..smoothing import running_median, velocity
-from ..spans import runs, without_short
-from ..vectors import UP, angle_between, length, unit
+from ..frames.smoothing import running_median, velocity
+from ..frames.spans import runs, without_short
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import UP, angle_between, length, unit
+from ..signal.jumps import find_jumps
 from ..wording import millimetres, part_name
 from .roles import label
 

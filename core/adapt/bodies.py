@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import HUMAN_LEG, Anatomy, Body, Foot, Grounding, Limb
 from ..clip import Clip
-from ..kinematics import Pose
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import FORWARD, UP, dot, length
 from ..skeleton import Skeleton
 from ..skin import Skin
-from ..vectors import FORWARD, UP, dot, length
 from .grounding import find_grounding
 from .matched_pose import match_pose, stands_at_rest
 from .recognition import recognise

@@ -6,13 +6,13 @@ from itertools import product
 import numpy as np
 from scipy import ndimage
 
-from .. import rotations as rot
 from ..body import Limb
 from ..clip import Clip
+from ..geometry import rotations as rot
+from ..geometry.vectors import length
 from ..solve.constraint import Constraint
 from ..solve.constraints.pairs import SegmentsClear, closest_points
 from ..solve.constraints.points import PointsClear
-from ..vectors import length
 from .volumes import Capsule, Flesh
 
 KEEP_OUT, KEEP_APART = 120.0, 25.0  # weights per metre on a person

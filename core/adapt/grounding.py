@@ -5,7 +5,7 @@ import numpy as np
 from ..body import Body, Grounding
 from ..clip import Clip
 from ..feet.gait import find_steps
-from ..vectors import UP, dot, length
+from ..geometry.vectors import UP, dot, length
 from .upright import ALONG, bearing
 
 # Metres on a person.

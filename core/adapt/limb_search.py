@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kinematics import Tree
-from ..vectors import angle_between, length
+from ..geometry.kinematics import Tree
+from ..geometry.vectors import angle_between, length
 from .names import Hint
 
 LEG, ARM = ("thigh", "shin", "foot"), ("upper_arm", "forearm", "hand")

@@ -5,14 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import HUMAN_LEG, Anatomy, Limb
 from ..clip import Clip
 from ..errors import UnknownBodyError
 from ..feet.flatness import flat_frames
-from ..kinematics import Pose
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    across,
+    angle_between,
+    cross,
+    dot,
+    length,
+    nearest_axis,
+    signed_angle,
+    unit,
+)
 from ..skeleton import Skeleton
-from ..vectors import FORWARD, LEFT, UP, across, angle_between, cross, dot, length, nearest_axis, signed_angle, unit
 from .upright import Bearing, bearing, on_four_legs, on_two_legs
 
 _SIGNED = (np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3))

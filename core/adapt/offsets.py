@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
-from ..spans import ease
-from ..vectors import LEFT, UP, cross
+from ..frames.spans import ease
+from ..geometry import rotations as rot
+from ..geometry.vectors import LEFT, UP, cross
 from .settings import Offsets
 
 

@@ -5,23 +5,23 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
-from ..cuts import split_at_jumps
 from ..errors import MotionError
 from ..feet.detection import with_contacts
 from ..feet.footprints import Footing
 from ..feet.ground import survey
-from ..kinematics import Pose
-from ..smoothing import faded
+from ..frames.smoothing import faded
+from ..frames.spans import distance_to, runs
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.surfaces import Plane
+from ..geometry.vectors import length
+from ..signal.jumps import split_at_jumps
 from ..solve.constraint import Constraint
 from ..solve.constraints.points import PointAt, PointClears
-from ..solve.figure import Freedom
+from ..solve.model import Freedom
 from ..solve.solver import Level, solve
-from ..spans import distance_to, runs
-from ..surfaces import Plane
-from ..vectors import length
 from ..work import Work, stage
 
 FOLLOW, HOLD, KEEP_OUT = 30.0, 1500.0, 300.0  # weights per metre on a person

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
-from ..vectors import length
+from ..geometry import rotations as rot
+from ..geometry.vectors import length
 
 
 def copy_rotations(clip: Clip, source: Body, target: Body, base: Clip) -> Clip:

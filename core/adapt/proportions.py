@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..feet.tracks import hips_track
-from ..smoothing import blurred
-from ..spans import ease
-from ..vectors import UP, length
+from ..frames.smoothing import blurred
+from ..frames.spans import ease
+from ..geometry import rotations as rot
+from ..geometry.vectors import UP, length
 
 JITTER = 0.05  # seconds
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Clip
+from ..geometry import rotations as rot
+from ..geometry.vectors import FORWARD, cross, dot, length, unit
 from ..skeleton import Skeleton
 from ..skin import Skin
-from ..vectors import FORWARD, cross, dot, length, unit
 from .limb_search import ARM, LEG, LimbSearch, Pair
 from .names import FINGERS, read_names
 from .roles import SIDES, chain_from

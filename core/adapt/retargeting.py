@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blend.closed import loop_of
+from ..blend.looped import loop_of
 from ..body import Body
 from ..clip import Clip
 from ..contacts import Contact
@@ -16,7 +16,7 @@ from ..feet.detection import with_contacts
 from ..feet.ground import Ground, survey
 from ..feet.planting import plant_span, steadied
 from ..feet.tracks import hips_track
-from ..vectors import length
+from ..geometry.vectors import length
 from ..work import Work, stage
 from .arms import Goal, adapt_arms
 from .legs import adapt_legs

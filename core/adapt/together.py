@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 
 from ..feet.tracks import hips_track
-from ..spans import holding
-from ..vectors import length
+from ..frames.spans import holding
+from ..geometry.vectors import length
 from ..work import Work, stage
 from .arms import Goal
 from .retargeting import Retargeted, Retargeting

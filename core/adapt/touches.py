@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Limb
 from ..clip import Clip
-from ..lofts import Loft
-from ..smoothing import blurred, velocity
+from ..frames.smoothing import blurred, velocity
+from ..frames.spans import closed, holding, runs, without_short
+from ..geometry import rotations as rot
+from ..geometry.lofts import Loft
+from ..geometry.vectors import UP, length, unit
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Aims
 from ..solve.constraints.pairs import PointsApart
 from ..solve.constraints.points import PointAt
-from ..spans import closed, holding, runs, without_short
-from ..vectors import UP, length, unit
 from .volumes import HAND_LENGTH, Flesh
 
 # Metres, seconds and m/s on a person. A cup or a fork keeps the hand further from the head.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
-from ..vectors import across, dot, length, unit
+from ..geometry import rotations as rot
+from ..geometry.vectors import across, dot, length, unit
 from .names import read_names
 
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Anatomy
 from ..clip import Clip
 from ..feet.gait import find_steps, leg_size
-from ..vectors import UP, dot, nearest_axis, unit
+from ..geometry import rotations as rot
+from ..geometry.vectors import UP, dot, nearest_axis, unit
 
 ALONG = 0.7  # the cosine of 45 degrees, within which a body lies along an axis
 LEVEL_STEP = 0.3  # the sine of the steepest step that still goes across an axis

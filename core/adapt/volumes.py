@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body, Limb
 from ..clip import Clip
-from ..kinematics import Pose
-from ..lofts import Loft
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.lofts import Loft
+from ..geometry.surfaces import Placed
+from ..geometry.vectors import FORWARD, UP, across, dot, length, unit
 from ..skin import spread_directions
-from ..surfaces import Placed
-from ..vectors import FORWARD, UP, across, dot, length, unit
 from .names import read_names
 
 TRUNK = {"pelvis": (0, 0.36), "belly": (0.3, 0.68), "chest": (0.62, 1)}

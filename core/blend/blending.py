@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Clip, Marker
 from ..contacts import Contact, Kind
 from ..edit.placing import Move
 from ..feet.stepping import with_steps
-from ..kinematics import Pose
-from ..spans import runs, without_short
+from ..frames.spans import runs, without_short
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import UP
 from ..timing.sampling import clip_at, values_at
-from ..vectors import UP
 from .mixing import mean_clip, mean_rotations, mean_values
 from .registration import Registration
 

@@ -20,10 +20,10 @@ from ..feet.ground import survey
 from ..feet.planting import plant_span
 from ..feet.stepping import stepping
 from ..feet.tracks import rolling
-from ..spans import runs
+from ..frames.spans import runs
+from ..geometry.vectors import length
 from ..timing.resampling import retime, reverse
 from ..timing.time_map import TimeMap
-from ..vectors import length
 from ..work import Work
 
 STEP_SECONDS, MOST_TRIMMED, MARGIN = 0.35, 0.6, 1.0  # seconds

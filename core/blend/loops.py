@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Channel, Clip
 from ..contacts import Contact, Kind, contact_mask
@@ -20,10 +19,11 @@ from ..errors import MotionError
 from ..feet.footprints import Footing
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
-from ..spans import closed, ease, runs, without_short
-from ..vectors import UP, length
+from ..frames.spans import closed, ease, runs, without_short
+from ..geometry import rotations as rot
+from ..geometry.vectors import UP, length
 from ..work import Work
-from .meeting import SAME, meeting
+from .pose_alignment import SAME, meeting
 from .source import Source
 
 SHORTEST, LONGEST = 0.3, 8.0  # seconds

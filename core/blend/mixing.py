@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Channel, Clip
-from ..spans import ease
-from ..vectors import dot
+from ..frames.spans import ease
+from ..geometry import rotations as rot
+from ..geometry.vectors import dot
 
 FLIP = 0.3  # seconds either way
 

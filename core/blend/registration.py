@@ -7,7 +7,7 @@ import numpy as np
 
 from ..compare.alignment import Alignment, align
 from ..errors import MotionError
-from ..smoothing import blurred
+from ..frames.smoothing import blurred
 from ..work import Work, stage
 from .source import Source
 

@@ -13,7 +13,7 @@ from ..edit.placing import Placing
 from ..edit.travel import floor_track
 from ..errors import MotionError
 from ..feet.detection import unbroken, with_contacts
-from ..spans import distance_to
+from ..frames.spans import distance_to
 
 DEEPEST = 0.3  # seconds; a frame further than this from a contact's edge is no more inside or outside it
 

@@ -11,11 +11,11 @@ from ..compare.alignment import align
 from ..edit.placing import Move
 from ..edit.splicing import concatenated
 from ..errors import MotionError
-from ..spans import ease
+from ..frames.spans import ease
 from ..work import finish
 from .blending import Blend
-from .closed import unrolled
-from .meeting import SAME, meeting
+from .looped import unrolled
+from .pose_alignment import SAME, meeting
 from .registration import Registration
 from .source import Source
 

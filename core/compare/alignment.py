@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..errors import MotionError
-from ..smoothing import blurred, near
+from ..frames.smoothing import blurred, near
 from ..work import Work, stage
 from .poses import CLOSE, Features, Poses
 

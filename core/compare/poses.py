@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
-from ..smoothing import blurred
+from ..frames.smoothing import blurred
+from ..geometry import rotations as rot
+from ..geometry.vectors import UP
 from ..timing.sampling import values_at
-from ..vectors import UP
 
 RATE = 30.0  # moments a second that a search compares
 WINDOW = 0.12  # seconds either way

@@ -5,8 +5,8 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..errors import MotionError
-from ..smoothing import blurred
-from ..vectors import length
+from ..frames.smoothing import blurred
+from ..geometry.vectors import length
 from .placing import Move, Placing
 from .travel import path_of
 

@@ -8,7 +8,7 @@ from ..body import Body
 from ..clip import Channel, Clip, Marker
 from ..contacts import Contact, contact_mask
 from ..errors import MotionError
-from ..spans import ease, runs
+from ..frames.spans import ease, runs
 from .placing import Placing
 from .warping import displaced, displacement
 

@@ -5,8 +5,8 @@ from scipy import fft
 
 from ..clip import Clip
 from ..errors import MotionError
-from ..signals import Signals
-from ..smoothing import filled
+from ..frames.smoothing import filled
+from ..signal.signals import Signals
 from .scope import with_bones_of
 
 CONTEXT = 0.25  # seconds either side, in which the bad bones themselves must match

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..feet.detection import unbroken
 from ..feet.tracks import part_tracks
-from ..kinematics import Pose
-from ..vectors import UP, length
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import UP, length
 from .placing import Move, Placing
 from .travel import path_of, roots
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..feet.tracks import heading, hips_track
-from ..signals import Signals, movers
-from ..vectors import UP, X
+from ..geometry import rotations as rot
+from ..geometry.vectors import UP, X
+from ..signal.signals import Signals, movers
 
 
 class Move(NamedTuple):

@@ -10,8 +10,8 @@ from ..feet.detection import unbroken
 from ..feet.ground import survey
 from ..feet.planting import plant_span
 from ..feet.tracks import part_tracks
-from ..spans import runs
-from ..vectors import length
+from ..frames.spans import runs
+from ..geometry.vectors import length
 from ..work import Work, stage
 from .scope import Scope
 

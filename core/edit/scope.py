@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Clip
-from ..spans import ease
-from ..vectors import length
+from ..frames.spans import ease
+from ..geometry import rotations as rot
+from ..geometry.vectors import length
 
 BLOCK = 2000  # frames that are posed at once, which bounds the memory that a long take needs
 

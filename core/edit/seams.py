@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..clip import Clip
-from ..spans import ease
+from ..frames.spans import ease
 from .warping import displacement
 
 PACE_REACH, PACE_FADE = 0.03, 0.2  # seconds

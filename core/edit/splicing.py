@@ -6,7 +6,7 @@ import numpy as np
 
 from ..clip import Channel, Clip, Marker
 from ..contacts import joined_contacts
-from ..spans import interpolated
+from ..frames.spans import interpolated
 
 
 def concatenated(clips: Sequence[Clip]) -> Clip:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..contacts import Kind
@@ -13,10 +12,11 @@ from ..feet.detection import unbroken, with_contacts
 from ..feet.ground import survey
 from ..feet.planting import skate_velocity
 from ..feet.tracks import hips_track
-from ..kinematics import Pose
-from ..signals import movers
-from ..smoothing import blurred
-from ..vectors import FORWARD, LEFT
+from ..frames.smoothing import blurred
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import FORWARD, LEFT
+from ..signal.signals import movers
 from .placing import Move, Placing
 
 SWAY = 0.3  # seconds; what is quicker belongs to the body, not to its path

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
-from .. import rotations as rot
 from ..clip import Clip
+from ..geometry import rotations as rot
 
 
 def displacement(clip: Clip, other: Clip) -> np.ndarray:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spans import ease
-from ..vectors import X, Y, Z, cross, dot, unit
-from .figures import Proportions, bones_of
+from ..frames.spans import ease
+from ..geometry.vectors import X, Y, Z, cross, dot, unit
+from ..mannequin import Proportions, bones_of
 
 COLOURS = {
     "Skin": (0.85, 0.55, 0.38),

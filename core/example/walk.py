@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
-from .. import rotations as rot
 from ..adapt.bodies import build_body, find_anatomy
 from ..body import Body
 from ..clip import Clip
 from ..feet.footprints import sole_heights
 from ..feet.tracks import rolling
+from ..frames.smoothing import blurred
+from ..frames.spans import interpolated
+from ..geometry import rotations as rot
+from ..geometry.vectors import FORWARD, LEFT, UP
 from ..skeleton import Skeleton
-from ..smoothing import blurred
-from ..spans import interpolated
-from ..vectors import FORWARD, LEFT, UP
 
 STRIDE, RUNNING_STRIDE, BREATH = 1.1, 0.76, 3.0  # seconds
 TURNING = np.radians(9)  # a second

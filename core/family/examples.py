@@ -11,9 +11,9 @@ from ..blend.registration import Registration
 from ..blend.source import Source
 from ..compare.alignment import Alignment, align
 from ..errors import MotionError
+from ..frames.spans import ease
 from ..library.profiles import support_of
 from ..search.shapes import OTHER_GAIT, compare, gait_gap, shapes_of
-from ..spans import ease
 from ..work import Work, finish
 from .parameters import Parameter
 

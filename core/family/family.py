@@ -14,7 +14,7 @@ from ..clip import Clip, Marker
 from ..edit.placing import Move
 from ..errors import MotionError
 from ..feet.planting import plant
-from ..vectors import length
+from ..geometry.vectors import length
 from ..work import Work, stage
 from .examples import Registered, registered
 from .parameters import Parameter

@@ -18,13 +18,13 @@ from ..edit.placing import Move
 from ..edit.splicing import concatenated
 from ..errors import MotionError
 from ..feet.tracks import hips_track
+from ..frames.spans import runs
 from ..graph.approaches import Spot
+from ..graph.commands import Wish, check_recorded
 from ..graph.course import Course
 from ..graph.landing import Trip
 from ..graph.nodes import wrapped
 from ..graph.planting import planted
-from ..graph.wishes import Wish, check_recorded
-from ..spans import runs
 from ..timing.sampling import clip_at
 from ..work import Work, stage
 from .family import Family

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from .. import rotations as rot
 from ..blend.source import Source
 from ..body import Body, Limb
 from ..clip import Clip
@@ -16,10 +15,11 @@ from ..edit.placing import Move
 from ..edit.travel import path_of
 from ..errors import MotionError
 from ..feet.tracks import heading, hips_track
-from ..mass import centre_of_mass
-from ..smoothing import blurred
-from ..spans import ease
-from ..vectors import UP, length
+from ..frames.smoothing import blurred
+from ..frames.spans import ease
+from ..geometry import rotations as rot
+from ..geometry.vectors import UP, length
+from ..solve.mass import centre_of_mass
 from .reaching import limb_named, place_of
 
 PEAK = 0.15  # seconds either side of the apex in which a blend has its own peak

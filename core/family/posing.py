@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..adapt.pose_copy import copy_rotations
 from ..body import Body, Limb
 from ..clip import Clip
 from ..edit.placing import Move
 from ..feet.tracks import hips_track
+from ..frames.spans import ease
+from ..geometry import rotations as rot
+from ..geometry.vectors import length
 from ..library.library import Library
-from ..spans import ease
-from ..vectors import length
 from ..work import Work, stage
 from .parameters import headings, stand_of
 from .reaching import place_of, reach

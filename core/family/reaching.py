@@ -11,7 +11,7 @@ from ..errors import MotionError
 from ..feet.limbs import hinge_range, hips_freedom, limb_freedoms
 from ..feet.planting import HOLD
 from ..solve.constraints.points import PointAt
-from ..solve.figure import Freedom
+from ..solve.model import Freedom
 from ..solve.solver import Level, solve
 from ..work import Work
 

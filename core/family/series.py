@@ -16,9 +16,9 @@ from ..edit.placing import Move
 from ..errors import MotionError
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
+from ..frames.spans import ease
+from ..geometry.vectors import length
 from ..graph.routes import led_to, nearest_turn
-from ..spans import ease
-from ..vectors import length
 from ..work import Work, stage
 from .family import APEX, Family, Member
 from .parameters import Turn

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from ..vectors import length
+from ..geometry.vectors import length
 
 BEYOND = 0.25  # how far a weight may go below 0 or above 1
 EVEN = 0.08  # the larger, the more examples that are nearly as close share the weight

@@ -7,9 +7,9 @@ from scipy import ndimage
 
 from ..body import Body
 from ..clip import Clip
-from ..smoothing import blurred, running_median
-from ..spans import runs
-from ..vectors import length
+from ..frames.smoothing import blurred, running_median
+from ..frames.spans import runs
+from ..geometry.vectors import length
 from .detection import unbroken
 from .footprints import Footing, sole_heights
 from .ground import Ground, survey

@@ -8,10 +8,10 @@ from scipy import ndimage
 from ..body import Body, Foot, Grounding
 from ..clip import Clip
 from ..contacts import Contact, Kind
-from ..cuts import split_at_jumps
-from ..smoothing import blurred, running_median, velocity
-from ..spans import closed, holding, interpolated, runs, without_short
-from ..vectors import UP, length
+from ..frames.smoothing import blurred, running_median, velocity
+from ..frames.spans import closed, holding, interpolated, runs, without_short
+from ..geometry.vectors import UP, length
+from ..signal.jumps import split_at_jumps
 from .flatness import flat_frames
 from .tracks import floor_velocity, hips_track, joint_parts, part_tracks, rolling, wander_of
 

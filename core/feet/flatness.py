@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .. import rotations as rot
+from ..geometry import rotations as rot
 
 
 def flat_frames(rotations: np.ndarray, ankle_heights: np.ndarray) -> np.ndarray:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body, Foot
 from ..clip import Clip
 from ..contacts import Kind, contact_mask
-from ..smoothing import blurred_rotations, faded, faded_above
-from ..spans import distance_to, ease, runs
-from ..vectors import LEFT, UP, length
+from ..frames.smoothing import blurred_rotations, faded, faded_above
+from ..frames.spans import distance_to, ease, runs
+from ..geometry import rotations as rot
+from ..geometry.vectors import LEFT, UP, length
 from .tracks import heading
 
 TURN_FADE, SHIFT_FADE, LIFT_FADE, TOE_FADE = 0.05, 0.1, 0.08, 0.04  # seconds

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..body import HUMAN_LEG, Anatomy
 from ..clip import Clip
-from ..smoothing import blurred
-from ..spans import runs
-from ..vectors import length
+from ..frames.smoothing import blurred
+from ..frames.spans import runs
+from ..geometry.vectors import length
 
 JITTER = 0.04  # seconds
 STANDING = 0.35  # of the other foot's speed, under which a foot is the one that stands

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from ..body import Body, Grounding
 from ..clip import Clip
 from ..contacts import contact_mask
-from ..spans import ease, runs
+from ..frames.spans import ease, runs
 from .footprints import sole_heights
 from .tracks import DRIFT, joint_parts, part_tracks, wander_of
 

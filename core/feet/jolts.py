@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
-from ..smoothing import despiked
-from ..vectors import unit
+from ..frames.smoothing import despiked
+from ..geometry import rotations as rot
+from ..geometry.vectors import unit
 
 LONGEST_JOLT = 0.025  # seconds
 LEAST_TURN, LEAST_SHIFT = np.radians(0.3), 0.002

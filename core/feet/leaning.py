@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body, Limb
 from ..clip import Clip
 from ..contacts import Kind, contact_mask
+from ..frames.smoothing import blurred, faded
+from ..frames.spans import distance_to, runs
+from ..geometry import rotations as rot
+from ..geometry.surfaces import Plane
+from ..geometry.vectors import UP, across, length
 from ..skin import Skin
-from ..smoothing import blurred, faded
 from ..solve.constraint import Constraint
 from ..solve.constraints.points import PointClears, PointStays
-from ..spans import distance_to, runs
-from ..surfaces import Plane
-from ..vectors import UP, across, length
 from .ground import Ground
 from .tracks import JOINT_CLEARANCE, joint_parts
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body, Limb
 from ..clip import Clip
+from ..geometry import rotations as rot
+from ..geometry.vectors import signed_angle
 from ..solve.constraints.angles import HingeRange
-from ..solve.figure import Freedom
-from ..vectors import signed_angle
+from ..solve.model import Freedom
 
 STRAIGHTEST, MOST_BENT = np.radians(4), np.radians(155)
 

@@ -5,12 +5,12 @@ from scipy import ndimage
 
 from ..body import Body
 from ..clip import Clip
-from ..smoothing import blurred, blurred_above, running_median
+from ..frames.smoothing import blurred, blurred_above, running_median
+from ..frames.spans import distance_to, interpolated
+from ..geometry.surfaces import Plane
 from ..solve.constraints.points import PointAt, PointClears
-from ..solve.figure import Freedom
+from ..solve.model import Freedom
 from ..solve.solver import solve
-from ..spans import distance_to, interpolated
-from ..surfaces import Plane
 from ..work import Work, stage
 from . import footprints
 from .detection import unbroken

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body, Foot
 from ..clip import Clip
 from ..contacts import joined_contacts
-from ..smoothing import blurred, velocity
-from ..spans import runs
-from ..vectors import length
+from ..frames.smoothing import blurred, velocity
+from ..frames.spans import runs
+from ..geometry import rotations as rot
+from ..geometry.vectors import length
 from .footprints import Footing
 from .limbs import hinge_axis, hinge_bend
 from .tracks import rolling

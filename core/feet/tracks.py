@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from .. import rotations as rot
 from ..body import Body, Foot, Grounding
 from ..clip import Clip
-from ..kinematics import Pose
-from ..smoothing import blurred, running_median, velocity
-from ..spans import interpolated
-from ..vectors import LEFT, UP, length
+from ..frames.smoothing import blurred, running_median, velocity
+from ..frames.spans import interpolated
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import LEFT, UP, length
 from .gait import JITTER, find_steps
 
 # How far a wrist or knee joint is above a floor that it rests on, for a person, in metres.

@@ -13,7 +13,7 @@ from ..work import Work, stage
 from .course import Course
 from .graph import Arcs, Graph
 from .nodes import wrapped
-from .ways import Ways, arcs_through
+from .shortest_paths import Ways, arcs_through
 
 BEAM, MARGIN = 100, 6.0  # how many routes go on, and how much dearer than the best they may be
 ROUNDS, GEARS = 4, (0.2, 0.7, 2.0)  # arcs that a route can add in one stretch; m/s between kinds of pace

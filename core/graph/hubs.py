@@ -8,12 +8,12 @@ import numpy as np
 
 from ..compare.poses import Features, Metric
 from ..errors import MotionError
+from ..frames.spans import runs
 from ..library.library import Library
-from ..spans import runs
 from ..work import Work
 from .graph import Arcs, Graph
 from .matching import contacts_agree, features_of, lowest
-from .ways import Ways, arcs_through
+from .shortest_paths import Ways, arcs_through
 
 SNAPS = 0.06  # the distance within which a moment can be made the same as a hub
 TRIED, VARIANTS = 60, 3  # candidates for a hub; choices of one label from it

@@ -11,8 +11,8 @@ from ..edit.bending import distances_along
 from ..edit.placing import Move
 from ..edit.travel import path_of
 from ..feet.tracks import hips_track
-from ..smoothing import blurred, near
-from ..spans import ease
+from ..frames.smoothing import blurred, near
+from ..frames.spans import ease
 from ..timing.resampling import retime
 from ..timing.time_map import TimeMap
 from .course import Course

@@ -16,8 +16,8 @@ from ..compare.alignment import Alignment
 from ..edit.placing import Move
 from ..edit.travel import path_of
 from ..feet.tracks import hips_track
+from ..frames.spans import ease
 from ..library.library import Library
-from ..spans import ease
 from ..work import Work, stage
 from .approaches import Spot
 from .graph import Arcs, Graph

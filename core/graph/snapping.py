@@ -14,8 +14,8 @@ from ..edit.seams import PACE_REACH, Moment
 from ..edit.splicing import concatenated
 from ..feet.footprints import Footing
 from ..feet.tracks import hips_track
+from ..frames.spans import distance_to
 from ..library.library import Library
-from ..spans import distance_to
 from ..work import Work, stage
 from .graph import Graph
 from .hubs import SIDES, Choice, Hub

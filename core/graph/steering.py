@@ -16,13 +16,13 @@ from ..feet.tracks import part_tracks
 from ..library.library import Library
 from ..work import Work, stage
 from .approaches import Spot
+from .commands import Wish, check_recorded
 from .graph import Graph
 from .hubs import PASSING
 from .nodes import wrapped
 from .planting import planted
 from .policy import Policy, choices, nudging
 from .routes import Join, even_blend, even_bridge, led_to
-from .wishes import Wish, check_recorded
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand
 MOST_LABELS = 9

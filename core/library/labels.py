@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from ..compare.poses import Metric
-from ..smoothing import blurred
-from ..spans import closed, holding, runs, without_short
+from ..frames.smoothing import blurred
+from ..frames.spans import closed, holding, runs, without_short
 from .profiles import Profile
 
 STANDING, RUNNING = 0.3, 2.2  # m/s on a person

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .. import rotations as rot
 from ..adapt.bodies import body_of
 from ..adapt.roles import anatomy_of
 from ..clip import Clip
 from ..contacts import Contact, Kind
 from ..errors import MotionError
+from ..geometry import rotations as rot
+from ..geometry.vectors import unit
 from ..skeleton import Skeleton
-from ..vectors import unit
 from .profiles import Motion
 
 VERSION, FULL = 1, 32767

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import rotations as rot
 from ..adapt.retargeting import retarget
 from ..body import Body
 from ..clip import Clip
-from ..kinematics import Pose
-from ..vectors import UP
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import UP
 from ..work import Work
 from .profiles import Motion, levelled
 from .standard import copied

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..adapt.retargeting import CAPTURE_TILT
-from ..blend.closed import unrolled
+from ..blend.looped import unrolled
 from ..blend.source import Source
 from ..body import Body
 from ..clip import Clip
@@ -21,8 +21,8 @@ from ..feet.detection import detect_contacts, unbroken
 from ..feet.footprints import Footing, sole_heights
 from ..feet.ground import survey
 from ..feet.tracks import hips_track
-from ..smoothing import blurred, velocity
-from ..spans import interpolated, runs
+from ..frames.smoothing import blurred, velocity
+from ..frames.spans import interpolated, runs
 from ..timing.resampling import at_rate
 from ..work import Work, finish
 from .standard import standard_poses

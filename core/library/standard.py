@@ -10,8 +10,8 @@ from ..adapt.pose_copy import copy_rotations
 from ..body import Body
 from ..clip import Clip
 from ..compare.poses import Poses
-from ..example.figures import PERSON, skeleton_of
 from ..feet.tracks import hips_track
+from ..mannequin import PERSON, skeleton_of
 
 TRUNK = "trunk"
 

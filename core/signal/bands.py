@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..clip import Clip
-from ..signals import Signals
 from .convolution import b_spline
 from .filters import smoothed
+from .signals import Signals
 
 # In Hz. The first band lies below the first edge, and the last above the last.
 EDGES = (0.5, 1, 2, 4, 8, 16)

@@ -7,16 +7,16 @@ import numpy as np
 from scipy import ndimage
 
 from ..clip import Clip
-from ..cuts import Spans, find_jumps
 from ..errors import MotionError
-from ..signals import Signals
-from ..smoothing import running_median
-from ..spans import runs, without_short
-from ..vectors import dot, length
+from ..frames.smoothing import running_median
+from ..frames.spans import runs, without_short
+from ..geometry.vectors import dot, length
 from ..work import Work
 from .convolution import Kernel, convolved
+from .jumps import Spans, find_jumps
 from .ranges import Range
 from .repairs import NEARBY, dropouts, find_spikes, with_gaps_filled, without_flips
+from .signals import Signals
 
 SHORTEST = 8  # frames
 LOWEST_CUTOFF, CUTOFF_STEP = 0.7, 1.5  # Hz, and the ratio from one candidate to the next

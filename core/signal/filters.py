@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Clip
 from ..errors import MotionError
-from ..signals import Signals
-from ..smoothing import running_median
+from ..frames.smoothing import running_median
+from ..geometry import rotations as rot
 from .convolution import Kernel, b_spline, convolved, windowed_sinc
+from .signals import Signals
 
 
 def smoothed(signals: Signals, kernels: Sequence[Kernel], loop: bool | None = None) -> list[np.ndarray]:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Clip
-from ..signals import SPINNING
-from ..vectors import dot, length, unit
+from ..geometry import rotations as rot
+from ..geometry.vectors import dot, length, unit
+from .signals import SPINNING
 
 NOTICEABLE = np.radians(5)  # a knee that bends back by less still looks straight
 STILL = np.radians(0.2)  # keys in single precision differ by less

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from .. import rotations as rot
 from ..clip import Clip
-from ..kinematics import Pose
-from ..vectors import cross, dot, length
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import cross, dot, length
 from ..work import Work
 from .key_fitting import Fit, fit_keys, splits
 

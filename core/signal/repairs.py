@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from .. import rotations as rot
 from ..clip import Clip
-from ..smoothing import filled, running_median, spikes
-from ..spans import runs
-from ..vectors import dot, length
+from ..frames.smoothing import filled, running_median, spikes
+from ..frames.spans import runs
+from ..geometry import rotations as rot
+from ..geometry.vectors import dot, length
 from .ranges import joints_of
 
 FLIP = np.radians(100)  # in one frame; no joint turns that fast

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..clip import Clip
-from ..signals import Signals
+from .signals import Signals
 
 Curve = Callable[[np.ndarray], np.ndarray]
 

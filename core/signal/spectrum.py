@@ -8,7 +8,7 @@ from scipy import fft, ndimage
 
 from ..clip import Clip
 from ..errors import MotionError
-from ..signals import Signals
+from .signals import Signals
 
 WINDOW = 2.0  # seconds
 SHORTEST = 16  # frames

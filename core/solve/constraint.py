@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .figure import Posed
+from .model import Posed
 
 # In weighted units. Without this margin, a step lets go of each inequality that the step before has just met.
 NEARLY = 0.25

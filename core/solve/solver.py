@@ -10,7 +10,7 @@ from ..clip import Clip
 from ..work import Work
 from .basis import Basis
 from .constraint import Constraint
-from .figure import Figure, Freedom, Posed
+from .model import Figure, Freedom, Posed
 from .system import System
 from .threads import one_thread
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..vectors import length
+from ..geometry.vectors import length
 from .banded import solve_band
 from .basis import Basis
 from .constraint import Constraint, Rows
-from .figure import Figure, Posed
+from .model import Figure, Posed
 
 LARGEST_TURN = 0.5  # radians in one step; beyond it the linear model is worthless
 HALVINGS = 4

@@ -9,14 +9,14 @@ from scipy.interpolate import CubicHermiteSpline
 from ..body import Body
 from ..clip import Clip
 from ..edit.scope import mixed
-from ..mass import GRAVITY, centre_of_mass, masses_of
-from ..smoothing import faded
+from ..frames.smoothing import faded
+from ..frames.spans import runs
+from ..geometry.vectors import UP
+from ..io.units import likely_unit
 from ..solve.constraints.falling import MassFalls
-from ..spans import runs
+from ..solve.mass import GRAVITY, centre_of_mass, masses_of
 from ..timing.resampling import retime
 from ..timing.time_map import TimeMap
-from ..units import likely_unit
-from ..vectors import UP
 from .goals import Flight
 from .steps import Plan
 

@@ -5,16 +5,16 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Clip
-from ..kinematics import Pose
-from ..meshes import Mesh
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.meshes import Mesh
+from ..geometry.surfaces import Placed, Shape
+from ..geometry.vectors import angle_between, length
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Faces, JointRanges, Turned, along
 from ..solve.constraints.pairs import PointsApart, PointsAtDistance
 from ..solve.constraints.points import PointAt, PointClears, PointStays
-from ..surfaces import Placed, Shape
-from ..vectors import angle_between, length
 
 
 def still(frames: int, place: np.ndarray | tuple = (0.0, 0.0, 0.0), rotation: np.ndarray = rot.IDENTITY) -> Pose:

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..feet.limbs import hinge_range
 from ..feet.tracks import joint_parts
-from ..kinematics import Pose
-from ..smoothing import faded
+from ..frames.smoothing import faded
+from ..frames.spans import distance_to, holding
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.surfaces import Hollow, Placed, Plane, RoundedBox
+from ..geometry.vectors import length
 from ..solve.constraint import Constraint, Yielding
 from ..solve.constraints.angles import Turned
 from ..solve.constraints.points import PointAt, PointClears, PointStays
-from ..spans import distance_to, holding
-from ..surfaces import Hollow, Placed, Plane, RoundedBox
-from ..vectors import length
 from .goals import Goal, KeepPath, OnBone, Place, still
 from .joints import human_limits, no_further
 from .objectives import Keep, Objectives

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..feet.limbs import hinge_axis
+from ..geometry import rotations as rot
+from ..geometry.vectors import length
 from ..solve.constraints.angles import JointRanges
-from ..solve.figure import Freedom
-from ..vectors import length
+from ..solve.model import Freedom
 from .goals import Limits
 from .objectives import Objectives
 

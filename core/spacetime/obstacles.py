@@ -9,16 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
-from ..smoothing import blurred
+from ..frames.smoothing import blurred
+from ..frames.spans import closed, distance_to, ease, runs
+from ..geometry import rotations as rot
+from ..geometry.surfaces import Levels, Placed
+from ..geometry.vectors import LEFT, UP, X, across, cross, dot, length, unit
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Turned
 from ..solve.constraints.points import PointsClear
-from ..spans import closed, distance_to, ease, runs
-from ..surfaces import Levels, Placed
-from ..vectors import LEFT, UP, X, across, cross, dot, length, unit
 from .goals import Avoid
 from .spheres import TRUNK, Spheres
 from .steps import Plan

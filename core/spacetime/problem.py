@@ -10,11 +10,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..blend.closed import loop_of
+from ..blend.looped import loop_of
 from ..body import Body
 from ..clip import Clip
 from ..edit.warping import displaced, displacement
-from ..mass import centre_of_mass
+from ..solve.mass import centre_of_mass
 from ..work import Work, stage
 from . import flight, holding, terrain
 from .goals import Avoid, Direct, Flight, Footprint, Goal, Place, Terrain, still

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import rotations as rot
 from ..adapt.volumes import Flesh
 from ..body import Body
 from ..clip import Clip
-from ..vectors import length
+from ..geometry import rotations as rot
+from ..geometry.vectors import length
 
 TRUNK = -1
 THINNEST, PLAIN_RADIUS = 0.03, 0.04  # metres on a person

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from .. import rotations as rot
 from ..body import Body
 from ..clip import Clip
 from ..feet.footprints import Footing, sole_heights
 from ..feet.tracks import rolling
-from ..kinematics import Pose
-from ..smoothing import blurred
-from ..spans import ease, interpolated, runs
-from ..vectors import FORWARD, UP
+from ..frames.smoothing import blurred
+from ..frames.spans import ease, interpolated, runs
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.vectors import FORWARD, UP
 from .goals import Footprint
 
 NEAR = 0.15  # seconds from a step, within which a footprint still means it

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import rotations as rot
 from ..clip import Clip
-from ..surfaces import Placed
-from ..vectors import UP, dot, length
+from ..geometry import rotations as rot
+from ..geometry.surfaces import Placed
+from ..geometry.vectors import UP, dot, length
 from .spheres import Spheres
 
 RATE = 120  # moments a second

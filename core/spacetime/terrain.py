@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import ndimage
 
-from .. import rotations as rot
-from ..kinematics import Pose
-from ..meshes import Mesh
-from ..smoothing import faded_above
-from ..vectors import FORWARD, UP, cross
+from ..frames.smoothing import faded_above
+from ..geometry import rotations as rot
+from ..geometry.kinematics import Pose
+from ..geometry.meshes import Mesh
+from ..geometry.vectors import FORWARD, UP, cross
 from .goals import Terrain
 from .steps import Plan, Step
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..body import Body
 from ..clip import Clip
+from ..frames.spans import distance_to, runs
 from ..solve.constraint import Constraint, Yielding
 from ..solve.constraints.angles import HingeRange
 from ..solve.solver import Level, Solution, solve
-from ..spans import distance_to, runs
 from ..work import Work, stage
 from . import flight, holding
 from .goals import Avoid, Direct, Flight, Goal

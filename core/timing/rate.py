@@ -6,8 +6,8 @@ from scipy import fft
 from ..body import Body
 from ..clip import Clip
 from ..feet.gait import find_steps
-from ..smoothing import blurred
-from ..vectors import length
+from ..frames.smoothing import blurred
+from ..geometry.vectors import length
 
 COMMON_RATES = np.array([30, 60, 120, 240])
 # Hands and feet keep their velocity for about this many seconds, and peak near this speed in m/s.

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from ..clip import Channel, Clip, Marker
 from ..contacts import Contact, cut_contacts
-from ..cuts import Spans
-from ..signals import Signals
+from ..signal.jumps import Spans
+from ..signal.signals import Signals
 from .time_map import TimeMap
 
 LOBES = 4

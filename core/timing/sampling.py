@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..clip import Channel, Clip
-from ..vectors import dot, unit
+from ..geometry.vectors import dot, unit
 
 
 def _taps(frames: int, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ..errors import MotionError, check_frame
-from ..spans import ease
+from ..frames.spans import ease
 
 MOST_FRAMES = 1_000_000
 CATCHING_UP = 24  # frames

@@ -7,7 +7,7 @@ from typing import Any
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
-from ...core.graph.wishes import Wish
+from ...core.graph.commands import Wish
 
 # In the view: real is to the right, and imaginary away.
 WAYS = {"W": 1j, "S": -1j, "A": -1, "D": 1, "UP_ARROW": 1j, "DOWN_ARROW": -1j, "LEFT_ARROW": -1, "RIGHT_ARROW": 1}

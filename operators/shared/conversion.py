@@ -17,11 +17,12 @@ from ...core.errors import MotionError
 from ...core.feet.checking import find_pops
 from ...core.wording import counted
 from ...core.work import finish
-from ..bridge import characters, notes
-from ..bridge.exchange import files
-from ..bridge.exchange.file_takes import FileTakes
-from ..bridge.exchange.presets import Preset
-from ..bridge.originals import why_not_editable
+from ..bridge import notes
+from ..bridge.bodies import characters
+from ..bridge.io import files
+from ..bridge.io.file_takes import FileTakes
+from ..bridge.io.presets import Preset
+from ..bridge.takes.originals import why_not_editable
 from . import jobs
 from .results import Output, Report, digest, replacing
 

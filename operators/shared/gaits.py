@@ -5,7 +5,7 @@ from typing import Any
 from ...core.family.gaits import Gait
 from ...core.work import Work, stage
 from ..bridge.library import families
-from ..bridge.takes import Take
+from ..bridge.takes.takes import Take
 
 
 def opened(obj: Any, name: str) -> Work[tuple[Take, Gait]]:

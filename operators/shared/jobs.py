@@ -15,12 +15,13 @@ from ...core.clip import Clip
 from ...core.feet.tracks import located
 from ...core.wording import millimetres
 from ...core.work import Work, stage
-from ..bridge import bone_maps, characters, decisions, fits, other_takes, takes
-from ..bridge.adapters import rig_for
-from ..bridge.characters import Character
+from ..bridge.bodies import bone_maps, characters, decisions, fits
+from ..bridge.bodies.adapters import rig_for
+from ..bridge.bodies.characters import Character
 from ..bridge.curves.channels import Basis
 from ..bridge.rigs.rigs import PlainRig, Reading
-from ..bridge.takes import Take
+from ..bridge.takes import other_takes, takes
+from ..bridge.takes.takes import Take
 from . import reports
 
 

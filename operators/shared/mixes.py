@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...core.blend.blending import Blend
-from ...core.blend.closed import one_cycle, planted_whole, repeats_of
 from ...core.blend.layers import Layer
+from ...core.blend.looped import one_cycle, planted_whole, repeats_of
 from ...core.blend.loops import NoCycleError, close_loop, find_cycle
 from ...core.blend.registration import Registration, register, side_by_side
 from ...core.blend.source import Source
@@ -19,8 +19,8 @@ from ...core.edit.travel import in_place, is_in_place, with_travel
 from ...core.errors import MotionError
 from ...core.feet.detection import with_contacts
 from ...core.work import Work, stage
-from ..bridge import edits, other_takes
-from ..bridge.takes import Take
+from ..bridge.takes import edits, other_takes
+from ..bridge.takes.takes import Take
 from . import reports
 
 Matches = Sequence[tuple[int, int]]

@@ -11,15 +11,15 @@ from ...core.errors import MotionError
 from ...core.family.family import Member
 from ...core.family.posing import PoseBook, Poser
 from ...core.family.reaching import limb_named, place_of
-from ...core.vectors import dot, length
+from ...core.geometry.vectors import dot, length
 from ...core.wording import millimetres
 from ...core.work import Work, finish, stage
-from ..bridge import previews
 from ..bridge.library import pose_books
 from ..bridge.library.families import Host, Opened, open_family
-from ..bridge.live.pointing import Mouse
-from ..bridge.stored.search import LIMBS, VALUES
-from ..pulling import HANDLES
+from ..bridge.properties.search import LIMBS, VALUES
+from ..bridge.viewport import previews
+from ..bridge.viewport.pointing import Mouse
+from ..by_example.pulling import HANDLES
 
 
 def _preview(host: Host, pose: Callable[[], Clip]) -> previews.Preview:

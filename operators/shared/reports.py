@@ -10,11 +10,11 @@ from ...core.body import Body
 from ...core.clip import Clip
 from ...core.feet.checking import WORST_SINKING, WORST_SLIDE, measure_sinking, measure_slide
 from ...core.wording import counted, listed, millimetres, part_name
-from ..bridge.characters import Character
-from ..bridge.decisions import axis_name
+from ..bridge.bodies.characters import Character
+from ..bridge.bodies.decisions import axis_name
 from ..bridge.rigs.rigs import PlainRig
 from ..bridge.scenes import scene_rate
-from ..bridge.takes import Take
+from ..bridge.takes.takes import Take
 
 
 @dataclass

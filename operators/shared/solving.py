@@ -5,8 +5,8 @@ from typing import Any
 
 from ...core.wording import counted, millimetres
 from ...core.work import Work
-from ..bridge import entries as listed
-from ..bridge.entries import Entry
+from ..bridge.live import entries as listed
+from ..bridge.live.entries import Entry
 from ..bridge.live.remaking import remake, trouble
 from ..bridge.live.warps import WarpedTake
 

@@ -12,9 +12,9 @@ from ...core.graph.course import Course
 from ...core.graph.travelling import Journey
 from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
-from ..bridge import new_takes
 from ..bridge.library import graphs, results
-from ..bridge.takes import Take
+from ..bridge.takes import new_takes
+from ..bridge.takes.takes import Take
 from . import reports
 
 TIGHT = np.radians(55)  # a second; a bend beyond it shows

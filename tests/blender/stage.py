@@ -30,27 +30,27 @@ def activate(obj):
 
 
 def walker(seconds=2.5):
-    return module("operators.bridge.example").add_walker(seconds)
+    return module("operators.bridge.bodies.example").add_walker(seconds)
 
 
 def character(name="Pudding", **lengths):
     from dataclasses import replace
 
-    return module("operators.bridge.example").add_character(
+    return module("operators.bridge.bodies.example").add_character(
         replace(module("core.example.figures").STUBBY, **lengths), name
     )
 
 
 def person(name="Person"):
-    return module("operators.bridge.example").add_character(module("core.example.figures").PERSON, name)
+    return module("operators.bridge.bodies.example").add_character(module("core.example.figures").PERSON, name)
 
 
 def walk(name, seconds=4, turning=0.0, speed=1.0):
     """An action of the example's walker."""
     rig, walks = person(name), module("core.example.walk")
-    character = module("core.work").finish(module("operators.bridge.characters").open_character(rig))
+    character = module("core.work").finish(module("operators.bridge.bodies.characters").open_character(rig))
     clip = walks.walk(character.rig.skeleton, seconds, 30, turning)
-    module("core.work").finish(module("operators.bridge.characters").give_take(character.rig, clip, name))
+    module("core.work").finish(module("operators.bridge.bodies.characters").give_take(character.rig, clip, name))
     activate(rig)
     if speed != 1:
         ops.retime(speed=speed)

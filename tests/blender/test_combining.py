@@ -124,11 +124,11 @@ def test_match_timing_puts_steps_on_the_same_frames():
     ops.add_match()
     bpy.context.scene.motionwright.blend.takes[0].matches[0].other_frame = 61
     ops.show_alignment()
-    assert len(stage.module("operators.bridge.grids").SHOWN[0].matches) == 1
+    assert len(stage.module("operators.bridge.viewport.grids").SHOWN[0].matches) == 1
     ops.match_timing()
     assert stage.frames(rig).start == pytest.approx(48, abs=2)
     ops.remove_match(), ops.hide_alignment()
-    assert not stage.module("operators.bridge.grids").SHOWN
+    assert not stage.module("operators.bridge.viewport.grids").SHOWN
 
 
 @pytest.mark.parametrize(
@@ -334,7 +334,7 @@ def test_bend_follows_a_grease_pencil_stroke():
     (bpy.ops.object.grease_pencil_add if bpy.app.version >= (4, 3) else bpy.ops.object.gpencil_add)(type="STROKE")
     pencil = bpy.context.object
     pencil.scale, pencil.rotation_euler.x = (2, 2, 2), np.pi / 2
-    line = stage.module("operators.bridge.paths").points_of(pencil)[:, :2]
+    line = stage.module("operators.bridge.viewport.paths").points_of(pencil)[:, :2]
     stage.activate(rig)
     ops.bend(curve=pencil.name)
     assert length(stage.track(rig, ["hips"])[:, :, :2] - line).min(axis=1).max() < 0.15
@@ -448,7 +448,7 @@ def test_a_loop_stays_closed(tool, options):
     rig = stage.bvh("cmu/16_15.bvh", **CMU)
     ops.make_loop(is_cyclic=True)
     getattr(ops, tool)(**options)
-    assert _seam(rig) < 1e-4 and stage.module("operators.bridge.cycles").is_cyclic(rig)
+    assert _seam(rig) < 1e-4 and stage.module("operators.bridge.takes.cycles").is_cyclic(rig)
 
 
 def test_an_edit_leaves_the_artist_s_own_cycles_as_they_are():

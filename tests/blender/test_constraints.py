@@ -303,7 +303,8 @@ def fox():
 @pytest.mark.parametrize("build", [on_its_side, no_body, fox])
 def test_every_handle_is_on_its_joint_and_can_be_dragged(build):
     sights, handles, sessions, traces = (
-        stage.module(f"operators.bridge.live.{name}") for name in ("sights", "handles", "sessions", "traces")
+        stage.module(f"operators.bridge.{name}")
+        for name in ("viewport.overlay_cache", "viewport.handles", "live.sessions", "viewport.traces")
     )
     rig, scene = build(), bpy.context.scene
     scene.frame_set(12)
@@ -427,4 +428,4 @@ def test_a_tool_says_that_it_switched_constraints_off(rig, monkeypatch):
     ops.filter(cutoff=2)
     pinned(rig, "hand.R")
     ops.apply_constraints()
-    assert [text for text in said if text] == [stage.module("operators.bridge.entries").SWITCHED_OFF]
+    assert [text for text in said if text] == [stage.module("operators.bridge.live.entries").SWITCHED_OFF]

@@ -151,7 +151,8 @@ def test_a_constraint_that_wins_is_named(source):
 @pytest.mark.parametrize("limbs", ["IK", "FK"])
 def test_a_drag_shows_on_rigify_what_its_release_keys(source, limbs):
     sights, handles, sessions = (
-        stage.module(f"operators.bridge.live.{name}") for name in ("sights", "handles", "sessions")
+        stage.module(f"operators.bridge.{name}")
+        for name in ("viewport.overlay_cache", "viewport.handles", "live.sessions")
     )
     rig, bones = stage.retarget(source, stage.rigify(), limbs=limbs), [*DEFORMING, "DEF-spine.006"]
     bpy.context.scene.frame_set(40)
@@ -171,7 +172,7 @@ def test_a_drag_shows_on_rigify_what_its_release_keys(source, limbs):
 
 def test_what_is_remembered_of_a_rig_is_not_used_once_it_has_changed(source):
     rig = stage.retarget(source, stage.rigify())
-    stage.module("operators.bridge.live.sights").of(rig)
+    stage.module("operators.bridge.viewport.overlay_cache").of(rig)
     limit = rig.pose.bones["MCH-torso.parent"].constraints.new("LIMIT_LOCATION")
     limit.use_min_x, limit.min_x = True, 0.05
     place = stage.track(rig, ["DEF-spine.006"], [40])[0, 0] + [0, -0.05, -0.05]
@@ -180,7 +181,7 @@ def test_what_is_remembered_of_a_rig_is_not_used_once_it_has_changed(source):
 
 
 def test_what_is_remembered_is_not_used_after_a_change_that_shows_on_few_frames(source):
-    rig, sights = stage.retarget(source, stage.rigify()), stage.module("operators.bridge.live.sights")
+    rig, sights = stage.retarget(source, stage.rigify()), stage.module("operators.bridge.viewport.overlay_cache")
     sights.of(rig)
     ahead = stage.track(rig, ["hand_ik.L"])[:, 0, 1]
     limit = rig.pose.bones["hand_ik.L"].constraints.new("LIMIT_LOCATION")
@@ -208,7 +209,7 @@ def test_one_pose_on_rigify_is_right_without_asking_blender(source, limbs):
     rig, bones = stage.retarget(source, stage.rigify(), limbs=limbs), [*DEFORMING, "DEF-spine.005", "DEF-spine.006"]
     ops.bands(gains=(1, 2, 2, 2, 1, 1, 1), keep_contacts=False)
     rig.animation_data.action.motionwright.contacts.clear()
-    take = stage.module("core.work").finish(stage.module("operators.bridge.takes").open_take(rig))
+    take = stage.module("core.work").finish(stage.module("operators.bridge.takes.takes").open_take(rig))
     pose = take.clip.cut(39, 40)
     pose = stage.module("core.edit.placing").Move.taking(np.zeros(3), np.zeros(3), 1.0).applied(pose, take.body.carrier)
     puppet = stage.module("operators.bridge.library.puppets").Puppet(take)

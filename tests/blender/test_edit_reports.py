@@ -20,7 +20,7 @@ def test_the_move_that_is_reported_is_the_furthest_that_was_written(capfd, keep_
     before = stage.track(rig)
     ops.filter(cutoff=3, keep_contacts=keep_contacts)
     said = re.search(r"Joints moved by up to (\d+) mm", capfd.readouterr().out)
-    size = stage.module("operators.bridge.adapters").rig_for(rig).skeleton.size
+    size = stage.module("operators.bridge.bodies.adapters").rig_for(rig).skeleton.size
     assert int(said[1]) == pytest.approx(1000 * stage.length(stage.track(rig) - before).max() / size, abs=1)
 
 
@@ -28,7 +28,7 @@ def test_denoise_warns_of_a_knee_that_bends_backwards(capfd, monkeypatch):
     rig = stage.bvh("cmu/07_08.bvh")
     ops.denoise()
     assert "past the range" not in capfd.readouterr().out
-    denoising, rot = stage.module("core.signal.denoising"), stage.module("core.rotations")
+    denoising, rot = stage.module("core.signal.denoising"), stage.module("core.geometry.rotations")
 
     def spoilt(clip, *_options):
         yield 0

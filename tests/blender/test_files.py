@@ -55,7 +55,7 @@ def test_a_bvh_moves_as_it_does_through_blender_s_importer(name):
 
 
 def test_a_cancelled_import_leaves_nothing():
-    before, work = stage.state(), stage.module("operators.bridge.exchange.files").importing(data.path("cmu/07_01.bvh"))
+    before, work = stage.state(), stage.module("operators.bridge.io.files").importing(data.path("cmu/07_01.bvh"))
     while not bpy.data.actions:
         next(work)
     work.close()
@@ -130,7 +130,7 @@ def run_command(*words):
     """In a process of its own, as a shell would. The bpy module has no program, so it is called directly."""
     words = ["retarget", *map(str, words)]
     if not bpy.app.binary_path:
-        return stage.module("operators.command").main(words)
+        return stage.module("operators.retargeting.command").main(words)
     return subprocess.run([bpy.app.binary_path, "--command", "motionwright", *words], stdout=sys.stderr).returncode
 
 

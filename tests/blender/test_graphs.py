@@ -59,7 +59,7 @@ def reads(monkeypatch):
 
 def test_the_example_follows_its_path_with_no_settings(rig):
     ops.follow_path()
-    points = stage.module("operators.bridge.paths").points_of(settings().graph.curve) @ [1, 1j, 0]
+    points = stage.module("operators.bridge.viewport.paths").points_of(settings().graph.curve) @ [1, 1j, 0]
     assert np.abs(hips(rig)[:, None] - points).min(axis=1).mean() < 0.05 and abs(hips(rig)[-1] - points[-1]) < 0.05
     assert stage.slide(rig) < 0.001 and np.abs(stage.lowest(rig, stage.frames(rig)[::7])).max() < 0.01
 
@@ -161,7 +161,9 @@ def test_refusals_say_what_to_do_and_change_nothing(rig):
 
 def test_a_hairpin_is_named_and_still_planted(rig, monkeypatch):
     said = []
-    monkeypatch.setattr(stage.module("operators.runner").QuickOperator, "warn", lambda _, *words: said.extend(words))
+    monkeypatch.setattr(
+        stage.module("operators.base.runner").QuickOperator, "warn", lambda _, *words: said.extend(words)
+    )
     ops.follow_path(curve=line((0, 0), (3, 0), (5, 2)))
     assert not any(said)
     ops.follow_path(curve=line((0, 0), (3, 0), (0, 0.1)))

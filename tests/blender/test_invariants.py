@@ -20,21 +20,21 @@ finish = stage.module("core.work").finish
 @cache
 def target(is_quadruped):
     rig = stage.imported("Fox.glb" if is_quadruped else "Geno.fbx")
-    return finish(stage.module("operators.bridge.characters").open_character(rig)).body
+    return finish(stage.module("operators.bridge.bodies.characters").open_character(rig)).body
 
 
 @cache
 def sources(place):
     """Each take's name, its clip as the file has it, its skin and its anatomy."""
-    takes, found = stage.module("operators.bridge.takes"), {}
+    takes, found = stage.module("operators.bridge.takes.takes"), {}
     if place in LIBRARIES:
         bpy.ops.import_scene.gltf(filepath=str(data.path(place)), disable_bone_shape=True)
         rig = next(obj for obj in bpy.context.selected_objects if obj.type == "ARMATURE")
         for action in list(bpy.data.actions):
-            with stage.module("operators.bridge.other_takes").played_by(rig, action) as copy:
+            with stage.module("operators.bridge.takes.other_takes").played_by(rig, action) as copy:
                 found[action.name] = finish(takes.open_take(copy))
     for path in sorted(data.path(place).rglob("*.bvh")):
-        with stage.module("operators.bridge.exchange.files").borrowed(path) as imported:
+        with stage.module("operators.bridge.io.files").borrowed(path) as imported:
             frames = takes.take_span(imported.rig)
             # Some open on a T-pose.
             found[path.name] = finish(takes.open_take(imported.rig, frames[2 : round(SECONDS * imported.rate)]))
@@ -93,7 +93,7 @@ def test_contacts_are_the_same_at_any_frame_rate(place):
 
 
 def test_hidden_meshes_change_no_character():
-    characters, skins = stage.module("operators.bridge.adapters"), stage.module("operators.bridge.rigs.skins")
+    characters, skins = stage.module("operators.bridge.bodies.adapters"), stage.module("operators.bridge.rigs.skins")
     for path in [*data.path("characters").iterdir(), *data.path("libraries").iterdir()]:
         bpy.ops.wm.read_homefile(use_empty=True)
         rig = stage.imported(f"../{path.parent.name}/{path.name}")

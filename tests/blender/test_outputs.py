@@ -23,7 +23,7 @@ def shell(tmp_path):
     bpy.ops.wm.read_homefile(use_empty=True)
     (tmp_path / "out").mkdir()
     usual = ("--character", tmp_path / "hero.blend", "--output", tmp_path / "out", "--jobs", 1, "--fps", 30)
-    return lambda *words: stage.module("operators.command").main(["retarget", *map(str, (*usual, *words))])
+    return lambda *words: stage.module("operators.retargeting.command").main(["retarget", *map(str, (*usual, *words))])
 
 
 def walk_in(folder, take="16_35"):
@@ -86,7 +86,7 @@ def test_a_result_of_0_3_0_is_known_as_the_command_s_own(shell, tmp_path):
 
 def test_results_are_written_in_the_output_folder_itself(shell, tmp_path, monkeypatch):
     """On Windows, a file from a temporary folder keeps that folder's permissions."""
-    files, folders = stage.module("operators.bridge.exchange.files"), []
+    files, folders = stage.module("operators.bridge.io.files"), []
     export = files.export_take
     monkeypatch.setattr(files, "export_take", lambda *args: (folders.append(args[1].parent), export(*args)))
     assert shell(walk_in(tmp_path / "day1")) == 0 and folders == [tmp_path / "out"]
@@ -203,6 +203,6 @@ def test_a_cancelled_batch_of_a_file_s_takes_leaves_nothing(tmp_path, monkeypatc
         work.close()
 
     before = stage.state()
-    monkeypatch.setattr(stage.module("operators.runner"), "finish", cancelled)
+    monkeypatch.setattr(stage.module("operators.base.runner"), "finish", cancelled)
     ops.retarget_batch(directory=str(folder))
     assert stage.state() == before

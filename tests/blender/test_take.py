@@ -18,7 +18,7 @@ def rig():
 
 
 def read(rig):
-    return stage.module("core.work").finish(stage.module("operators.bridge.takes").open_motion(rig))
+    return stage.module("core.work").finish(stage.module("operators.bridge.takes.takes").open_motion(rig))
 
 
 def _odd_inheritance(rig):

@@ -390,7 +390,7 @@ def test_the_edit_is_shown_without_what_the_original_left(rig):
 
 
 def test_another_take_is_read_without_what_an_earlier_action_left(rig):
-    others, finish = stage.module("operators.bridge.other_takes"), stage.module("core.work").finish
+    others, finish = stage.module("operators.bridge.takes.other_takes"), stage.module("core.work").finish
     walk = stage.action(rig)
     before = finish(others.open_action(walk, rig)).clip.pose.positions
     rig.animation_data.action = None

@@ -5,15 +5,15 @@ from functools import cache
 
 import numpy as np
 
-from core import eulers
-from core import rotations as rot
 from core.adapt.bodies import body_of, build_body, find_anatomy
 from core.adapt.upright import find_up, turned_upright
-from core.bvh import read_bvh
 from core.clip import Clip
 from core.example.figures import PERSON, skeleton_of
 from core.example.mesh import mesh_of
 from core.example.walk import walk
+from core.geometry import eulers
+from core.geometry import rotations as rot
+from core.io.bvh import read_bvh
 from core.skeleton import Skeleton
 from core.skin import Skin
 from core.work import finish

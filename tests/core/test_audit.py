@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import takes
 
-from core import rotations as rot
 from core.adapt.audit import audit
 from core.adapt.bodies import body_of
 from core.adapt.retargeting import retarget
@@ -16,10 +15,11 @@ from core.blend.source import Source
 from core.body import Grounding
 from core.clip import Clip
 from core.example.figures import PERSON
-from core.spans import ease
+from core.frames.spans import ease
+from core.geometry import rotations as rot
+from core.geometry.vectors import UP, X
 from core.timing.resampling import retime
 from core.timing.time_map import TimeMap
-from core.vectors import UP, X
 from core.work import finish
 
 

@@ -10,7 +10,6 @@ import takes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import rotations as rot
 from core.blend.blending import Blend
 from core.blend.end_poses import with_end_pose
 from core.blend.layers import Layer
@@ -29,6 +28,7 @@ from core.example.walk import walk
 from core.feet.checking import find_pops, measure_slide
 from core.feet.planting import plant
 from core.feet.tracks import hips_track
+from core.geometry import rotations as rot
 from core.timing.resampling import retime
 from core.timing.time_map import TimeMap
 from core.work import finish

@@ -8,7 +8,6 @@ import takes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import rotations as rot
 from core.adapt.recognition import recognise
 from core.adapt.retargeting import retarget
 from core.adapt.settings import Settings
@@ -21,9 +20,10 @@ from core.feet.detection import detect_contacts, with_contacts
 from core.feet.jolts import without_jolts
 from core.feet.limbs import limb_freedoms
 from core.feet.planting import plant
+from core.frames.spans import runs
+from core.geometry import rotations as rot
 from core.solve.constraints.points import PointAt
 from core.solve.solver import solve
-from core.spans import runs
 from core.timing.rate import likely_rate
 from core.timing.resampling import at_rate
 from core.work import finish

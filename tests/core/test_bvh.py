@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import takes
 
-from core.bvh import read_bvh
 from core.errors import MotionError
+from core.io.bvh import read_bvh
 from core.work import finish
 
 CLEAN = """HIERARCHY

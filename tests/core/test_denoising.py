@@ -8,12 +8,12 @@ import takes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import rotations as rot
 from core.edit.scope import furthest_move
+from core.frames.smoothing import filled
+from core.geometry import rotations as rot
+from core.geometry.vectors import X, Y, unit
 from core.signal.denoising import denoise
 from core.signal.ranges import find_excesses
-from core.smoothing import filled
-from core.vectors import X, Y, unit
 from core.work import finish
 from tests import data
 

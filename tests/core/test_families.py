@@ -23,15 +23,15 @@ from core.family.series import series
 from core.family.weights import BEYOND, Mixer, inverse_distances
 from core.feet.checking import find_pops, measure_slide
 from core.feet.tracks import hips_track
+from core.geometry.vectors import length
 from core.graph.approaches import Spot
+from core.graph.commands import Wish
 from core.graph.course import Course
 from core.graph.travelling import follow
-from core.graph.wishes import Wish
 from core.library.library import Library
 from core.library.performer import Performer
 from core.library.profiles import Motion
-from core.mass import centre_of_mass
-from core.vectors import length
+from core.solve.mass import centre_of_mass
 from core.work import finish
 
 BODY = walking()[1]

@@ -26,8 +26,9 @@ from core.feet.checking import find_pops, measure_slide
 from core.feet.detection import with_contacts
 from core.feet.footprints import sole_heights
 from core.feet.tracks import hips_track
-from core.graph import following, planting, wishes
+from core.graph import commands, following, planting
 from core.graph.approaches import Spot, approaches
+from core.graph.commands import Wish
 from core.graph.course import Course, Part, evenly
 from core.graph.graph import Ban, Graph
 from core.graph.hubs import find_choices, find_hubs
@@ -38,7 +39,6 @@ from core.graph.snapping import described, played, snapped
 from core.graph.steering import GraphDriver
 from core.graph.travelling import GraphPlanner, follow, go_to
 from core.graph.wandering import random_walk, wander
-from core.graph.wishes import Wish
 from core.library.labels import suggested
 from core.library.library import Library
 from core.library.memory import Memory
@@ -348,7 +348,7 @@ def test_steering_retargets_only_the_takes_that_it_records():
 
 @given(st.lists(st.builds(Wish, st.none() | st.integers(-180, 180), st.sampled_from(["", "run", "tip toe"]))))
 def test_a_run_is_written_and_read(run):
-    assert wishes.read(wishes.written(run), FPS) == run
+    assert commands.read(commands.written(run), FPS) == run
 
 
 @LIBRARIES

@@ -6,11 +6,11 @@ import takes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import rotations as rot
 from core.feet.detection import with_contacts
 from core.feet.ground import survey
-from core.spans import ease
-from core.vectors import UP, X
+from core.frames.spans import ease
+from core.geometry import rotations as rot
+from core.geometry.vectors import UP, X
 
 
 def rise(clip, body):

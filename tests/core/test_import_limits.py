@@ -5,8 +5,9 @@ import io
 import numpy as np
 import pytest
 
-from core import bvh, limits
+from core import limits
 from core.errors import MotionError
+from core.io import bvh
 from core.work import finish
 
 

@@ -46,7 +46,9 @@ def test_the_bridge_has_no_cycles():
         if path and path[:2] == ("operators", "bridge"):
             needs.setdefault(module, set()).add(path)
     order = list(TopologicalSorter(needs).static_order())
-    assert order.index(("operators", "bridge", "curves", "keys")) < order.index(("operators", "bridge", "takes"))
+    assert order.index(("operators", "bridge", "curves", "keys")) < order.index(
+        ("operators", "bridge", "takes", "takes")
+    )
 
 
 def test_core_has_no_cycles():
@@ -55,8 +57,6 @@ def test_core_has_no_cycles():
         if used[0] == "core" and used[1] != module[1]:
             needs.setdefault(module[1], set()).add(used[1])
     assert "solve" in list(TopologicalSorter(needs).static_order())
-    assert not [
-        name
-        for name, used in needs.items()
-        if (ROOT / "core" / f"{name}.py").exists() and any((ROOT / "core" / other).is_dir() for other in used)
-    ]
+    folders = {path.name for path in (ROOT / "core").iterdir() if path.is_dir()} - {"geometry", "frames"}
+    assert not [name for name, used in needs.items() if name not in folders and used & folders]
+    assert "example" not in set().union(*needs.values())

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import takes
 
-from core.mass import GRAVITY, centre_of_mass
+from core.solve.mass import GRAVITY, centre_of_mass
 
 
 def test_a_person_s_weight_lies_just_above_the_hips():

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from core import eulers
-from core import rotations as rot
+from core.geometry import eulers
+from core.geometry import rotations as rot
 
 seeds, orders = st.integers(0, 2**31), st.sampled_from(["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"])
 

@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from takes import swing, swinging, tone
 
-from core import rotations as rot
 from core.edit.scope import Scope
 from core.edit.warping import Warp, WarpKey
 from core.errors import MotionError
+from core.geometry import rotations as rot
 from core.signal import filters
 from core.signal.bands import Bands
 from core.signal.denoising import denoise
 from core.signal.key_fitting import fit_keys
 from core.signal.shaping import PRESETS, shaped
+from core.signal.signals import Signals
 from core.signal.spectrum import spectrum
-from core.signals import Signals
 from core.timing.resampling import retime, reverse
 from core.timing.time_map import TimeMap
 from core.work import finish

@@ -8,11 +8,11 @@ import takes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import rotations as rot
 from core.clip import Clip
 from core.contacts import Contact
 from core.feet.checking import measure_slide
-from core.vectors import UP
+from core.geometry import rotations as rot
+from core.geometry.vectors import UP
 
 FRAMES, FPS = 600, 120
 SECONDS = np.arange(FRAMES) / FPS

@@ -8,18 +8,18 @@ import takes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import rotations as rot
-from core.lofts import Loft
-from core.mass import masses_of
+from core.geometry import rotations as rot
+from core.geometry.lofts import Loft
+from core.geometry.surfaces import Plane
 from core.skin import spread_directions
 from core.solve import banded, constraints
 from core.solve.constraints.angles import Aims, Faces, HingeRange, JointRanges, Turned
 from core.solve.constraints.falling import MassFalls
 from core.solve.constraints.pairs import PointsApart, PointsAtDistance, SegmentsClear
 from core.solve.constraints.points import PointAt, PointClears, PointsClear, PointStays
-from core.solve.figure import Figure, Freedom, Posed
+from core.solve.mass import masses_of
+from core.solve.model import Figure, Freedom, Posed
 from core.solve.solver import solve
-from core.surfaces import Plane
 from core.work import finish
 
 CLIP = takes.walking()[0]

@@ -8,12 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenery import box, stairs
 
-from core import rotations as rot
 from core.feet.checking import find_pops, measure_slide
 from core.feet.detection import with_contacts
 from core.feet.planting import plant
-from core.mass import GRAVITY, centre_of_mass
-from core.meshes import Mesh
+from core.geometry import rotations as rot
+from core.geometry.meshes import Mesh
+from core.geometry.surfaces import HalfSpace, Hollow, RoundedBox
+from core.geometry.vectors import FORWARD, UP, X, angle_between, length
+from core.solve.mass import GRAVITY, centre_of_mass
 from core.spacetime import goals, joints
 from core.spacetime.dragging import Drag
 from core.spacetime.flight import jumps
@@ -21,8 +23,6 @@ from core.spacetime.goals import still
 from core.spacetime.objectives import Keep, Objectives
 from core.spacetime.problem import edit
 from core.spacetime.steps import Plan
-from core.surfaces import HalfSpace, Hollow, RoundedBox
-from core.vectors import FORWARD, UP, X, angle_between, length
 from core.work import finish
 
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenery import box
 
-from core import rotations as rot
 from core.errors import MotionError
-from core.kinematics import Pose
-from core.meshes import Mesh
-from core.surfaces import HalfSpace, Hollow, Placed, RoundedBox
+from core.geometry import rotations as rot
+from core.geometry.kinematics import Pose
+from core.geometry.meshes import Mesh
+from core.geometry.surfaces import HalfSpace, Hollow, Placed, RoundedBox
 
 HALVES = np.array([1.5, 0.1, 0.3])
 

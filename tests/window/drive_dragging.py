@@ -17,7 +17,9 @@ from driver import FOLDER, facts, here, region, shoot, show_only, stage, start
 FRAME = 50
 # Drawing without a graphics card is most of the time, so the view is shaded only for the manual.
 FOR_MANUAL = "MOTIONWRIGHT_SCREENSHOTS" in os.environ
-sights, previews = (stage.module(f"operators.bridge.{name}") for name in ("live.sights", "previews"))
+sights, previews = (
+    stage.module(f"operators.bridge.{name}") for name in ("viewport.overlay_cache", "viewport.previews")
+)
 
 
 def rig():
@@ -237,7 +239,7 @@ def feet_and_paths():
         yield from shoot("objectives", region("UI"))
         driver.area.spaces.active.overlay.show_overlays = True
     stage.action(rig()).motionwright.constraints.auto_solve = False
-    for kind in stage.module("operators.bridge.stored.constraints").SETTINGS:
+    for kind in stage.module("operators.bridge.properties.constraints").SETTINGS:
         listed()[0].kind = kind
         region("UI").tag_redraw()
         yield 0.05

@@ -12,7 +12,10 @@ from driver import area, facts, here, panels, shoot, stage, start, window
 from benchmarks.drawing import fill
 
 INK = (1, 0, 1)
-entries, kinds = stage.module("operators.bridge.entries"), stage.module("operators.bridge.stored.constraints").KINDS
+entries, kinds = (
+    stage.module("operators.bridge.live.entries"),
+    stage.module("operators.bridge.properties.constraints").KINDS,
+)
 
 
 class TEST_PT_extras(panels.base.StartPanel):

@@ -26,7 +26,7 @@ def mouse(kind, value, point):
 def begin(name):
     with here():
         getattr(stage.ops, name)("INVOKE_DEFAULT", True)
-    while not stage.module("operators.pulling").HANDLES:
+    while not stage.module("operators.by_example.pulling").HANDLES:
         yield 0.1
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ... import rotations as rot
-from ...vectors import cross, dot, length
+from ...geometry import rotations as rot
+from ...geometry.vectors import cross, dot, length
 from ..constraint import NEARLY, Rows, per_frame
-from ..figure import Posed
+from ..model import Posed
 
 
 @dataclass(frozen=True, eq=False)

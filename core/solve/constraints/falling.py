@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...mass import Masses
 from ..constraint import Rows
-from ..figure import Posed
+from ..mass import Masses
+from ..model import Posed
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...vectors import dot, length, unit
+from ...geometry.vectors import dot, length, unit
 from ..constraint import NEARLY, Rows
-from ..figure import Posed
+from ..model import Posed
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ... import rotations as rot
-from ...surfaces import Surface
+from ...geometry import rotations as rot
+from ...geometry.surfaces import Surface
 from ..constraint import NEARLY, Rows, per_frame
-from ..figure import Posed
+from ..model import Posed
 
 
 @dataclass(frozen=True, eq=False)

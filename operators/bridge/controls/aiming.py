@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ....core.kinematics import Pose
+from ....core.geometry.kinematics import Pose
 from ....core.skeleton import Skeleton
 from ..rigs.hierarchy import Hierarchy
 from ..rigs.matrices import compose, inverse

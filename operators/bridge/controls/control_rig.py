@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ....core import rotations as rot
 from ....core.clip import Channel, Clip
-from ....core.kinematics import Pose
-from ....core.vectors import length
+from ....core.geometry import rotations as rot
+from ....core.geometry.kinematics import Pose
+from ....core.geometry.vectors import length
 from ....core.work import Work, stage
 from ..curves import other_channels
 from ..curves.channels import OBJECT, Basis

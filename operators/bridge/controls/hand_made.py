@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ....core.adapt.names import read_names
-from ....core.kinematics import Tree
-from ....core.vectors import length
+from ....core.geometry.kinematics import Tree
+from ....core.geometry.vectors import length
 from ..rigs.evaluation import active_constraints
 from ..rigs.hierarchy import Hierarchy
 from .description import Control, Description

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ....core import rotations as rot
-from ....core.kinematics import Pose
-from ....core.vectors import X, cross, dot, length, unit
+from ....core.geometry import rotations as rot
+from ....core.geometry.kinematics import Pose
+from ....core.geometry.vectors import X, cross, dot, length, unit
 from ..rigs.matrices import compose
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....core import rotations as rot
+from ....core.geometry import rotations as rot
 from ..rigs.evaluation import active_constraints
 from ..rigs.hierarchy import Hierarchy
 from ..rigs.matrices import compose, decompose, inverse, transform

@@ -8,13 +8,13 @@ import numpy as np
 from bpy.types import FCurve
 from bpy.utils import escape_identifier
 
-from ....core import eulers
-from ....core import rotations as rot
 from ....core.errors import MotionError
-from ....core.spans import interpolated
-from ....core.vectors import Y, dot, length, unit
+from ....core.frames.spans import interpolated
+from ....core.geometry import eulers
+from ....core.geometry import rotations as rot
+from ....core.geometry.vectors import Y, dot, length, unit
 from .. import notes
-from ..stored.rig import OBJECT
+from ..properties.rig import OBJECT
 from . import actions, keys, splicing
 
 ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}

@@ -6,7 +6,7 @@ Edits are worked out on whole frames. What a curve does between them, apart from
 import numpy as np
 from bpy.types import FCurve
 
-from ....core.spans import closed, distance_to
+from ....core.frames.spans import closed, distance_to
 from . import keys, modifiers
 from .keys import SAME_FRAME, Table
 

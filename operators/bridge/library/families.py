@@ -20,7 +20,7 @@ from ....core.feet.detection import unbroken
 from ....core.work import Work, stage
 from .. import cache
 from ..curves import actions
-from ..stored.search import FAMILY_VERSION, LIMBS, VALUES
+from ..properties.search import FAMILY_VERSION, LIMBS, VALUES
 from . import matches
 from .hosts import Host
 

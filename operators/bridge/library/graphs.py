@@ -16,8 +16,8 @@ from ....core.graph.nodes import Nodes
 from ....core.library.library import Library
 from ....core.work import Work, stage
 from .. import cache
-from ..stored.library import name_of
-from ..takes import Take
+from ..properties.library import name_of
+from ..takes.takes import Take
 from . import diagrams, library
 
 MOST_LISTED = 200

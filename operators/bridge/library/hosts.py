@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ....core import rotations as rot
 from ....core.adapt.upright import turned_upright
 from ....core.body import Body
 from ....core.clip import Channel, Clip
 from ....core.edit.travel import rooted_like
+from ....core.geometry import rotations as rot
+from ....core.geometry.vectors import UP
 from ....core.library.performer import with_roots_of
-from ....core.vectors import UP
 from ....core.work import Work
-from .. import new_takes, other_takes
-from ..adapters import plain_rig
+from ..bodies.adapters import plain_rig
 from ..curves import actions, channels
-from ..takes import Take
+from ..takes import new_takes, other_takes
+from ..takes.takes import Take
 from . import results
 
 

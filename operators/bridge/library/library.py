@@ -14,10 +14,12 @@ from ....core.library.memory import Memory
 from ....core.library.performer import Performer
 from ....core.library.profiles import Profile
 from ....core.work import Work, stage
-from .. import cache, characters, fits, new_takes, other_takes
+from .. import cache
+from ..bodies import characters, fits
+from ..properties.library import LIBRARY_VERSION, name_of
 from ..scenes import scene_rate
-from ..stored.library import LIBRARY_VERSION, name_of
-from ..takes import Take
+from ..takes import new_takes, other_takes
+from ..takes.takes import Take
 from .library_takes import ActionTake, FileTake, take_of
 
 

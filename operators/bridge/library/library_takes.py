@@ -14,10 +14,11 @@ from ....core.feet.detection import with_contacts
 from ....core.library.packing import packed, unpacked
 from ....core.library.profiles import Motion
 from ....core.work import Work, finish
-from .. import notes, other_takes, records
+from .. import notes
 from ..curves import actions, revisions
-from ..exchange import files
+from ..io import files
 from ..scenes import scene_rate
+from ..takes import other_takes, records
 
 _DATA = "motionwright_take"
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from ....core.errors import MotionError
 from ....core.library.library import Entry, Library
 from ....core.work import Work, stage
-from .. import other_takes
 from ..curves import actions
 from ..scenes import scene_rate
-from ..takes import Take
+from ..takes import other_takes
+from ..takes.takes import Take
 from . import library
 from .library_takes import ActionTake, take_of
 

@@ -3,7 +3,7 @@
 from ....core.family.posing import PoseBook
 from ....core.work import Work, stage
 from .. import cache
-from ..takes import Take
+from ..takes.takes import Take
 from . import library
 
 _kept: dict[tuple, PoseBook] = cache.kept({})

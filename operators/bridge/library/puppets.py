@@ -5,10 +5,10 @@ import numpy as np
 from ....core.adapt.upright import turned_upright
 from ....core.clip import Clip
 from ....core.work import finish
-from .. import characters
+from ..bodies import characters
 from ..curves import channels
-from ..previews import Preview
-from ..takes import Take
+from ..takes.takes import Take
+from ..viewport.previews import Preview
 
 
 class Puppet:

@@ -7,16 +7,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....core import rotations as rot
 from ....core.clip import Clip
 from ....core.edit.travel import path_of, rooted_like
 from ....core.feet.detection import unbroken
 from ....core.feet.tracks import hips_track
+from ....core.geometry import rotations as rot
+from ....core.geometry.vectors import UP
 from ....core.graph.approaches import Spot
-from ....core.vectors import UP
 from ....core.work import Work
-from .. import new_takes, other_takes
-from ..takes import Take
+from ..takes import new_takes, other_takes
+from ..takes.takes import Take
 
 
 def upright(host: Take, points: np.ndarray) -> np.ndarray:

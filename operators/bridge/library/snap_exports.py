@@ -10,8 +10,8 @@ from typing import Any
 import bpy
 
 from ....core.errors import MotionError
-from .. import characters
-from ..new_takes import is_untouched, mark_as_made
+from ..bodies import characters
+from ..takes.new_takes import is_untouched, mark_as_made
 
 _TEXT, _STAMP = "clips.json", "motionwright_clips"
 

@@ -5,22 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from ....core import eulers
-from ....core import rotations as rot
 from ....core.errors import MotionError
-from ....core.kinematics import Pose
-from ....core.meshes import Mesh
+from ....core.geometry import eulers
+from ....core.geometry import rotations as rot
+from ....core.geometry.kinematics import Pose
+from ....core.geometry.meshes import Mesh
+from ....core.geometry.surfaces import HalfSpace, Hollow, RoundedBox, Shape
+from ....core.geometry.vectors import FORWARD, UP, Y
 from ....core.spacetime import goals, joints
 from ....core.spacetime.objectives import Keep, Objectives
-from ....core.surfaces import HalfSpace, Hollow, RoundedBox, Shape
-from ....core.vectors import FORWARD, UP, Y
 from ....core.work import Work
-from .. import entries
-from ..entries import Entry
+from ..properties.constraints import PARTS, SETTINGS, is_gone
 from ..rigs.matrices import compose, decompose, transform
-from ..stored.constraints import PARTS, SETTINGS, is_gone
-from ..takes import Take
-from . import targets
+from ..takes.takes import Take
+from . import entries, targets
+from .entries import Entry
 
 GRAIN = 0.1  # metres on a person
 

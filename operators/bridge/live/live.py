@@ -9,13 +9,13 @@ import numpy as np
 from ....core.clip import Clip
 from ....core.contacts import Contact
 from ....core.work import finish
-from .. import edits, migrations, records, renames, writing
-from ..adapters import keyed_rig
+from ..bodies.adapters import keyed_rig
 from ..curves import actions, channels, keys, other_channels, revisions
 from ..curves.channels import Basis, Keyed
 from ..rigs.evaluation import is_mixed
 from ..rigs.rigs import PlainRig
-from ..takes import Take
+from ..takes import edits, migrations, records, renames, writing
+from ..takes.takes import Take
 from . import splicing
 
 

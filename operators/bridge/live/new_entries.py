@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from ....core import rotations as rot
 from ....core.errors import MotionError
+from ....core.geometry import rotations as rot
+from ....core.geometry.vectors import FORWARD, length
 from ....core.spacetime.flight import jumps
 from ....core.spacetime.steps import Plan
-from ....core.vectors import FORWARD, length
-from .. import edits, entries
-from ..entries import Entry
+from ..properties.constraints import SETTINGS
 from ..rigs.matrices import transform
-from ..stored.constraints import SETTINGS
-from ..takes import Take
+from ..takes import edits
+from ..takes.takes import Take
+from . import entries
+from .entries import Entry
 from .goals import to_upright
 from .targets import HAS_FACES
 

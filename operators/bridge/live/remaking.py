@@ -9,20 +9,20 @@ import numpy as np
 from ....core.clip import Clip
 from ....core.edit.warping import WarpKey
 from ....core.errors import MotionError
+from ....core.frames.spans import closed, runs
+from ....core.geometry.vectors import length
 from ....core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted, Terrain
 from ....core.spacetime.problem import Miss, edit
-from ....core.spans import closed, runs
-from ....core.vectors import length
 from ....core.work import Work, finish, stage
 from .. import cache
-from .. import entries as listed
 from ..curves.channels import Basis
-from ..entries import Entry
 from ..rigs.matrices import transform
-from ..takes import Take
+from ..takes.takes import Take
+from . import entries as listed
 from . import goals
+from .entries import Entry
+from .evaluated_body import body_take
 from .live import revision_of
-from .seen import body_take
 from .warps import WarpedTake
 
 # What the last solve started from, with the revision of its keys. It saves working that out again to draw it.

@@ -14,13 +14,13 @@ from ....core.errors import MotionError
 from ....core.spacetime.dragging import Drag
 from ....core.spacetime.goals import Goal
 from ....core.work import finish
-from .. import entries, previews
-from ..adapters import rig_for
-from ..entries import Entry
+from ..bodies.adapters import rig_for
 from ..rigs.matrices import inverse, transform
-from . import goals, targets
-from .handles import Handle
-from .sights import Sight
+from ..viewport import previews
+from ..viewport.handles import Handle
+from ..viewport.overlay_cache import Sight
+from . import entries, goals, targets
+from .entries import Entry
 
 HELD = ("PLACE", "STAY", "PATH", "ORIENT", "LOOK", "DISTANCE", "ABOVE", "INSIDE", "LIMIT")
 

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from ....core.errors import MotionError
-from ....core.meshes import Mesh
-from ....core.surfaces import RoundedBox, Shape
+from ....core.geometry.meshes import Mesh
+from ....core.geometry.surfaces import RoundedBox, Shape
 from ....core.work import Work
 from ..curves import actions
 from ..rigs.evaluation import evaluate, needs_evaluation

@@ -8,9 +8,9 @@ from ....core.clip import Clip
 from ....core.edit.warping import Warp, WarpKey, displaced, displacement
 from ....core.errors import MotionError
 from ....core.work import Work
-from .. import edits
 from ..curves import actions, channels
 from ..curves.channels import Basis
+from ..takes import edits
 from .live import LiveTake
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ....core import rotations as rot
 from ....core.errors import MotionError
+from ....core.geometry import rotations as rot
+from ....core.geometry.vectors import length
 from ....core.limits import MOST_BONES
-from ....core.vectors import length
 from ..curves.channels import OBJECT, Basis
 from .matrices import compose, decompose, inverse, transform
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ....core import rotations as rot
-from ....core.vectors import cross, dot, length
+from ....core.geometry import rotations as rot
+from ....core.geometry.vectors import cross, dot, length
 
 
 def compose(locations: np.ndarray, rotations: np.ndarray, scales: np.ndarray) -> np.ndarray:

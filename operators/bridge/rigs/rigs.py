@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from bpy.types import FCurve
 
-from ....core import rotations as rot
 from ....core.clip import CYCLE_SAMPLES, Channel, Clip
 from ....core.cycles import Cycle
 from ....core.errors import MotionError
-from ....core.kinematics import Pose, Tree
+from ....core.geometry import rotations as rot
+from ....core.geometry.kinematics import Pose, Tree
+from ....core.geometry.vectors import Y, length
 from ....core.limits import most_frames
 from ....core.skeleton import Skeleton
-from ....core.vectors import Y, length
 from ....core.work import Work
 from ..curves import actions, channels, other_channels
 from ..curves.channels import Basis, Node

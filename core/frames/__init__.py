@@ -1,0 +1,1 @@
+"""Values and masks over frames: smoothing them, and finding runs in them."""

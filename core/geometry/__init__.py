@@ -1,0 +1,1 @@
+"""Vectors, rotations, poses and shapes. Nothing here knows of motion."""

@@ -1,0 +1,1 @@
+"""A rig as a body: its adapter, bone map and fit, and what is decided of it."""

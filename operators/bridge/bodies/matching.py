@@ -1,0 +1,61 @@
+"""Shows the matched pose on a rig, so that the artist can correct it."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.clip import Clip
+from ....core.geometry import rotations as rot
+from ....core.work import Work, finish
+from ..curves import actions, channels
+from ..takes import originals
+from .adapters import rig_for
+from .characters import open_character
+
+SMALLEST_CORRECTION = np.radians(0.5)
+
+
+def show(obj: Any) -> Work[None]:
+    character = yield from open_character(obj)
+    rig, record, skeleton = character.rig, obj.motionwright, character.rig.skeleton
+    rest = rig.resting(1, bpy.context.scene.frame_current, 30.0)
+    turns = skeleton.tree.local_rotations(character.body.matched.rotations)
+    turns[0] = rest.clip.rotations[0, 0]
+    switches = {path: float(obj.path_resolve(path)) for path in rig.switches("IK")}
+    basis = yield from rig.basis_for(rest, replace(rest.clip, rotations=turns[None]), switches)
+
+    record.saved_pose.clear()
+    paths = [rig.nodes[node].path(prop) for node in rig.keyable[1:] for prop in rig.nodes[node].properties]
+    originals.save_values(obj, record.saved_pose, paths + ["animation_data.use_nla"] * bool(obj.animation_data))
+    record.set_aside, record.set_aside_slot, record.is_matching = actions.action_of(obj), actions.slot_of(obj), True
+    if obj.animation_data:
+        obj.animation_data.action, obj.animation_data.use_nla = None, False
+    channels.show(rig.nodes, basis, rig.keyable[1:])
+
+
+def leave(obj: Any, keep: bool) -> Work[int]:
+    """Gives the rig its take back. Returns how many bones have a correction."""
+    record = obj.motionwright
+    if keep:
+        rig, frame = rig_for(obj), bpy.context.scene.frame_current
+        shown = (yield from rig.read(range(frame, frame + 1), 30.0)).clip
+    if record.set_aside:
+        originals.show_edit(obj)
+    originals.restore_values(obj, record.saved_pose)
+    record.saved_pose.clear()
+    record.is_matching = False
+    if keep:
+        _store(obj, shown)
+    return len(record.pose_corrections)
+
+
+def _store(obj: Any, shown: Clip) -> None:
+    corrections = obj.motionwright.pose_corrections
+    corrections.clear()
+    body = finish(open_character(obj)).body
+    turns = rot.relative(body.skeleton.tree.local_rotations(body.matched.rotations), shown.rotations[0])
+    for bone in np.flatnonzero(rot.angle(turns[1:]) > SMALLEST_CORRECTION) + 1:
+        item = corrections.add()
+        item.name, item.turn = body.skeleton.names[bone], turns[bone]

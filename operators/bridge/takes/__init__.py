@@ -1,0 +1,1 @@
+"""Opening a take and writing an edit, with its original and its record."""

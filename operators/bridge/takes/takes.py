@@ -1,0 +1,173 @@
+"""What operators work with: a rig's take as an upright `Clip`, and the way back to keys."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.adapt.bodies import body_of
+from ....core.adapt.recognition import BoneMap
+from ....core.adapt.upright import SCENE_UP, Up, turned_upright
+from ....core.body import Body
+from ....core.clip import Clip
+from ....core.errors import MotionError, UnknownBodyError
+from ....core.feet.detection import detect_contacts
+from ....core.feet.tracks import located
+from ....core.timing.rate import likely_rate
+from ....core.timing.resampling import at_rate
+from ....core.work import Work
+from .. import notes
+from ..bodies import bone_maps, decisions
+from ..bodies.adapters import rig_for
+from ..curves import actions, keys
+from ..curves.channels import Basis
+from ..rigs.evaluation import follows_another_object, needs_evaluation
+from ..rigs.rigs import PlainRig, Reading
+from ..rigs.skins import read_skin
+from . import records, writing
+
+
+def take_span(obj: Any) -> range:
+    """The frames of the action's keys, else of the NLA strips, else the scene's for a rig that is driven."""
+    keyed, strips = actions.key_range(actions.curves_of(obj)), actions.live_strips(obj)
+    if len(keyed) > 1:
+        return keyed
+    if strips:
+        return range(round(min(s.frame_start for s in strips)), round(max(s.frame_end for s in strips)) + 1)
+    holders = [obj, *(obj.pose.bones if obj.pose else ())]
+    if any(map(follows_another_object, holders)) or (obj.parent and needs_evaluation(obj)):
+        return range(bpy.context.scene.frame_start, bpy.context.scene.frame_end + 1)
+    if not keyed:
+        raise MotionError(f'"{obj.name}" has no animation. Import a take, or give it an action')
+    return keyed
+
+
+@dataclass
+class Take:
+    """`clip` is the reading turned upright, with its stored contacts and its markers.
+
+    It is at the rate that the take was likely captured at, which serves to find contacts. `stated_rate` is the one
+    that the file gives, and the only one to retime by.
+    """
+
+    rig: PlainRig
+    reading: Reading
+    clip: Clip
+    upright: Up
+    body: Body | None = None
+    bone_map: BoneMap | None = None
+
+    @classmethod
+    def of(cls, rig: PlainRig, reading: Reading) -> "Take":
+        clip = reading.clip
+        return cls(
+            rig,
+            reading,
+            replace(clip, contacts=records.stored_contacts(rig.obj, clip), markers=records.markers(rig.obj, clip)),
+            SCENE_UP,
+        )
+
+    @property
+    def up(self) -> np.ndarray:
+        return self.upright.axis
+
+    @property
+    def stated_rate(self) -> float:
+        return self.reading.clip.fps
+
+    def at_rate(self, fps: float) -> "Take":
+        """Converts it from its stated rate to another, to be read and not written."""
+        clip = at_rate(self.as_stated(self.clip), fps)
+        return replace(self, clip=clip, reading=replace(self.reading, clip=replace(self.reading.clip, fps=fps)))
+
+    def as_stated(self, clip: Clip) -> Clip:
+        """Puts a clip that is at this take's likely rate back at its stated one."""
+        return replace(clip, fps=self.stated_rate) if clip.fps == self.clip.fps != self.stated_rate else clip
+
+    @property
+    def known_body(self) -> Body:
+        assert self.body is not None
+        return self.body
+
+    def basis_for(self, clip: Clip, before: Reading | None = None) -> Work[Basis]:
+        basis = yield from self.rig.basis_for(before or self.reading, turned_upright(clip, self.up, back=True))
+        notes.add(self.rig.shortfall)
+        return basis
+
+    def located(self, clip: Clip) -> Clip:
+        """With each contact's place in the world, to draw."""
+        return located(clip, self.body, self.up) if self.body else clip
+
+    def commit(self, clip: Clip, frames: np.ndarray | None = None) -> Work[None]:
+        """Write a clip into a working copy. If it has other frames than the take, `frames` are those it came from."""
+        before = self.reading if frames is None else self.reading.picked(frames, clip)
+        basis = yield from self.basis_for(clip, before)
+        self.write(before.basis, basis, self.located(clip), frames)
+
+    def write(self, before: Basis, basis: Basis, clip: Clip, frames: np.ndarray | None) -> None:
+        clip = self.as_stated(clip)
+        if frames is None:
+            writing.write(self.rig, before, basis, clip)
+        else:
+            writing.write(self.rig, None, basis, clip, origins=self.clip.start + frames)
+        self.store_findings(self.rig.obj)
+
+    def remember(self, clip: Clip, is_edited: bool) -> None:
+        """Store what is known of the take, and leave its keys alone. Edited contacts are never detected afresh."""
+        writing.remember(self.rig, self.as_stated(self.located(clip)))
+        self.rig.obj.animation_data.action.motionwright.contacts_edited = is_edited
+        self.store_findings(self.rig.obj)
+
+    def store_findings(self, player: Any) -> None:
+        """Stores the rig's bone map and what was decided of it, and the likely rate on what `player` now plays."""
+        if self.bone_map and self.body:
+            bone_maps.store_map(self.rig, self.bone_map)
+            decisions.show(self.rig, self.body, self.upright, (self.stated_rate, self.clip.fps))
+            player.animation_data.action.motionwright.likely_rate = (
+                0 if self.clip.fps == self.stated_rate else self.clip.fps
+            )
+
+
+def open_take(obj: Any, span: range | None = None, with_skin: bool = True) -> Work[Take]:
+    """The take of a rig that must be a body."""
+    return with_body((yield from open_motion(obj, span)), with_skin)
+
+
+def open_motion(obj: Any, span: range | None = None) -> Work[Take]:
+    """The take of any animated object."""
+    if obj.mode == "EDIT":
+        raise MotionError(f'"{obj.name}" is in Edit Mode. Select it and leave Edit Mode first')
+    span, rig = span or take_span(obj), rig_for(obj)
+    with keys.read_once():
+        return Take.of(rig, (yield from rig.read(span, records.rate_of(obj))))
+
+
+def with_body(take: Take, with_skin: bool = True) -> Take:
+    rig, clip = take.rig, take.clip
+    skin = read_skin(rig) if with_skin else None
+    found = bone_maps.find_map(rig, clip, skin)
+    anatomy = bone_maps.anatomy_from(rig, found)
+    up = decisions.up_of(rig, clip, anatomy)
+    clip = turned_upright(clip, up.axis)
+    try:
+        body = body_of(clip, skin, anatomy, decisions.corrections_of(rig, skin, with_take=True))
+    except UnknownBodyError as error:
+        raise bone_maps.unknown_body(rig, error) from None
+    action: Any = actions.action_of(rig.obj)
+    if action and action.motionwright.likely_rate and not action.motionwright.rate:
+        clip = replace(clip, fps=action.motionwright.likely_rate)
+    elif decisions.may_be_mistimed(rig.obj, len(clip)):
+        clip = replace(clip, fps=likely_rate(clip, body))
+    contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)
+    if not contacts and records.has_stale_contacts(rig.obj):
+        contacts = detect_contacts(clip, body)
+    return Take(rig, take.reading, replace(clip, contacts=contacts), up, body, found)
+
+
+def with_any_body(take: Take, with_skin: bool = True) -> Take:
+    """For tools that use a body if there is one."""
+    try:
+        return with_body(take, with_skin) if take.rig.obj.pose else take
+    except UnknownBodyError:
+        return take

@@ -1,0 +1,118 @@
+"""Puts an edit's keys into a working copy of the action. Nothing here fails half way, or can be cancelled."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.clip import Clip
+from ....core.errors import MotionError
+from ..curves import actions, channels, keys, other_channels
+from ..curves.channels import Basis
+from ..curves.clocks import Clock
+from ..live import entries
+from ..rigs.evaluation import is_mixed
+from ..rigs.rigs import PlainRig
+from . import cycles, originals, records
+
+
+@keys.read_once()
+def write(
+    rig: PlainRig,
+    before: Basis | None,
+    basis: Basis,
+    clip: Clip,
+    is_live: bool = False,
+    origins: np.ndarray | None = None,
+) -> None:
+    """Only what differs from `before` is written. Without it, the clip has new frames and every curve follows.
+
+    `origins` are then the frames of the timeline that they came from.
+    Unless the edit `is_live`, its keys become the base for any later live edit.
+    """
+    with cycles.kept(rig, basis):
+        _write(rig, before, basis, clip, is_live, origins)
+    if origins is not None:
+        entries.follow_time(rig.obj, origins, clip.start)
+    remember(rig, clip)
+
+
+def start_edit(rig: PlainRig) -> None:
+    """Sees to it that the rig plays a working copy, whose keys are on the frames that they were read on."""
+    curves = actions.curves_of(rig.obj)
+    originals.start_edit(rig.obj)
+    if (copies := actions.curves_of(rig.obj)) != curves:
+        keys.were_copied(curves, copies)
+    cycles.end_on_frame(rig)
+
+
+def _write(
+    rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool, origins: np.ndarray | None
+) -> None:
+    obj, frames = rig.obj, np.arange(len(clip)) + float(clip.start)
+    curves = actions.curves_of(obj)
+    clock = None
+    if origins is not None:
+        clock = Clock(frames, origins, actions.key_range(curves) or range(origins.min(), origins.max() + 1))
+    changed = _animated(rig, basis) if before is None else channels.differences(before, basis, rig.key_sizes)
+    keyed = list(channels.keyed(rig.nodes, curves, clip.start, basis, changed))
+    if keyed or before is None:
+        companions = other_channels.companions(obj)
+        start_edit(rig)
+        originals.remember_unkeyed(obj, (item.node.path(item.prop) for item in keyed))
+        channels.write(
+            obj, frames, [item._replace(changed=None) for item in keyed] if before is None else keyed, origins
+        )
+        if not is_live:
+            records.drop_live_edits(obj)
+    if before is None:
+        other_channels.write(obj, frames, clip.channels, clock=clock)
+        for name, companion in companions.items():
+            originals.start_companion_edit(obj, companion)
+            other_channels.write(companion, frames, clip.channels, name, clock)
+        records.store_timing(obj, clip)
+
+
+def shift(rig: PlainRig, clip: Clip, frames: int) -> None:
+    """Moves the keys themselves, so that hand-made ones stay as they are."""
+    obj, companions = rig.obj, other_channels.companions(rig.obj).values()
+    if is_mixed(obj):
+        raise MotionError("Part of the take lies in NLA strips. Move those in the NLA editor")
+    originals.start_edit(obj)
+    for companion in companions:
+        originals.start_companion_edit(obj, companion)
+    keys.move([curve for owner in (obj, *companions) for curve in actions.curves_of(owner)], 0, 1, frames)
+    records.drop_live_edits(obj)
+    entries.follow_time(obj, np.arange(len(clip)) + clip.start, clip.start + frames)
+    records.store_timing(obj, replace(clip, start=clip.start + frames))
+    records.store_take(rig, replace(clip, start=clip.start + frames))
+
+
+def write_apart(rig: PlainRig, basis: Basis, clip: Clip, name: str) -> Any:
+    """Into a new action with a fake user, which the object does not play."""
+    frames, action = np.arange(len(clip)) + float(clip.start), bpy.data.actions.new(name)
+    keyed = list(channels.keyed(rig.nodes, (), clip.start, basis, _animated(rig, basis)))
+    with actions.playing(rig.obj, action):
+        channels.write(rig.obj, frames, keyed)
+        other_channels.write(rig.obj, frames, clip.channels)
+        records.store_timing(rig.obj, clip)
+        records.store_take(rig, clip)
+    action.use_fake_user = True
+    return action
+
+
+def remember(rig: PlainRig, clip: Clip) -> None:
+    action = actions.action_of(rig.obj)
+    if action is None or action.library or records.describes_another_slot(rig.obj):
+        originals.start_edit(rig.obj)
+    records.store_take(rig, clip)
+
+
+def _animated(rig: PlainRig, basis: Basis) -> list[np.ndarray]:
+    """The channels that have a curve, or would be wrong without one."""
+    paths = {path for path, _ in channels.by_path(actions.curves_of(rig.obj))}
+    changed = channels.differences(channels.read(rig.nodes, (), np.zeros(1)), basis, rig.key_sizes)
+    for part, mask in enumerate(changed):
+        mask[:] = np.any(mask, axis=0) | [node.path(node.properties[part]) in paths for node in rig.nodes]
+    return changed

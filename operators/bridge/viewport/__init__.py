@@ -1,0 +1,1 @@
+"""What the viewport and the sidebar show and pick, worked out from takes."""

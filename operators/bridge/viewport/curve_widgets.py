@@ -1,0 +1,40 @@
+"""Editable curves. Blender has that widget on nodes alone, so the scene keeps a hidden node group for them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+
+from ....core.errors import MotionError
+
+SHAPE, SPEED = "Shape", "Speed"
+FASTEST = 4.0  # the top of the speed curve; its bottom is as many times slower
+
+
+def curve_node(scene: Any, name: str) -> Any | None:
+    return scene.motionwright.curves.nodes.get(name) if scene.motionwright.curves else None
+
+
+def reset_curve(scene: Any, name: str, heights: Sequence[float]) -> None:
+    """Through evenly spaced points. Both axes run from 0 to 1."""
+    settings = scene.motionwright
+    settings.curves = settings.curves or bpy.data.node_groups.new(".Motionwright Curves", "ShaderNodeTree")
+    if old := curve_node(scene, name):
+        settings.curves.nodes.remove(old)
+    node = settings.curves.nodes.new("ShaderNodeFloatCurve")
+    node.name, points = name, node.mapping.curves[0].points
+    points[0].location.y, points[1].location.y = heights[0], heights[-1]
+    for index, height in enumerate(heights[1:-1], start=1):
+        points.new(index / (len(heights) - 1), height)
+    node.mapping.update()
+
+
+def curve_function(scene: Any, name: str) -> Callable[[Any], Any]:
+    import numpy as np
+
+    if (node := curve_node(scene, name)) is None:
+        raise MotionError(f"There is no {name.lower()} curve yet. Make one in the panel first")
+    node.mapping.initialize()
+    places = np.linspace(0, 1, 257)
+    heights = [node.mapping.evaluate(node.mapping.curves[0], place) for place in places]
+    return lambda values: np.interp(values, places, heights)

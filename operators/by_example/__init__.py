@@ -1,0 +1,1 @@
+"""Searches, families and natural poses."""

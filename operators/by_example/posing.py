@@ -1,0 +1,95 @@
+"""Posing the whole body by one hand or foot, as the library's takes would."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty
+
+from ...core.errors import MotionError
+from ...core.wording import millimetres
+from ...core.work import Work
+from ..bridge.properties.search import LIMBS
+from .pulling import HANDLES, Pull, PullOperator
+
+MISSED = 0.005  # metres on a person
+
+
+class MOTIONWRIGHT_OT_natural_pose(PullOperator):
+    """Drag a hand or foot on this frame. The body follows as in the library's nearest poses, with its feet held"""
+
+    bl_idname = "motionwright.natural_pose"
+    bl_label = "Natural Pose"
+    hint = "Drag a hand or a foot"
+
+    limb: EnumProperty(name="Limb", description="What is moved", items=LIMBS, default="arm.R")
+    location: FloatVectorProperty(
+        name="Location",
+        description="Where its wrist or ankle goes, in the world. If not given, the 3D cursor",
+        subtype="TRANSLATION",
+        options={"SKIP_SAVE"},
+    )
+    as_warp_key: BoolProperty(
+        name="As Warp Key",
+        description="Make the take pass through the pose, rather than only pose the rig",
+        default=True,
+    )
+
+    def pull(self, context: Any) -> Work[Pull]:
+        pull = yield from self._opened(context)
+        HANDLES[:] = map(tuple, pull.ends.values())
+        return pull
+
+    def _opened(self, context: Any) -> Work[Any]:
+        from ..bridge.takes import edits
+        from ..shared.pulls import LimbPull
+
+        pull = yield from LimbPull.open(context.active_object)
+        if len(clip := pull.host.take.clip) > 1:
+            edits.frame_of(clip, context.scene.frame_current)
+        return pull
+
+    def work(self, context: Any) -> Work[str]:
+        import numpy as np
+
+        pull = yield from self._opened(context)
+        target = np.array(
+            self.location if self.properties.is_property_set("location") else context.scene.cursor.location
+        )
+        if not (np.abs(target) < 1e6).all():
+            raise MotionError("The location is not a usable number")
+        self.location = target
+        pull.choose(self.limb)
+        if np.allclose(target, pull.target, atol=1e-4 * pull.host.body.size):
+            return f"The {pull.name.lower()} is there already"
+        miss, how, allowed = pull.show(target), "", MISSED * pull.host.body.size
+        if self.as_warp_key and len(pull.host.take.clip) > 1:
+            miss, how = yield from self._keyed(context, pull, miss, allowed)
+        if miss > allowed:
+            self.warn(
+                f"That place is {millimetres(miss)} out of reach with the feet and pins held. This is the nearest"
+            )
+        return f"{pull.name} posed within {millimetres(miss)}{how}"
+
+    def _keyed(self, context: Any, pull: Any, miss: float, allowed: float) -> Work[tuple[float, str]]:
+        """Makes the take pass through the pose that the rig shows. Returns the miss that is left, and how."""
+        import numpy as np
+
+        from ..bridge.curves import channels
+        from ..bridge.live import entries
+        from ..bridge.live.remaking import work_out
+        from ..bridge.live.warps import WarpedTake
+
+        frame, body = context.scene.frame_current, pull.host.body
+        bone, how = body.skeleton.names[pull.poser.limb.end], ", as a warp key"
+        posed = channels.read(pull.host.take.rig.nodes, (), np.zeros(1))
+        pull.preview.show(frame, as_keyed=True)
+        live = WarpedTake.open(context.active_object)
+        key = live.key_from_pose(frame, posed)
+        remade = yield from work_out(live, new_key=key)
+        # The warp plants the feet again, and any constraints act after it.
+        real = yield from remade.distance(live, bone, frame, pull.target)
+        if miss < allowed < real - miss:
+            pin = entries.new("PLACE", bone=bone, frame_start=frame, frame_end=frame, location=tuple(pull.target))
+            remade = yield from work_out(live, [*remade.entries, pin], key)
+            real, how = (yield from remade.distance(live, bone, frame, pull.target)), f"{how} with a pin"
+        remade.write(live)
+        return real, how

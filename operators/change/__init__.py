@@ -1,0 +1,1 @@
+"""Changing one take's style, time and pose."""

@@ -1,0 +1,1 @@
+"""Filtering, denoising and reducing keys."""

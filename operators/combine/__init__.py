@@ -1,0 +1,1 @@
+"""Blending, joining and looping takes, and moving their travel."""

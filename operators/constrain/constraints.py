@@ -1,0 +1,174 @@
+"""The list of constraints on a take: adding, removing, solving and applying."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+
+from ...core.errors import MotionError
+from ...core.work import Work, stage
+from ..base.runner import MotionOperator
+from ..bridge.live import entries
+from ..bridge.properties.constraints import KINDS
+from . import auto_solve
+
+
+def _object_named(name: str) -> Any | None:
+    if name and name not in bpy.data.objects:
+        raise MotionError(f'There is no object named "{name}"')
+    return bpy.data.objects.get(name)
+
+
+class MOTIONWRIGHT_OT_pin(MotionOperator):
+    """Add a constraint that holds a bone's head at a place, for Solve to meet"""
+
+    bl_idname = "motionwright.pin"
+    bl_label = "Pin"
+
+    bone: StringProperty(name="Bone", description="The bone to hold")
+    frame_start: IntProperty(name="Start", description="First frame on which it is held")
+    frame_end: IntProperty(name="End", description="Last frame on which it is held")
+    location: FloatVectorProperty(
+        name="Location", description="In the world, or in the target's space if there is one", subtype="TRANSLATION"
+    )
+    target: StringProperty(name="Target", description="An object that carries the place")
+    subtarget: StringProperty(name="Its Bone", description="A bone of the target that does")
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        """Whatever is not given comes from the present pose."""
+        obj, given = context.active_object, self.properties.is_property_set
+        if not given("bone", ghost=False):
+            self.bone = getattr(obj.data.bones.active, "name", "")
+        if not given("frame_start", ghost=False):
+            self.frame_start = self.frame_end = context.scene.frame_current
+        if not given("location", ghost=False) and not self.target and self.bone in obj.pose.bones:
+            self.location = obj.matrix_world @ obj.pose.bones[self.bone].head
+        return super().invoke(context, event)
+
+    def work(self, context: Any) -> Work[str]:
+        from math import isfinite
+
+        from ..bridge.live import goals
+        from ..bridge.takes import originals, records, renames, takes
+
+        obj = context.active_object
+        take = yield from takes.open_motion(obj)
+        last = self.frame_end if self.properties.is_property_set("frame_end") else self.frame_start
+        if last < self.frame_start:
+            raise MotionError(f"The pin ends on frame {last}, before it starts on {self.frame_start}")
+        if not all(isfinite(value) and abs(value) < 1e9 for value in self.location):
+            raise MotionError("The location is not a number, or is too far away")
+        entry = entries.new("PLACE", bone=self.bone, frame_start=self.frame_start, frame_end=last)
+        entry.location, entry.target, entry.subtarget = tuple(self.location), _object_named(self.target), self.subtarget
+        try:
+            goal: Any = yield from goals.goal_of(entry, take)
+        except MotionError as error:
+            raise MotionError(f"The pin cannot be added: {error}") from None
+        entry.place = tuple(goal.target.positions[goal.start])
+        renames.follow(obj)
+        listed = entries.read(obj, is_live=True)
+        originals.start_edit(obj)
+        entries.store(obj, [*listed, entry], is_solved=False)
+        if not records.record_of(obj):
+            records.store_take(take.rig, take.as_stated(take.clip))
+        renames.remember(obj)
+        auto_solve.schedule()
+        return f'Pinned "{self.bone}" on {entries.span_text(entry)}'
+
+
+class MOTIONWRIGHT_OT_add_constraint(MotionOperator):
+    """Add a constraint for the selected bone, or for the other selected object, from the present pose"""
+
+    bl_idname = "motionwright.add_constraint"
+    bl_label = "Add Motion Constraint"
+    # Redoing would first undo the artist's posing.
+    bl_options = {"UNDO"}
+
+    kind: EnumProperty(name="Kind", description="What it asks for", items=KINDS)
+    bone: StringProperty(name="Bone", description="In place of the active bone", options={"SKIP_SAVE"})
+    other_bone: StringProperty(name="To", description="In place of the other selected bone", options={"SKIP_SAVE"})
+    target: StringProperty(name="Target", description="In place of the other selected object", options={"SKIP_SAVE"})
+    rise: FloatProperty(
+        name="Higher By",
+        description="For Free Flight: how much higher the jump gets",
+        unit="LENGTH",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def description(cls, _context: Any, options: Any) -> str:
+        return next(kind[2] for kind in KINDS if kind[0] == options.kind) if options.is_property_set("kind") else ""
+
+    def work(self, context: Any) -> Work[str]:
+        from ..bridge.live import new_entries
+        from ..bridge.viewport import overlay_cache
+        from ..shared import solving
+
+        obj = context.active_object
+        context.view_layer.update()
+        # An importer leaves every bone selected, which in Object Mode nobody sees or means.
+        selected = new_entries.selected_bones(obj)
+        bones = list(filter(None, (self.bone, self.other_bone))) or selected * (obj.mode == "POSE" or len(selected) < 3)
+        target = _object_named(self.target) or new_entries.selected_target(context, obj)
+        shown = yield from stage(overlay_cache.shown_take(obj), 0, 0.1)
+        entry = new_entries.from_pose(self.kind, shown, context.scene.frame_current, bones, target)
+        entry.rise = self.rise
+        live, listed = solving.open_list(obj)
+        return (yield from stage(solving.solve(self, live, [*listed, entry]), 0.1, 1))
+
+
+class _OnList(MotionOperator):
+    @classmethod
+    def why_not(cls, context: Any) -> str:
+        if reason := super().why_not(context):
+            return reason
+        settings = entries.settings_of(context.active_object)
+        return "" if settings and (len(settings.entries) or settings.solved_for) else "The take has no constraints"
+
+
+class MOTIONWRIGHT_OT_solve(_OnList):
+    """Make the take meet its constraints, starting again from the motion that it had without them"""
+
+    bl_idname = "motionwright.solve"
+    bl_label = "Solve Constraints"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..shared import solving
+
+        return (yield from solving.solve(self, *solving.open_list(context.active_object)))
+
+
+class MOTIONWRIGHT_OT_remove_constraint(_OnList):
+    """Remove the highlighted constraint, and what it did to the take"""
+
+    bl_idname = "motionwright.remove_constraint"
+    bl_label = "Remove Motion Constraint"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..shared import solving
+
+        live, listed = solving.open_list(context.active_object)
+        if not 0 <= (index := entries.settings_of(live.obj).active) < len(listed):
+            raise MotionError("Highlight a constraint first")
+        gone = listed.pop(index)
+        yield from solving.solve(self, live, listed)
+        return f'Removed "{entries.title(gone)}"'
+
+
+class MOTIONWRIGHT_OT_apply_constraints(_OnList):
+    """Keep the take as it is, with any warp under its constraints, and empty the list"""
+
+    bl_idname = "motionwright.apply_constraints"
+    bl_label = "Apply Constraints"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..bridge.takes import originals, records
+        from ..shared import solving
+
+        obj = context.active_object
+        if entries.settings_of(obj).is_stale():
+            yield from solving.solve(self, *solving.open_list(obj))
+        originals.start_edit(obj)
+        entries.store(obj, [])
+        records.drop_live_edits(obj)
+        return "The constraints are applied"

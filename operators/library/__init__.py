@@ -1,0 +1,1 @@
+"""The library of takes, and new motion from its graph."""

@@ -1,0 +1,124 @@
+"""Building the motion graph, and looking over its transitions."""
+
+from typing import Any
+
+from ...core.errors import MotionError
+from ...core.wording import counted
+from ...core.work import Work, stage
+from ..base.runner import MotionOperator, QuickOperator
+from ..bridge.properties.library import highlighted, name_of
+
+MOST_NAMED = 8  # takes that were left out; the list in the panel has them all
+AROUND = 1.0  # seconds that a preview shows before and after a transition
+
+
+class MOTIONWRIGHT_OT_build_graph(MotionOperator):
+    """Find where the library's takes can pass into each other, and say which are left out"""
+
+    bl_idname = "motionwright.build_graph"
+    bl_label = "Build Graph"
+    needs = None
+
+    def work(self, context: Any) -> Work[str]:
+        from ..bridge.library import graphs
+
+        opened = yield from graphs.open_graph(None)
+        opened.remember()
+        left_out, graph = opened.left_out, opened.graph
+        self.warn(*(f'"{name}" {reason}' for name, reason in left_out[:MOST_NAMED]))
+        if len(left_out) > MOST_NAMED:
+            self.warn(f"{len(left_out) - MOST_NAMED} more are left out. They are marked in the Library")
+        lasting = ", ".join(name for name in graph.lasting if name not in ("start", "stop"))
+        return "{} join {}, and {}".format(*graphs.settings().summary.split("\n")) + f". Can go on: {lasting}" * bool(
+            lasting
+        )
+
+
+class MOTIONWRIGHT_OT_list_transitions(MotionOperator):
+    """List the closest transition from the highlighted take to each other one"""
+
+    bl_idname = "motionwright.list_transitions"
+    bl_label = "List from Take"
+    needs = None
+
+    def work(self, context: Any) -> Work[str]:
+        from ...core.graph.diagram import best_between_takes
+        from ..bridge.library import graphs, library
+
+        item = highlighted(library.settings().takes, library.settings().active_take, "take")
+        opened = yield from graphs.open_graph(None)
+        graph, takes = opened.graph, [take for take, entry in enumerate(opened.library) if entry.uid == item.uid]
+        leaving = (graph.nodes.takes[graph.transitions.nodes[:, 0]] == (takes or [-1])[0]).nonzero()[0]
+        if not len(leaving):
+            raise MotionError(f'No transition leaves "{name_of(item)}". Build Graph says why')
+        opened.remember()
+        opened.list_transitions(best := best_between_takes(graph, leaving).tolist())
+        return f"{counted(len(leaving), 'transition')} leave it, into {counted(len(best), 'take')}"
+
+
+class MOTIONWRIGHT_OT_preview_transition(MotionOperator):
+    """Play the highlighted transition on the active rig, from the current frame. Go Back ends the preview"""
+
+    bl_idname = "motionwright.preview_transition"
+    bl_label = "Preview"
+
+    def work(self, context: Any) -> Work[str]:
+        from ...core.compare.poses import likeness
+        from ...core.graph.planting import planted
+        from ...core.graph.routes import drafted, setting_off
+        from ..bridge.library import results
+        from ..shared import synthesis
+
+        stored, start = context.scene.motionwright.graph, context.scene.frame_current
+        host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.5)
+        transition = opened.transition_of(highlighted(stored.transitions, stored.active_transition, "transition"))
+        graph, body, reach = opened.graph, host.known_body, round(AROUND * opened.library.fps)
+        nodes, middle, pair = graph.nodes, graph.transitions.frames[transition], graph.transitions.nodes[transition]
+        first = max(middle[0] - reach, nodes.frames[nodes.first[pair[0]]])
+        last = min(middle[1] + reach, nodes.frames[nodes.last[pair[1]]])
+        route = graph.arcs.picked(graph.arcs.transitions == transition)
+        draft = yield from stage(drafted(graph, opened.library, route, (int(first), int(last))), 0.5, 0.7)
+        clip = yield from stage(planted(setting_off(draft.clip, body, results.spot_of(host, start)), body), 0.7, 0.9)
+        yield from stage(results.preview(host, clip, start), 0.9, 1)
+        match = likeness(graph.transitions.distances[transition])
+        return f"A {match} match, on frame {start + draft.joins[0].frame} of {start} to {start + len(clip) - 1}"
+
+
+class MOTIONWRIGHT_OT_ban_transition(QuickOperator):
+    """Never use the highlighted transition again, nor those just beside it"""
+
+    bl_idname = "motionwright.ban_transition"
+    bl_label = "Ban"
+    needs = None
+
+    def run(self, context: Any) -> str:
+        stored = context.scene.motionwright.graph
+        row, ban = highlighted(stored.transitions, stored.active_transition, "transition"), stored.bans.add()
+        for name in ("take", "frame", "other_take", "other_frame", "distance"):
+            setattr(ban, name, getattr(row, name))
+        stored.active_ban, was_played = len(stored.bans) - 1, row.is_played
+        following = self.remove_from(stored.transitions, stored.active_transition, "transition")
+        stored.active_transition = -1 if was_played else following
+        return "Banned" + ". Make the motion again to do without it" * was_played
+
+
+class MOTIONWRIGHT_OT_lift_ban(QuickOperator):
+    """Allow the highlighted transition again"""
+
+    bl_idname = "motionwright.lift_ban"
+    bl_label = "Lift Ban"
+    needs = None
+
+    def run(self, context: Any) -> str:
+        stored = context.scene.motionwright.graph
+        stored.active_ban = self.remove_from(stored.bans, stored.active_ban, "ban")
+        return ""
+
+
+def _go_to_transition(stored: Any, context: Any) -> None:
+    rows, index = stored.transitions, stored.active_transition
+    if 0 <= index < len(rows) and rows[index].is_played:
+        context.scene.frame_current = rows[index].played_on
+
+
+LISTENERS = {"transition": _go_to_transition}

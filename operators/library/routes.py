@@ -1,0 +1,189 @@
+"""New motion from the graph: along a path, to a goal, or anywhere."""
+
+from typing import Any
+
+from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
+
+from ...core.errors import MotionError
+from ...core.wording import counted, millimetres
+from ...core.work import Work, stage
+from ..base.runner import MotionOperator, QuickOperator
+from ..bridge.properties.graph import GoOptions, WalkOptions, speed_option
+from ..bridge.properties.search import gait_option
+from ..bridge.takes.originals import why_not_editable
+
+
+class MOTIONWRIGHT_OT_follow_path(MotionOperator):
+    """Make motion from the library that goes along a curve or a drawn stroke"""
+
+    bl_idname = "motionwright.follow_path"
+    bl_label = "Follow Path"
+
+    curve: StringProperty(
+        name="Path",
+        description="A curve or Grease Pencil object. If empty, the panel's, or else the last annotation",
+        options={"SKIP_SAVE"},
+    )
+    labels: StringProperty(
+        name="Labels",
+        description='Such as "walk, run, stop", for equal parts of the path. If empty, the parts in the panel',
+        options={"SKIP_SAVE"},
+    )
+    speed: speed_option()
+    family: gait_option(options={"SKIP_SAVE"})
+
+    def work(self, context: Any) -> Work[str]:
+        from ...core.graph.course import Course, Part, evenly
+        from ...core.graph.travelling import GraphPlanner, follow
+        from ...core.library.labels import tidy
+        from ..bridge.library import results
+        from ..bridge.viewport import paths
+        from ..shared import gaits, synthesis
+
+        stored, start = context.scene.motionwright.graph, context.scene.frame_start
+        points = paths.points_named(self.curve) if self.curve else paths.points_of(stored.curve)
+        if labels := [tidy(label) for label in self.labels.split(",") if label.strip()]:
+            parts = evenly(labels)
+        else:
+            parts = [Part(tidy(row.label), row.speed, row.until / 100) for row in stored.parts]
+        planner: Any
+        if self.family:
+            (host, planner), opened = (yield from stage(gaits.opened(context.active_object, self.family), 0, 0.3)), None
+        else:
+            host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
+            planner = GraphPlanner(opened.graph, opened.library)
+        body = host.known_body
+        course = Course(results.upright(host, points), body.size, parts, self.speed)
+        journey = yield from stage(follow(planner, body, course), 0.3, 0.9)
+        summary = yield from stage(synthesis.deliver(self, host, opened, journey.clip, start, "Follow Path"), 0.9, 1)
+        self.warn(*synthesis.journey_warnings(journey, body.size, start, course))
+        if opened is None:
+            return f"{summary}; {synthesis.journey_summary(journey)}"
+        opened.list_transitions(planner.transitions, start + journey.marks)
+        self.warn(*(f'There was no room to "{label}". Make that part longer' for label in planner.unmet))
+        return f"{summary}; {synthesis.journey_summary(journey, planner.transitions)}"
+
+
+class MOTIONWRIGHT_OT_add_path_part(QuickOperator):
+    """Add a part to the path, which can ask for a label or a speed"""
+
+    bl_idname = "motionwright.add_path_part"
+    bl_label = "Add Part"
+    needs = None
+
+    def run(self, context: Any) -> str:
+        stored = context.scene.motionwright.graph
+        parts = stored.parts
+        if parts and parts[-1].until >= 100:
+            parts[-1].until = (100 + (parts[-2].until if len(parts) > 1 else 0)) / 2
+        parts.add()
+        stored.active_part = len(parts) - 1
+        return ""
+
+
+class MOTIONWRIGHT_OT_remove_path_part(QuickOperator):
+    """Remove the highlighted part of the path"""
+
+    bl_idname = "motionwright.remove_path_part"
+    bl_label = "Remove Part"
+    needs = None
+
+    def run(self, context: Any) -> str:
+        stored = context.scene.motionwright.graph
+        stored.active_part = self.remove_from(stored.parts, stored.active_part, "part")
+        return ""
+
+
+class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
+    """Make motion from the library that leads from where the rig is now to a place and heading"""
+
+    bl_idname = "motionwright.go_to"
+    bl_label = "Go To"
+
+    location: FloatVectorProperty(
+        name="Place",
+        description="Where to arrive. Unless given, at the panel's goal or the 3D cursor",
+        subtype="TRANSLATION",
+        options={"SKIP_SAVE"},
+    )
+    heading: FloatProperty(
+        name="Heading",
+        description="Which way to face there, left of -Y. Unless given, as the panel's goal does, or away from here",
+        subtype="ANGLE",
+        options={"SKIP_SAVE"},
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        import numpy as np
+
+        from ...core.graph.approaches import Spot
+        from ...core.graph.travelling import GraphPlanner, go_to
+        from ...core.library.labels import tidy
+        from ..bridge.library import results
+        from ..shared import synthesis
+
+        scene, start = context.scene, context.scene.frame_current
+        frames, is_set = (self.frame - start) * self.use_frame, self.properties.is_property_set
+        if self.use_frame and frames < 4:
+            raise MotionError(f"The motion begins on the current frame, {start}. Arrive on a later one")
+        host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
+        target = None if is_set("location") else scene.motionwright.graph.go.target
+        if not is_set("location"):
+            self.location = target.matrix_world.translation if target else scene.cursor.location
+        here, place = results.spot_of(host, start), complex(*results.upright(host, np.array(self.location))[:2])
+        if not is_set("heading"):
+            ahead = complex(*results.upright(host, -np.array(target.matrix_world)[:3, 1])[:2]) if target else 0
+            self.heading = np.angle(1j * (ahead or place - here.place))
+        planner, body = GraphPlanner(opened.graph, opened.library), host.known_body
+        work = go_to(planner, body, here, Spot(place, self.heading - np.pi / 2), tidy(self.label), frames, self.stops)
+        journey = yield from stage(work, 0.3, 0.9)
+        spare = (frames + 1 - len(journey.clip)) * self.use_frame
+        start += max(spare, 0)
+        summary = yield from stage(synthesis.deliver(self, host, opened, journey.clip, start, "Go To"), 0.9, 1)
+        opened.list_transitions(planner.transitions, start + journey.marks)
+        self.warn(*synthesis.journey_warnings(journey, body.size, start))
+        if spare < 0:
+            self.warn(f"It arrives {counted(-spare, 'frame')} late. Allow more time, or add a faster take")
+        elif spare:
+            self.warn(f"The takes are too quick to fill the time, so it sets off on frame {start}")
+        return f"{summary}; ends {millimetres(journey.last_miss)} from the goal"
+
+
+class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
+    """Give each selected rig its own random motion from the library, for idles and crowds"""
+
+    bl_idname = "motionwright.random_walk"
+    bl_label = "Random Walk"
+
+    def work(self, context: Any) -> Work[str]:
+        from dataclasses import replace
+
+        from ...core.graph.wandering import random_walk
+        from ...core.library.labels import tidy
+        from ..bridge.library import results
+        from ..shared import reports, synthesis
+
+        others = (obj for obj in context.selected_objects if obj.type == "ARMATURE" and obj != context.active_object)
+        rigs, start, made = (
+            [context.active_object, *sorted(others, key=lambda obj: obj.name)],
+            context.scene.frame_start,
+            [],
+        )
+        if reason := next(filter(None, map(why_not_editable, rigs)), ""):
+            raise MotionError(reason)
+        for count, obj in enumerate(rigs):
+            shares = [(count + share) / len(rigs) for share in (0, 0.2, 0.85, 1)]
+            host, opened = yield from stage(synthesis.opened(obj), *shares[:2])
+            host.rig.check_size(range(round(self.seconds * opened.library.fps)))
+            wish = self.seconds, (self.seed, count), tidy(self.label), results.spot_of(host, start)
+            clip, joins = yield from stage(random_walk(opened.graph, opened.library, *wish), *shares[1:3])
+            write = yield from stage(results.keying(host, clip, start), *shares[2:])
+            made.append((write, opened, joins, reports.planted(replace(clip, start=start), host.known_body)))
+        for write, opened, _, report in made:
+            write("Random Walk")
+            self.warn(*opened.warnings, *report.warnings)
+        _, opened, joins, report = made[0]
+        opened.remember()
+        opened.list_transitions([join.transition for join in joins], [start + join.frame for join in joins])
+        whom = f"{len(rigs)} rigs" if len(rigs) > 1 else f'"{rigs[0].animation_data.action.name}"'
+        return f"{whom}, {synthesis.frames_of(start, clip)}: {report.summary}; {counted(len(joins), 'transition')}"

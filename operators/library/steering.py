@@ -1,0 +1,134 @@
+"""Steering a character live, and recording the run."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+
+from ...core.errors import MotionError
+from ...core.work import Work, stage
+from ..base.runner import MotionOperator
+from ..bridge.properties.graph import SteerOptions
+from ..bridge.properties.search import gait_option
+
+NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF", "NUMPAD")
+LONGEST_WAIT = 0.2  # seconds; a slower viewport slows the character down, rather than making it leap
+
+
+class _Run:
+    """Plays a driver by the clock."""
+
+    def __init__(self, area: Any, host: Any, driver: Any, fps: float, follows: bool) -> None:
+        from ..bridge.library.puppets import Puppet
+        from ..shared.controls import Controls
+
+        self.area, self.driver, self.fps, self.follows, self.puppet = area, driver, fps, follows, Puppet(host)
+        self.controls = Controls(area, driver.labels, host.known_body.floor, host.known_body.size)
+        self._seen_from = self.controls.view.view_location.copy()
+        self.wishes, self.is_over, self._clock, self._owed = list[Any](), False, 0.0, 1.0
+
+    def tick(self) -> None:
+        from ...core.graph.commands import LONGEST
+
+        now, pose, before = time.perf_counter(), None, self.driver.spot.place
+        self._owed, self._clock = self._owed + min(now - (self._clock or now), LONGEST_WAIT) * self.fps, now
+        while self._owed >= 1 and not self.is_over:
+            wish = self.controls.wish(self.driver.spot.place)
+            # The recording begins with the first move.
+            if len(self.wishes) == 1 and wish.heading is None:
+                self._owed = 0
+                break
+            self.wishes.append(wish)
+            pose, self._owed = self.driver.advance(wish), self._owed - 1
+            self.is_over = len(self.wishes) >= LONGEST * self.fps
+        if pose:
+            self.puppet.show(pose)
+            step = (self.driver.spot.place - before) * self.follows
+            self.controls.view.view_location.x += step.real
+            self.controls.view.view_location.y += step.imag
+        self.area.header_text_set(f"Steer: {self.controls.label}    {(len(self.wishes) - 1) / self.fps:.1f} s")
+
+    def end(self) -> None:
+        self.puppet.let_go()
+        if self.follows:  # the rig goes back to where it set off
+            self.controls.view.view_location = self._seen_from
+        self.area.header_text_set(None)
+
+
+class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
+    """Steer the active rig through the library's motion with the keyboard or the pointer, and record the run"""
+
+    bl_idname = "motionwright.steer"
+    bl_label = "Steer"
+
+    moves: StringProperty(
+        name="Moves",
+        description='The run, as frames, a heading in degrees left of -Y, and a label: "48 0 walk; 30 90 run; 40 stop"',
+        options={"SKIP_SAVE"},
+    )
+    family: gait_option(options={"SKIP_SAVE"})
+    _area: Any = None
+    _run: _Run | None = None
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if not (bpy.app.background or self.moves):
+            areas = (area for area in (context.area, *context.screen.areas) if area and area.type == "VIEW_3D")
+            self._area = next(areas, None)
+            if context.screen.is_animation_playing:
+                bpy.ops.screen.animation_cancel(restore_frame=False)
+        return super().invoke(context, event)
+
+    def work(self, context: Any) -> Work[str]:
+        from ...core.family.gaits import Walker
+        from ...core.graph import commands
+        from ...core.graph.steering import GraphDriver
+        from ..bridge import scenes
+        from ..bridge.library import results
+        from ..shared import gaits, synthesis
+
+        start, fps = context.scene.frame_current, scenes.scene_rate()
+        script = commands.read(self.moves, fps)
+        if not (script or self._area):
+            raise MotionError('Steering needs a 3D Viewport, or moves such as "48 0 walk; 30 90 run; 40 stop"')
+        driver: Any
+        if self.family:
+            host, gait = yield from stage(gaits.opened(context.active_object, self.family), 0, 0.7)
+            driver, opened = Walker(gait, results.spot_of(host, start)), None
+        else:
+            host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
+            work = GraphDriver.prepare(opened.graph, opened.library, results.spot_of(host, start))
+            driver = yield from stage(work, 0.3, 0.7)
+        for count, wish in enumerate(script):
+            driver.advance(wish)
+            yield 0.7 + 0.1 * count / len(script)
+        if not script:
+            self._run = run = _Run(self._area, host, driver, fps, self.follow_view)
+            try:
+                while not run.is_over:
+                    yield 0.8
+            finally:
+                self._run = self._area = None
+                run.end()
+            self.moves = commands.written(run.wishes)
+        clip = yield from stage(driver.recording(), 0.8, 0.95)
+        summary = yield from stage(synthesis.deliver(self, host, opened, clip, start, "Steered"), 0.95, 1)
+        if opened is None:
+            return summary
+        opened.list_transitions([join.transition for join in driver.joins], [start + j.frame for j in driver.joins])
+        if not driver.can_stand:
+            self.warn("The character cannot stop. Add takes that come to a stand and set off from one")
+        return summary
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        run = self._run
+        if run is None or run.is_over or event.type == "ESC":
+            return super().modal(context, event)
+        if event.type in ("RET", "NUMPAD_ENTER", "SPACE"):
+            run.is_over = event.value == "PRESS"
+        elif event.type == "TIMER":
+            run.tick()
+            context.workspace.status_text_set(run.controls.hints)
+        elif not run.controls.take(event) and event.type.startswith(NAVIGATION):
+            return {"PASS_THROUGH"}
+        return {"RUNNING_MODAL"}

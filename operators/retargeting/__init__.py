@@ -1,0 +1,1 @@
+"""Bringing takes in, and putting them on characters."""

@@ -1,0 +1,155 @@
+"""Many takes onto one or several characters."""
+
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+from bpy.types import Action, Object
+
+from ...core.errors import MotionError
+from ...core.wording import counted
+from ...core.work import Work, finish
+from ..bridge.curves import actions
+from ..bridge.properties.library import RELATIVE_PATH
+from ..bridge.properties.options import BATCH_OUTPUTS, RetargetOptions
+from ..bridge.takes.originals import why_not_editable
+from .retarget import CharacterOperator, find_source, rig_name
+
+# For each take: the share of the batch that is done, its name, and a rig that plays it until the next is asked for.
+Sources = Generator[tuple[float, str, Object], None, None]
+
+
+class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
+    """Retarget all of the source's actions, or a folder of files, onto every selected character"""
+
+    bl_idname = "motionwright.retarget_batch"
+    bl_label = "Retarget Batch"
+
+    directory: StringProperty(
+        name="Folder",
+        description="Of BVH, FBX and glTF takes. If empty: the source's actions",
+        subtype="DIR_PATH",
+        options={"SKIP_SAVE", *RELATIVE_PATH},
+    )
+    source: rig_name("Source", "The rig whose actions are the takes, if no folder is given")
+    output: EnumProperty(
+        name="Output",
+        description="How the results are kept. The characters go on playing what they did",
+        items=BATCH_OUTPUTS,
+    )
+    takes: EnumProperty(
+        name="Takes",
+        description="Where the takes come from when the operator is started from the interface",
+        items=[
+            ("ACTIONS", "Source's Actions", "Every action that fits the source"),
+            ("FOLDER", "Folder", "Ask for a folder"),
+        ],
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if self.takes == "FOLDER" and not self.directory:
+            return self.ask(context, for_files=True)
+        return super().invoke(context, event)
+
+    def work(self, context: Any) -> Work[str]:
+        from ..bridge import scenes
+        from ..bridge.bodies import characters
+        from ..shared import jobs
+
+        source = None if self.directory else find_source(context, self.source)
+        skipped = (source, context.scene.motionwright.source)
+        objects = [
+            context.active_object,
+            *(
+                o
+                for o in context.selected_objects
+                if o.type == "ARMATURE" and o not in (*skipped, context.active_object)
+            ),
+        ]
+        if reason := next(filter(None, map(why_not_editable, objects)), ""):
+            raise MotionError(reason)
+        targets = [finish(jobs.Target.open(obj, self)) for obj in objects]
+        made, failures, count = list[tuple[Any, Any]](), list[str](), 0
+        sources = self._in_folder(failures) if source is None else self._of_actions(source, objects)
+        try:
+            with closing(sources):
+                for share, name, rig in sources:
+                    yield share
+                    try:
+                        take = finish(jobs.open_source(rig, any(target.character for target in targets)))
+                        results = [finish(target.retarget(take, scenes.scene_rate())) for target in targets]
+                    except MotionError as error:
+                        failures.append(f'"{name}": {error}')
+                        continue
+                    count += 1
+                    for obj, result in zip(objects, results, strict=True):
+                        result.source = None  # a copy, or a rig that is soon gone
+                        with characters.shelved(obj):
+                            result.write(f"{name} on {obj.name}")
+                            made.append((obj, actions.action_of(obj)))
+                        self.warn(*(f'"{name}": {warning}' for warning in result.report.warnings))
+        except GeneratorExit:
+            bpy.data.batch_remove([action for _, action in made])
+            raise
+        if not made:
+            raise MotionError(failures[0])
+        self.warn(*failures)
+        for obj, action in made:
+            action.use_fake_user = True
+            if self.output == "NLA":
+                actions.add_muted_track(obj, action)
+        summary = f"Made {counted(len(made), 'action')} from {counted(count, 'take')}"
+        return f"{summary}; {len(failures)} failed" if failures else summary
+
+    def _in_folder(self, failures: list[str]) -> Sources:
+        """A file that cannot be read is added to the `failures`."""
+        from ..bridge.io import files
+        from ..bridge.io.file_takes import FileTakes
+
+        paths = files.takes_in(Path(bpy.path.abspath(self.directory)))
+        for done, path in enumerate(paths):
+            try:
+                with files.borrowed(path) as imported:
+                    takes = FileTakes(imported)
+                    self.warn(*takes.warnings)
+                    for number, name in enumerate(takes.names):
+                        takes.play(name)
+                        share = (done + number / len(takes.names)) / len(paths)
+                        yield share, f"{path.stem} {name}" if name else path.stem, imported.rig
+            except MotionError as error:
+                failures.append(str(error) if path.name in str(error) else f'"{path.name}": {error}')
+
+    def _of_actions(self, source: Object, targets: list[Object]) -> Sources:
+        from ..bridge.io.file_takes import clear_keyed
+        from ..bridge.takes import other_takes
+
+        theirs = {obj.data for obj in targets} - {source.data}
+        fitting = [a for a in actions.fitting(source) if a.motionwright.armature not in theirs]  # type: ignore[attr-defined]
+        if not fitting:
+            raise MotionError(f'No action fits the bones of "{source.name}"')
+        if left_out := [f'"{a.name}"' for a in bpy.data.actions if a not in fitting and _animates(a, source)]:
+            self.warn(f'Left out, since they do not fit the bones of "{source.name}": {", ".join(left_out)}')
+        # Any of them may have been played last, and have left the bones that another does not key.
+        keyed = {curve.data_path: curve for action in fitting for curve in actions.curves_in(action)}
+        of_bones = [curve for path, curve in keyed.items() if path.startswith("pose.")]
+        for number, action in enumerate(fitting):
+            with other_takes.played_by(source, action) as copy:
+                clear_keyed(copy, of_bones)
+                yield number / len(fitting), action.name, copy
+
+
+def _animates(action: Action, rig: Object) -> bool:
+    """Whether the rig holds an action, or it keys some of the rig's bones and is no other rig's."""
+    if action.name.startswith("."):
+        return False
+    tracks = rig.animation_data.nla_tracks if rig.animation_data else ()
+    if action == actions.action_of(rig) or any(strip.action == action for track in tracks for strip in track.strips):
+        return True
+    keyed = {curve.data_path.rpartition(".")[0] for curve in actions.all_curves(action)}
+    return any(bone.path_from_id() in keyed for bone in rig.pose.bones) and not any(
+        actions.fits(action, other) for other in bpy.data.objects if other.pose and other != rig
+    )

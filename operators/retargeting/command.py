@@ -1,0 +1,112 @@
+"""`blender --command motionwright retarget ...`: its arguments, and its worker processes."""
+
+import argparse
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.errors import MotionError
+
+_handles: list[Any] = []
+
+
+def register() -> None:
+    _handles.append(bpy.utils.register_cli_command("motionwright", main))
+
+
+def unregister() -> None:
+    bpy.utils.unregister_cli_command(_handles.pop())
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="blender --command motionwright", description="Retarget takes without a window."
+    )
+    retarget = parser.add_subparsers(dest="command", required=True).add_parser(
+        "retarget", help="write one file for each take of each file"
+    )
+    retarget.add_argument(
+        "takes", nargs="+", type=Path, metavar="TAKE", help="a BVH, FBX or glTF file, or a folder of them"
+    )
+    retarget.add_argument("--character", required=True, type=Path, metavar="FILE", help="a .blend, FBX or glTF file")
+    retarget.add_argument("--output", required=True, type=Path, metavar="DIR", help="gets each result and its report")
+    retarget.add_argument("--format", default="fbx", choices=("fbx", "gltf", "bvh"), help="default: fbx")
+    retarget.add_argument(
+        "--rig", metavar="NAME", help="the character's armature; default: the one with the most bones"
+    )
+    retarget.add_argument("--preset", type=Path, metavar="FILE", help="bone maps and settings, from Save Preset")
+    retarget.add_argument("--fps", type=float, help="default: each take's own")
+    retarget.add_argument("--travel", choices=("SCALED", "SOURCE", "IN_PLACE"), type=str.upper)
+    retarget.add_argument(
+        "--jobs", type=int, default=min(os.cpu_count() or 1, 4), metavar="N", help="processes; default: %(default)s"
+    )
+    retarget.add_argument("--force", action="store_true", help="redo finished takes, and overwrite what is in the way")
+    retarget.add_argument("--share", type=int, help=argparse.SUPPRESS)
+    return parser
+
+
+def main(words: list[str]) -> int:
+    """0 if every take is done, 1 if any failed, and 2 if none could be tried."""
+    from ..bridge.io import files
+    from ..shared.conversion import Conversion
+
+    try:
+        options = _parser().parse_args(words)
+    except SystemExit as end:
+        return int(end.code or 0)
+    try:
+        if options.jobs < 1 or not (options.fps is None or 1 <= options.fps <= 1000):
+            raise MotionError("--jobs must be at least 1, and --fps between 1 and 1000")
+        paths = list(
+            dict.fromkeys(
+                found for path in options.takes for found in (files.takes_in(path) if path.is_dir() else [path])
+            )
+        )
+        if clashes := [stem for stem, count in Counter(path.stem.casefold() for path in paths).items() if count > 1]:
+            raise MotionError(
+                f'Two takes are named "{clashes[0]}", and would overwrite each other\'s result. '
+                "Give each its own --output"
+            )
+        conversion = Conversion(options, paths)
+        if options.share is not None:
+            return _convert(conversion, paths[options.share :: options.jobs])
+        pending = [path for path in paths if conversion.is_pending(conversion.output_of(path))]
+        for path in pending:
+            conversion.load_character()
+            conversion.output_of(path).withdraw()
+        if min(options.jobs, len(pending)) > 1 and bpy.app.binary_path:
+            _in_workers(words, options.jobs)
+        else:
+            _convert(conversion, pending)
+    except MotionError as error:
+        print(f"motionwright: {error}", file=sys.stderr)
+        return 2
+    failed = [path.name for path in pending if not conversion.output_of(path).is_finished()]
+    print(
+        f"motionwright: {len(pending) - len(failed)} done, {len(paths) - len(pending)} skipped, {len(failed)} failed",
+        *failed,
+    )
+    return 1 if failed else 0
+
+
+def _convert(conversion: Any, paths: list[Path]) -> int:
+    for path in paths:
+        if conversion.is_pending(conversion.output_of(path)):
+            for line in conversion.convert(path):
+                print(f"motionwright: {line}", flush=True)
+    return 0
+
+
+def _in_workers(words: list[str], jobs: int) -> None:
+    """Each worker takes every so-manyth file. Whatever one leaves undone by crashing counts as failed."""
+    command = [bpy.app.binary_path, "--command", "motionwright", *words, "--jobs", str(jobs)]
+    # The matrices are small, and threads would only fight the other workers for the cores.
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    workers = [subprocess.Popen([*command, "--share", str(share)], env=env) for share in range(jobs)]
+    for worker in workers:
+        worker.wait()

@@ -1,0 +1,202 @@
+"""Fitting takes to a character: its bone map, matched pose, volumes, point pairs and presets."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ...core.errors import MotionError
+from ...core.wording import counted
+from ...core.work import Work, finish
+from ..base.runner import MotionOperator, QuickOperator
+from ..bridge.viewport import outlines
+from .retarget import armature_named, rig_name
+
+
+class MOTIONWRIGHT_OT_find_bones(MotionOperator):
+    """Recognise the rig's body and fill in its bone map. Rows that you have set are kept"""
+
+    bl_idname = "motionwright.find_bones"
+    bl_label = "Find Bones"
+    needs, writes = None, False
+
+    rig: rig_name("Rig", "The rig to recognise. If empty: the active one")
+    forget: BoolProperty(
+        name="Forget My Choices", description="Also find the rows that were set by hand", options={"SKIP_SAVE"}
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        from ..bridge.bodies import bone_maps
+        from ..bridge.bodies.adapters import rig_for
+        from ..bridge.curves import actions
+        from ..bridge.rigs import skins
+        from ..bridge.takes import takes
+
+        obj = armature_named(self.rig or getattr(context.active_object, "name", ""))
+        if obj.library or obj.mode == "EDIT":
+            raise MotionError(
+                f'"{obj.name}" is linked, and needs a library override' if obj.library else "Leave Edit Mode first"
+            )
+        rig = rig_for(obj)
+        clip = (yield from takes.open_motion(obj)).clip if actions.curves_of(obj) else None
+        if self.forget:
+            obj.motionwright.bone_map.clear()
+        bone_maps.store_map(rig, bone_maps.find_map(rig, clip, skins.read_skin(rig)))
+        rows = obj.motionwright.bone_map
+        found, doubtful = sum(bool(row.bone) for row in rows), sum(row.is_doubtful for row in rows)
+        return f"Found {counted(found, 'part')}; {doubtful} marked to check"
+
+
+class MOTIONWRIGHT_OT_edit_matched_pose(MotionOperator):
+    """Show the pose in which the character is matched to any source, to correct it in Pose Mode"""
+
+    bl_idname = "motionwright.edit_matched_pose"
+    bl_label = "Edit Matched Pose"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..bridge.bodies import matching
+
+        yield from matching.show(context.active_object)
+        return "Pose the character in a true T, palms down and feet flat, then press Keep"
+
+
+class MOTIONWRIGHT_OT_finish_matched_pose(MotionOperator):
+    """Stop editing the matched pose, and give the character its take back"""
+
+    bl_idname = "motionwright.finish_matched_pose"
+    bl_label = "Finish Matched Pose"
+
+    keep: BoolProperty(name="Keep", description="Use the pose as it is now for later retargets", default=True)
+
+    @classmethod
+    def why_not(cls, context: Any) -> str:
+        obj = context.active_object
+        return "" if obj and obj.motionwright.is_matching and obj.mode != "EDIT" else "Press Edit Matched Pose first"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..bridge.bodies import matching
+
+        count = yield from matching.leave(context.active_object, self.keep)
+        return f"The matched pose has {counted(count, 'corrected bone')}"
+
+
+class MOTIONWRIGHT_OT_reset_matched_pose(QuickOperator):
+    """Drop your corrections to the matched pose"""
+
+    bl_idname = "motionwright.reset_matched_pose"
+    bl_label = "Reset Matched Pose"
+
+    def run(self, context: Any) -> str:
+        context.active_object.motionwright.pose_corrections.clear()
+        return "The matched pose is found automatically again"
+
+
+class MOTIONWRIGHT_OT_show_volumes(QuickOperator):
+    """Show or hide the volumes that the arms are kept out of, and the points that the soles roll on"""
+
+    bl_idname = "motionwright.show_volumes"
+    bl_label = "Show Volumes and Soles"
+    bl_options = {"REGISTER"}
+    writes = False
+
+    def run(self, context: Any) -> str:
+        if outlines.SHOWN.pop(context.active_object.name, None):
+            return "Volumes hidden"
+        finish(outlines.show(context.active_object))
+        return "Volumes shown"
+
+
+def refresh_volumes(fit: Any, context: Any) -> None:
+    if shown := outlines.SHOWN.get(fit.id_data.name):
+        shown.redraw(fit.id_data)
+
+
+LISTENERS = {"fit": refresh_volumes}
+
+
+class MOTIONWRIGHT_OT_add_point_pair(QuickOperator):
+    """Make a point of this figure follow one of the source. A figure with pairs is retargeted by them alone"""
+
+    bl_idname = "motionwright.add_point_pair"
+    bl_label = "Add Point Pair"
+    needs = "OBJECT"
+
+    source_bone: StringProperty(
+        name="Source Bone", description="If empty: the source's active bone", options={"SKIP_SAVE"}
+    )
+    bone: StringProperty(
+        name="Bone", description="If empty: this rig's active bone, or the object itself", options={"SKIP_SAVE"}
+    )
+    at_tail: BoolProperty(
+        name="At Tail", description="Follow with the bone's tail, rather than its head", options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Any) -> str:
+        obj, source = context.active_object, context.scene.motionwright.source
+        theirs, ours = (rig.data.bones.active if rig and rig.pose else None for rig in (source, obj))
+        if self.bone and not (ours := obj.pose and obj.data.bones.get(self.bone)):
+            raise MotionError(f'"{obj.name}" has no bone named "{self.bone}"')
+        record = obj.motionwright
+        pair, record.active_pair = record.pairs.add(), len(record.pairs) - 1
+        pair.source_bone = self.source_bone or (theirs.name if theirs else "")
+        if ours:
+            pair.bone, pair.point[1] = ours.name, ours.length * self.at_tail
+        return f"{counted(len(record.pairs), 'point pair')}"
+
+
+class MOTIONWRIGHT_OT_remove_point_pair(QuickOperator):
+    """Remove the highlighted pair"""
+
+    bl_idname = "motionwright.remove_point_pair"
+    bl_label = "Remove Point Pair"
+    needs = "OBJECT"
+
+    def run(self, context: Any) -> str:
+        record = context.active_object.motionwright
+        record.active_pair = self.remove_from(record.pairs, record.active_pair, "pair")
+        return f"{counted(len(record.pairs), 'point pair')}"
+
+
+class MOTIONWRIGHT_OT_save_preset(QuickOperator, ExportHelper):  # type: ignore[misc]
+    """Save both bone maps and all retarget settings as a JSON file"""
+
+    bl_idname = "motionwright.save_preset"
+    bl_label = "Save Preset"
+    bl_options = {"REGISTER"}
+    needs, writes = "OBJECT", False
+
+    filename_ext = ".json"
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def run(self, context: Any) -> str:
+        from ..bridge.io import presets
+
+        path, settings = Path(bpy.path.abspath(self.properties.filepath)), context.scene.motionwright
+        presets.save(path, context.active_object, settings.source, settings.retarget)
+        return f'Saved "{path.name}"'
+
+
+class MOTIONWRIGHT_OT_load_preset(QuickOperator, ImportHelper):  # type: ignore[misc]
+    """Load bone maps and retarget settings for the active character"""
+
+    bl_idname = "motionwright.load_preset"
+    bl_label = "Load Preset"
+    needs = "OBJECT"
+
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def run(self, context: Any) -> str:
+        from ..bridge.io.presets import Preset
+
+        obj, settings = context.active_object, context.scene.motionwright
+        preset = Preset(Path(bpy.path.abspath(self.properties.filepath)), obj, settings.retarget)
+        preset.apply(obj, settings.retarget)
+        if settings.source and settings.source != obj:
+            try:
+                preset.check_bones("source_bone_map", settings.source)
+                preset.apply_map("source_bone_map", settings.source)
+            except MotionError as error:
+                self.warn(f"{error}. The source keeps its own map")
+        return f'Loaded "{preset.path.name}"'

@@ -1,0 +1,1 @@
+"""A take's original, its contacts and its feet."""
