@@ -38,7 +38,7 @@ def measure() -> None:
         options = {"entry": entry, "bone": HAND, "frame_start": FRAMES // 2, "location": place}
         say("release s", seconds(partial(ops.drag, **options)))
         say("read after it s", seconds(lambda: sights.of(rig)))
-    puppet = module("operators.bridge.library.puppets").Puppet(take := sights.of(rig).take)
+    puppet = module("operators.bridge.library.puppets").LivePoser(take := sights.of(rig).take)
     poses = [take.clip.cut(frame, frame + 1) for frame in range(FRAMES)]
     say("posing a frame ms", 1000 * seconds(lambda: [puppet.show(pose) for pose in poses]) / FRAMES)
     puppet.let_go()

@@ -39,7 +39,7 @@ def opened(names: list[str], parameter: str, span: tuple[int, int] | None, mirro
     building = seconds(lambda: ops.build_family(parameter=parameter, examples="MATCHES" if span else "LIBRARY"))
     ops.apply_family()
     item = scene.motionwright.families.built[0]
-    return finish(families.open_family(finish(families.Host.open(rig)), item, item.examples)), building
+    return finish(families.open_family(finish(families.TargetRig.open(rig)), item, item.examples)), building
 
 
 def goals_in(family: Any) -> np.ndarray:
@@ -73,7 +73,7 @@ def apart(clip: Any, truth: Any, body: Any, apexes: tuple[int, int]) -> np.ndarr
 def forced(family: Any, member: Any, goal: np.ndarray) -> Any:
     """Brought all the way to a goal, even one outside the region: by the solver, or by bending the path."""
     parameter, body = family.parameter, family.body
-    clip = parameter.corrected(member.move.applied(member.blend.clip(), body.carrier), goal - member.value)
+    clip = parameter.corrected(member.move.applied(member.blend.clip(), body.root_bone), goal - member.value)
     clip = finish(plant(clip, body))
     return finish(reaching.reach(clip, body, {(parameter.limb, member.apex): goal})) if parameter.limb else clip
 

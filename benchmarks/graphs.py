@@ -47,11 +47,11 @@ def grow(frames: int) -> int:
 
 def steering(rig: Any) -> tuple[float, float, float]:
     """Seconds to get ready, and the mean and the 99th percentile of a frame in ms, with the rig posed."""
-    start, wish = time.process_time(), module("core.graph.commands").Wish
+    start, wish = time.process_time(), module("core.graph.commands").SteeringCommand
     host = finish(hosts.open_host(rig))
     opened, spot = finish(graphs.open_graph(host)), module("operators.bridge.library.results").spot_of(host, 1)
     driver = finish(module("core.graph.steering").GraphDriver.prepare(opened.graph, opened.library, spot))
-    puppet, ready = module("operators.bridge.library.puppets").Puppet(host), time.process_time() - start
+    puppet, ready = module("operators.bridge.library.puppets").LivePoser(host), time.process_time() - start
     costs = [
         1000 * timed(lambda n=n: puppet.show(driver.advance(wish(n // 90 * 110, driver.labels[n // 400 % 2]))))
         for n in range(1200)

@@ -129,7 +129,7 @@ class Foot:
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """`matched` is the pose in which any two bodies agree: upright, facing -Y, with flat feet.
+    """`reference_pose` is the pose in which any two bodies agree: upright, facing -Y, with flat feet.
 
     A biped stands in a T, palms down. A quadruped stands as it does at ease, and has four `feet`.
     `floor` is the height that the body stands on when at rest, and `grounding` says how its take relates to that.
@@ -137,7 +137,7 @@ class Body:
 
     skeleton: Skeleton
     anatomy: Anatomy
-    matched: Pose
+    reference_pose: Pose
     feet: tuple[Foot, ...]
     floor: float
     skin: Skin | None = None
@@ -148,7 +148,7 @@ class Body:
         return any(not foot.limb.is_leg for foot in self.feet)
 
     @property
-    def carrier(self) -> int:
+    def root_bone(self) -> int:
         """The bone whose offset moves the whole body: the hips, unless they are welded to their parent."""
         bone = self.anatomy.hips
         while bone in self.skeleton.welded:
@@ -162,9 +162,9 @@ class Body:
     @cached_property
     def size(self) -> float:
         """How many times longer its legs are than a person's."""
-        places = self.matched.positions
+        places = self.reference_pose.positions
         spans = [
-            length(places[foot.limb.upper] - self.matched.point(foot.limb.end, foot.ball * foot.is_paw))
+            length(places[foot.limb.upper] - self.reference_pose.point(foot.limb.end, foot.ball * foot.is_paw))
             for foot in self.feet
             if foot.limb.is_leg
         ]
@@ -192,7 +192,7 @@ class Body:
 
     def direction(self, bone: int, matched_direction: np.ndarray) -> np.ndarray:
         """A direction of the matched pose, in a bone's space."""
-        return rot.unrotate(self.matched.rotations[bone], matched_direction)
+        return rot.unrotate(self.reference_pose.rotations[bone], matched_direction)
 
     def hinge(self, limb: Limb) -> np.ndarray:
         """The axis about which a knee or elbow folds, in the matched pose."""

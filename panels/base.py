@@ -39,7 +39,7 @@ class StartPanel(SidebarPanel):
         return True
 
 
-class Rows(bpy.types.UIList):
+class ListRows(bpy.types.UIList):
     """A list. Subclasses give `fill`."""
 
     def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..operators.bridge.viewport import grids
-from .base import Rows, SidebarPanel, ToolMenu, button, full_width, listing
+from .base import ListRows, SidebarPanel, ToolMenu, button, full_width, listing
 
 ORDER = 55
 
@@ -19,12 +19,12 @@ class MOTIONWRIGHT_MT_combine(ToolMenu):
     )
 
 
-class MOTIONWRIGHT_UL_takes(Rows):
+class MOTIONWRIGHT_UL_takes(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=item.action.name if item.action else "Choose a take below", icon="ACTION")
 
 
-class MOTIONWRIGHT_UL_frame_matches(Rows):
+class MOTIONWRIGHT_UL_frame_matches(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "frame", text="", emboss=False)
         row.label(icon="ARROW_LEFTRIGHT")

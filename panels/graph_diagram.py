@@ -28,7 +28,7 @@ def draw() -> None:
 
 
 @remembered(through_drags=True)
-def _sketch(shown: diagrams.Shown | None, uid: int | None, ends: tuple, right: int, scale: float) -> Sketch:
+def _sketch(shown: diagrams.DrawnGraph | None, uid: int | None, ends: tuple, right: int, scale: float) -> Sketch:
     """With the highlighted take, and the take and frame at each end of the highlighted transition."""
     sketch = Sketch()
     if shown is None:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..operators.bridge.properties.library import name_of
-from .base import Rows, SidebarPanel, StartPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
+from .base import ListRows, SidebarPanel, StartPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
 from .memory import remembered
 
 ORDER = 70
@@ -36,7 +36,7 @@ def _gait(layout: Any, settings: Any) -> str:
     return settings.families.gait
 
 
-class MOTIONWRIGHT_UL_library(Rows):
+class MOTIONWRIGHT_UL_library(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         kind = "MOD_MIRROR" if item.is_mirrored else "FILE" if item.filepath else "ACTION"
         is_lost = not (item.action or item.filepath)
@@ -44,31 +44,31 @@ class MOTIONWRIGHT_UL_library(Rows):
         row.prop(item, "is_used", text="")
 
 
-class MOTIONWRIGHT_UL_labels(Rows):
+class MOTIONWRIGHT_UL_labels(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "name", text="", emboss=False)
         row.label(text=f"{item.frame_start}-{item.frame_end}")
 
 
-class MOTIONWRIGHT_UL_transitions(Rows):
+class MOTIONWRIGHT_UL_transitions(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         split = row.split(factor=0.72, align=True)
         split.label(text=f"{item.played_on}: " * item.is_played + _take_name(item.other_take))
         split.label(text=f"{100 * item.distance:.0f} cm")
 
 
-class MOTIONWRIGHT_UL_bans(Rows):
+class MOTIONWRIGHT_UL_bans(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=f"{_take_name(item.take)} > {_take_name(item.other_take)}")
 
 
-class MOTIONWRIGHT_UL_path_parts(Rows):
+class MOTIONWRIGHT_UL_path_parts(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=item.label or "walk")
         row.label(text="" if item.label in RESTING else "to the end" if _is_last(item) else f"to {item.until:.0f}%")
 
 
-class MOTIONWRIGHT_UL_hubs(Rows):
+class MOTIONWRIGHT_UL_hubs(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "name", text="", emboss=False)
         row.label(text=f"{_take_name(item.take)} {item.frame}")

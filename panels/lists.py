@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..operators.bridge.properties.take import KINDS
-from .base import Rows
+from .base import ListRows
 
 _KIND_ICONS = {kind[0]: kind[3] for kind in KINDS}
 
@@ -14,7 +14,7 @@ def contact_name(item: Any) -> tuple[str, str]:
     return f"{side} {part.title()}", _KIND_ICONS[item.kind]
 
 
-class MOTIONWRIGHT_UL_bone_map(Rows):
+class MOTIONWRIGHT_UL_bone_map(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         part, _, side = item.name.partition(".")
         split = row.split(factor=0.46, align=True)
@@ -23,27 +23,27 @@ class MOTIONWRIGHT_UL_bone_map(Rows):
         split.prop(item, "bone", text="", icon="ERROR" if item.is_doubtful else "NONE")
 
 
-class MOTIONWRIGHT_UL_contacts(Rows):
+class MOTIONWRIGHT_UL_contacts(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         text, icon = contact_name(item)
         row.label(text=text, icon=icon)
         row.label(text=f"{item.frame_start}-{item.frame_end}")
 
 
-class MOTIONWRIGHT_UL_point_pairs(Rows):
+class MOTIONWRIGHT_UL_point_pairs(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(text=item.source_bone or "?")
         row.label(text=item.bone, icon="FORWARD")
 
 
-class MOTIONWRIGHT_UL_frame_pairs(Rows):
+class MOTIONWRIGHT_UL_frame_pairs(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "old", text="", emboss=False)
         row.label(icon="FORWARD")
         row.prop(item, "new", text="", emboss=False)
 
 
-class MOTIONWRIGHT_UL_warp_keys(Rows):
+class MOTIONWRIGHT_UL_warp_keys(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.label(
             text="Pose" if len(item.changes) else "Zero", icon="KEYFRAME_HLT" if len(item.changes) else "KEYFRAME"

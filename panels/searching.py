@@ -8,7 +8,7 @@ from mathutils import Vector
 from ..operators.bridge.curves.actions import action_of
 from ..operators.bridge.properties.search import VALUES
 from ..operators.by_example.pulling import HANDLES
-from .base import Rows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
+from .base import ListRows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
 from .drawing import Sketch
 from .memory import remembered
 
@@ -31,7 +31,7 @@ def _take_of(match: Any) -> str:
     return match.action.name if match.action else match.name
 
 
-class MOTIONWRIGHT_UL_matches(Rows):
+class MOTIONWRIGHT_UL_matches(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "is_used", text="")
         row.label(text=_take_of(item))
@@ -40,7 +40,7 @@ class MOTIONWRIGHT_UL_matches(Rows):
         figures.label(text=f"{item.frame_start}   {item.likeness:.0%}")
 
 
-class MOTIONWRIGHT_UL_families(Rows):
+class MOTIONWRIGHT_UL_families(ListRows):
     def fill(self, row: Any, item: Any) -> None:
         row.prop(item, "name", text="", emboss=False, icon=_ICONS[item.parameter])
         if VALUES[item.parameter] == "target":

@@ -8,7 +8,9 @@ import numpy as np
 from bl_ext.user_default.motionwright.core.adapt.pose_copy import copy_rotations
 from bl_ext.user_default.motionwright.core.feet.tracks import hips_track
 from bl_ext.user_default.motionwright.core.work import finish
-from bl_ext.user_default.motionwright.operators.bridge import characters, scenes, takes
+from bl_ext.user_default.motionwright.operators.bridge import scenes
+from bl_ext.user_default.motionwright.operators.bridge.bodies import characters
+from bl_ext.user_default.motionwright.operators.bridge.takes import takes
 
 from tools import render
 
@@ -21,7 +23,7 @@ def copy_only(source: Any, character: Any) -> float:
     scale = body.size / take.known_body.size
     path = (path - take.clip.skeleton.offsets[0]) * scale + np.r_[body.skeleton.offsets[0, :2], body.floor]
     finish(
-        characters.give_take(target.rig, clip.moved(body.carrier, path - hips_track(clip, body)), "Rotations Copied")
+        characters.give_take(target.rig, clip.moved(body.root_bone, path - hips_track(clip, body)), "Rotations Copied")
     )
     return body.floor
 

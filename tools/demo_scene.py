@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 from bl_ext.user_default.motionwright.core.errors import MotionError
-from bl_ext.user_default.motionwright.operators.bridge import takes
-from bl_ext.user_default.motionwright.operators.bridge.exchange import files
+from bl_ext.user_default.motionwright.operators.bridge.io import files
+from bl_ext.user_default.motionwright.operators.bridge.takes import takes
 
 from tools import comparison, render
 

@@ -10,21 +10,21 @@ from scipy.interpolate import CubicSpline
 from ..body import Body, Limb
 from ..clip import Clip
 from ..contacts import contact_mask
-from ..feet.limbs import hinge_range, limb_freedoms
+from ..feet.limbs import hinge_range, limb_dofs
 from ..frames.smoothing import blurred
 from ..geometry import rotations as rot
 from ..geometry.surfaces import Plane
 from ..geometry.vectors import length
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Aims
-from ..solve.constraints.points import PointAt, PointClears
-from ..solve.model import Freedom
+from ..solve.constraints.points import PointAt, PointSurfaceDistance
+from ..solve.model import JointDof
 from ..solve.solver import COARSE_TO_FINE, Level, solve
 from ..work import Work, stage
 from .collisions import arm_out_of_body, limbs_apart
 from .settings import Settings
 from .touches import Touches, carry_touches
-from .volumes import Flesh
+from .volumes import CollisionProxies
 
 REACH = 300.0  # weight per metre on a person
 NEAR_FLOOR = 0.3  # metres on a person
@@ -35,7 +35,7 @@ SHRUG = 3.5  # radians that cost as much as moving the shoulder by the arm's len
 LEVELS = (Level(0.3, 0.03, 3, 0.03), Level(0.1, 0.3, 5, 0.015))
 
 
-class Goal(NamedTuple):
+class HandGoal(NamedTuple):
     """Where an arm's palm, or else its wrist, must be. `places` (frames, 3) counts where `wanted` is set."""
 
     arm: str
@@ -43,12 +43,17 @@ class Goal(NamedTuple):
     places: np.ndarray
     is_palm: bool = False
 
-    def at(self, frames: slice | np.ndarray) -> "Goal":
+    def at(self, frames: slice | np.ndarray) -> "HandGoal":
         return self._replace(wanted=self.wanted[frames], places=self.places[frames])
 
 
 def adapt_arms(
-    source_clip: Clip, source: Flesh, clip: Clip, target: Flesh, settings: Settings, goals: Sequence[Goal]
+    source_clip: Clip,
+    source: CollisionProxies,
+    clip: Clip,
+    target: CollisionProxies,
+    settings: Settings,
+    goals: Sequence[HandGoal],
 ) -> Work[Clip]:
     """Both clips are one unbroken span. The change is smooth, so it is found on a sample of the frames."""
     goals = [*goals, *_leaning(clip, target)]
@@ -70,7 +75,7 @@ def adapt_arms(
     if settings.avoid_collisions:
         constraints += [c for arm in body.free_arms for c in arm_out_of_body(sample, target, arm, margin)]
         constraints += limbs_apart(sample, target, body.free_arms, touches.together)
-    hands = [Freedom(arm.end, easing=0.1) for arm in touches.arms]
+    hands = [JointDof(arm.end, easing=0.1) for arm in touches.arms]
     hands += [_shrug(body, arm) for arm in body.free_arms if _lacks_collar_bone(body, arm)]
     solved, arms = yield from stage(_bend(sample, target, constraints, hands, LEVELS), 0, 0.7)
     if not arms:
@@ -92,19 +97,21 @@ def _lacks_collar_bone(body: Body, arm: Limb) -> bool:
     return body.skin is not None and arm.shoulder is None and arm.upper not in body.skeleton.welded
 
 
-def _shrug(body: Body, arm: Limb) -> Freedom:
+def _shrug(body: Body, arm: Limb) -> JointDof:
     """Stubby rigs have their shoulders deep in the trunk, and nothing to move them out with but the joint itself."""
-    reach = float(length(np.subtract(*body.matched.positions[[arm.end, arm.upper]])))
-    return Freedom(arm.upper, SHRUG / reach, slides=True, easing=0.2)
+    reach = float(length(np.subtract(*body.reference_pose.positions[[arm.end, arm.upper]])))
+    return JointDof(arm.upper, SHRUG / reach, is_translation=True, easing=0.2)
 
 
-def _leaning(clip: Clip, flesh: Flesh) -> list[Goal]:
+def _leaning(clip: Clip, flesh: CollisionProxies) -> list[HandGoal]:
     """A hand that bears weight stays where planting put it."""
     masks = {arm: contact_mask(clip.contacts, len(clip), f"hand.{arm.side}") for arm in flesh.body.free_arms}
-    return [Goal(arm.name, down, clip.pose_of([arm.end]).positions[:, 0]) for arm, down in masks.items() if down.any()]
+    return [
+        HandGoal(arm.name, down, clip.pose_of([arm.end]).positions[:, 0]) for arm, down in masks.items() if down.any()
+    ]
 
 
-def _reaching(flesh: Flesh, goals: Sequence[Goal]) -> list[Constraint]:
+def _reaching(flesh: CollisionProxies, goals: Sequence[HandGoal]) -> list[Constraint]:
     return [
         PointAt(
             arm.end,
@@ -119,28 +126,28 @@ def _reaching(flesh: Flesh, goals: Sequence[Goal]) -> list[Constraint]:
 
 
 def _bend(
-    clip: Clip, flesh: Flesh, constraints: list[Constraint], hands: list[Freedom], levels: Sequence[Level]
+    clip: Clip, flesh: CollisionProxies, constraints: list[Constraint], hands: list[JointDof], levels: Sequence[Level]
 ) -> Work[tuple[Clip, list[Limb]]]:
     body, held = flesh.body, {bone for constraint in constraints for bone in constraint.bones}
     arms = [arm for arm in body.free_arms if held & {arm.middle, arm.end}]
     if arms:
-        freedoms = [*hands, *(freedom for arm in arms for freedom in limb_freedoms(body, arm, easing=0.1))]
+        dofs = [*hands, *(freedom for arm in arms for freedom in limb_dofs(body, arm, easing=0.1))]
         constraints = [
             *constraints,
             *(c for arm in arms for c in (hinge_range(clip, body, arm), _same_direction(clip, body, arm))),
             *(c for arm in arms for c in _above_floor(clip, body, arm)),
         ]
-        clip = (yield from solve(clip, freedoms, constraints, levels)).clip
+        clip = (yield from solve(clip, dofs, constraints, levels)).clip
     return clip, arms
 
 
-def _above_floor(clip: Clip, body: Body, arm: Limb) -> Iterator[PointClears]:
+def _above_floor(clip: Clip, body: Body, arm: Limb) -> Iterator[PointSurfaceDistance]:
     """The arm of someone who lies on the floor must not be pushed into it."""
     bones = [arm.middle, arm.end]
     for bone, heights in zip(bones, clip.pose_of(bones).positions[..., 2].T, strict=True):
         if (near := np.flatnonzero(heights < body.floor + NEAR_FLOOR * body.size)).size:
             lowest = np.minimum(heights, body.floor + NEAR_FLOOR / 3 * body.size)
-            yield PointClears(bone, near, REACH / body.size, Plane(lowest))
+            yield PointSurfaceDistance(bone, near, REACH / body.size, Plane(lowest))
 
 
 def _same_direction(clip: Clip, body: Body, arm: Limb) -> Aims:

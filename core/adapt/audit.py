@@ -207,7 +207,10 @@ def _angles(theirs: _Sampled, ours: _Sampled) -> dict[str, np.ndarray]:
         )
         # Legs that stand on their toes keep their own bend.
         if any(foot.is_paw for body in (source, target) for foot in body.feet):
-            standing = direction(source.matched.positions, *their_ends), direction(target.matched.positions, *our_ends)
+            standing = (
+                direction(source.reference_pose.positions, *their_ends),
+                direction(target.reference_pose.positions, *our_ends),
+            )
             found[role] = np.maximum(found[role] - angle_between(*standing), 0)
     return found
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body import HUMAN_LEG, Anatomy, Body, Foot, Grounding, Limb
+from ..body import HUMAN_LEG, Anatomy, Body, Foot, Limb
 from ..clip import Clip
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
@@ -62,7 +62,7 @@ def build_body(
     # A capture skeleton rests with its hips at the origin and its feet far below the floor.
     elif match.rests_upright and (skin is not None or soles > body.floor - 0.2 * body.size or anatomy.hips == 0):
         body = replace(body, floor=soles)
-    return replace(body, grounding=Grounding.RIG_FLOOR) if skin is not None else body
+    return body
 
 
 def _corrected(foot: Foot, matched: Pose, by: Corrections) -> Foot:

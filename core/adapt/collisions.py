@@ -12,26 +12,26 @@ from ..geometry import rotations as rot
 from ..geometry.vectors import length
 from ..solve.constraint import Constraint
 from ..solve.constraints.pairs import SegmentsClear, closest_points
-from ..solve.constraints.points import PointsClear
-from .volumes import Capsule, Flesh
+from ..solve.constraints.points import PointCloudCollision
+from .volumes import Capsule, CollisionProxies
 
 KEEP_OUT, KEEP_APART = 120.0, 25.0  # weights per metre on a person
 WATCHED = 0.03  # metres on a person
 
 
-def arm_out_of_body(clip: Clip, flesh: Flesh, arm: Limb, margin: float) -> list[Constraint]:
+def arm_out_of_body(clip: Clip, flesh: CollisionProxies, arm: Limb, margin: float) -> list[Constraint]:
     """Empty if the arm never comes within `margin` of the body. The trunk and legs are taken to stay as they are."""
     body, frames, watched = flesh.body, np.arange(len(clip)), []
     volumes = [(volume, volume.moving(clip, body)) for volume in flesh.volumes.values()]
     for bone in (arm.middle, arm.end):
         outline, pose = flesh.outline(bone), clip.pose_of([bone])
-        in_t = body.matched.point(bone, outline)
+        in_t = body.reference_pose.point(bone, outline)
         outline = outline * np.median(clip.scales[:, bone])
         points = pose.positions + outline @ rot.to_matrix(pose.rotations[:, 0]).transpose(0, 2, 1)
         radius = length(outline - outline.mean(axis=0)).max()
         for volume, surface in volumes:
             # What overlaps even with the arms spread, such as a huge head and a shoulder, cannot be cleared.
-            clearances = np.minimum(margin, volume.loft.nearest(in_t - body.matched.positions[volume.bone])[0])
+            clearances = np.minimum(margin, volume.loft.nearest(in_t - body.reference_pose.positions[volume.bone])[0])
             gaps = surface.nearest(points.mean(axis=1, keepdims=True), frames)[0][:, 0] - radius - margin
             if (close := frames[gaps < WATCHED * body.size]).size:
                 gaps[close] = (surface.nearest(points[close], close)[0] - clearances).min(axis=1)
@@ -41,15 +41,15 @@ def arm_out_of_body(clip: Clip, flesh: Flesh, arm: Limb, margin: float) -> list[
     found = list[Constraint]()
     for bone, surface, outline, clearances, gaps in watched:
         if (near := (depth > 0) & (gaps < WATCHED * body.size + 0.5 * depth)).any():
-            found.append(PointsClear(bone, frames[near], KEEP_OUT / body.size, surface, outline, clearances))
+            found.append(PointCloudCollision(bone, frames[near], KEEP_OUT / body.size, surface, outline, clearances))
     return found
 
 
-def limbs_apart(clip: Clip, flesh: Flesh, limbs: list[Limb], exempt: np.ndarray) -> Iterator[Constraint]:
+def limbs_apart(clip: Clip, flesh: CollisionProxies, limbs: list[Limb], exempt: np.ndarray) -> Iterator[Constraint]:
     """Between the lower halves of two arms or two legs, on the frames that are not `exempt`."""
     if len(limbs) != 2:
         return
-    matched, size = flesh.body.matched, flesh.body.size
+    matched, size = flesh.body.reference_pose, flesh.body.size
     sides = [[flesh.capsule(bone) for bone in (limb.middle, limb.end)] for limb in limbs]
     bones = [capsule.bone for side in sides for capsule in side]
     pose = clip.pose_of(bones)

@@ -15,14 +15,14 @@ LONGEST_GAP = 4  # bones from one joint to the next, twist bones included
 SHORTLIST = 60
 
 
-class Chain(NamedTuple):
+class LimbChain(NamedTuple):
     joints: tuple[int, int, int]
     reach: float
     score: float
 
 
 class Pair(NamedTuple):
-    chains: tuple[Chain, Chain]
+    chains: tuple[LimbChain, LimbChain]
     score: float
 
 
@@ -52,7 +52,7 @@ class LimbSearch:
                     options.append((leg_pair.score + arm_pair.score + 0.3 * order, leg_pair, arm_pair))
         return max(options, key=lambda option: option[0])[1:]
 
-    def _chains(self) -> list[Chain]:
+    def _chains(self) -> list[LimbChain]:
         """Every three joints in a line of descent, scored by shape alone."""
         links = self._links()
         beyond = {
@@ -67,7 +67,7 @@ class LimbSearch:
                     cost += 0.8 * (not self.fleshed[top])
                     found.append(((top, middle, end), upper + lower, min(upper, lower), cost))
         longest = max((shorter for _, _, shorter, cost in found if cost < 0.25), default=0.0) or 1.0
-        return [Chain(joints, reach, min(shorter / longest, 1.2) - cost) for joints, reach, shorter, cost in found]
+        return [LimbChain(joints, reach, min(shorter / longest, 1.2) - cost) for joints, reach, shorter, cost in found]
 
     def _links(self) -> dict[int, list[tuple[int, float, float]]]:
         """For each bone: the ancestors that could be the joint above it, their distance, and the cost of skipping."""
@@ -91,7 +91,7 @@ class LimbSearch:
             costs = costs + np.where(twists[previous], 0, np.where(is_real, 1.5, 0.3))
         return links
 
-    def _pairs(self, chains: list[Chain], roles: tuple[str, ...], others: tuple[str, ...]) -> list[Pair]:
+    def _pairs(self, chains: list[LimbChain], roles: tuple[str, ...], others: tuple[str, ...]) -> list[Pair]:
         """The best mirrored pairs for a kind of limb; no two of them share a branch."""
         scores = [[_name_score(hint, role, roles, others) for hint in self.hints] for role in roles]
         named = [
@@ -115,7 +115,7 @@ class LimbSearch:
                 distinct.append(pair)
         return distinct
 
-    def _related(self, a: Chain, b: Chain) -> bool:
+    def _related(self, a: LimbChain, b: LimbChain) -> bool:
         return bool(self.tree.below[a.joints[0], b.joints[0]] or self.tree.below[b.joints[0], a.joints[0]])
 
     def _overlap(self, first: Pair, second: Pair) -> bool:

@@ -33,7 +33,7 @@ LOPSIDED = np.radians(12)  # between a limb and the mirror image of the other; a
 ON_AXIS = np.radians(2)
 
 
-class Match(NamedTuple):
+class MatchedPose(NamedTuple):
     pose: Pose
     is_quadruped: bool
     has_paws: bool
@@ -66,7 +66,7 @@ def _is_zero_pose(skeleton: Skeleton, anatomy: Anatomy) -> bool:
     return bool(np.median(np.abs(unit(rot.unrotate(rest.rotations[0], parts))).max(axis=1)) > np.cos(ON_AXIS))
 
 
-def match_pose(skeleton: Skeleton, anatomy: Anatomy, clip: Clip | None = None) -> Match:
+def match_pose(skeleton: Skeleton, anatomy: Anatomy, clip: Clip | None = None) -> MatchedPose:
     """An upright take shows how knees and elbows really fold, and when feet are flat."""
     standing = stands_at_rest(skeleton, anatomy) and (clip is None or _is_symmetric(skeleton, anatomy))
     if not standing and clip is None:
@@ -81,7 +81,7 @@ def match_pose(skeleton: Skeleton, anatomy: Anatomy, clip: Clip | None = None) -
                 poser.straighten_arm(limb)
             elif not paws:
                 poser.straighten_leg(limb)
-    return Match(poser.pose(), quadruped, paws, bool(standing and dot(unit(rest.legs), UP) > 0.8))
+    return MatchedPose(poser.pose(), quadruped, paws, bool(standing and dot(unit(rest.legs), UP) > 0.8))
 
 
 def _facing(up: np.ndarray, left: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ from ..clip import Clip
 from ..errors import MotionError
 from ..feet.detection import with_contacts
 from ..feet.footprints import Footing
-from ..feet.ground import survey
-from ..frames.smoothing import faded
+from ..feet.ground import estimate_ground
+from ..frames.smoothing import decay_from_keys
 from ..frames.spans import distance_to, runs
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
@@ -19,8 +19,8 @@ from ..geometry.surfaces import Plane
 from ..geometry.vectors import length
 from ..signal.jumps import split_at_jumps
 from ..solve.constraint import Constraint
-from ..solve.constraints.points import PointAt, PointClears
-from ..solve.model import Freedom
+from ..solve.constraints.points import PointAt, PointSurfaceDistance
+from ..solve.model import JointDof
 from ..solve.solver import Level, solve
 from ..work import Work, stage
 
@@ -53,7 +53,7 @@ def follow_points(
     plan = _Plan(with_contacts(clip, source) if source else clip, source, base, pairs, floor)
     result, parts = plan.first_guess(), []
     for start, stop in split_at_jumps(clip, [pair.source for pair in pairs], plan.size / plan.scale)[1]:
-        work = solve(result.cut(start, stop), plan.freedoms(), plan.constraints(start, stop), LEVELS)
+        work = solve(result.cut(start, stop), plan.dofs(), plan.constraints(start, stop), LEVELS)
         parts.append((yield from stage(work, start / len(clip), stop / len(clip))).clip)
     result = result.patched(parts)
     return result, float(length(_points(result.pose, pairs, "target") - plan.goals).mean())
@@ -69,14 +69,16 @@ class _Plan:
     def __init__(self, clip: Clip, source: Body | None, base: Clip, pairs: Sequence[PointPair], floor: float) -> None:
         self.clip, self.source, self.base, self.pairs = clip, source, base, pairs
         skeleton, tree = base.skeleton, base.skeleton.tree
-        standing = source.matched if source else clip.skeleton.rest
+        standing = source.reference_pose if source else clip.skeleton.rest
         theirs, self.ours = _points(standing, pairs, "source"), _points(skeleton.rest, pairs, "target")
         soles = (
             min(standing.positions[f.limb.end, 2] - f.ankle_height for f in source.feet)
             if source
             else standing.positions[:, 2].min()
         )
-        level = survey(clip, source).level if source else np.percentile(clip.pose.positions[..., 2].min(axis=1), 5)
+        level = (
+            estimate_ground(clip, source).level if source else np.percentile(clip.pose.positions[..., 2].min(axis=1), 5)
+        )
         heights, our_heights = theirs[:, 2] - soles, self.ours[:, 2] - floor
         tall = length(np.ptp(standing.positions[1:] if len(standing.positions) > 1 else theirs, axis=0))
         fits = heights.max() > 0.1 * tall and our_heights.max() > 0
@@ -109,7 +111,7 @@ class _Plan:
             wanted[start:stop] = np.median(goals[start:stop], axis=0)
             if abs(wanted[start, 2] - self.ours[index, 2]) < 0.1 * self.size:
                 wanted[start:stop, 2] = self.ours[index, 2]
-        goals += faded(wanted - goals, fixed, 0.06 * self.clip.fps)
+        goals += decay_from_keys(wanted - goals, fixed, 0.06 * self.clip.fps)
         return fixed
 
     def first_guess(self) -> Clip:
@@ -125,12 +127,12 @@ class _Plan:
         shift = np.average(self.goals, 1, weights) - rot.rotate(turn, np.average(self.ours, 0, weights))
         return replace(self.base.moved(self.root, shift, turn), markers=self.clip.markers)
 
-    def freedoms(self) -> list[Freedom]:
+    def dofs(self) -> list[JointDof]:
         tree = self.base.skeleton.tree
         moved = np.flatnonzero(tree.below[self.root] & tree.below[:, [pair.target for pair in self.pairs]].any(axis=1))
         return [
-            Freedom(self.root, 1 / self.size, slides=True, easing=0.05),
-            *(Freedom(bone, easing=0.05) for bone in moved.tolist()),
+            JointDof(self.root, 1 / self.size, is_translation=True, easing=0.05),
+            *(JointDof(bone, easing=0.05) for bone in moved.tolist()),
         ]
 
     def constraints(self, start: int, stop: int) -> list[Constraint]:
@@ -150,6 +152,8 @@ class _Plan:
                 away = np.minimum(distance_to(planted[start:stop]) / (0.1 * self.clip.fps), 1)
                 weights = HOLD * (weights / HOLD) ** np.sqrt(away)
                 lowest = Plane(np.minimum(goals[:, 2], self.ours[index, 2]))
-                found.append(PointClears(pair.target, frames, KEEP_OUT / self.size, lowest, local=pair.target_point))
+                found.append(
+                    PointSurfaceDistance(pair.target, frames, KEEP_OUT / self.size, lowest, local=pair.target_point)
+                )
             found.append(PointAt(pair.target, frames, weights / self.size, goals, pair.target_point))
         return found

@@ -32,14 +32,14 @@ def copy_rotations(clip: Clip, source: Body, target: Body, base: Clip) -> Clip:
                 for a, b in zip(other.fingers[name], limb.fingers[name], strict=False):
                     copier.pair(a, b)
     copier.steady_limb_roots()
-    matched = target.matched.rotations
+    matched = target.reference_pose.rotations
     return base.oriented({bone: rot.multiply(turn, matched[bone]) for bone, turn in copier.turns.items()})
 
 
 class _Copier:
     def __init__(self, clip: Clip, source: Body, target: Body) -> None:
         self.source, self.target = source, target
-        self.moved = rot.change(source.matched.rotations, clip.pose.rotations)
+        self.moved = rot.change(source.reference_pose.rotations, clip.pose.rotations)
         self.turns: dict[int, np.ndarray] = {}
 
     def pair(self, theirs: int | None, ours: int | None) -> None:
@@ -81,5 +81,5 @@ class _Copier:
 
 def _shares(body: Body, chain: Sequence[int]) -> np.ndarray:
     """Where each bone acts, from 0 for the first to 1 for the last; those between act at their middles."""
-    steps = length(np.diff(body.matched.positions[list(chain[1:])], axis=0)) + 1e-6 * body.size
+    steps = length(np.diff(body.reference_pose.positions[list(chain[1:])], axis=0)) + 1e-6 * body.size
     return np.r_[0, (np.cumsum(steps) - steps / 2) / max(steps.sum(), 1e-30), 1][: len(chain)]

@@ -50,7 +50,7 @@ def flatten_big_feet(clip: Clip, body: Body) -> Clip:
         share = (1 - body.oversize(foot) ** -1.4) * low * ease((up[:, 2] + 0.6) / 0.6)
         world[foot.limb.end] = rot.multiply(rot.exp(rot.log(rot.between(up, UP)) * share[:, None]), turns)
         if (toe := foot.limb.toe) is not None:
-            straight = rot.relative(*body.matched.rotations[[foot.limb.end, toe]])
+            straight = rot.relative(*body.reference_pose.rotations[[foot.limb.end, toe]])
             bend = rot.slerp(rot.relative(turns, clip.pose_of([toe]).rotations[:, 0]), straight, share)
             world[toe] = rot.multiply(world[foot.limb.end], bend)
     return clip.oriented(world)

@@ -13,19 +13,19 @@ from ..edit.scope import mixed
 from ..edit.travel import in_place
 from ..errors import MotionError
 from ..feet.detection import with_contacts
-from ..feet.ground import Ground, survey
-from ..feet.planting import plant_span, steadied
+from ..feet.ground import Ground, estimate_ground
+from ..feet.planting import despike_and_split, plant_span
 from ..feet.tracks import hips_track
 from ..geometry.vectors import length
 from ..work import Work, stage
-from .arms import Goal, adapt_arms
+from .arms import HandGoal, adapt_arms
 from .legs import adapt_legs
 from .offsets import with_offsets
 from .pose_copy import copy_rotations
 from .proportions import back_line, flatten_big_feet, steady_trunk
 from .settings import Settings, Travel
 from .twist import share_twist
-from .volumes import Flesh
+from .volumes import CollisionProxies
 
 CAPTURE_TILT = np.radians(2.5)
 
@@ -66,9 +66,9 @@ class Retargeting:
             raise MotionError("One body walks on two legs and the other on four. Use Point Pairs instead")
         self.source, self.target, self.settings = source, target, settings
         self.given = with_contacts(clip, source)
-        self.clip, self.spans = steadied(self.given, source)
+        self.clip, self.spans = despike_and_split(self.given, source)
         self.base = base or Clip.at_rest(target.skeleton, len(clip), clip.fps, clip.start)
-        self.ground = survey(self.clip, source, CAPTURE_TILT)
+        self.ground = estimate_ground(self.clip, source, CAPTURE_TILT)
         self.scale = _leg_growth(self.base, target) * target.size / source.size
         self.travel, self.origins = self.scale, (source.skeleton.offsets[0, :2], target.skeleton.offsets[0, :2])
         if settings.travel is Travel.SOURCE:
@@ -81,17 +81,17 @@ class Retargeting:
         ground = self.origins[1] + np.cumsum(steps, axis=0) + (track[:, :2] - hips) * self.travel[:, None]
         return np.column_stack([ground, self.target.floor + self.travel * (track[:, 2] - self.ground.level)])
 
-    def run(self, goals: Sequence[Goal] = ()) -> Work[Retargeted]:
+    def run(self, goals: Sequence[HandGoal] = ()) -> Work[Retargeted]:
         target, settings = self.target, self.settings
         yield 0.1
         result, ground = self._proportioned(self._copied(self.clip)), self.ground.mapped(target.floor, self.scale)
         plain = self._copied(self.given) if settings.planting < 1 else None
         yield 0.15
-        flesh, parts = None if target.is_quadruped else Flesh(target), []
+        flesh, parts = None if target.is_quadruped else CollisionProxies(target), []
         footprints = {
             foot.limb: places for foot in target.feet if (places := self._source_places(foot.limb.name)) is not None
         }
-        goals, source = [*goals, *self._arm_goals()], Flesh(self.source) if flesh else None
+        goals, source = [*goals, *self._arm_goals()], CollisionProxies(self.source) if flesh else None
         for start, stop in self.spans:
             span, shares = (
                 slice(start, stop),
@@ -131,7 +131,7 @@ class Retargeting:
         path[:, 2] = target.floor + self.scale * (
             ours * source.size / target.size + hips[:, 2] - self.ground.level - theirs
         )
-        return result.moved(target.carrier, path - hips_track(result, target))
+        return result.moved(target.root_bone, path - hips_track(result, target))
 
     def _proportioned(self, copied: Clip) -> Clip:
         """Without what the new body's proportions would exaggerate."""
@@ -149,9 +149,9 @@ class Retargeting:
         theirs = self.source.anatomy.limb(limb) if limb in self.settings.reaching else None
         return self.placed(self.clip.pose_of([theirs.end]).positions[:, 0]) if theirs else None
 
-    def _arm_goals(self) -> list[Goal]:
+    def _arm_goals(self) -> list[HandGoal]:
         found = ((arm.name, self._source_places(arm.name)) for arm in self.target.free_arms)
-        return [Goal(name, np.ones(len(places), bool), places) for name, places in found if places is not None]
+        return [HandGoal(name, np.ones(len(places), bool), places) for name, places in found if places is not None]
 
 
 def _leg_growth(base: Clip, body: Body) -> np.ndarray:

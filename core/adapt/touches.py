@@ -7,7 +7,7 @@ import numpy as np
 from ..body import Limb
 from ..clip import Clip
 from ..frames.smoothing import blurred, velocity
-from ..frames.spans import closed, holding, runs, without_short
+from ..frames.spans import fill_gaps, hysteresis, runs, without_short
 from ..geometry import rotations as rot
 from ..geometry.lofts import Loft
 from ..geometry.vectors import UP, length, unit
@@ -15,7 +15,7 @@ from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Aims
 from ..solve.constraints.pairs import PointsApart
 from ..solve.constraints.points import PointAt
-from .volumes import HAND_LENGTH, Flesh
+from .volumes import HAND_LENGTH, CollisionProxies
 
 # Metres, seconds and m/s on a person. A cup or a fork keeps the hand further from the head.
 ON_BODY, AT_HEAD, HANDS_MEET, WIDEST_GRIP = 0.04, 0.08, 0.12, 0.7
@@ -32,12 +32,12 @@ class Touches:
     arms: set[Limb] = field(default_factory=set)
 
 
-def palm_track(clip: Clip, flesh: Flesh, arm: Limb) -> np.ndarray:
+def palm_track(clip: Clip, flesh: CollisionProxies, arm: Limb) -> np.ndarray:
     return clip.pose_of([arm.end]).point(0, flesh.palm(arm)[0])
 
 
 def carry_touches(
-    source_clip: Clip, source: Flesh, clip: Clip, target: Flesh, margin: float, arms: list[Limb]
+    source_clip: Clip, source: CollisionProxies, clip: Clip, target: CollisionProxies, margin: float, arms: list[Limb]
 ) -> Touches:
     pairs = [(theirs, ours) for ours in arms if (theirs := source.body.anatomy.limb(ours.name))]
     found = Touches(np.zeros(len(clip), bool))
@@ -59,11 +59,11 @@ def _speed(track: np.ndarray, fps: float) -> np.ndarray:
 
 
 def _hands_together(
-    found: Touches, clip: Clip, source: Flesh, target: Flesh, pairs: list, palms: list[np.ndarray]
+    found: Touches, clip: Clip, source: CollisionProxies, target: CollisionProxies, pairs: list, palms: list[np.ndarray]
 ) -> None:
     size, fps, apart = source.body.size, clip.fps, palms[0] - palms[1]
     gaps = length(apart) / size
-    meet = holding(gaps < 1.15 * HANDS_MEET, gaps < HANDS_MEET)
+    meet = hysteresis(gaps < 1.15 * HANDS_MEET, gaps < HANDS_MEET)
     grip = np.zeros(len(clip), bool)
     pose = clip.pose_of([pairs[1][0].end, source.body.anatomy.chest])
     # On one prop, a hand stays put as seen from the other while both move about.
@@ -73,7 +73,7 @@ def _hands_together(
         & (gaps < WIDEST_GRIP)
     )
     carried = pose.local(1, (palms[0] + palms[1]) / 2) / size
-    for start, stop in runs(without_short(closed(rigid, 0.15 * fps), SHORTEST_GRIP * fps)):
+    for start, stop in runs(without_short(fill_gaps(rigid, 0.15 * fps), SHORTEST_GRIP * fps)):
         grip[start:stop] = np.ptp(gaps[start:stop]) < 0.04 and length(np.ptp(carried[start:stop], axis=0)) > 0.15
     found.together = meet | grip
     if found.together.any():
@@ -93,9 +93,9 @@ def _hands_together(
 def _hands_on_body(
     found: Touches,
     source_clip: Clip,
-    source: Flesh,
+    source: CollisionProxies,
     clip: Clip,
-    target: Flesh,
+    target: CollisionProxies,
     pairs: list,
     palms: list[np.ndarray],
     margin: float,
@@ -114,7 +114,7 @@ def _hands_on_body(
             continue
         gaps = np.array([surface.nearest(palm[:, None], frames)[0][:, 0] / size for surface in surfaces.values()])
         excess = gaps - [[AT_HEAD if name == "head" else ON_BODY] for name in surfaces]
-        for start, stop in runs(closed((excess.min(axis=0) < 0) & ~hangs & ~found.together, 0.1 * fps)):
+        for start, stop in runs(fill_gaps((excess.min(axis=0) < 0) & ~hangs & ~found.together, 0.1 * fps)):
             row = int(np.median(excess[:, start:stop], axis=1).argmin())
             name, span = list(surfaces)[row], frames[start:stop]
             points = surfaces[name].local(palm[span, None], span)[:, 0]

@@ -26,7 +26,7 @@ def twist_bones(body: Body, bone: int, child: int) -> dict[int, float]:
 
 def share_twist(clip: Clip, body: Body) -> Clip:
     """Helpers on a thigh or upper arm undo its twist towards the trunk; those below follow the hand or foot."""
-    matched, world = body.matched, {}
+    matched, world = body.reference_pose, {}
     for limb in body.anatomy.limbs:
         for bone, child in ((limb.upper, limb.middle), (limb.middle, limb.end)):
             if not (helpers := twist_bones(body, bone, child)):

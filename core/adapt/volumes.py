@@ -29,7 +29,7 @@ class Volume:
 
     def moving(self, clip: Clip, body: Body) -> Placed[Loft]:
         pose, size = clip.pose_of([self.bone]), float(np.median(clip.scales[:, self.bone]))
-        path = Pose(rot.change(body.matched.rotations[self.bone], pose.rotations[:, 0]), pose.positions[:, 0])
+        path = Pose(rot.change(body.reference_pose.rotations[self.bone], pose.rotations[:, 0]), pose.positions[:, 0])
         return Placed(self.loft.moved(np.zeros(3), size), path)
 
 
@@ -42,7 +42,7 @@ class Capsule:
     radius: float
 
 
-class Flesh:
+class CollisionProxies:
     """The body's surface in the matched pose, sorted by the main bone that carries it."""
 
     def __init__(self, body: Body) -> None:
@@ -51,7 +51,7 @@ class Flesh:
         main = sorted({*self.trunk, anatomy.head, *(bone for limb in anatomy.limbs for bone in limb.joints)})
         self.parts = {bone: self._assumed(bone) for bone in main}
         if skin := body.skin:
-            below, points = body.skeleton.tree.below, skin.in_pose(body.matched)
+            below, points = body.skeleton.tree.below, skin.in_pose(body.reference_pose)
             # Hair, capes and tails give way, and would only make the body seem fat.
             loose = [
                 bone for bone, hint in enumerate(read_names(body.skeleton.names)) if hint["helper"] or hint["tail"]
@@ -79,7 +79,8 @@ class Flesh:
             lofts[f"thigh.{leg.side}"] = leg.upper, Loft.around(self.parts[leg.upper], (True, False))
             lofts[f"shin.{leg.side}"] = leg.middle, Loft.around(self.parts[leg.middle], (False, True))
         return {
-            name: Volume(bone, loft.moved(-self.body.matched.positions[bone])) for name, (bone, loft) in lofts.items()
+            name: Volume(bone, loft.moved(-self.body.reference_pose.positions[bone]))
+            for name, (bone, loft) in lofts.items()
         }
 
     def _trunk_lofts(self) -> dict[str, tuple[int, Loft]]:
@@ -105,7 +106,7 @@ class Flesh:
         nearest_ray = (unit(even) @ spread_directions(count).T).argmax(axis=1)
         order = np.lexsort((length(even), nearest_ray))
         last = np.flatnonzero(np.diff(nearest_ray[order], append=-1))
-        return self.body.matched.local(bone, points[order[last]])
+        return self.body.reference_pose.local(bone, points[order[last]])
 
     def capsule(self, bone: int) -> Capsule:
         """Thin enough to stay within the flesh, so that parts that merely brush are left alone."""
@@ -114,18 +115,18 @@ class Flesh:
         axis = np.eye(3)[np.ptp(points, axis=0).argmax()]
         radius = 0.85 * float(np.median(length(across(points - centre, axis))))
         half = max(float(np.abs(dot(points - centre, axis)).max()) - 1.5 * radius, 0.01 * radius)
-        return Capsule(bone, self.body.matched.local(bone, centre + np.outer([-half, half], axis)), radius)
+        return Capsule(bone, self.body.reference_pose.local(bone, centre + np.outer([-half, half], axis)), radius)
 
     def palm(self, arm: Limb) -> tuple[np.ndarray, float]:
         """The middle of the palm in the hand's space, and the hand's length."""
-        reach = float(dot(self.parts[arm.end] - self.body.matched.positions[arm.end], arm.outward).max())
+        reach = float(dot(self.parts[arm.end] - self.body.reference_pose.positions[arm.end], arm.outward).max())
         reach = max(reach, 0.3 * HAND_LENGTH * self.body.size)
         return self.body.direction(arm.end, 0.45 * reach * arm.outward), reach
 
     def _assumed(self, bone: int) -> np.ndarray:
         """A person's flesh about one bone."""
         body, anatomy, ball = self.body, self.body.anatomy, spread_directions(40)
-        places, size = body.matched.positions, body.size
+        places, size = body.reference_pose.positions, body.size
         start = places[bone]
         limb = next((limb for limb in anatomy.limbs if bone in limb.joints), None)
         if limb is None and bone not in self.trunk:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..clip import Clip, Marker
 from ..contacts import Contact, Kind
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..feet.stepping import with_steps
 from ..frames.spans import runs, without_short
 from ..geometry import rotations as rot
@@ -58,7 +58,7 @@ class Blend:
     def __len__(self) -> int:
         return self.times.shape[1]
 
-    def _moves(self, turns: np.ndarray, anchor: int) -> list[Move]:
+    def _moves(self, turns: np.ndarray, anchor: int) -> list[PlanarTransform]:
         """On the anchor frame, the blend stands where the first take does."""
         places = [values_at(source.places, times) for source, times in zip(self.sources, self.times, strict=True)]
         shares = (self.weights[:, 1:] + self.weights[:, :-1]) / 2
@@ -68,7 +68,7 @@ class Blend:
         steps = (rot.rotate(between, np.diff(places, axis=1)) * shares[..., None]).sum(axis=0)
         path = np.vstack([np.zeros(3), np.cumsum(steps, axis=0)])
         path += places[0][anchor] - path[anchor]
-        return [Move.taking(place, path, angle) for place, angle in zip(places, angles, strict=True)]
+        return [PlanarTransform.between(place, path, angle) for place, angle in zip(places, angles, strict=True)]
 
     def poses(self, frames: slice | np.ndarray = slice(None)) -> Clip:
         """The bones and channels on some frames of the result."""
@@ -78,13 +78,13 @@ class Blend:
             for source, times, move in zip(self.sources, self.times, self.moves, strict=True)
         ]
         mixed = mean_clip(clips, shares if self.bones is None else shares * self.bones)
-        if all(source.placing.bone == body.carrier for source in self.sources):
+        if all(source.placing.bone == body.root_bone for source in self.sources):
             return mixed
         # Takes may share their travel out differently between a root and the hips.
-        hips = [clip.pose_of([body.carrier]) for clip in clips]
+        hips = [clip.pose_of([body.root_bone]) for clip in clips]
         turns = mean_rotations([pose.rotations for pose in hips], shares, mixed.fps)
         return mixed.posed(
-            body.carrier, Pose(turns[:, 0], mean_values([pose.positions for pose in hips], shares)[:, 0])
+            body.root_bone, Pose(turns[:, 0], mean_values([pose.positions for pose in hips], shares)[:, 0])
         )
 
     def clip(self) -> Clip:

@@ -9,14 +9,14 @@ from ..body import Body
 from ..clip import Clip
 from ..compare.poses import Poses
 from ..contacts import Contact, cut_contacts, joined_contacts
-from ..edit.placing import Move, Placing
+from ..edit.placing import Placing, PlanarTransform
 from ..edit.scope import Scope
-from ..edit.seams import Moment, towards
+from ..edit.seams import PoseAndVelocity, inertialize
 from ..edit.splicing import concatenated
 from ..edit.travel import path_of
 from ..edit.warping import displaced, displacement
 from ..feet.footprints import Footing
-from ..feet.ground import survey
+from ..feet.ground import estimate_ground
 from ..feet.planting import plant_span
 from ..feet.stepping import stepping
 from ..feet.tracks import rolling
@@ -59,7 +59,7 @@ def _slowed(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> C
     """A swinging foot cannot stop at once. Slowing the take down stops it along its own path."""
     ours, theirs = (
         length(_pace(moment, body.anatomy.main_bones)).max() * clip.fps / body.size
-        for moment in (Moment.of(clip, -1), Moment.of(goal, frame))
+        for moment in (PoseAndVelocity.of(clip, -1), PoseAndVelocity.of(goal, frame))
     )
     if ours < theirs + 2 * CALM:
         return clip
@@ -71,46 +71,46 @@ def _ending(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> W
     reach = min(max(round(seconds * clip.fps), 4), len(clip) - 1)
     start = max(len(clip) - 1 - reach - round(MARGIN * clip.fps), 0)
     tail, bone = clip.cut(start, len(clip)), Placing(clip, body).bone
-    ground, lags = survey(clip, body).cut(start, len(clip)), np.arange(1 - len(tail), 1)
+    ground, lags = estimate_ground(clip, body).cut(start, len(clip)), np.arange(1 - len(tail), 1)
     standing = cut_contacts(goal.contacts, frame, frame + 1)
 
     last, wanted = tail.poses(slice(-1, None)), goal.poses(slice(frame, frame + 1))
     ours, theirs = (Poses(pose, body).samples for pose in (last, wanted))
     places = [
         np.r_[path_of(pose, body)[0][0, :2], level]
-        for pose, level in ((wanted, survey(goal, body).lowest[frame]), (last, ground.lowest[-1]))
+        for pose, level in ((wanted, estimate_ground(goal, body).lowest[frame]), (last, ground.lowest[-1]))
     ]
-    move = Move.taking(places[0], places[1], float(theirs.turns(ours)[0]))
-    own, hips = Moment.of(tail, -1), body.carrier
+    move = PlanarTransform.between(places[0], places[1], float(theirs.turns(ours)[0]))
+    own, hips = PoseAndVelocity.of(tail, -1), body.root_bone
     # To slow down or speed up evenly, the take must end short of where it did, or beyond.
-    paces = [_pace(moment, [hips])[0] for moment in (own, Moment.of(move.applied(goal, bone), frame))]
+    paces = [_pace(moment, [hips])[0] for moment in (own, PoseAndVelocity.of(move.applied(goal, bone), frame))]
     gap = (paces[1] - paces[0]) * reach / 2
     stays = [
         foot for foot in body.feet if Footing.of(tail, foot).down[-1] and foot.ball_part in {c.part for c in standing}
     ]
     if stays and length(gap) < 5 * STAYS * body.size:  # a foot that stands in both need not move
         gap = rolling(last, body, stays[0]).ball[0] - move.of(rolling(wanted, body, stays[0]).ball[0])
-    target = Moment.of(move.then(Move(np.zeros(()), gap * [1, 1, 0])).applied(goal, bone), frame)
+    target = PoseAndVelocity.of(move.then(PlanarTransform(np.zeros(()), gap * [1, 1, 0])).applied(goal, bone), frame)
 
-    change = towards(own, target, lags, reach)
+    change = inertialize(own, target, lags, reach)
     travelling = sorted({bone, hips})
     change[:, travelling, 3:6] = _evenly(own, target, lags, reach)[:, travelling, 3:6]
     result = displaced(tail, change)
     result = _stepped(result, tail, target.pose, standing, body, reach)
     result = yield from plant_span(result, body, ground, anchored=(True, True))
-    result = displaced(result, towards(Moment.of(result, -1), target, lags, reach / 2))
+    result = displaced(result, inertialize(PoseAndVelocity.of(result, -1), target, lags, reach / 2))
     result = Scope(min(start, 1), len(tail)).applied(tail, result)
     return concatenated([clip.cut(0, start), result]) if start else result, float(ours.paired(theirs)[0])
 
 
-def _pace(moment: Moment, bones: list[int]) -> np.ndarray:
+def _pace(moment: PoseAndVelocity, bones: list[int]) -> np.ndarray:
     """How far each bone goes in a frame."""
     now, then = (pose.pose_of(bones).positions[0] for pose in (moment.pose, displaced(moment.pose, moment.pace[None])))
     return then - now
 
 
-def _evenly(own: Moment, goal: Moment, lags: np.ndarray, reach: int) -> np.ndarray:
-    """As `towards`, with the least acceleration: a cubic from no change to the whole of it."""
+def _evenly(own: PoseAndVelocity, goal: PoseAndVelocity, lags: np.ndarray, reach: int) -> np.ndarray:
+    """As `inertialize`, with the least acceleration: a cubic from no change to the whole of it."""
     gap, pace = displacement(own.pose, goal.pose)[0], goal.pace - own.pace
     return CubicHermiteSpline([-reach, 0], [0 * gap, gap], [0 * pace, pace])(lags.clip(min=-reach))
 

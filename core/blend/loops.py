@@ -9,9 +9,9 @@ from ..body import Body
 from ..clip import Channel, Clip
 from ..contacts import Contact, Kind, contact_mask
 from ..cycles import WIDEST_SEAM
-from ..edit.placing import Move, Placing
+from ..edit.placing import Placing, PlanarTransform
 from ..edit.scope import mixed
-from ..edit.seams import Moment, towards
+from ..edit.seams import PoseAndVelocity, inertialize
 from ..edit.splicing import concatenated
 from ..edit.travel import on_moving_floor, path_of
 from ..edit.warping import displaced
@@ -19,11 +19,11 @@ from ..errors import MotionError
 from ..feet.footprints import Footing
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
-from ..frames.spans import closed, ease, runs, without_short
+from ..frames.spans import ease, fill_gaps, runs, without_short
 from ..geometry import rotations as rot
 from ..geometry.vectors import UP, length
 from ..work import Work
-from .pose_alignment import SAME, meeting
+from .pose_alignment import SAME, align_poses
 from .source import Source
 
 SHORTEST, LONGEST = 0.3, 8.0  # seconds
@@ -43,7 +43,7 @@ class NoCycleError(MotionError):
 def _is_one_cycle(source: Source) -> bool:
     """Such a take has nothing around its ends to compare. Its last frame is its first, or the one before that."""
     first, second, last = (source.clip.cut(f, f + 1) for f in (source.span[0], source.span[0] + 1, source.span[1] - 1))
-    gap, step = (meeting(first, other, source.body)[0] for other in (last, second))
+    gap, step = (align_poses(first, other, source.body)[0] for other in (last, second))
     return len(source.spans) == 1 and gap < max(1.3 * step, 10 * SAME)
 
 
@@ -87,11 +87,11 @@ class Loop:
     clip: Clip
     body: Body
     bone: int
-    move: Move
+    move: PlanarTransform
     distance: float
 
     def repeated(self, times: int) -> Clip:
-        parts, move = [], Move.none()
+        parts, move = [], PlanarTransform.none()
         for count in range(times):
             parts.append(move.applied(self.clip.cut(0, len(self.clip) - (count < times - 1)), self.bone))
             move = move.then(self.move)
@@ -105,8 +105,8 @@ class Loop:
         along = np.expm1(1j * angle * share) / np.expm1(1j * angle) if angle else share
         floor = complex(*way[:2]) * along
         path = start + np.column_stack([floor.real, floor.imag, way[2] * share])
-        clip = Move.taking(path, start, -angle * share).applied(self.clip, self.bone)
-        return replace(self, clip=on_moving_floor(clip) if angle or way.any() else clip, move=Move.none())
+        clip = PlanarTransform.between(path, start, -angle * share).applied(self.clip, self.bone)
+        return replace(self, clip=on_moving_floor(clip) if angle or way.any() else clip, move=PlanarTransform.none())
 
     def edited(self, tool: Callable[[Clip], Work[Clip]], body: Body | None = None) -> Work["Loop"]:
         """Has a tool work on the loop with its own repeats on both sides, and keeps the middle cycle of the result.
@@ -131,36 +131,36 @@ class Loop:
         spare = int(np.ceil(self.clip.fps / period))
         margin, many = min(round(MARGIN * self.clip.fps), spare * period), self.repeated(2 * spare + 1)
         many = _without_slivers(many.cut(spare * period - margin, (spare + 1) * period + margin + 1))
-        back = Move.none()
+        back = PlanarTransform.none()
         for _ in range(spare):
             back = back.then(self.move.inverse)
         return replace(back.applied(many, self.bone), start=self.clip.start - margin), margin
 
-    def _travel_like(self, cycle: Clip, body: Body) -> Move:
+    def _travel_like(self, cycle: Clip, body: Body) -> PlanarTransform:
         """The travel of an edit of this loop. What a tool adds by the way must not add up from cycle to cycle."""
         start, end = hips_track(cycle.poses(np.array([0, -1])), body)
-        for move in (self.move, Move.taking(start, start, self.move.angle)):
+        for move in (self.move, PlanarTransform.between(start, start, self.move.angle)):
             if length(move.of(start) - end) < WIDEST_SEAM * body.size:
                 return move
         if not self.move.shift[2]:
             end[2] = start[2]
-        return Move.taking(start, end, self.move.angle)
+        return PlanarTransform.between(start, end, self.move.angle)
 
     def planted(self) -> Work["Loop"]:
         """Plants the feet, so that a step across the seam holds too."""
         return self.edited(lambda many: plant(many, self.body))
 
 
-def travel_of(clip: Clip, body: Body) -> Move:
+def travel_of(clip: Clip, body: Body) -> PlanarTransform:
     """What takes the first frame of a closed loop to its last."""
     if not (clip.cycle and clip.cycle.travellers):
-        return Move.none()
+        return PlanarTransform.none()
     ends = clip.poses(np.array([0, -1]))
     turn = rot.twist_angle(rot.change(*ends.pose_of([body.anatomy.hips]).rotations[:, 0]), UP)
     start, end = hips_track(ends, body)
     if not clip.cycle.climbs:
         end[2] = start[2]
-    return Move.taking(start, end, turn if clip.cycle.turns else 0.0)
+    return PlanarTransform.between(start, end, turn if clip.cycle.turns else 0.0)
 
 
 def close_loop(source: Source, first: int, last: int, straight: bool | None = None) -> Loop:
@@ -182,10 +182,12 @@ def close_loop(source: Source, first: int, last: int, straight: bool | None = No
     rest = float(np.angle(np.exp(1j * turn)))
     if abs(rest) < STRAIGHT if straight is None else straight:
         angles = -rest * (np.arange(start, stop) - first) / (last - first)
-        steps = Move((angles[1:] + angles[:-1]) / 2, np.zeros(3)).of(np.diff(places, axis=0))
+        steps = PlanarTransform((angles[1:] + angles[:-1]) / 2, np.zeros(3)).of(np.diff(places, axis=0))
         path = np.vstack([np.zeros(3), np.cumsum(steps, axis=0)])
         clip, rest = (
-            Move.taking(places, path + places[first - start] - path[first - start], angles).applied(clip, bone),
+            PlanarTransform.between(places, path + places[first - start] - path[first - start], angles).applied(
+                clip, bone
+            ),
             0.0,
         )
     hips = hips_track(clip.poses(np.array([first, last]) - start), body)
@@ -193,15 +195,19 @@ def close_loop(source: Source, first: int, last: int, straight: bool | None = No
     hips[1, 2] = hips[int(abs(hips[1, 2] - hips[0, 2]) > 0.08 * body.size), 2]  # stairs go on rising
     stands = any(Footing.of(clip, foot).down[first - start : last + 1 - start].all() for foot in body.feet)
     stays = not rest and (stands or length(hips[1] - hips[0]) < ON_THE_SPOT * body.size)
-    move = Move.none() if stays else Move.taking(hips[0], hips[1], rest)
+    move = PlanarTransform.none() if stays else PlanarTransform.between(hips[0], hips[1], rest)
     result = _closed(clip, first - start, last - start, move, bone)
     return Loop(replace(result, start=source.clip.start), body, bone, move, float(apart))
 
 
-def _closed(clip: Clip, first: int, last: int, move: Move, bone: int) -> Clip:
+def _closed(clip: Clip, first: int, last: int, move: PlanarTransform, bone: int) -> Clip:
     period, frames = last - first, np.arange(last + 1 - first)
-    opening = towards(Moment.of(clip, first), Moment.of(move.inverse.applied(clip, bone), last), frames, period)
-    closing = towards(Moment.of(clip, last), Moment.of(move.applied(clip, bone), first), frames - period, period)
+    opening = inertialize(
+        PoseAndVelocity.of(clip, first), PoseAndVelocity.of(move.inverse.applied(clip, bone), last), frames, period
+    )
+    closing = inertialize(
+        PoseAndVelocity.of(clip, last), PoseAndVelocity.of(move.applied(clip, bone), first), frames - period, period
+    )
     cycle = clip.cut(first, last + 1)
     channels = {
         key: Channel(values if stepped else values - (values[-1] - values[0]) * (frames / period - 0.5), stepped)
@@ -214,7 +220,7 @@ def _without_slivers(clip: Clip) -> Clip:
     """The two ends of a cycle seldom agree to the frame on when a foot lands."""
     found, least = list[Contact](), max(0.04 * clip.fps, 2)
     for part in dict.fromkeys(contact.part for contact in clip.contacts):
-        left = without_short(closed(contact_mask(clip.contacts, len(clip), part), least), least)
+        left = without_short(fill_gaps(contact_mask(clip.contacts, len(clip), part), least), least)
         for kind in (*(kind for kind in Kind if kind is not Kind.PLANTED), Kind.PLANTED):
             mask = left if kind is Kind.PLANTED else left & contact_mask(clip.contacts, len(clip), part, kind)
             found, left = found + [Contact(start, stop, part, kind) for start, stop in runs(mask)], left & ~mask

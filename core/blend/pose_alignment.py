@@ -5,17 +5,17 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..compare.poses import Poses
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..feet.tracks import hips_track
 
 SAME = 0.001  # metres on a person
 
 
-def meeting(pose: Clip, goal: Clip, body: Body) -> tuple[float, Move]:
+def align_poses(pose: Clip, goal: Clip, body: Body) -> tuple[float, PlanarTransform]:
     """How far apart two one-frame clips are, and the move that lays the first on the second."""
     ours, theirs = (Poses(clip, body).samples for clip in (pose, goal))
     turn = float(ours.turns(theirs)[0])
-    move = Move.taking(hips_track(pose, body)[0], hips_track(goal, body)[0], turn * (abs(turn) > 1e-4))
+    move = PlanarTransform.between(hips_track(pose, body)[0], hips_track(goal, body)[0], turn * (abs(turn) > 1e-4))
     return float(ours.paired(theirs)[0]), move._replace(
         shift=np.where(np.abs(move.shift) < 1e-6 * body.size, 0, move.shift)
     )

@@ -12,7 +12,7 @@ from ..contacts import Kind, contact_mask
 from ..edit.placing import Placing
 from ..edit.travel import floor_track
 from ..errors import MotionError
-from ..feet.detection import unbroken, with_contacts
+from ..feet.detection import continuous_spans, with_contacts
 from ..frames.spans import distance_to
 
 DEEPEST = 0.3  # seconds; a frame further than this from a contact's edge is no more inside or outside it
@@ -25,7 +25,7 @@ class Source:
     """
 
     def __init__(self, clip: Clip, body: Body, metric: Metric = Metric.POINTS) -> None:
-        self.clip, self.spans = unbroken(with_contacts(clip, body), body)
+        self.clip, self.spans = continuous_spans(with_contacts(clip, body), body)
         if not self.spans:
             raise MotionError("The take is too short. It needs at least 4 frames of unbroken motion")
         self.body, self.metric, self.span = body, metric, (self.spans[0][0], self.spans[-1][1])

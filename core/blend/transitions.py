@@ -8,14 +8,14 @@ import numpy as np
 
 from ..clip import Clip
 from ..compare.alignment import align
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..edit.splicing import concatenated
 from ..errors import MotionError
 from ..frames.spans import ease
 from ..work import finish
 from .blending import Blend
 from .looped import unrolled
-from .pose_alignment import SAME, meeting
+from .pose_alignment import SAME, align_poses
 from .registration import Registration
 from .source import Source
 
@@ -35,7 +35,7 @@ class Bridge:
     leave: int
     enter: int
     clip: Clip
-    move: Move
+    move: PlanarTransform
     distance: float
 
 
@@ -113,11 +113,11 @@ def _butt_joint(first: Source, second: Source) -> Bridge | None:
     """Clips that were made to meet need no blend: one ends on the pose that the next starts on, at much its pace."""
     leave, enter = first.span[1] - 1, second.span[0]
     last = first.clip.cut(leave, leave + 1)
-    distance, move = meeting(second.clip.cut(enter, enter + 1), last, first.body)
+    distance, move = align_poses(second.clip.cut(enter, enter + 1), last, first.body)
     if distance > SAME:
         return None
     steps = [
-        np.diff(clip.pose.positions[:, first.body.carrier :], axis=0)[0]
+        np.diff(clip.pose.positions[:, first.body.root_bone :], axis=0)[0]
         for clip in (first.clip.cut(leave - 1, leave + 1), move.applied(second.clip.cut(enter, enter + 2), 0))
     ]
     kink, pace = (np.linalg.norm(step, axis=-1).mean() for step in (steps[1] - steps[0], steps[0]))
@@ -143,7 +143,7 @@ def _candidates(
 
 def chained(sources: Sequence[Source], bridges: Sequence[Bridge], start: int = 0, stop: int | None = None) -> Clip:
     """From a frame of the first take to one of the last, with a bridge between each two. It is yet to be planted."""
-    bone, move, parts = min(source.placing.bone for source in sources), Move.none(), []
+    bone, move, parts = min(source.placing.bone for source in sources), PlanarTransform.none(), []
     for source, way in zip(sources, bridges, strict=False):
         if way.leave > start:
             parts.append(move.applied(source.clip.cut(start, way.leave), bone))

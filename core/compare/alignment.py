@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..errors import MotionError
-from ..frames.smoothing import blurred, near
+from ..frames.smoothing import blurred, whittaker_smooth
 from ..work import Work, stage
 from .poses import CLOSE, Features, Poses
 
@@ -152,7 +152,7 @@ def _refined(first: Poses, second: Poses, rows: np.ndarray, times: np.ndarray, s
     """A smooth curve along the valley of the distance, to a fraction of a moment. A poor match is smoothed more."""
     # A window would hold more of the faster take than of the slower, and so pull the curve aside.
     ours, probe = first.at(rows, is_instant=True), (rows[1] - rows[0]) / 2 * second.fps / first.fps
-    times = near(times, np.ones(len(times)), (0, 0, 2.0**4))
+    times = whittaker_smooth(times, np.ones(len(times)), (0, 0, 2.0**4))
     for _ in range(7):
         early, late = (second.at(times + lag, is_instant=True) for lag in (-probe, probe))
         # Where the floor is taken to be depends a little on the timing, and must not pull at it.
@@ -164,7 +164,7 @@ def _refined(first: Poses, second: Poses, rows: np.ndarray, times: np.ndarray, s
         firmness += (0.003 * firmness.mean() + 1e-12) * np.where(inside, 1, 1e-3)
         step = (probe * (before - after) / (2 * firmness)).clip(-probe, probe) * inside
         moments = 1.5 + 50 * min(float(np.sqrt(np.median(here))), 0.1)
-        times = near(times + step, firmness / firmness.mean(), (0, 0, moments**4))
+        times = whittaker_smooth(times + step, firmness / firmness.mean(), (0, 0, moments**4))
     return times
 
 

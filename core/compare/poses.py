@@ -86,7 +86,7 @@ class Poses:
         feet = sorted(body.feet, key=lambda foot: foot.limb.name)
         balls = [pose.point(joints.index(foot.limb.end), foot.ball) for foot in feet]
         # On a cartoon with short legs, the legs alone would make every distance too large.
-        size = max(body.size, float(np.ptp(body.matched.positions[joints, 2])) / TALLEST)
+        size = max(body.size, float(np.ptp(body.reference_pose.positions[joints, 2])) / TALLEST)
         points = np.concatenate([pose.positions, np.stack(balls, axis=1)], axis=1) / size
         # Heights count from the lowest point of the moment's stride, so that floors and stairs compare.
         floor = ndimage.minimum_filter1d(points[..., 2].min(axis=1), int(1.5 * clip.fps) | 1, mode="nearest")
@@ -97,7 +97,7 @@ class Poses:
         if metric is Metric.POINTS:
             track = points[:, used]
         else:
-            turns = rot.change(body.matched.rotations[joints], pose.rotations)
+            turns = rot.change(body.reference_pose.rotations[joints], pose.rotations)
             track = _angles(turns, points[:, 0], above, used[: len(joints)], clip.fps)
         self._margin = int(self.reach) + 3
         padding = ((self._margin, self._margin), (0, 0), (0, 0))

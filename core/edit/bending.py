@@ -7,7 +7,7 @@ from ..clip import Clip
 from ..errors import MotionError
 from ..frames.smoothing import blurred
 from ..geometry.vectors import length
-from .placing import Move, Placing
+from .placing import Placing, PlanarTransform
 from .travel import path_of
 
 STEP, CORNER, SHORTEST = 0.02, 0.25, 0.3  # metres on a person
@@ -49,5 +49,5 @@ def bent(clip: Clip, body: Body, points: np.ndarray, stretch: float = 1.0, start
     if own.length < SHORTEST * body.size:
         raise MotionError("The take does not travel. If it walks in place, use Add Travel first")
     goals, headings = Line(points, body.size).at(along * stretch)
-    move = Move.taking(places, goals, headings - own.at(along)[1])
+    move = PlanarTransform.between(places, goals, headings - own.at(along)[1])
     return move.applied(clip, Placing(clip, body).bone), own.length * stretch

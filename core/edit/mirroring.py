@@ -7,12 +7,12 @@ from scipy.optimize import linear_sum_assignment
 
 from ..body import Body
 from ..clip import Clip
-from ..feet.detection import unbroken
+from ..feet.detection import continuous_spans
 from ..feet.tracks import part_tracks
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.vectors import UP, length
-from .placing import Move, Placing
+from .placing import Placing, PlanarTransform
 from .travel import path_of, roots
 
 POINT, TURN = np.array([-1.0, 1, 1]), np.array([1.0, 1, -1, -1])  # what a mirror across X does to each
@@ -24,9 +24,12 @@ SWAP = str.maketrans("LR", "RL")
 def twins(body: Body) -> np.ndarray:
     """For each bone, the one on the other side. A bone in the middle is its own twin, and one with none has -1."""
     tree, anatomy = body.skeleton.tree, body.anatomy
-    heads = body.matched.positions - body.matched.positions[anatomy.pelvis] * [1, 0, 0]
+    heads = body.reference_pose.positions - body.reference_pose.positions[anatomy.pelvis] * [1, 0, 0]
     # Bones that start on one spot, as hips and collars often do, differ in what they carry.
-    tips = heads + rot.rotate(body.matched.rotations, body.skeleton.tails) * (tree.below.sum(axis=1) == 1)[:, None] / 2
+    tips = (
+        heads
+        + rot.rotate(body.reference_pose.rotations, body.skeleton.tails) * (tree.below.sum(axis=1) == 1)[:, None] / 2
+    )
     marks = np.stack([heads, tree.below @ tips / tree.below.sum(axis=1)[:, None]], axis=1) / body.size
     known = {bone: bone for bone in (anatomy.hips, anatomy.pelvis, anatomy.chest, anatomy.head)}
     for limb in anatomy.limbs:
@@ -60,13 +63,13 @@ def moves_feet(clip: Clip, mirror: Clip, body: Body) -> bool:
 
 def mirrored(clip: Clip, body: Body) -> Clip:
     """About the upright plane along which the take sets off, or the world axis that is nearly that."""
-    first = (unbroken(clip, body)[1] or [(0, 0)])[0][0]
+    first = (continuous_spans(clip, body)[1] or [(0, 0)])[0][0]
     places, headings = path_of(clip, body)
     square = round(headings[first] / (np.pi / 2)) * np.pi / 2
     facing = square if abs(headings[first] - square) < NEAR_AXIS else headings[first]
     placing, pairs = Placing(clip, body), twins(body)
-    to_middle = Move.taking(places[first], np.zeros(3), -facing)
-    pose, matched, paired = to_middle.applied(clip, 0).pose, body.matched, np.flatnonzero(pairs >= 0)
+    to_middle = PlanarTransform.between(places[first], np.zeros(3), -facing)
+    pose, matched, paired = to_middle.applied(clip, 0).pose, body.reference_pose, np.flatnonzero(pairs >= 0)
 
     changes = rot.change(matched.rotations[pairs[paired]], pose.rotations[:, pairs[paired]]) * TURN
     turns = rot.multiply(rot.about(UP, facing), rot.multiply(changes, matched.rotations[paired]))
@@ -82,7 +85,7 @@ def mirrored(clip: Clip, body: Body) -> Clip:
     # A bone keeps its own length, unless it or its twin is seen to slide or stretch.
     slides = length(clip.offsets - body.skeleton.offsets).max(axis=0) > 1e-4 * body.size
     slides = (slides | slides[pairs]) & ~kept
-    slides[[body.carrier, placing.bone]] = True
+    slides[[body.root_bone, placing.bone]] = True
     for bone in body.skeleton.welded & set(np.flatnonzero(slides).tolist()):
         growth = length(clip.offsets[:, pairs[bone]]) / max(length(body.skeleton.offsets[pairs[bone]]), 1e-9)
         offsets[:, bone] = body.skeleton.offsets[bone] * growth[:, None]

@@ -12,33 +12,33 @@ from ..geometry.vectors import UP, X
 from ..signal.signals import Signals, movers
 
 
-class Move(NamedTuple):
+class PlanarTransform(NamedTuple):
     """A turn about the vertical through the origin, then a shift: one for a whole clip, or one for each frame."""
 
     angle: np.ndarray
     shift: np.ndarray
 
     @classmethod
-    def none(cls) -> "Move":
+    def none(cls) -> "PlanarTransform":
         return cls(np.zeros(()), np.zeros(3))
 
     @classmethod
-    def taking(cls, place: np.ndarray, goal: np.ndarray, angle: np.ndarray | float) -> "Move":
+    def between(cls, place: np.ndarray, goal: np.ndarray, angle: np.ndarray | float) -> "PlanarTransform":
         """Turns by an angle, and brings a place to a goal."""
         return cls(np.asarray(angle), goal - rot.rotate(rot.about(UP, angle), place))
 
     @property
-    def inverse(self) -> "Move":
-        return Move.taking(self.shift, np.zeros(3), -self.angle)
+    def inverse(self) -> "PlanarTransform":
+        return PlanarTransform.between(self.shift, np.zeros(3), -self.angle)
 
     def of(self, points: np.ndarray) -> np.ndarray:
         return rot.rotate(rot.about(UP, self.angle), points) + self.shift
 
-    def then(self, other: "Move") -> "Move":
-        return Move(self.angle + other.angle, other.of(self.shift))
+    def then(self, other: "PlanarTransform") -> "PlanarTransform":
+        return PlanarTransform(self.angle + other.angle, other.of(self.shift))
 
-    def at(self, frames: int | slice | np.ndarray) -> "Move":
-        return Move(self.angle[frames], self.shift[frames])
+    def at(self, frames: int | slice | np.ndarray) -> "PlanarTransform":
+        return PlanarTransform(self.angle[frames], self.shift[frames])
 
     def applied(self, clip: Clip, bone: int) -> Clip:
         return clip.moved(bone, self.shift, rot.about(UP, self.angle))
@@ -51,7 +51,7 @@ class Placing:
         self.clip, moving, tree = clip, movers(clip), clip.skeleton.tree
         self.bone = tree.common_ancestor(moving or [0])
         if body:
-            self.bone = min([body.carrier, *(bone for bone in moving if tree.below[bone, body.carrier])])
+            self.bone = min([body.root_bone, *(bone for bone in moving if tree.below[bone, body.root_bone])])
             self.places = hips_track(clip, body)
             self.headings = heading(body, body.anatomy.pelvis, clip.pose_of([body.anatomy.pelvis]).rotations[:, 0])
         else:

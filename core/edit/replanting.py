@@ -6,8 +6,8 @@ from scipy import ndimage
 from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
-from ..feet.detection import unbroken
-from ..feet.ground import survey
+from ..feet.detection import continuous_spans
+from ..feet.ground import estimate_ground
 from ..feet.planting import plant_span
 from ..feet.tracks import part_tracks
 from ..frames.spans import runs
@@ -36,8 +36,8 @@ def replant(
     near = ndimage.maximum_filter1d(disturbed, 2 * round(MARGIN * clip.fps) + 1)
     if within:
         near[: within.start] = near[within.stop :] = False
-    ground, parts = survey(clip if before is None else before, body), []
-    for first, last in unbroken(clip, body)[1]:
+    ground, parts = estimate_ground(clip if before is None else before, body), []
+    for first, last in continuous_spans(clip, body)[1]:
         for start, stop in ((first + a, first + b) for a, b in runs(near[first:last]) if b - a > 3):
             part, joined = clip.cut(start, stop), (start > first, stop < last)
             work = plant_span(part, body, ground.cut(start, stop), anchored=joined, firm_hips=firm_hips)

@@ -11,14 +11,14 @@ from .warping import displacement
 PACE_REACH, PACE_FADE = 0.03, 0.2  # seconds
 
 
-class Moment(NamedTuple):
+class PoseAndVelocity(NamedTuple):
     """A one-frame clip, and its displacement (bones, 9) in a frame's time."""
 
     pose: Clip
     pace: np.ndarray
 
     @classmethod
-    def of(cls, clip: Clip, frame: int) -> "Moment":
+    def of(cls, clip: Clip, frame: int) -> "PoseAndVelocity":
         frame, reach = frame % len(clip), max(round(PACE_REACH * clip.fps), 1)
         start = max(min(frame - reach, len(clip) - 2 * reach - 1), 0)
         near = np.arange(start, min(start + 2 * reach + 1, len(clip)))
@@ -28,7 +28,7 @@ class Moment(NamedTuple):
         return cls(pose, np.tensordot(fit[-2], way, axes=1))
 
 
-def towards(own: Moment, goal: Moment, lags: np.ndarray, reach: float) -> np.ndarray:
+def inertialize(own: PoseAndVelocity, goal: PoseAndVelocity, lags: np.ndarray, reach: float) -> np.ndarray:
     """(frames, bones, 9) for frames that lie `lags` after the moment. The change is gone `reach` frames from it."""
     lags, reach = lags[:, None, None], max(reach, 1)
     pose, pace = (1 - ease(np.abs(lags) / frames) for frames in (reach, min(reach, PACE_FADE * own.pose.fps)))

@@ -8,8 +8,8 @@ from ..body import Body
 from ..clip import Clip
 from ..contacts import Kind
 from ..errors import MotionError
-from ..feet.detection import unbroken, with_contacts
-from ..feet.ground import survey
+from ..feet.detection import continuous_spans, with_contacts
+from ..feet.ground import estimate_ground
 from ..feet.planting import skate_velocity
 from ..feet.tracks import hips_track
 from ..frames.smoothing import blurred
@@ -17,14 +17,14 @@ from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.vectors import FORWARD, LEFT
 from ..signal.signals import movers
-from .placing import Move, Placing
+from .placing import Placing, PlanarTransform
 
 SWAY = 0.3  # seconds; what is quicker belongs to the body, not to its path
 
 
 def floor_track(clip: Clip, body: Body) -> np.ndarray:
     """The height of the ground under a clip that has its contacts. On a level floor it is exactly constant."""
-    ground = survey(clip, body)
+    ground = estimate_ground(clip, body)
     lowest = np.min([ground.under(foot.ball_part) for foot in body.feet], axis=0)
     return ground.level + blurred(lowest - ground.level, SWAY * clip.fps)
 
@@ -37,7 +37,7 @@ def path_of(clip: Clip, body: Body, seconds: float = SWAY) -> tuple[np.ndarray, 
     )
     # Either axis alone turns about in a somersault or a cartwheel. Their sum only shrinks.
     facing = left + 1j * ahead
-    spans = unbroken(clip, body)[1] or [(0, len(clip))]
+    spans = continuous_spans(clip, body)[1] or [(0, len(clip))]
     for start, stop in spans:
         places[start:stop] = blurred(places[start:stop], seconds * clip.fps)
         facing[start:stop] = blurred(facing[start:stop], 0.08 * clip.fps)
@@ -49,7 +49,7 @@ def path_of(clip: Clip, body: Body, seconds: float = SWAY) -> tuple[np.ndarray, 
 
 def roots(body: Body) -> list[int]:
     """The object and the bones above the hips that are free to move, from the top down."""
-    return [bone for bone in [0, *body.skeleton.tree.path(0, body.carrier)][:-1] if bone not in body.skeleton.welded]
+    return [bone for bone in [0, *body.skeleton.tree.path(0, body.root_bone)][:-1] if bone not in body.skeleton.welded]
 
 
 def to_hips(clip: Clip, body: Body, rest: Clip | None = None) -> Clip:
@@ -75,7 +75,9 @@ def to_root(
     ground = floor_track(with_contacts(clip, body), body)
     places[:, 2] = ground - ground.min()
     home = clip.pose_of([root]).positions[0, 0] * [1, 1, 0]
-    carried = Move.taking(home, places, (headings - _rest_heading(clip, body)) * with_turn).applied(clip, root)
+    carried = PlanarTransform.between(home, places, (headings - _rest_heading(clip, body)) * with_turn).applied(
+        clip, root
+    )
     return _with_body_of(carried, clip, body, moving)
 
 
@@ -88,9 +90,9 @@ def _rest_heading(clip: Clip, body: Body) -> float:
 
 def _with_body_of(clip: Clip, before: Clip, body: Body, moving: set[int]) -> Clip:
     """The hips, and whatever else is animated beside them under the roots, go back to where they were."""
-    above = [0, *body.skeleton.tree.path(0, body.carrier)][:-1]
+    above = [0, *body.skeleton.tree.path(0, body.root_bone)][:-1]
     beside = [bone for bone in moving - set(above) if body.skeleton.parents[bone] in above]
-    for bone in {body.carrier, *beside} - body.skeleton.welded:
+    for bone in {body.root_bone, *beside} - body.skeleton.welded:
         pose = before.pose_of([bone])
         clip = clip.posed(bone, Pose(pose.rotations[:, 0], pose.positions[:, 0]))
     return clip
@@ -117,8 +119,8 @@ def on_moving_floor(clip: Clip, is_moving: bool = True) -> Clip:
 def in_place(clip: Clip, body: Body, place: np.ndarray | None = None, keep_turn: bool = True) -> Clip:
     """Takes out the travel and leaves the sway of the hips. It stays where it starts, unless a place is given."""
     places, headings = path_of(clip, body, 0.4)
-    first = (unbroken(clip, body)[1] or [(0, 0)])[0][0]
-    move = Move.taking(
+    first = (continuous_spans(clip, body)[1] or [(0, 0)])[0][0]
+    move = PlanarTransform.between(
         places, places[first] if place is None else place * [1, 1, 0], (headings[first] - headings) * (not keep_turn)
     )
     return on_moving_floor(move.applied(clip, Placing(clip, body).bone))
@@ -127,6 +129,6 @@ def in_place(clip: Clip, body: Body, place: np.ndarray | None = None, keep_turn:
 def with_travel(clip: Clip, body: Body) -> Clip:
     """A walk in place, carried along by its own steps. It is yet to be planted."""
     steps = np.zeros((len(clip), 3))
-    for start, stop in unbroken(clip, body)[1]:
+    for start, stop in continuous_spans(clip, body)[1]:
         steps[start + 1 : stop, :2] = -skate_velocity(clip.cut(start, stop), body)[1:] / clip.fps
     return on_moving_floor(clip.moved(Placing(clip, body).bone, np.cumsum(steps, axis=0)), False)

@@ -17,7 +17,7 @@ COLOURS = {
 RINGS, SIDES = 21, 16
 
 
-class Mesh(NamedTuple):
+class WeightedMesh(NamedTuple):
     """`weights` is (points, bones), with the object as bone 0. Each face has an index into `COLOURS`."""
 
     points: np.ndarray
@@ -26,8 +26,8 @@ class Mesh(NamedTuple):
     weights: np.ndarray
 
 
-def mesh_of(size: Proportions) -> Mesh:
-    bones, parts = bones_of(size), list[Mesh]()
+def mesh_of(size: Proportions) -> WeightedMesh:
+    bones, parts = bones_of(size), list[WeightedMesh]()
 
     def tube(
         start: np.ndarray, end: np.ndarray, radii: list[float], carriers: list[str], colour: str, depth: float = 1.0
@@ -51,7 +51,7 @@ def mesh_of(size: Proportions) -> Mesh:
         grid = np.arange(len(points)).reshape(RINGS, SIDES) + sum(len(part.points) for part in parts)
         beside = np.roll(grid, -1, axis=1)
         faces = np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], axis=-1).reshape(-1, 4)
-        parts.append(Mesh(points, faces, np.full(len(faces), list(COLOURS).index(colour)), weights))
+        parts.append(WeightedMesh(points, faces, np.full(len(faces), list(COLOURS).index(colour)), weights))
 
     def ball(centre: np.ndarray, radius: float, bone: str, colour: str) -> None:
         tube(centre - radius * Z, centre + radius * Z, [radius], [bone], colour)
@@ -87,4 +87,4 @@ def mesh_of(size: Proportions) -> Mesh:
         )
         tube(wrist - 0.3 * size.limb * x, bones[f"hand.{side}"][2], [1.05 * size.limb], [f"hand.{side}"], "Skin", 0.6)
         ball(wrist + size.limb * (0.9 * x - Y), 0.42 * size.limb, f"hand.{side}", "Skin")
-    return Mesh(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
+    return WeightedMesh(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))

@@ -55,7 +55,9 @@ def walk(
     phase, angles = (np.cumsum(paces, axis=1) - paces[:, :1]) / rate
     turns = _turns(body, phase, going, running, (1 - going) * np.sin(2 * np.pi * times / BREATH))
     rest = Clip.at_rest(skeleton, len(times), rate)
-    clip = rest.oriented({bone: rot.multiply(turn, body.matched.rotations[bone]) for bone, turn in turns.items()})
+    clip = rest.oriented(
+        {bone: rot.multiply(turn, body.reference_pose.rotations[bone]) for bone, turn in turns.items()}
+    )
 
     # The body goes wherever the lower foot pushes it, and flies on from where a runner's leaves the ground.
     soles = np.array([sole_heights(clip, foot) for foot in body.feet]).min(axis=0)
@@ -69,7 +71,7 @@ def walk(
     path += rot.rotate(headings, 0.012 * body.size * (going * np.sin(2 * np.pi * phase))[:, None] * LEFT)
     path[:, 2] = body.floor - _mix(blurred(soles, 0.04 * rate), blurred(leaping, 0.02 * rate), running)
     home = skeleton.offsets[0]
-    clip = clip.moved(body.carrier, path + home - rot.rotate(headings, home), headings)
+    clip = clip.moved(body.root_bone, path + home - rot.rotate(headings, home), headings)
     return replace(clip.poses(slice(None, None, steps)), fps=fps)
 
 

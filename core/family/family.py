@@ -11,7 +11,7 @@ from ..blend.blending import Blend
 from ..blend.source import Source
 from ..body import Body
 from ..clip import Clip, Marker
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..errors import MotionError
 from ..feet.planting import plant
 from ..geometry.vectors import length
@@ -20,7 +20,7 @@ from .examples import Registered, registered
 from .parameters import Parameter
 from .reaching import reach
 from .regions import Hull, Trail
-from .weights import Mixer, inverse_distances
+from .weights import WeightInterpolator, inverse_distances
 
 SAMPLES = {1: 32, 2: 80, 3: 160}  # by the size of the parameter
 NEIGHBOURS, STEPS, PLANTINGS = 8, 4, 3
@@ -34,7 +34,7 @@ class Member(NamedTuple):
     blend: Blend
     apex: int
     opening: int
-    move: Move
+    move: PlanarTransform
     poses: Clip
     value: np.ndarray
 
@@ -63,7 +63,7 @@ class Family:
 
     def __init__(self, examples: Registered, parameter: Parameter) -> None:
         self.examples, self.parameter = examples, parameter
-        self.mixer = Mixer(np.array([self.member(alone).value for alone in np.eye(len(examples.used))]))
+        self.mixer = WeightInterpolator(np.array([self.member(alone).value for alone in np.eye(len(examples.used))]))
 
     @classmethod
     def build(
@@ -106,7 +106,7 @@ class Family:
         blend, apex, opening = self.examples.blend(weights, is_on_apex=bool(self.parameter.limb))
         poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])
         move = self.parameter.stand(poses).inverse
-        poses = move.applied(poses.poses(slice(1, None)), self.body.carrier)
+        poses = move.applied(poses.poses(slice(1, None)), self.body.root_bone)
         return Member(weights, blend, apex, opening, move, poses, self.parameter.read(poses))
 
     def _sampled(self) -> Work[Samples]:
@@ -160,7 +160,7 @@ class Family:
 
     def rough(self, member: Member, goal: np.ndarray) -> Clip:
         """The whole blend from the origin, corrected towards a goal as far as can be before planting."""
-        clip = member.move.applied(member.blend.clip(), self.body.carrier)
+        clip = member.move.applied(member.blend.clip(), self.body.root_bone)
         clip = self.parameter.corrected(clip, self.within(goal, member) - member.value)
         return replace(clip, start=1, markers=(Marker(member.apex, APEX),), channels={})
 
@@ -170,7 +170,7 @@ class Family:
         aim = wanted = goal if not parameter.slack else self.within(goal, member)
         for attempt in range(PLANTINGS):
             clip = yield from stage(plant(self.rough(member, aim), body), 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
-            clip = parameter.stand(clip).inverse.applied(clip, body.carrier)
+            clip = parameter.stand(clip).inverse.applied(clip, body.root_bone)
             if parameter.limb:
                 clip = yield from stage(reach(clip, body, {(parameter.limb, member.apex): wanted}), 0.5, 1)
             tried.append(Made(clip, member.apex, parameter.of(clip, member.apex)))

@@ -14,14 +14,14 @@ from ..blend.mixing import mean_clip
 from ..blend.source import Source
 from ..clip import Clip
 from ..contacts import Contact
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..edit.splicing import concatenated
 from ..errors import MotionError
 from ..feet.tracks import hips_track
 from ..frames.spans import runs
 from ..graph.approaches import Spot
-from ..graph.commands import Wish, check_recorded
-from ..graph.course import Course
+from ..graph.commands import SteeringCommand, check_recorded
+from ..graph.course import PathGoal
 from ..graph.landing import Trip
 from ..graph.nodes import wrapped
 from ..graph.planting import planted
@@ -73,7 +73,7 @@ class Gait:
             raise MotionError("The family does not travel. Build one from walks or runs that turn")
         return cls(family, strides)
 
-    def trip(self, course: Course) -> Work[Trip]:
+    def trip(self, course: PathGoal) -> Work[Trip]:
         """Turns as the course does; landing takes up what is left."""
         if course.stops or any(part.label for part in course.parts):
             raise MotionError("A family has one gait, and no labels. Clear the labels, or the family")
@@ -107,7 +107,7 @@ def _stride(source: Source, first: int, last: int) -> Work[Stride]:
     loop = yield from close_loop(source, first, last, straight=False).planted()
     start, angle = hips_track(loop.clip.poses(slice(1)), body)[0] * [1, 1, 0], float(loop.move.angle)
     chord = complex(*(loop.move.of(start) - start)[:2])
-    forward = Move.taking(start, np.zeros(3), angle / 2 - np.angle(1j * chord))
+    forward = PlanarTransform.between(start, np.zeros(3), angle / 2 - np.angle(1j * chord))
     depths = np.array(list(Source(loop.repeated(3), body).depths.values())).T[last - first :][: last - first + 1]
     speed = abs(chord) / np.sinc(angle / (2 * np.pi)) / seconds
     return Stride(angle / seconds, speed, forward.applied(loop.in_place().clip, loop.bone), depths)
@@ -122,7 +122,7 @@ class Walker:
         self.labels = [""]
         self._poses, self._depths = list[Clip](), list[np.ndarray]()
 
-    def advance(self, wish: Wish) -> Clip:
+    def advance(self, wish: SteeringCommand) -> Clip:
         if wish.label:
             raise MotionError(f'A family has one gait, and cannot steer "{wish.label}". Clear the label, or the family')
         astray = 0.0 if wish.heading is None else float(wrapped(np.radians(wish.heading - 90) - self.spot.facing))
@@ -141,8 +141,8 @@ class Walker:
         pose = mean_clip(
             [clip_at(own.clip, time[None]) for own, time in zip(pair, times, strict=True)], shares[:, None, None]
         )
-        move = Move(np.array(facing + np.pi / 2), np.array([place.real, place.imag, 0]))
-        self._poses.append(move.applied(pose, gait.body.carrier))
+        move = PlanarTransform(np.array(facing + np.pi / 2), np.array([place.real, place.imag, 0]))
+        self._poses.append(move.applied(pose, gait.body.root_bone))
         self._depths.append(shares @ [own.depths[round(time)] for own, time in zip(pair, times, strict=True)])
         self.speed, turn = float(shares @ [stride.speed for stride in pair]), self.rates[1] / gait.fps
         self.spot = Spot(place + self.speed / gait.fps * np.exp(1j * (facing + turn / 2)), facing + turn)

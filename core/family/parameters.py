@@ -11,7 +11,7 @@ import numpy as np
 from ..blend.source import Source
 from ..body import Body, Limb
 from ..clip import Clip
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..edit.travel import path_of
 from ..errors import MotionError
 from ..feet.tracks import heading, hips_track
@@ -33,10 +33,10 @@ def headings(clip: Clip, body: Body) -> np.ndarray:
     return np.unwrap(np.angle((places[:, 0] - places[:, 1]) @ [1, 1j, 0]))
 
 
-def stand_of(clip: Clip, body: Body, frame: int = 0) -> Move:
+def stand_of(clip: Clip, body: Body, frame: int = 0) -> PlanarTransform:
     """Takes the origin, facing forward, to where the hips are on a frame."""
     pose = clip.poses(np.array([frame]))
-    return Move(headings(pose, body)[0], hips_track(pose, body)[0] * [1, 1, 0])
+    return PlanarTransform(headings(pose, body)[0], hips_track(pose, body)[0] * [1, 1, 0])
 
 
 class Parameter:
@@ -68,11 +68,11 @@ class Parameter:
         """With its value changed a little, before it is planted."""
         return clip
 
-    def stand(self, clip: Clip, frame: int = 0) -> Move:
+    def stand(self, clip: Clip, frame: int = 0) -> PlanarTransform:
         """Takes the origin, facing forward, to where the body is on a frame."""
         return stand_of(clip, self.body, frame)
 
-    def seen_from(self, stand: Move, goal: np.ndarray) -> np.ndarray:
+    def seen_from(self, stand: PlanarTransform, goal: np.ndarray) -> np.ndarray:
         """The value that meets a goal in the world, for a clip that starts there."""
         return stand.inverse.of(goal) if self.limb else goal
 
@@ -104,12 +104,14 @@ class Reach(Parameter):
 
     spot = read
 
-    def stand(self, clip: Clip, frame: int = 0) -> Move:
+    def stand(self, clip: Clip, frame: int = 0) -> PlanarTransform:
         """By the feet, which should stay put as the target moves, however the hips wind up."""
         ends = [foot.limb.end for foot in self.body.feet]
         pose = clip.poses(np.array([frame])).pose_of(ends)
         angles = [heading(self.body, end, pose.rotations[:, index])[0] for index, end in enumerate(ends)]
-        return Move(np.angle(np.exp(1j * np.array(angles)).sum()), pose.positions[0].mean(axis=0) * [1, 1, 0])
+        return PlanarTransform(
+            np.angle(np.exp(1j * np.array(angles)).sum()), pose.positions[0].mean(axis=0) * [1, 1, 0]
+        )
 
 
 class Height(Parameter):
@@ -130,7 +132,7 @@ class Height(Parameter):
         return np.r_[centres[-1, :2], centres[:, 2].max()]
 
 
-class Distance(Parameter):
+class TravelDistance(Parameter):
     """How far the hips get over the floor, in a straight line from the first frame to the last."""
 
     slack = 0.05
@@ -148,7 +150,7 @@ class Distance(Parameter):
         places = path_of(clip, self.body)[0]
         way, gone = hips_track(clip, self.body)[-1] * [1, 1, 0], np.r_[0, np.cumsum(length(np.diff(places, axis=0)))]
         shares = gone / max(gone[-1], 1e-9) * change / max(float(length(way)), self.slack)
-        return clip.moved(self.body.carrier, shares[:, None] * way)
+        return clip.moved(self.body.root_bone, shares[:, None] * way)
 
 
 class Turn(Parameter):
@@ -169,13 +171,15 @@ class Turn(Parameter):
         turned = headings(poses, self.body)
         return turned[-1:] - turned[0]
 
-    def seen_from(self, stand: Move, goal: np.ndarray) -> np.ndarray:
+    def seen_from(self, stand: PlanarTransform, goal: np.ndarray) -> np.ndarray:
         return goal - stand.angle
 
     def corrected(self, clip: Clip, change: np.ndarray) -> Clip:
         places, angles = path_of(clip, self.body)[0], change * ease(np.linspace(0, 1, len(clip)))
         steps = rot.rotate(rot.about(UP, angles), np.diff(places, axis=0, prepend=places[:1]))
-        return Move.taking(places, places[0] + np.cumsum(steps, axis=0), angles).applied(clip, self.body.carrier)
+        return PlanarTransform.between(places, places[0] + np.cumsum(steps, axis=0), angles).applied(
+            clip, self.body.root_bone
+        )
 
 
 class Custom(Parameter):

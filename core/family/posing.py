@@ -7,7 +7,7 @@ import numpy as np
 from ..adapt.pose_copy import copy_rotations
 from ..body import Body, Limb
 from ..clip import Clip
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..feet.tracks import hips_track
 from ..frames.spans import ease
 from ..geometry import rotations as rot
@@ -42,7 +42,7 @@ class PoseBook:
             clip, source = yield from stage(library.motion(entry), index / len(library), (index + 1) / len(library))
             some = clip.poses(np.arange(*entry.profile.span, step).astype(int))
             poses = copy_rotations(some, source, body, performer.rest.poses(np.zeros(len(some), int)))
-            poses = Move(-headings(poses, body), np.zeros(3)).applied(poses, body.carrier)
+            poses = PlanarTransform(-headings(poses, body), np.zeros(3)).applied(poses, body.root_bone)
             parts.append((_own_rotations(poses, body).astype(np.float32), _ends(poses, body)))
             yield (index + 1) / len(library)
         return cls(body, *map(np.concatenate, zip(*parts, strict=True)))
@@ -55,7 +55,7 @@ class Poser:
         self.book, self.body, self.pose, self.limb = book, book.body, pose, limb
         body, limbs = book.body, list(book.body.anatomy.limbs)
         self.stand, self.start = stand_of(pose, body), place_of(pose, limb)[0]
-        self.own = self.stand.inverse.applied(pose, body.carrier)
+        self.own = self.stand.inverse.applied(pose, body.root_bone)
         held = [limbs.index(foot.limb) for foot in body.feet if foot.limb != limb]
         self.index = limbs.index(limb)
         self.scales = np.array([1 if own == limb else STANCE if own.is_leg else OTHER_HAND for own in limbs])[:, None]
@@ -68,7 +68,7 @@ class Poser:
         self.ground, self.own_ground = hips_track(self.own, body)[0] + ground[0], ground[0]
         tree, anatomy = body.skeleton.tree, body.anatomy
         tips = [anatomy.head, *(own.middle if own.is_leg and own != limb else own.end for own in limbs)]
-        self.bones = np.flatnonzero(tree.below[:, tips].any(axis=1) & tree.below[body.carrier])
+        self.bones = np.flatnonzero(tree.below[:, tips].any(axis=1) & tree.below[body.root_bone])
         self.is_idle = tree.below[:, self.bones][[arm.upper for arm in body.free_arms if arm != limb]].sum(axis=0) > 0
 
     def at(self, target: np.ndarray) -> Work[Clip]:
@@ -84,7 +84,7 @@ class Poser:
         turns[0, self.bones] = rot.multiply(turns[0, self.bones], rot.exp(change))
         mixed = replace(self.own, rotations=turns)
         hips = hips_track(self.own, body) + share * near[1] @ (self.own_ground - self.grounds[near[0]])
-        mixed = self.stand.applied(mixed.moved(body.carrier, hips - hips_track(mixed, body)), body.carrier)
+        mixed = self.stand.applied(mixed.moved(body.root_bone, hips - hips_track(mixed, body)), body.root_bone)
         return (yield from reach(mixed, body, {(self.limb, 0): target}, self.pose))
 
     def _mean(self, poses: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -103,5 +103,5 @@ def _ends(poses: Clip, body: Body) -> np.ndarray:
 def _own_rotations(poses: Clip, body: Body) -> np.ndarray:
     """With the carrier's in the world, since a take may have turned a root above it."""
     turns = poses.rotations.copy()
-    turns[:, body.carrier] = poses.pose_of([body.carrier]).rotations[:, 0]
+    turns[:, body.root_bone] = poses.pose_of([body.root_bone]).rotations[:, 0]
     return turns

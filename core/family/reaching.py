@@ -8,10 +8,10 @@ from ..body import Body, Limb
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..errors import MotionError
-from ..feet.limbs import hinge_range, hips_freedom, limb_freedoms
+from ..feet.limbs import hinge_range, hips_dof, limb_dofs
 from ..feet.planting import HOLD
 from ..solve.constraints.points import PointAt
-from ..solve.model import Freedom
+from ..solve.model import JointDof
 from ..solve.solver import Level, solve
 from ..work import Work
 
@@ -54,12 +54,12 @@ def reach(
         constraints.append(PointAt(limb.end, frames[held], HOLD / body.size, ankle.positions[held, 0]))
         if held.any():
             turns[limb.end] = ankle.rotations[:, 0]
-    freedoms, trunk = [hips_freedom(body)], list[Freedom]()
+    dofs, trunk = [hips_dof(body)], list[JointDof]()
     for limb in sorted(limbs | {foot.limb for foot in body.feet}, key=lambda limb: limb.name):
-        freedoms += limb_freedoms(body, limb, EASING)
+        dofs += limb_dofs(body, limb, EASING)
         constraints.append(hinge_range(clip, body, limb, np.bool_(len(clip) == 1)))
         if limb in limbs and not limb.is_leg:
-            freedoms += [Freedom(limb.shoulder, 3.0, easing=EASING)] if limb.shoulder is not None else []
-            trunk = [Freedom(bone, 2.0 * len(anatomy.spine) ** 0.5, easing=EASING) for bone in anatomy.spine]
+            dofs += [JointDof(limb.shoulder, 3.0, easing=EASING)] if limb.shoulder is not None else []
+            trunk = [JointDof(bone, 2.0 * len(anatomy.spine) ** 0.5, easing=EASING) for bone in anatomy.spine]
     levels, window = (ONE_POSE, None) if len(clip) == 1 else (A_CLIP, slice(1, len(clip)))
-    return (yield from solve(clip, freedoms + trunk, constraints, levels, window)).clip.oriented(turns)
+    return (yield from solve(clip, dofs + trunk, constraints, levels, window)).clip.oriented(turns)

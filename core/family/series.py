@@ -12,7 +12,7 @@ from ..blend.source import Source
 from ..blend.transitions import SHORTEST, Bridge, bridge, chained, length_for
 from ..clip import Clip, Marker
 from ..compare.poses import FAIR
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..errors import MotionError
 from ..feet.planting import plant
 from ..feet.tracks import hips_track
@@ -60,7 +60,7 @@ class _Step(NamedTuple):
 
     piece: Piece
     way: Bridge | None
-    move: Move
+    move: PlanarTransform
     miss: float
 
 
@@ -89,7 +89,7 @@ def _between(first: float, last: float, room: float) -> np.ndarray:
     return np.arange(round(first + margin), round(last - margin) + 1)
 
 
-def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) -> Work[Series]:
+def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: PlanarTransform) -> Work[Series]:
     """From `home`. A hand's or foot's goals are places in the world. Each is met by the family that best can."""
     if not 0 < len(goals) <= MOST:
         raise MotionError(f"Give from 1 to {MOST} targets or values")
@@ -101,10 +101,10 @@ def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) 
         yield 0.5 * len(steps) / len(goals)
     ways = [step.way for step in steps if step.way]
     clip = chained([step.piece.source for step in steps], ways, steps[0].piece.member.opening)
-    clip = replace(steps[0].move.applied(clip, body.carrier), start=1)
+    clip = replace(steps[0].move.applied(clip, body.root_bone), start=1)
     frames = _apexes(steps, len(clip))
     clip = yield from stage(plant(replace(clip, markers=tuple(Marker(at, APEX) for at in frames)), body), 0.5, 0.8)
-    clip = steps[0].piece.family.parameter.stand(clip).inverse.then(home).applied(clip, body.carrier)
+    clip = steps[0].piece.family.parameter.stand(clip).inverse.then(home).applied(clip, body.root_bone)
     misses, limbs = [step.miss for step in steps], [step.piece.family.parameter.limb for step in steps]
     places = {
         (limb, frame): step.move.of(step.piece.value)
@@ -119,7 +119,7 @@ def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Move) 
     return Series(clip, [step.piece.family for step in steps], frames, misses, worst)
 
 
-def _step(family: Family, goal: np.ndarray, last: _Step | None, home: Move) -> _Step:
+def _step(family: Family, goal: np.ndarray, last: _Step | None, home: PlanarTransform) -> _Step:
     """Where a piece stands depends on the transition, and that on the piece; so both are made a few times."""
     parameter, earliest = family.parameter, last.way.enter + 1 if last and last.way else 0
     move = parameter.stand(last.piece.source.clip, -1).then(last.move) if last else home

@@ -19,7 +19,7 @@ def inverse_distances(distances: np.ndarray, count: int, least: float) -> tuple[
     return order, shares / shares.sum()
 
 
-class Mixer:
+class WeightInterpolator:
     """Mixes examples as if a blend's parameter were the same mix of theirs, `values` (examples, size).
 
     `corners` are the weights that bound what is allowed: each example alone, and each exaggerated a little.

@@ -10,9 +10,9 @@ from ..clip import Clip
 from ..frames.smoothing import blurred, running_median
 from ..frames.spans import runs
 from ..geometry.vectors import length
-from .detection import unbroken
+from .detection import continuous_spans
 from .footprints import Footing, sole_heights
-from .ground import Ground, survey
+from .ground import Ground, estimate_ground
 from .tracks import rolling
 
 WORST_SLIDE, WORST_SINKING = 0.005, 0.01  # metres on a person that are worth a warning
@@ -46,7 +46,7 @@ def measure_slide(clip: Clip, body: Body) -> Slide:
     found = []
     footings = [Footing.of(clip, foot) for foot in body.feet]
     breaks = np.ones(len(clip) - 1, bool)
-    clip, spans = unbroken(clip, body)
+    clip, spans = continuous_spans(clip, body)
     for start, stop in spans:
         breaks[start : stop - 1] = False
     for foot, footing in zip(body.feet, footings, strict=True):
@@ -80,10 +80,10 @@ def _extent(steps: np.ndarray) -> float:
 
 def measure_sinking(clip: Clip, body: Body, ground: Ground | None = None) -> Fault:
     """How far a sole gets below what it walks on."""
-    ground, worst = ground or survey(clip, body), Fault()
+    ground, worst = ground or estimate_ground(clip, body), Fault()
     for foot in body.feet:
         depths = (ground.under(foot.ball_part) - sole_heights(clip, foot)) / body.size
-        for start, stop in unbroken(clip, body)[1]:
+        for start, stop in continuous_spans(clip, body)[1]:
             if (depth := float(depths[start:stop].max())) > worst.amount:
                 worst = Fault(depth, clip.start + start + int(depths[start:stop].argmax()), foot.ball_part)
     return worst

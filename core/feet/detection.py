@@ -9,7 +9,7 @@ from ..body import Body, Foot, Grounding
 from ..clip import Clip
 from ..contacts import Contact, Kind
 from ..frames.smoothing import blurred, running_median, velocity
-from ..frames.spans import closed, holding, interpolated, runs, without_short
+from ..frames.spans import fill_gaps, hysteresis, interpolated, runs, without_short
 from ..geometry.vectors import UP, length
 from ..signal.jumps import split_at_jumps
 from .flatness import flat_frames
@@ -22,7 +22,7 @@ LEVEL = 0.015  # how far a part that rests may rise or sink
 SHORTEST = 0.04  # seconds
 
 
-def unbroken(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
+def continuous_spans(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
     """The clip without glitches in its legs, and the spans that are long enough to hold a step."""
     bones = [bone for foot in body.feet for bone in foot.limb.joints]
     clip, spans = split_at_jumps(clip, bones, body.size)
@@ -35,7 +35,7 @@ def with_contacts(clip: Clip, body: Body) -> Clip:
 
 
 def detect_contacts(clip: Clip, body: Body) -> tuple[Contact, ...]:
-    clip, spans = unbroken(clip, body)
+    clip, spans = continuous_spans(clip, body)
     found = [c.shifted(start) for start, stop in spans for c in _Detector(clip.cut(start, stop), body).contacts()]
     return tuple(sorted(found, key=lambda contact: (contact.start, contact.part)))
 
@@ -99,7 +99,7 @@ class _Detector:
             for start, stop in runs(carries):  # not while the hand is still on its way down
                 heights = self.tracks[part][start:stop, 2]
                 carries[start:stop] = heights < np.median(heights) + 0.02
-            down = without_short(closed(still | carries, SHORTEST * self.fps), 0.1 * self.fps)
+            down = without_short(fill_gaps(still | carries, SHORTEST * self.fps), 0.1 * self.fps)
             found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down & ~carries)})
         return [contact for contact in found if not self._hovers(contact)]
 
@@ -124,7 +124,7 @@ class _Detector:
         # A runner's or a skater's foot never quite stops.
         slack = 0.09 * np.maximum(self.pace - 1.2, 0) + 0.15 * length(self.drift)
         speed = self._speed(part) / leniency - slack
-        return closed(holding(speed < MOVING, speed < STILL), SHORTEST * self.fps)
+        return fill_gaps(hysteresis(speed < MOVING, speed < STILL), SHORTEST * self.fps)
 
     def _foot(self, foot: Foot) -> tuple[list[Contact], np.ndarray]:
         ball_track = self.tracks[foot.ball_part]
@@ -132,15 +132,15 @@ class _Detector:
         heights = ball_track[:, 2]
         if not foot.is_paw:
             lift = self.tracks[foot.heel_part][:, 2] - heights
-            heel = self._still(foot.heel_part) & closed(lift < TILT, 0.1 * self.fps)
-            ball &= closed(lift > -1.5 * TILT, 0.1 * self.fps)
+            heel = self._still(foot.heel_part) & fill_gaps(lift < TILT, 0.1 * self.fps)
+            ball &= fill_gaps(lift > -1.5 * TILT, 0.1 * self.fps)
             heights = heights + np.minimum(lift, 0)
         shortest = max(2, SHORTEST * self.fps)
         ball, heel = without_short(ball, shortest), without_short(heel, shortest)
         down = self._supported(ball | heel, ball_track, heights)
         ball, heel = ball & down, heel & down
         # A foot that stays on the floor has not taken a step, however it shuffles for a moment.
-        for start, stop in runs(closed(down, 0.15 * self.fps) & ~down):
+        for start, stop in runs(fill_gaps(down, 0.15 * self.fps) & ~down):
             if (heights - self.floor)[start:stop].max() < 0.02 and length(
                 ball_track[stop] - ball_track[start - 1]
             ) < 0.08:
@@ -153,7 +153,7 @@ class _Detector:
         )
         found = self._spans(foot.ball_part, ball | gliding, {Kind.SLIDING: gliding | creeping})
         if not foot.is_paw:
-            flat = closed(heel, 0.5 * self.fps) & (heel | (ball & (np.abs(lift) < TILT)))
+            flat = fill_gaps(heel, 0.5 * self.fps) & (heel | (ball & (np.abs(lift) < TILT)))
             turned = rolling(self.clip, self.body, foot).heading[:, None]
             pivoting = (flat & ~heel) | self._moving(turned, flat, np.radians(15), np.radians(12))
             found += self._spans(foot.heel_part, flat, {Kind.PIVOTING: pivoting, Kind.SLIDING: creeping})

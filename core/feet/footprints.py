@@ -10,7 +10,7 @@ import numpy as np
 from ..body import Body, Foot
 from ..clip import Clip
 from ..contacts import Kind, contact_mask
-from ..frames.smoothing import blurred_rotations, faded, faded_above
+from ..frames.smoothing import blurred_rotations, decay_above, decay_from_keys
 from ..frames.spans import distance_to, ease, runs
 from ..geometry import rotations as rot
 from ..geometry.vectors import LEFT, UP, length
@@ -82,14 +82,16 @@ def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict
     wanted = headings.copy()
     for start, stop in runs(flat):
         wanted[start:stop] += footing.centred(np.cumsum(steps[start:stop]) - headings[start:stop], start)
-    level = rot.multiply(rot.about(UP, wanted), body.matched.rotations[end])
+    level = rot.multiply(rot.about(UP, wanted), body.reference_pose.rotations[end])
     planned = _corrected(turns, level, flat, TURN_FADE * clip.fps)
     if toe is None:
         return {end: planned}
 
     # On its ball, a foot leaves the toes lying on the floor for as long as they can bend.
-    straight = rot.multiply(planned, rot.relative(body.matched.rotations[end], body.matched.rotations[toe]))
-    lying = rot.multiply(rot.about(UP, heading(body, end, planned)), body.matched.rotations[toe])
+    straight = rot.multiply(
+        planned, rot.relative(body.reference_pose.rotations[end], body.reference_pose.rotations[toe])
+    )
+    lying = rot.multiply(rot.about(UP, heading(body, end, planned)), body.reference_pose.rotations[toe])
     bend = rot.log(rot.change(straight, lying))
     angles = np.maximum(length(bend), 1e-9)[:, None]
     limit = np.pi if foot.is_paw else TOE_BEND
@@ -100,7 +102,7 @@ def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict
 
 
 def _corrected(turns: np.ndarray, wanted: np.ndarray, known: np.ndarray, fade: float) -> np.ndarray:
-    return rot.multiply(turns, rot.exp(faded(rot.log(rot.relative(turns, wanted)), known, fade)))
+    return rot.multiply(turns, rot.exp(decay_from_keys(rot.log(rot.relative(turns, wanted)), known, fade)))
 
 
 def sole_heights(clip: Clip, foot: Foot) -> np.ndarray:
@@ -109,7 +111,7 @@ def sole_heights(clip: Clip, foot: Foot) -> np.ndarray:
 
 def lift(gaps: np.ndarray, body: Body, foot: Foot, footing: Footing, fps: float) -> np.ndarray:
     """How far to raise a foot whose sole is `gaps` above the ground."""
-    return faded_above(
+    return decay_above(
         -gaps, footing.down, -gaps, LIFT_FADE * body.oversize(foot) ** 0.4 * fps, slack=0.0005 * body.size
     )
 
@@ -125,4 +127,4 @@ def shift(clip: Clip, foot: Foot, footing: Footing, floor_velocity: np.ndarray) 
         carried = floor_velocity[start + 1 : stop] / clip.fps * footing.carried[start:stop].any()
         shifts[start + 1 : stop] = -np.cumsum(slips[start : stop - 1] - carried, axis=0)
         shifts[start:stop] = footing.centred(shifts[start:stop], start)
-    return faded(shifts, footing.fixed, SHIFT_FADE * clip.fps)
+    return decay_from_keys(shifts, footing.fixed, SHIFT_FADE * clip.fps)

@@ -58,7 +58,7 @@ class _Stance(NamedTuple):
     wander: float
 
 
-def survey(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Ground:
+def estimate_ground(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Ground:
     """Estimates what a clip's contacts rest on.
 
     A floor that slopes by less than `gentlest_slope` radians is taken for a badly levelled capture.

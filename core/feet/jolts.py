@@ -12,7 +12,7 @@ LONGEST_JOLT = 0.025  # seconds
 LEAST_TURN, LEAST_SHIFT = np.radians(0.3), 0.002
 
 
-def without_jolts(clip: Clip, body: Body) -> Clip:
+def despike_trunk(clip: Clip, body: Body) -> Clip:
     """A jolt of the pelvis carries the feet with it. With the feet held, it would have to come out at the knees."""
     reach, anatomy = int(LONGEST_JOLT * clip.fps), body.anatomy
     if reach < 1:
@@ -29,4 +29,4 @@ def without_jolts(clip: Clip, body: Body) -> Clip:
     turns[:, :count] = unit(despiked(rot.continuous(turns[:, :count]), reach, LEAST_TURN))
     chest = despiked(pose.positions[:, calmed.index(anatomy.chest)], reach, LEAST_SHIFT * body.size)
     clip = clip.oriented(dict(zip([*calmed, *kept], turns.swapaxes(0, 1), strict=True)))
-    return clip.moved(body.carrier, chest - clip.pose_of([anatomy.chest]).positions[:, 0])
+    return clip.moved(body.root_bone, chest - clip.pose_of([anatomy.chest]).positions[:, 0])

@@ -7,14 +7,14 @@ import numpy as np
 from ..body import Body, Limb
 from ..clip import Clip
 from ..contacts import Kind, contact_mask
-from ..frames.smoothing import blurred, faded
+from ..frames.smoothing import blurred, decay_from_keys
 from ..frames.spans import distance_to, runs
 from ..geometry import rotations as rot
 from ..geometry.surfaces import Plane
 from ..geometry.vectors import UP, across, length
 from ..skin import Skin
 from ..solve.constraint import Constraint
-from ..solve.constraints.points import PointClears, PointStays
+from ..solve.constraints.points import PointStays, PointSurfaceDistance
 from .ground import Ground
 from .tracks import JOINT_CLEARANCE, joint_parts
 
@@ -49,7 +49,9 @@ def lean(clip: Clip, body: Body, ground: Ground) -> Leaning:
             result.constraints += [
                 PointStays(bone, frames[:-1][fixed[:-1] & fixed[1:]], HOLD * share),
                 _approach(clip, bone, down, fixed, ground.under(part)[down] + clearance, GUIDE * share),
-                PointClears(bone, frames[down], TOUCH * share, Plane(ground.under(part)), clearance, touches=True),
+                PointSurfaceDistance(
+                    bone, frames[down], TOUCH * share, Plane(ground.under(part)), clearance, touches=True
+                ),
             ]
     if body.skin is not None:
         floor = np.minimum(ground.lowest, ground.level)
@@ -59,7 +61,7 @@ def lean(clip: Clip, body: Body, ground: Ground) -> Leaning:
             near = (height < _thickness(body, bone) + 0.05 * body.size) & ~touching.get(bone, np.False_)
             if near.any() and (height - (clearance := _clearance(clip, body, bone)))[near].min() < 0.02 * body.size:
                 result.constraints.append(
-                    PointClears(bone, frames[near], KEEP_OUT / body.size, Plane(floor), clearance[near])
+                    PointSurfaceDistance(bone, frames[near], KEEP_OUT / body.size, Plane(floor), clearance[near])
                 )
     held = {bone for constraint in result.constraints for bone in constraint.bones}
     result.arms = [arm for arm in body.free_arms if held & {arm.middle, arm.end}]
@@ -77,7 +79,7 @@ def _approach(
         wanted[start:stop, :2] = own[start:stop, :2].mean(axis=0)
     away = distance_to(down) / (APPROACH * clip.fps)
     near = np.flatnonzero(~(down[:-1] & down[1:]) & (away[:-1] < 1))
-    steps = np.diff(own + faded(wanted - own, down, 0.3 * APPROACH * clip.fps), axis=0)
+    steps = np.diff(own + decay_from_keys(wanted - own, down, 0.3 * APPROACH * clip.fps), axis=0)
     return PointStays(bone, near, weight * clip.fps * (1 - away[near]) ** 2, steps=steps[near])
 
 
@@ -129,4 +131,4 @@ def _palm_on_floor(clip: Clip, body: Body, arm: Limb, down: np.ndarray) -> np.nd
         if fingers[middle, 2] < 0:
             level = rot.between(fingers[middle], across(fingers[middle] - fingers[middle, 2] * back[middle], UP))
             wanted[start:stop] = rot.multiply(level, turns[middle])
-    return rot.multiply(turns, rot.exp(faded(rot.log(rot.relative(turns, wanted)), down, 0.06 * clip.fps)))
+    return rot.multiply(turns, rot.exp(decay_from_keys(rot.log(rot.relative(turns, wanted)), down, 0.06 * clip.fps)))

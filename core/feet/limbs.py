@@ -7,15 +7,15 @@ from ..clip import Clip
 from ..geometry import rotations as rot
 from ..geometry.vectors import signed_angle
 from ..solve.constraints.angles import HingeRange
-from ..solve.model import Freedom
+from ..solve.model import JointDof
 
 STRAIGHTEST, MOST_BENT = np.radians(4), np.radians(155)
 
 
-def hips_freedom(body: Body, is_firm: bool = False) -> Freedom:
+def hips_dof(body: Body, is_firm: bool = False) -> JointDof:
     """Hips drop more readily than a knee near straight would snap, and hold their path more firmly than that."""
-    return Freedom(
-        body.carrier, np.array([6.0, 6.0, 4.0]) * (10 if is_firm else 1) / body.size, slides=True, easing=0.1
+    return JointDof(
+        body.root_bone, np.array([6.0, 6.0, 4.0]) * (10 if is_firm else 1) / body.size, is_translation=True, easing=0.1
     )
 
 
@@ -24,9 +24,12 @@ def hinge_axis(body: Body, limb: Limb) -> np.ndarray:
     return body.direction(int(body.skeleton.parents[limb.middle]), body.hinge(limb))
 
 
-def limb_freedoms(body: Body, limb: Limb, easing: float = 0.06) -> list[Freedom]:
+def limb_dofs(body: Body, limb: Limb, easing: float = 0.06) -> list[JointDof]:
     """A ball joint and a hinge, so that the limb cannot flip or twist at its middle."""
-    return [Freedom(limb.upper, easing=easing), Freedom(limb.middle, 1.0, hinge_axis(body, limb)[None], easing=easing)]
+    return [
+        JointDof(limb.upper, easing=easing),
+        JointDof(limb.middle, 1.0, hinge_axis(body, limb)[None], easing=easing),
+    ]
 
 
 def hinge_bend(clip: Clip, body: Body, limb: Limb) -> np.ndarray:

@@ -8,17 +8,17 @@ from ..clip import Clip
 from ..frames.smoothing import blurred, blurred_above, running_median
 from ..frames.spans import distance_to, interpolated
 from ..geometry.surfaces import Plane
-from ..solve.constraints.points import PointAt, PointClears
-from ..solve.model import Freedom
+from ..solve.constraints.points import PointAt, PointSurfaceDistance
+from ..solve.model import JointDof
 from ..solve.solver import solve
 from ..work import Work, stage
 from . import footprints
-from .detection import unbroken
+from .detection import continuous_spans
 from .footprints import Footing
-from .ground import Ground, survey
-from .jolts import without_jolts
+from .ground import Ground, estimate_ground
+from .jolts import despike_trunk
 from .leaning import Leaning, lean
-from .limbs import hinge_range, hips_freedom, limb_freedoms
+from .limbs import hinge_range, hips_dof, limb_dofs
 from .tracks import rolling
 
 # Weights per metre on a person. A foot is let go over RELEASE seconds, and then only guided.
@@ -30,18 +30,18 @@ ATTEMPTS, SUNK = 3, 0.004
 
 def plant(clip: Clip, body: Body, ground: Ground | None = None, keep_path: bool = True) -> Work[Clip]:
     """Without `keep_path`, the body's travel changes to fit its steps, rather than the steps to fit the travel."""
-    clip, spans = steadied(clip, body)
-    ground, parts = ground or survey(clip, body), []
+    clip, spans = despike_and_split(clip, body)
+    ground, parts = ground or estimate_ground(clip, body), []
     for start, stop in spans:
         work = plant_span(clip.cut(start, stop), body, ground.cut(start, stop), keep_path)
         parts.append((yield from stage(work, start / len(clip), stop / len(clip))))
     return clip.patched(parts)
 
 
-def steadied(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
+def despike_and_split(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
     """The clip without glitches and jolts, and its spans of unbroken motion."""
-    clip, spans = unbroken(clip, body)
-    return clip.patched([without_jolts(clip.cut(*span), body) for span in spans]), spans
+    clip, spans = continuous_spans(clip, body)
+    return clip.patched([despike_trunk(clip.cut(*span), body) for span in spans]), spans
 
 
 def skate_velocity(clip: Clip, body: Body) -> np.ndarray:
@@ -84,7 +84,7 @@ def plant_span(
     carried = skate_velocity(clip, body) if in_place or not keep_path else np.zeros((len(clip), 2))
     gaps, travel = _gaps(clip, body, ground), -np.cumsum(carried, axis=0) / clip.fps * (not in_place)
     settle = np.zeros(len(clip)) if anchored else _settling(gaps, footings, clip.fps)
-    clip, gaps = clip.moved(body.carrier, np.column_stack([travel, settle])), gaps + settle
+    clip, gaps = clip.moved(body.root_bone, np.column_stack([travel, settle])), gaps + settle
     leaning = lean(clip, body, ground)
     # Where the shin carries part of the sole, bending the knee moves it, and the heights must be planned again.
     for attempt in range(ATTEMPTS):
@@ -123,15 +123,17 @@ def _hold(
         away = np.minimum(distance_to(footing.down) / (RELEASE * clip.fps), 1)
         constraints += [
             PointAt(end, frames, HOLD * (GUIDE / HOLD) ** np.sqrt(away) / body.size, places),
-            PointClears(end, frames[~footing.down], KEEP_OUT / body.size, Plane(np.minimum(lowest, places[:, 2]))),
+            PointSurfaceDistance(
+                end, frames[~footing.down], KEEP_OUT / body.size, Plane(np.minimum(lowest, places[:, 2]))
+            ),
             hinge_range(clip, body, foot.limb, footing.down),
         ]
     constraints += [hinge_range(clip, body, arm) for arm in leaning.arms]
     limbs = [foot.limb for foot in body.feet] + leaning.arms
-    freedoms = [hips_freedom(body, firm_hips), *(freedom for limb in limbs for freedom in limb_freedoms(body, limb))]
+    dofs = [hips_dof(body, firm_hips), *(freedom for limb in limbs for freedom in limb_dofs(body, limb))]
     if body.is_quadruped or leaning.constraints:
-        freedoms.append(Freedom(body.anatomy.hips, 3.0, easing=0.12))
-    return (yield from solve(clip, freedoms, constraints)).clip
+        dofs.append(JointDof(body.anatomy.hips, 3.0, easing=0.12))
+    return (yield from solve(clip, dofs, constraints)).clip
 
 
 def _settling(gaps: np.ndarray, footings: list[Footing], fps: float) -> np.ndarray:

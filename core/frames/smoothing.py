@@ -31,24 +31,24 @@ def velocity(track: np.ndarray, fps: float) -> np.ndarray:
     return np.gradient(track, axis=0) * fps if len(track) > 1 else np.zeros_like(track)
 
 
-def faded(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
+def decay_from_keys(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
     """Keep the known frames, and fade to zero away from them like a damped spring, in about `frames`."""
     if len(values) < 3 or not known.any():
         return (values.T * known).T
-    return _sprung(values, known, (1, 2 * frames**2, frames**4))
+    return _spring_through(values, known, (1, 2 * frames**2, frames**4))
 
 
 def filled(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
     """Keep the known frames, and join them with curves that carry their pace on for about `frames`."""
-    return np.where(known, values.T, _sprung(values, known, (0, 1, frames**2)).T).T
+    return np.where(known, values.T, _spring_through(values, known, (0, 1, frames**2)).T).T
 
 
-def _sprung(values: np.ndarray, known: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
+def _spring_through(values: np.ndarray, known: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
     """Through the known frames."""
-    return near(values, known * (costs[0] + 2 * costs[1] + 6 * costs[2]) * 1e9, costs)
+    return whittaker_smooth(values, known * (costs[0] + 2 * costs[1] + 6 * costs[2]) * 1e9, costs)
 
 
-def near(values: np.ndarray, pulls: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
+def whittaker_smooth(values: np.ndarray, pulls: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
     """The curve that each value pulls at, with a cost for its own size, speed and acceleration."""
     band = np.zeros((3, len(values)))
     for stencil, weight in zip(((1,), (-1, 1), (1, -2, 1)), costs, strict=True):
@@ -60,10 +60,10 @@ def near(values: np.ndarray, pulls: np.ndarray, costs: tuple[float, float, float
     return linalg.solveh_banded(band, (values.T * pulls).T, lower=True, check_finite=False)
 
 
-def faded_above(values: np.ndarray, known: np.ndarray, least: np.ndarray, frames: float, slack: float) -> np.ndarray:
-    """As `faded` for one value a frame, but never more than `slack` below `least`."""
+def decay_above(values: np.ndarray, known: np.ndarray, least: np.ndarray, frames: float, slack: float) -> np.ndarray:
+    """As `decay_from_keys` for one value a frame, but never more than `slack` below `least`."""
     values, known = values.copy(), known.copy()
-    result = faded(values, known, frames)
+    result = decay_from_keys(values, known, frames)
     for _ in range(20):
         # The curve comes to rest on the worst frame of each dip, as a stiff wire would.
         shortfall = np.where(known, 0, least - result)
@@ -71,7 +71,7 @@ def faded_above(values: np.ndarray, known: np.ndarray, least: np.ndarray, frames
         if not worst:
             break
         values[worst], known[worst] = least[worst], True
-        result = faded(values, known, frames)
+        result = decay_from_keys(values, known, frames)
     return result
 
 

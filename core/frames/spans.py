@@ -16,7 +16,7 @@ def without_short(mask: np.ndarray, shortest: float) -> np.ndarray:
     return result
 
 
-def closed(mask: np.ndarray, longest_gap: float) -> np.ndarray:
+def fill_gaps(mask: np.ndarray, longest_gap: float) -> np.ndarray:
     """Fill the short gaps between runs."""
     result = mask.copy()
     for start, stop in runs(~mask):
@@ -24,7 +24,7 @@ def closed(mask: np.ndarray, longest_gap: float) -> np.ndarray:
     return result
 
 
-def holding(mask: np.ndarray, core: np.ndarray) -> np.ndarray:
+def hysteresis(mask: np.ndarray, core: np.ndarray) -> np.ndarray:
     """The runs of `mask` that hold a frame of `core`: a threshold with hysteresis."""
     return ndimage.binary_propagation(core & mask, mask=mask)
 

@@ -25,7 +25,7 @@ def evenly(labels: Sequence[str]) -> list[Part]:
     return [Part(label, 0, count / max(moving[-1], 1)) for label, count in zip(labels, moving, strict=True)]
 
 
-class Course:
+class PathGoal:
     """`points` (n, 3) and all speeds are given in the world, for a body of `size`. It keeps them as on a person.
 
     `stops` are the distances at which the body stands.

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import MotionError
 from ..work import Work, stage
-from .course import Course
+from .course import PathGoal
 from .graph import Arcs, Graph
 from .nodes import wrapped
 from .shortest_paths import Ways, arcs_through
@@ -58,7 +58,7 @@ def can_stand(graph: Graph, at_start: bool) -> bool:
     return bool((graph.nodes.standing & (graph.core | (graph.openings if at_start else graph.endings))).any())
 
 
-def search(graph: Graph, course: Course) -> Work[Found]:
+def search(graph: Graph, course: PathGoal) -> Work[Found]:
     """One leg at a time, from stop to stop."""
     graph.check()
     nodes, finder = graph.nodes, _Finder(graph, course)
@@ -87,7 +87,7 @@ def search(graph: Graph, course: Course) -> Work[Found]:
 
 
 class _Finder:
-    def __init__(self, graph: Graph, course: Course) -> None:
+    def __init__(self, graph: Graph, course: PathGoal) -> None:
         self.graph, self.course, nodes, arcs = graph, course, graph.nodes, graph.arcs
         self.starts = arcs.starts(len(nodes))
         ends = np.array([arcs.sources, arcs.targets])

@@ -8,14 +8,14 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..edit.bending import distances_along
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..edit.travel import path_of
 from ..feet.tracks import hips_track
-from ..frames.smoothing import blurred, near
+from ..frames.smoothing import blurred, whittaker_smooth
 from ..frames.spans import ease
 from ..timing.resampling import retime
 from ..timing.time_map import TimeMap
-from .course import Course
+from .course import PathGoal
 from .nodes import wrapped
 
 TURN_BLUR, SHIFT_BLUR, STRIDE_BLUR = 0.25, 0.3, 1.0  # seconds
@@ -38,7 +38,7 @@ class Trip:
         distances = np.interp(time.old, np.arange(len(self.clip)), self.distances)
         return Trip(retime(self.clip, time), distances, np.interp(self.marks, time.old, np.arange(len(time))))
 
-    def paced(self, course: Course) -> "Trip":
+    def paced(self, course: PathGoal) -> "Trip":
         """Each part that asks for a speed is played a little faster or slower, as its takes need."""
         parts, fps = course.part_at(self.distances), self.clip.fps
         own, ratios = np.gradient(self.distances) * fps, np.ones(len(parts))
@@ -57,7 +57,7 @@ class Landed(NamedTuple):
     bends: np.ndarray
 
 
-def landed(trip: Trip, body: Body, course: Course, facings: tuple[float, float] | None = None) -> Landed:
+def landed(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, float] | None = None) -> Landed:
     """It begins and ends on the path's own ends, there with the `facings` (angles from X) if any are given."""
     clip, fps = trip.clip, trip.clip.fps
     places, headings = path_of(clip, body)
@@ -71,7 +71,7 @@ def landed(trip: Trip, body: Body, course: Course, facings: tuple[float, float] 
     agreement = np.gradient(goals) * np.gradient(own).conj() * fps**2
     weights = np.minimum(np.abs(agreement), 1) ** 2 + 1e-9
     angles = np.unwrap(np.angle(blurred(agreement, 0.1 * fps)))
-    angles = near(angles, weights, (0, (TURN_BLUR * fps) ** 2 / 2, (TURN_BLUR * fps) ** 4))
+    angles = whittaker_smooth(angles, weights, (0, (TURN_BLUR * fps) ** 2 / 2, (TURN_BLUR * fps) ** 4))
     shares = ease(np.minimum(np.arange(len(own)) / min(SETTLING * fps, len(own) - 1), 1))
     for end, facing in zip((0, -1), facings or (), strict=False):
         gap = wrapped(facing + np.pi / 2 - headings[end] - angles[end])
@@ -82,5 +82,5 @@ def landed(trip: Trip, body: Body, course: Course, facings: tuple[float, float] 
     sway = (hips_track(clip, body) @ [1, 1j, 0] / body.size - own) * np.exp(1j * angles)
     path += blurred(goals - path - sway, SHIFT_BLUR * fps)
     misses = np.abs(path + blurred(sway, SHIFT_BLUR * fps) - goals)
-    move = Move.taking(places, np.column_stack([path.real, path.imag, 0 * along]) * body.size, angles)
-    return Landed(move.applied(clip, body.carrier), misses, np.gradient(angles) * fps)
+    move = PlanarTransform.between(places, np.column_stack([path.real, path.imag, 0 * along]) * body.size, angles)
+    return Landed(move.applied(clip, body.root_bone), misses, np.gradient(angles) * fps)

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..body import Body
 from ..clip import Clip
-from ..edit.seams import Moment, towards
+from ..edit.seams import PoseAndVelocity, inertialize
 from ..edit.splicing import concatenated
 from ..edit.warping import displaced
-from ..feet.ground import Ground, survey
-from ..feet.planting import plant, plant_span, steadied
+from ..feet.ground import Ground, estimate_ground
+from ..feet.planting import despike_and_split, plant, plant_span
 from ..work import Work, stage
 
 AT_ONCE, OVERLAP = 12_000, 1.5  # frames; seconds
@@ -24,16 +24,16 @@ def planted(clip: Clip, body: Body) -> Work[Clip]:
     for count, (start, stop) in enumerate(pairwise(edges)):
         part = clip.cut(max(start - 1, 0), min(stop + margin, len(clip)))
         if seam:
-            work = planted_after(seam, steadied(part, body)[0], body)
+            work = planted_after(seam, despike_and_split(part, body)[0], body)
         else:
             work = plant(part, body, _ground_for(part, body))
         part = yield from stage(work, count / (len(edges) - 1), (count + 1) / (len(edges) - 1))
         parts.append(part.cut(0, stop - start))
-        seam = Moment.of(part, stop - start - 1) if stop < len(clip) else None
+        seam = PoseAndVelocity.of(part, stop - start - 1) if stop < len(clip) else None
     return concatenated(parts)
 
 
-def planted_after(first: Moment, clip: Clip, body: Body, last: Moment | None = None) -> Work[Clip]:
+def planted_after(first: PoseAndVelocity, clip: Clip, body: Body, last: PoseAndVelocity | None = None) -> Work[Clip]:
     """A clip made to fit other moments in place of its first and last frame, and without those frames.
 
     A foot that stands in such a moment stays where it is.
@@ -44,19 +44,23 @@ def planted_after(first: Moment, clip: Clip, body: Body, last: Moment | None = N
         work = plant_span(clip, body, _ground_for(clip, body), anchored=(True, bool(last)))
         clip = yield from stage(work, count / len(REACHES), (count + 1) / len(REACHES))
     # To put the pace right again too would drag the feet.
-    clip = _meeting(clip, {end: goal._replace(pace=Moment.of(clip, end).pace) for end, goal in ends.items()}, MENDING)
+    clip = _meeting(
+        clip, {end: goal._replace(pace=PoseAndVelocity.of(clip, end).pace) for end, goal in ends.items()}, MENDING
+    )
     return clip.cut(1, len(clip) - bool(last))
 
 
-def _meeting(clip: Clip, ends: dict[int, Moment], seconds: float) -> Clip:
+def _meeting(clip: Clip, ends: dict[int, PoseAndVelocity], seconds: float) -> Clip:
     frames, reach = np.arange(len(clip)), min(max(seconds * clip.fps, 2), 0.75 * len(clip))
-    changes = (towards(Moment.of(clip, end), goal, frames - frames[end], reach) for end, goal in ends.items())
+    changes = (
+        inertialize(PoseAndVelocity.of(clip, end), goal, frames - frames[end], reach) for end, goal in ends.items()
+    )
     return displaced(clip, sum(changes, np.zeros(1)))
 
 
 def _ground_for(clip: Clip, body: Body) -> Ground:
     """The library's takes all stand on the body's floor, so only real steps can lie above it."""
-    ground = survey(clip, body, np.pi / 4)
+    ground = estimate_ground(clip, body, np.pi / 4)
     heights = {
         part: np.where(abs(h - body.floor) < 0.06 * body.size, body.floor, h) for part, h in ground.heights.items()
     }

@@ -13,7 +13,7 @@ from ..blend.transitions import Bridge, bridge, chained
 from ..body import Body
 from ..clip import Clip
 from ..compare.alignment import Alignment
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..edit.travel import path_of
 from ..feet.tracks import hips_track
 from ..frames.spans import ease
@@ -89,17 +89,17 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
     return Draft(replace(clip, markers=()), joins, np.maximum.accumulate(frames))
 
 
-def nearest_turn(move: Move, angle: np.ndarray) -> Move:
+def nearest_turn(move: PlanarTransform, angle: np.ndarray) -> PlanarTransform:
     """The same move, by as many whole turns as bring it nearest to an angle."""
     return move._replace(angle=angle + wrapped(move.angle - angle))
 
 
-def led_to(way: Bridge, move: Move, body: Body) -> Bridge:
+def led_to(way: Bridge, move: PlanarTransform, body: Body) -> Bridge:
     """Eased over, so that the next take stands where another move puts it."""
     change, places = nearest_turn(way.move.inverse.then(move), np.zeros(())), hips_track(way.clip, body)
     shares = ease(np.linspace(0, 1, len(places)))
     goals = places + shares[:, None] * (change.of(places) - places)
-    clip = Move.taking(places, goals, shares * change.angle).applied(way.clip, body.carrier)
+    clip = PlanarTransform.between(places, goals, shares * change.angle).applied(way.clip, body.root_bone)
     return replace(way, clip=clip, move=move)
 
 
@@ -112,4 +112,4 @@ def setting_off(clip: Clip, body: Body, spot: Spot) -> Clip:
     """Moved so that it begins on a spot."""
     places, headings = path_of(clip.cut(0, min(len(clip), round(2 * clip.fps))), body)
     goal = np.array([spot.place.real, spot.place.imag, 0])
-    return Move.taking(places[0], goal, spot.facing + np.pi / 2 - headings[0]).applied(clip, body.carrier)
+    return PlanarTransform.between(places[0], goal, spot.facing + np.pi / 2 - headings[0]).applied(clip, body.root_bone)

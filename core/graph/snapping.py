@@ -9,8 +9,8 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..contacts import cut_contacts, joined_contacts
-from ..edit.placing import Move
-from ..edit.seams import PACE_REACH, Moment
+from ..edit.placing import PlanarTransform
+from ..edit.seams import PACE_REACH, PoseAndVelocity
 from ..edit.splicing import concatenated
 from ..feet.footprints import Footing
 from ..feet.tracks import hips_track
@@ -37,7 +37,7 @@ class Snapped:
     source: int
     target: int
     clip: Clip
-    move: Move
+    move: PlanarTransform
 
     def title(self, hubs: Sequence[Hub]) -> str:
         hub, degrees = hubs[self.source].name, round(abs(float(np.degrees(self.move.angle))))
@@ -62,8 +62,8 @@ def snapped(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequen
         start = max(hub.frame - reach, first)
         clip = yield from stage(planted(source.clip.cut(start, min(hub.frame + reach, last)), body), 0, 0)
         place = hips_track(clip, body)[hub.frame - start] * [1, 1, 0]
-        home = Move.taking(place, np.zeros(3), -library[hub.take].profile.headings[hub.frame])
-        poses.append(_Pose(home.applied(clip, body.carrier), hub.frame - start))
+        home = PlanarTransform.between(place, np.zeros(3), -library[hub.take].profile.headings[hub.frame])
+        poses.append(_Pose(home.applied(clip, body.root_bone), hub.frame - start))
     for count, choice in enumerate(choices):
         shares = (count + np.array([0, 0.5, 1])) / len(choices)
         draft = yield from stage(drafted(graph, library, choice.route, choice.ends), *shares[:2])
@@ -74,9 +74,9 @@ def snapped(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequen
     return found
 
 
-def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) -> Work[tuple[Clip, Move]]:
+def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) -> Work[tuple[Clip, PlanarTransform]]:
     clip = yield from planted(clip, body)
-    clip = _laid_on(first, clip, 0, body).inverse.applied(clip, body.carrier)
+    clip = _laid_on(first, clip, 0, body).inverse.applied(clip, body.root_bone)
     move = _laid_on(last, clip, -1, body)
     if is_cycle and abs(move.angle) < STRAIGHT:
         clip, move = _straightened(clip, move, body)
@@ -84,11 +84,11 @@ def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) 
     leaving, arriving = first.clip.cut(first.frame, len(first.clip)), last.clip.cut(0, last.frame + 1)
     leaving = leaving.cut(0, _borrowed(leaving, clip, body, 1))
     arriving = move.applied(
-        arriving.cut(len(arriving) - _borrowed(arriving, clip, body, -1), len(arriving)), body.carrier
+        arriving.cut(len(arriving) - _borrowed(arriving, clip, body, -1), len(arriving)), body.root_bone
     )
     inner = _with_contacts_of(clip.cut(len(leaving) - 1, len(clip) - len(arriving) + 1), leaving, arriving)
-    before = Moment.of(first.clip, first.frame + len(leaving) - 1)
-    after = Moment.of(move.applied(last.clip, body.carrier), last.frame - len(arriving) + 1)
+    before = PoseAndVelocity.of(first.clip, first.frame + len(leaving) - 1)
+    after = PoseAndVelocity.of(move.applied(last.clip, body.root_bone), last.frame - len(arriving) + 1)
     inner = yield from planted_after(before, inner, body, after)
     return concatenated([leaving, inner, arriving]), move
 
@@ -107,7 +107,7 @@ def _borrowed(hub: Clip, clip: Clip, body: Body, way: int) -> int:
     return least + int(clear[least - 1 :].argmax())
 
 
-def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> Move:
+def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> PlanarTransform:
     """The move along the floor that brings a hub nearest to a frame."""
     ours, theirs = (
         one.pose_of(body.anatomy.main_bones).positions[0] @ [1, 1j, 0]
@@ -115,17 +115,17 @@ def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> Move:
     )
     angle = np.angle(((ours - ours.mean()).conj() * (theirs - theirs.mean())).sum())
     shift = theirs.mean() - ours.mean() * np.exp(1j * angle)
-    return Move(np.asarray(angle), np.array([shift.real, shift.imag, 0]))
+    return PlanarTransform(np.asarray(angle), np.array([shift.real, shift.imag, 0]))
 
 
-def _straightened(clip: Clip, move: Move, body: Body) -> tuple[Clip, Move]:
+def _straightened(clip: Clip, move: PlanarTransform, body: Body) -> tuple[Clip, PlanarTransform]:
     """So that it can repeat for ever without curving or creeping. A cycle on which a foot never lifts stays put."""
     stays = any(Footing.of(clip, foot).down.all() for foot in body.feet)
     goal, share = move.shift * [0, not stays, 0], np.linspace(0, 1, len(clip))
     if abs(move.shift[0]) > abs(move.shift[1]) / 3 and not stays:  # it is meant to go sideways
         goal = move.shift
-    bend = Move.taking(np.outer(share, move.shift), np.outer(share, goal), -move.angle * share)
-    return bend.applied(clip, body.carrier), Move(np.zeros(()), goal)
+    bend = PlanarTransform.between(np.outer(share, move.shift), np.outer(share, goal), -move.angle * share)
+    return bend.applied(clip, body.root_bone), PlanarTransform(np.zeros(()), goal)
 
 
 def _with_contacts_of(clip: Clip, before: Clip, after: Clip) -> Clip:
@@ -137,9 +137,9 @@ def _with_contacts_of(clip: Clip, before: Clip, after: Clip) -> Clip:
 
 def played(clips: Sequence[Snapped], body: Body) -> Clip:
     """End to end, as a game would play them. Each one's last frame is the next one's first."""
-    parts, move = [], Move.none()
+    parts, move = [], PlanarTransform.none()
     for piece in clips:
-        parts.append(move.applied(piece.clip.cut(0, len(piece.clip) - 1), body.carrier))
+        parts.append(move.applied(piece.clip.cut(0, len(piece.clip) - 1), body.root_bone))
         move = piece.move.then(move)
     return concatenated(parts)
 

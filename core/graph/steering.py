@@ -9,14 +9,14 @@ import numpy as np
 from ..blend.blending import Blend
 from ..blend.source import Source
 from ..clip import Clip
-from ..edit.placing import Move
+from ..edit.placing import PlanarTransform
 from ..edit.splicing import concatenated
 from ..errors import MotionError
 from ..feet.tracks import part_tracks
 from ..library.library import Library
 from ..work import Work, stage
 from .approaches import Spot
-from .commands import Wish, check_recorded
+from .commands import SteeringCommand, check_recorded
 from .graph import Graph
 from .hubs import PASSING
 from .nodes import wrapped
@@ -61,8 +61,8 @@ class GraphDriver:
         self._speeds = {take: nodes.profiles[take].speeds for take in sources}
         place = sources[nodes.takes[self._node]].places[nodes.frames[self._node]] * [1, 1, 0]
         goal = np.array([spot.place.real, spot.place.imag, 0])
-        self._move = Move.taking(place, goal, spot.facing - nodes.facings[self._node])
-        self._queue, self._played, self._moves = list[_Stretch](), list[_Stretch](), list[Move]()
+        self._move = PlanarTransform.between(place, goal, spot.facing - nodes.facings[self._node])
+        self._queue, self._played, self._moves = list[_Stretch](), list[_Stretch](), list[PlanarTransform]()
         self._at, self._nudge, self.joins = 0, 0.0, list[Join]()
 
     @classmethod
@@ -96,7 +96,7 @@ class GraphDriver:
     def __len__(self) -> int:
         return len(self._moves)
 
-    def advance(self, wish: Wish) -> Clip:
+    def advance(self, wish: SteeringCommand) -> Clip:
         astray = 0.0 if wish.heading is None else float(wrapped(np.radians(wish.heading - 90) - self.spot.facing))
         if wish.label and wish.label not in self.labels:
             raise MotionError(f'The graph cannot steer "{wish.label}". Use one of: {", ".join(self.labels)}')
@@ -115,7 +115,7 @@ class GraphDriver:
         most = float(nudging(speed))
         self._nudge += (np.clip(EAGERNESS * astray, -most, most) - self._nudge) * min(1 / (SOFTNESS * self.fps), 1)
         pivot = self._move.of(foothold)
-        move = self._move = self._move.then(Move.taking(pivot, pivot, self._nudge / self.fps))
+        move = self._move = self._move.then(PlanarTransform.between(pivot, pivot, self._nudge / self.fps))
         self.spot = Spot(complex(*move.of(place)[:2]), float(facing + move.angle))
         if blend:  # the next take stays at its own height
             move = move._replace(shift=move.shift - blend.weights[1, frame] * blend.moves[1].shift[-1] * [0, 0, 1])
@@ -124,7 +124,7 @@ class GraphDriver:
         if self._at == len(frames):
             self._played.append(self._queue.pop(0))
             self._at, self._move = 0, blend.moves[1].at(-1).then(move) if blend else move
-        return move.applied(pose, self.body.carrier)
+        return move.applied(pose, self.body.root_bone)
 
     def _plan(self, policy: Policy, astray: float) -> None:
         graph, nodes, arc = self.graph, self.graph.nodes, policy.choose(self._node, astray)
@@ -146,7 +146,7 @@ class GraphDriver:
     def _bearings(self, stretch: _Stretch, frame: int) -> tuple[np.ndarray, float, np.ndarray, float]:
         """The body's place and facing, its foothold and its speed, before the driver's own move."""
 
-        def of_take(take: int, at: int, move: Move) -> np.ndarray:
+        def of_take(take: int, at: int, move: PlanarTransform) -> np.ndarray:
             facing = self.graph.nodes.profiles[take].headings[at] - np.pi / 2 + move.angle
             points = move.of(np.array([self.sources[take].places[at], self._feet[take][at]]))
             return np.r_[points.ravel(), np.cos(facing), np.sin(facing), self._speeds[take][at]]
@@ -155,7 +155,7 @@ class GraphDriver:
             takes = zip((stretch.take, stretch.other), blend.times[:, frame], blend.moves, strict=True)
             row = blend.weights[:, frame] @ [of_take(take, round(time), move.at(frame)) for take, time, move in takes]
         else:
-            row = of_take(stretch.take, frame, Move.none())
+            row = of_take(stretch.take, frame, PlanarTransform.none())
         return row[:3], np.arctan2(row[7], row[6]), row[3:6] * [1, 1, 0], row[8]
 
     def recording(self) -> Work[Clip]:
@@ -173,14 +173,14 @@ class GraphDriver:
                 parts.append(sources[take].clip.cut(frames.start, frames.stop))
             yield 0.6 + 0.1 * count / len(stretches)
         clip = replace(concatenated(parts).cut(0, len(self)), markers=())
-        move = Move(*(np.array(column) for column in zip(*self._moves, strict=True)))
-        return (yield from stage(planted(move.applied(clip, self.body.carrier), self.body), 0.7, 1))
+        move = PlanarTransform(*(np.array(column) for column in zip(*self._moves, strict=True)))
+        return (yield from stage(planted(move.applied(clip, self.body.root_bone), self.body), 0.7, 1))
 
     def _finished(self, take: int) -> Work[Source]:
         """Retargeted, just where its sketch stands."""
         source = yield from self.library.source(self.library[take])
         shift = (self.sources[take].places - source.places).mean(axis=0) * [1, 1, 0]
-        return Source(source.clip.moved(self.body.carrier, shift), self.body)
+        return Source(source.clip.moved(self.body.root_bone, shift), self.body)
 
 
 def _footholds(source: Source) -> np.ndarray:

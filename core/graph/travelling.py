@@ -14,7 +14,7 @@ from ..library.library import Library
 from ..timing.time_map import TimeMap
 from ..work import Work, stage
 from .approaches import Spot, approaches
-from .course import Course, Part
+from .course import Part, PathGoal
 from .following import Found, can_stand, search
 from .graph import Graph
 from .landing import MOST_HASTE, Trip, landed
@@ -25,7 +25,7 @@ from .routes import drafted
 class Planner(Protocol):
     """Whatever can make motion that roughly keeps to a course."""
 
-    def trip(self, course: Course) -> Work[Trip]: ...
+    def trip(self, course: PathGoal) -> Work[Trip]: ...
 
 
 class GraphPlanner:
@@ -34,11 +34,11 @@ class GraphPlanner:
     def __init__(self, graph: Graph, library: Library) -> None:
         self.graph, self.library, self.transitions, self.unmet = graph, library, list[int](), list[str]()
 
-    def trip(self, course: Course) -> Work[Trip]:
+    def trip(self, course: PathGoal) -> Work[Trip]:
         found = yield from stage(search(self.graph, course), 0, 0.5)
         return (yield from stage(self.along(found, course), 0.5, 1))
 
-    def along(self, found: Found, course: Course) -> Work[Trip]:
+    def along(self, found: Found, course: PathGoal) -> Work[Trip]:
         draft = yield from drafted(self.graph, self.library, found.route)
         distances = np.interp(np.arange(len(draft.clip)), draft.frames, found.distances)
         stop = len(distances) if course.length in course.stops else int(np.searchsorted(distances, course.length)) + 1
@@ -73,12 +73,12 @@ class Journey:
     speeds: Sequence[float]
 
 
-def follow(planner: Planner, body: Body, course: Course) -> Work[Journey]:
+def follow(planner: Planner, body: Body, course: PathGoal) -> Work[Journey]:
     trip = yield from stage(planner.trip(course), 0, 0.6)
     return (yield from stage(_finished(trip.paced(course), body, course), 0.6, 1))
 
 
-def _finished(trip: Trip, body: Body, course: Course, facings: tuple[float, float] | None = None) -> Work[Journey]:
+def _finished(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, float] | None = None) -> Work[Journey]:
     clip, misses, bends = landed(trip, body, course, facings)
     clip = yield from planted(clip, body)
 
@@ -102,10 +102,10 @@ def go_to(
     before, after = ([Part("stop")] * (stops and can_stand(graph, at_start)) for at_start in (True, False))
     lines, options, errors = approaches(start, goal, body.size), [], []
     for number, points in enumerate(lines):
-        length = Course(points, body.size).length * body.size
+        length = PathGoal(points, body.size).length * body.size
         # Setting off and stopping each take about as long as half a second's travel more.
         speed = length / max(frames / fps - 0.5 * len(before + after), 0.3) if frames else 0.0
-        course = Course(points, body.size, [*before, Part(label, min(speed, 8 * body.size)), *after])
+        course = PathGoal(points, body.size, [*before, Part(label, min(speed, 8 * body.size)), *after])
         try:
             work = search(graph, course)
             found = yield from stage(work, 0.5 * number / len(lines), 0.5 * (number + 1) / len(lines))

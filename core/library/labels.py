@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from ..compare.poses import Metric
 from ..frames.smoothing import blurred
-from ..frames.spans import closed, holding, runs, without_short
+from ..frames.spans import fill_gaps, hysteresis, runs, without_short
 from .profiles import Profile
 
 STANDING, RUNNING = 0.3, 2.2  # m/s on a person
@@ -41,18 +41,18 @@ def _masks(profile: Profile, span: slice) -> dict[str, np.ndarray]:
     turning = ndimage.gaussian_filter1d(profile.turning[span], 0.25 * fps, mode="constant")
 
     def steady(mask: np.ndarray) -> np.ndarray:
-        return without_short(closed(mask, 0.3 * fps), min(0.3 * fps, len(mask)))
+        return without_short(fill_gaps(mask, 0.3 * fps), min(0.3 * fps, len(mask)))
 
     moving, flying = steady(speeds > STANDING), profile.support[span] == 0
     # A slow jog is told from a brisk walk by its flight.
     running = moving & steady(speeds + 2.5 * blurred(flying + 0.0, 0.3 * fps).clip(0, 0.3) > RUNNING)
-    running &= steady(closed(flying, 0.6 * fps)).any() | (speeds > 1.2 * RUNNING)
+    running &= steady(fill_gaps(flying, 0.6 * fps)).any() | (speeds > 1.2 * RUNNING)
     masks = {"walk": steady(moving & ~running), "run": steady(running)}
     is_still = (speeds < STANDING / 2) & (profile.depths[span].min(axis=1) > 0)
     masks["idle"] = steady(is_still & (_stirring(profile, span) < CALM))
     masks["jump"] = without_short(flying, 0.3 * fps)
     for name, rate in (("turn left", turning), ("turn right", -turning)):
-        masks[name] = steady(holding(rate > TURNING, rate > SHARP))
+        masks[name] = steady(hysteresis(rate > TURNING, rate > SHARP))
     masks["start"], masks["stop"], reach = np.zeros_like(moving), np.zeros_like(moving), round(SETTLING * fps)
     for start, stop in runs(moving):
         if stop - start > reach / 2:

@@ -127,7 +127,7 @@ class Library:
             clip = yield from stage(performer.performing(motion), 0.2, 1)
         elif not performer.is_home(known.clip):
             lift = np.array([0, 0, performer.body.floor - known.body.floor])
-            clip = performer.housed(known.clip).moved(performer.body.carrier, lift)
+            clip = performer.housed(known.clip).moved(performer.body.root_bone, lift)
         elif known.metric is metric:
             return known
         else:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..adapt.retargeting import retarget
-from ..body import Body
+from ..body import Body, Grounding
 from ..clip import Clip
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
@@ -51,7 +51,9 @@ class Performer:
         if self._is_own(clip):
             return levelled(self.housed(clip), body, body.floor)
         contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)
-        return levelled(replace(copied(*motion, body, self._resting(clip)), contacts=contacts), body, body.floor)
+        sketch = replace(copied(*motion, body, self._resting(clip)), contacts=contacts)
+        # Its feet are as high as the performer's were, which says nothing of this body's floor.
+        return levelled(sketch, replace(body, grounding=Grounding.ON_FLOOR), body.floor)
 
     def _is_own(self, clip: Clip) -> bool:
         ours, theirs = self.body.skeleton, clip.skeleton
@@ -71,8 +73,8 @@ class Performer:
 
 def with_roots_of(clip: Clip, pose: Clip, body: Body) -> Clip:
     """With all above the hips as in one pose, and the body just where it was."""
-    above, hips = [0, *body.skeleton.tree.path(0, body.carrier)][:-1], clip.pose_of([body.carrier])
+    above, hips = [0, *body.skeleton.tree.path(0, body.root_bone)][:-1], clip.pose_of([body.root_bone])
     turns, offsets = clip.rotations.copy(), clip.offsets.copy()
     turns[:, above], offsets[:, above] = pose.rotations[0, above], pose.offsets[0, above]
     clip = replace(clip, skeleton=body.skeleton, rotations=turns, offsets=offsets)
-    return clip.posed(body.carrier, Pose(hips.rotations[:, 0], hips.positions[:, 0]))
+    return clip.posed(body.root_bone, Pose(hips.rotations[:, 0], hips.positions[:, 0]))

@@ -17,9 +17,9 @@ from ..contacts import Contact
 from ..edit.mirroring import mirrored
 from ..edit.placing import first_moving_frame
 from ..edit.travel import is_in_place, path_of, with_travel
-from ..feet.detection import detect_contacts, unbroken
+from ..feet.detection import continuous_spans, detect_contacts
 from ..feet.footprints import Footing, sole_heights
-from ..feet.ground import survey
+from ..feet.ground import estimate_ground
 from ..feet.tracks import hips_track
 from ..frames.smoothing import blurred, velocity
 from ..frames.spans import interpolated, runs
@@ -43,7 +43,7 @@ class Motion(NamedTuple):
     def preparing(self, fps: float, is_mirrored: bool = False) -> Work["Motion"]:
         """With its contacts, at a rate, level on the floor, and travelling even if it was made in place."""
         clip, body = unrolled(self.clip, self.body, SHORTEST_LOOP), self.body
-        (steady, spans), found = unbroken(clip, body), list[Contact]()
+        (steady, spans), found = continuous_spans(clip, body), list[Contact]()
         for start, stop in () if clip.contacts else spans:
             yield 0.7 * start / len(clip)
             found += [contact.shifted(start) for contact in detect_contacts(steady.cut(start, stop), body)]
@@ -58,14 +58,14 @@ class Motion(NamedTuple):
 
 def levelled(clip: Clip, body: Body, floor: float) -> Clip:
     """With its floor at a height. The slight slope of a badly levelled capture goes; steps and hills stay."""
-    ground = survey(clip, body, CAPTURE_TILT)
+    ground = estimate_ground(clip, body, CAPTURE_TILT)
     down = np.array([Footing.of(clip, foot).down for foot in body.feet])
     gaps = np.array([sole_heights(clip, foot) - ground.under(foot.ball_part) for foot in body.feet])
     drift = np.zeros(len(clip))
     if down.any():
         drift = interpolated((gaps * down).sum(axis=0) / np.maximum(down.sum(axis=0), 1), down.sum(axis=0) > 0)
         drift = ndimage.gaussian_filter1d(drift, DRIFT_BLUR * clip.fps, mode="reflect")
-    return clip.moved(body.carrier, np.outer(floor - ground.level - drift, [0, 0, 1]))
+    return clip.moved(body.root_bone, np.outer(floor - ground.level - drift, [0, 0, 1]))
 
 
 def _foot_depths(source: Source) -> np.ndarray:

@@ -26,7 +26,7 @@ def copied(clip: Clip, source: Body, target: Body, base: Clip) -> Clip:
     # A clip keeps the pose that is asked of it, which would double the size of a take that is held.
     result = copy_rotations(clip.poses(slice(None)), source, target, base)
     return result.moved(
-        target.carrier, hips_track(clip, source) * target.size / source.size - hips_track(result, target)
+        target.root_bone, hips_track(clip, source) * target.size / source.size - hips_track(result, target)
     )
 
 

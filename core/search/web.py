@@ -19,7 +19,7 @@ BIN = 8  # moments
 LOST = 0.3  # a take is matched afresh once this share of its chains leads to takes that are gone
 
 
-class Strands(NamedTuple):
+class TakeMatches(NamedTuple):
     """One take's chains. For each: `heads` (chains, 4) has its partner, first row, first column and length.
 
     A partner is a place in `partners`, and columns count within it. `steps` and `distances` have a byte for each cell.
@@ -31,7 +31,7 @@ class Strands(NamedTuple):
     distances: np.ndarray
 
     @classmethod
-    def of(cls, chains: list[Chain], moments: Moments) -> "Strands":
+    def of(cls, chains: list[Chain], moments: Moments) -> "TakeMatches":
         firsts = np.array([chain.columns[0] for chain in chains], int)
         takes, partners = np.unique(moments.takes[firsts], return_inverse=True)
         rows, lengths = [chain.row for chain in chains], [len(chain.columns) for chain in chains]
@@ -52,7 +52,7 @@ class Strands(NamedTuple):
         return np.count_nonzero(is_gone[self.heads[:, 0]]) / max(len(self.heads), 1)
 
 
-def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Strands]]:
+def weave(moments: Moments, known: Mapping[str, TakeMatches]) -> Work[dict[str, TakeMatches]]:
     """Each take's strands. Only takes that are not `known` are matched: each with itself and with all before it."""
     keys = set(moments.keys)
     found = {key: known[key] for key in moments.keys if key in known and known[key].lost(keys) <= LOST}
@@ -65,32 +65,32 @@ def weave(moments: Moments, known: Mapping[str, Strands]) -> Work[dict[str, Stra
     for take in range(len(found), len(keys)):
         shares = (moments.starts[take : take + 2] - done) / (len(moments) - done)
         work = valleys(sketches, moments.starts[: take + 2])
-        found[moments.keys[take]] = Strands.of((yield from stage(work, *shares)), moments)
+        found[moments.keys[take]] = TakeMatches.of((yield from stage(work, *shares)), moments)
     return found
 
 
-def packed(strands: Mapping[str, Strands]) -> bytes:
+def packed(strands: Mapping[str, TakeMatches]) -> bytes:
     file = io.BytesIO()
-    columns = dict(zip(Strands._fields, zip(*strands.values(), strict=True), strict=True))
+    columns = dict(zip(TakeMatches._fields, zip(*strands.values(), strict=True), strict=True))
     sizes = [[len(values) for values in own] for own in strands.values()]
     arrays: dict = {name: np.concatenate(values) for name, values in columns.items()}
     np.savez_compressed(file, version=VERSION, keys=list(strands), sizes=sizes, **arrays)
     return file.getvalue()
 
 
-def unpacked(data: bytes) -> dict[str, Strands]:
+def unpacked(data: bytes) -> dict[str, TakeMatches]:
     """Empty if the data is damaged or of another version, since it can be made again."""
     if (arrays := arrays_in(data)).get("version") != VERSION:
         return {}
     ends = np.cumsum(arrays["sizes"], axis=0)[:-1].T
-    columns = [np.split(arrays[name], at) for name, at in zip(Strands._fields, ends, strict=True)]
-    return {key: Strands(*own) for key, *own in zip(arrays["keys"].tolist(), *columns, strict=True)}
+    columns = [np.split(arrays[name], at) for name, at in zip(TakeMatches._fields, ends, strict=True)]
+    return {key: TakeMatches(*own) for key, *own in zip(arrays["keys"].tolist(), *columns, strict=True)}
 
 
 class Web:
     """Every chain twice, once from either side, in tables that answer for many ranges at once."""
 
-    def __init__(self, moments: Moments, strands: Mapping[str, Strands]) -> None:
+    def __init__(self, moments: Moments, strands: Mapping[str, TakeMatches]) -> None:
         self.moments, start_of = moments, dict(zip(moments.keys, moments.starts.tolist(), strict=False))
         parts = [_cells(strands[key], start_of[key], start_of) for key in moments.keys]
         lengths, rows, columns, distances = map(np.concatenate, zip(*parts, strict=True))
@@ -131,7 +131,7 @@ class Web:
         return there + moments - inside, self._distances[cells] * QUANTUM
 
 
-def _cells(strands: Strands, start: int, start_of: Mapping[str, int]) -> tuple[np.ndarray, ...]:
+def _cells(strands: TakeMatches, start: int, start_of: Mapping[str, int]) -> tuple[np.ndarray, ...]:
     """The lengths of the chains that lead to takes at hand; and their cells' rows, columns and distances."""
     partners, rows, columns, lengths = strands.heads.T
     origins = np.array([start_of.get(key, -1) for key in strands.partners.tolist()], int)[partners]

@@ -9,14 +9,14 @@ from scipy import linalg
 HERMITE = np.array([[1, 0, -3, 2], [0, 1, -2, 1], [0, 0, 3, -2], [0, 0, -1, 1]], float)
 
 
-class Fit(NamedTuple):
+class BezierFit(NamedTuple):
     """All (curves, frames). `shown` is what the keys give; `slopes` count only where there is a key."""
 
     shown: np.ndarray
     slopes: np.ndarray
 
 
-def fit_keys(values: np.ndarray, keyed: np.ndarray) -> Fit:
+def fit_keys(values: np.ndarray, keyed: np.ndarray) -> BezierFit:
     """Every curve must be `keyed` on its first and last frame. They are laid end to end, into one banded system."""
     flat, starts = values.ravel(), np.flatnonzero(keyed)
     lengths = np.diff(starts, append=len(flat))
@@ -53,7 +53,7 @@ def fit_keys(values: np.ndarray, keyed: np.ndarray) -> Fit:
         shown = shown * share + np.repeat(terms[power], lengths)
     slopes = np.zeros(len(flat))
     slopes[starts] = keys[:-1, 1]
-    return Fit(shown.reshape(values.shape), slopes.reshape(values.shape))
+    return BezierFit(shown.reshape(values.shape), slopes.reshape(values.shape))
 
 
 def splits(errors: np.ndarray, keyed: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.vectors import cross, dot, length
 from ..work import Work
-from .key_fitting import Fit, fit_keys, splits
+from .key_fitting import BezierFit, fit_keys, splits
 
 MOST_ROUNDS = 200
 # The share of the tolerance that one curve may use up alone, before the joints are looked at.
@@ -39,7 +39,7 @@ class Reduced:
     """`errors` (frames, bones) is how far each joint, or the tip of a last bone, is from where it was."""
 
     keyed: np.ndarray
-    fit: Fit
+    fit: BezierFit
     errors: np.ndarray
 
 
@@ -52,7 +52,7 @@ def reduce_keys(curves: Curves, tolerances: np.ndarray, keyed: np.ndarray | None
     keyed, points = keyed.copy(), _Points(original)
     levers = np.where(curves.turns, points.levers[curves.bones], 1) * curves.effects
     allowed = FIRST_SHARE * tolerances.max() / levers
-    fit, stale = Fit(np.empty_like(values), np.empty_like(values)), np.arange(len(values))
+    fit, stale = BezierFit(np.empty_like(values), np.empty_like(values)), np.arange(len(values))
     for count in range(MOST_ROUNDS):
         fit.shown[stale], fit.slopes[stale] = fit_keys(values[stale], keyed[stale])
         wanted = np.zeros_like(keyed)

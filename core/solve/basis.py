@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.interpolate import BSpline
 
 
-class Basis:
+class SplineBasis:
     """Uniform cubic B-splines over a window of frames, with knots about `spacing` frames apart.
 
     A knot on every frame can make any sequence, so each frame is then its own unknown, and the band is narrower.

@@ -6,29 +6,31 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .model import Posed
+from .model import KinematicState
 
 # In weighted units. Without this margin, a step lets go of each inequality that the step before has just met.
 NEARLY = 0.25
 
 
-class Rows(NamedTuple):
+class ResidualBlock(NamedTuple):
     """Weighted residuals (n, rows) on n distinct frames.
 
     `rates[k]` (n, rows, unknowns) is their derivative by the displacement k frames later; k is at most 2.
     An inequality gives rows only where it is broken or within `NEARLY` of it, and has no residual where it holds.
-    A frame whose residuals are longer than `most` pulls no harder for it.
+    A frame whose residuals are longer than `delta` pulls no harder for it.
     """
 
     frames: np.ndarray
     residuals: np.ndarray
-    rates: tuple[np.ndarray, ...]
-    most: float = np.inf
+    jacobians: tuple[np.ndarray, ...]
+    delta: float = np.inf
 
-    def weighted(self, weights: np.ndarray | float) -> "Rows":
+    def weighted(self, weights: np.ndarray | float) -> "ResidualBlock":
         """With one weight for all, or one for each frame."""
         column = np.reshape(weights, (-1, 1))
-        return Rows(self.frames, self.residuals * column, tuple(rate * column[..., None] for rate in self.rates))
+        return ResidualBlock(
+            self.frames, self.residuals * column, tuple(jacobian * column[..., None] for jacobian in self.jacobians)
+        )
 
 
 class Constraint(Protocol):
@@ -37,24 +39,24 @@ class Constraint(Protocol):
         """The bones whose place it reads."""
         ...
 
-    def rows(self, posed: Posed) -> Rows: ...
+    def rows(self, state: KinematicState) -> ResidualBlock: ...
 
 
 @dataclass(frozen=True, eq=False)
-class Yielding:
-    """A constraint that gives way, rather than tear the body apart, once it is `most` weighted units from being met."""
+class HuberLoss:
+    """Has a constraint pull no harder once it is `delta` weighted units from being met (Huber 1964)."""
 
     constraint: Constraint
-    most: float
+    delta: float
 
     @property
     def bones(self) -> Sequence[int]:
         return self.constraint.bones
 
-    def rows(self, posed: Posed) -> Rows:
-        if not self.most:
-            return Rows(np.zeros(0, int), np.zeros((0, 1)), ())
-        return self.constraint.rows(posed)._replace(most=self.most)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        if not self.delta:
+            return ResidualBlock(np.zeros(0, int), np.zeros((0, 1)), ())
+        return self.constraint.rows(state)._replace(delta=self.delta)
 
 
 def per_frame(values: np.ndarray | float, chosen: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ class Masses(NamedTuple):
 
 
 def masses_of(body: Body) -> Masses:
-    anatomy, places = body.anatomy, body.matched.positions
+    anatomy, places = body.anatomy, body.reference_pose.positions
     found = [(anatomy.head, places[anatomy.head] + HEAD_ABOVE_JOINT * body.size * UP, HEAD)]
     for limb in anatomy.limbs:
         joints = [*limb.joints, limb.end if limb.toe is None else limb.toe]
@@ -43,7 +43,7 @@ def masses_of(body: Body) -> Masses:
     shares = np.array([share for *_, share in found])
     return Masses(
         [bone for bone, *_ in found],
-        np.array([body.matched.local(bone, point) for bone, point, _ in found]),
+        np.array([body.reference_pose.local(bone, point) for bone, point, _ in found]),
         shares / shares.sum(),
     )
 

@@ -13,8 +13,8 @@ from ..geometry.vectors import cross, length
 
 
 @dataclass(frozen=True, eq=False)
-class Freedom:
-    """A joint that may turn about `axes` in its parent's space or, if it `slides`, move along `axes` in the world.
+class JointDof:
+    """A joint that may turn about `axes` in its parent's space or, if it `is_translation`, move in the world.
 
     If the solve also turns a sliding joint's parent, those axes turn with it.
 
@@ -25,29 +25,29 @@ class Freedom:
     bone: int
     stiffness: float | np.ndarray = 1.0
     axes: np.ndarray = field(default_factory=lambda: np.eye(3))
-    slides: bool = False
+    is_translation: bool = False
     easing: float = 0.08
 
 
-class Figure:
+class KinematicModel:
     """A window of a clip, pruned to the bones that are free or constrained. Unknowns are columns of a displacement."""
 
-    def __init__(self, clip: Clip, freedoms: Sequence[Freedom], bones: Sequence[int], window: slice) -> None:
+    def __init__(self, clip: Clip, dofs: Sequence[JointDof], bones: Sequence[int], window: slice) -> None:
         self.clip, self.window = clip, window
         self.first, self.frames = window.start, window.stop - window.start
         # A joint that carries no constrained bone has no reason to move.
-        self.freedoms = [free for free in freedoms if clip.skeleton.tree.below[free.bone, list(bones)].any()]
+        self.dofs = [free for free in dofs if clip.skeleton.tree.below[free.bone, list(bones)].any()]
         self.kept, self.tree = clip.skeleton.tree.pruned(bones)
         self.slot = {bone: slot for slot, bone in enumerate(self.kept.tolist())}
         self.rotations, self.offsets = clip.rotations[window][:, self.kept], clip.offsets[window][:, self.kept]
 
-        counts = [len(free.axes) for free in self.freedoms]
+        counts = [len(free.axes) for free in self.dofs]
         self.owners = np.repeat(np.arange(len(counts)), counts)
-        self.joints = np.array([self.slot[free.bone] for free in self.freedoms], int)
-        self.sliding = np.array([free.slides for free in self.freedoms], bool)
-        self.axes = np.vstack([np.empty((0, 3)), *(free.axes for free in self.freedoms)])
-        self.stiffness = np.array([k for f in self.freedoms for k in np.broadcast_to(f.stiffness, len(f.axes))])
-        self.easing = np.repeat([free.easing for free in self.freedoms], counts)
+        self.joints = np.array([self.slot[free.bone] for free in self.dofs], int)
+        self.sliding = np.array([free.is_translation for free in self.dofs], bool)
+        self.axes = np.vstack([np.empty((0, 3)), *(free.axes for free in self.dofs)])
+        self.stiffness = np.array([k for f in self.dofs for k in np.broadcast_to(f.stiffness, len(f.axes))])
+        self.easing = np.repeat([free.easing for free in self.dofs], counts)
         self.turning = ~self.sliding[self.owners]
         self.moves = self.tree.below[self.joints[self.owners]].T
         # Dense, this product would be large enough for BLAS to wait for its threads.
@@ -57,7 +57,7 @@ class Figure:
     def vectors(self, displacement: np.ndarray) -> np.ndarray:
         """(frames, freedoms, 3): each freedom's rotation vector or shift."""
         flat = np.ascontiguousarray((self._spread @ displacement.T).T)
-        return flat.reshape(len(displacement), len(self.freedoms), 3)
+        return flat.reshape(len(displacement), len(self.dofs), 3)
 
     @cached_property
     def slide_frames(self) -> np.ndarray:
@@ -91,70 +91,72 @@ class Figure:
         return replace(clip, rotations=turns, offsets=offsets)
 
 
-class Posed:
+class KinematicState:
     """A figure under one displacement. Frames are the clip's own, and derivatives have the unknowns last."""
 
-    def __init__(self, figure: Figure, displacement: np.ndarray) -> None:
-        self.figure, self.displacement = figure, displacement
-        vectors = figure.vectors(displacement)
-        self.turns, offsets = figure.displaced(vectors)
-        self.pose = figure.tree.to_world(self.turns, offsets)
+    def __init__(self, model: KinematicModel, displacement: np.ndarray) -> None:
+        self.model, self.displacement = model, displacement
+        vectors = model.vectors(displacement)
+        self.turns, offsets = model.displaced(vectors)
+        self.pose = model.tree.to_world(self.turns, offsets)
 
-        parents = figure.tree.parents[figure.joints]
+        parents = model.tree.parents[model.joints]
         above = self.pose.rotations.take(parents, axis=1)
         above[:, parents < 0] = rot.IDENTITY
-        above[:, figure.sliding] = rot.change(figure.slide_frames, above[:, figure.sliding])
+        above[:, model.sliding] = rot.change(model.slide_frames, above[:, model.sliding])
         # Derivatives are (3, frames, unknowns), so that each pass over them runs through memory in order.
-        self._own = _rotation_rates(vectors * ~figure.sliding[:, None], figure.owners, figure.axes.T[:, None])
-        turns = np.moveaxis(above, -1, 0).take(figure.owners, axis=2)
+        self._own = _left_jacobian(vectors * ~model.sliding[:, None], model.owners, model.axes.T[:, None])
+        turns = np.moveaxis(above, -1, 0).take(model.owners, axis=2)
         twice = _cross(turns[1:], 2 * self._own)
         moves = _cross(turns[1:], twice)
         twice *= turns[0]
         moves += twice
         moves += self._own
         # Under an unknown, a point p moves by spin x p + drift.
-        self._spins = moves * figure.turning
-        self._drifts = _cross(_by_axis(self.pose.positions, figure.joints[figure.owners]), self._spins)
-        self._drifts[..., ~figure.turning] = moves[..., ~figure.turning]
+        self._spins = moves * model.turning
+        self._drifts = _cross(_by_axis(self.pose.positions, model.joints[model.owners]), self._spins)
+        self._drifts[..., ~model.turning] = moves[..., ~model.turning]
 
     def within(self, frames: np.ndarray) -> np.ndarray:
         """Which of these frames the window holds."""
-        return (frames >= self.figure.first) & (frames < self.figure.first + self.figure.frames)
+        return (frames >= self.model.first) & (frames < self.model.first + self.model.frames)
 
     def rotation(self, bone: int, frames: np.ndarray) -> np.ndarray:
-        return self.pose.rotations[frames - self.figure.first, self.figure.slot[bone]]
+        return self.pose.rotations[frames - self.model.first, self.model.slot[bone]]
 
     def point(self, bone: int, frames: np.ndarray, local: np.ndarray | None = None) -> np.ndarray:
-        head = self.pose.positions[frames - self.figure.first, self.figure.slot[bone]]
+        head = self.pose.positions[frames - self.model.first, self.model.slot[bone]]
         return head if local is None else head + rot.rotate(self.rotation(bone, frames), local)
 
     def _rows(self, frames: np.ndarray) -> np.ndarray | slice:
-        rows = frames - self.figure.first
+        rows = frames - self.model.first
         is_run = len(rows) > 1 and (np.diff(rows) == 1).all()
         return slice(rows[0], rows[-1] + 1) if is_run else rows
 
-    def joint_spins(self, frames: np.ndarray) -> np.ndarray:
+    def joint_jacobian(self, frames: np.ndarray) -> np.ndarray:
         """(frames, 3, unknowns): how each unknown turns its own joint, in the parent's space."""
-        return (self._own[:, self._rows(frames)] * self.figure.turning).swapaxes(0, 1)
+        return (self._own[:, self._rows(frames)] * self.model.turning).swapaxes(0, 1)
 
-    def spin_rates(self, bone: int, frames: np.ndarray) -> np.ndarray:
+    def angular_jacobian(self, bone: int, frames: np.ndarray) -> np.ndarray:
         """(frames, 3, unknowns): how the bone turns in the world."""
-        return (self._spins[:, self._rows(frames)] * self.figure.moves[self.figure.slot[bone]]).swapaxes(0, 1)
+        return (self._spins[:, self._rows(frames)] * self.model.moves[self.model.slot[bone]]).swapaxes(0, 1)
 
-    def point_rates(self, bone: int, frames: np.ndarray, points: np.ndarray) -> np.ndarray:
+    def point_jacobian(self, bone: int, frames: np.ndarray, points: np.ndarray) -> np.ndarray:
         """(frames, 3, unknowns): how world points that the bone carries move."""
         rows = self._rows(frames)
-        rates = _cross(self._spins[:, rows], points.T[..., None])
-        rates += self._drifts[:, rows]
-        rates *= self.figure.moves[self.figure.slot[bone]]
-        return rates.swapaxes(0, 1)
+        jacobians = _cross(self._spins[:, rows], points.T[..., None])
+        jacobians += self._drifts[:, rows]
+        jacobians *= self.model.moves[self.model.slot[bone]]
+        return jacobians.swapaxes(0, 1)
 
-    def rates_along(self, bone: int, frames: np.ndarray, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    def directional_jacobian(
+        self, bone: int, frames: np.ndarray, points: np.ndarray, normals: np.ndarray
+    ) -> np.ndarray:
         """(frames, unknowns): how those points move along one direction each."""
         rows = self._rows(frames)
-        rates = np.einsum("ifd,fi->fd", self._spins[:, rows], cross(points, normals))
-        rates += np.einsum("ifd,fi->fd", self._drifts[:, rows], normals)
-        return rates * self.figure.moves[self.figure.slot[bone]]
+        jacobians = np.einsum("ifd,fi->fd", self._spins[:, rows], cross(points, normals))
+        jacobians += np.einsum("ifd,fi->fd", self._drifts[:, rows], normals)
+        return jacobians * self.model.moves[self.model.slot[bone]]
 
 
 def _by_axis(vectors: np.ndarray, chosen: np.ndarray) -> np.ndarray:
@@ -170,15 +172,15 @@ def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return result
 
 
-def _rotation_rates(vectors: np.ndarray, owners: np.ndarray, axes: np.ndarray) -> np.ndarray:
+def _left_jacobian(vectors: np.ndarray, owners: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """How exp(vector) turns when an axis's owner changes along it: the left Jacobian of the rotation group."""
     angle = np.maximum(length(vectors), 1e-4)
     first, second = (1 - np.cos(angle)) / angle**2, (1 - np.sin(angle) / angle) / angle**2
     own = _by_axis(vectors, owners)
     once = _cross(own, axes)
-    rates = _cross(own, once)
-    rates *= second.take(owners, axis=1)
+    jacobians = _cross(own, once)
+    jacobians *= second.take(owners, axis=1)
     once *= first.take(owners, axis=1)
-    rates += once
-    rates += axes
-    return rates
+    jacobians += once
+    jacobians += axes
+    return jacobians

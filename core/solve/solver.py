@@ -8,25 +8,25 @@ import numpy as np
 
 from ..clip import Clip
 from ..work import Work
-from .basis import Basis
+from .basis import SplineBasis
 from .constraint import Constraint
-from .model import Figure, Freedom, Posed
+from .model import JointDof, KinematicModel, KinematicState
 from .system import System
 from .threads import one_thread
 
 
 @dataclass(frozen=True)
 class Level:
-    """Knots `spacing` seconds apart (0 for one a frame), with every constraint's weight scaled by `firmness`.
+    """Knots `spacing` seconds apart (0 for one a frame), with every constraint's weight scaled by `weight_scale`.
 
-    It ends after `steps` steps, or once a step changes no joint by more than `settled`, in units of its stiffness.
+    It ends after `steps` steps, or once a step changes no joint by more than `tolerance`, in units of its stiffness.
     No joint's change is eased over more than `easing` seconds.
     """
 
     spacing: float
-    firmness: float
+    weight_scale: float
     steps: int
-    settled: float
+    tolerance: float
     easing: float = np.inf
 
 
@@ -42,7 +42,7 @@ class Solution(NamedTuple):
 
 def solve(
     clip: Clip,
-    freedoms: Sequence[Freedom],
+    dofs: Sequence[JointDof],
     constraints: Sequence[Constraint],
     levels: Sequence[Level] = COARSE_TO_FINE,
     window: slice | None = None,
@@ -54,28 +54,28 @@ def solve(
     Each level keeps as close as it can to the one before. If `periodic`, the first frame follows the last.
     `warm_start` is the `first_level` of an earlier solution with the same freedoms and window.
     """
-    figure = _figure(clip, freedoms, constraints, window)
-    anchor = np.zeros((figure.frames, len(figure.axes)))
+    model = _model(clip, dofs, constraints, window)
+    anchor = np.zeros((model.frames, len(model.axes)))
     displacement = first_level = anchor if warm_start is None else warm_start
     for number, level in enumerate(levels):
-        if (system := _system(figure, level, anchor, periodic)) is None:
+        if (system := _system(model, level, anchor, periodic)) is None:
             continue
         with one_thread():
-            state = system.measure(Posed(figure, displacement), constraints)
+            state = system.measure(KinematicState(model, displacement), constraints)
         # Stiff constraints make a good step look bad until the next one, so the bar is the level's first cost.
-        bar, best = state.cost, state
+        cost_limit, best = state.cost, state
         for count in range(level.steps):
             with one_thread():
                 step = system.step(state)
-                if np.abs(step * figure.stiffness).max() < level.settled:
+                if np.abs(step * model.stiffness).max() < level.tolerance:
                     displacement = state.displacement + step
                     break
-                state = system.search(state, step, bar, constraints)
+                state = system.search(state, step, cost_limit, constraints)
             best = min(best, state, key=lambda option: option.cost)
             displacement = best.displacement
             yield (number + (count + 1) / level.steps) / len(levels)
         anchor, first_level = displacement, first_level if number else displacement
-    return Solution(figure.apply(displacement), first_level)
+    return Solution(model.apply(displacement), first_level)
 
 
 class Tracker:
@@ -85,41 +85,43 @@ class Tracker:
     """
 
     def __init__(
-        self, clip: Clip, freedoms: Sequence[Freedom], constraints: Sequence[Constraint], level: Level, window: slice
+        self, clip: Clip, dofs: Sequence[JointDof], constraints: Sequence[Constraint], level: Level, window: slice
     ) -> None:
-        self.figure = _figure(clip, freedoms, constraints, window)
-        self.displacement = np.zeros((self.figure.frames, len(self.figure.axes)))
+        self.model = _model(clip, dofs, constraints, window)
+        self.displacement = np.zeros((self.model.frames, len(self.model.axes)))
         self.rows, self._last, self._share, self._turns_back = 0, self.displacement, 1.0, 0
-        self._system = _system(self.figure, level, self.displacement.copy())
+        self._system = _system(self.model, level, self.displacement.copy())
 
     def draw_to(self, bone: int, shifts: np.ndarray) -> None:
         """Has the springs draw a bone that slides to these shifts (frames, 3), as if the clip had them already."""
         if self._system:
-            own = (self.figure.joints[self.figure.owners] == self.figure.slot[bone]) & ~self.figure.turning
-            self._system.anchor[:, own] = shifts @ self.figure.axes[own].T
+            own = (self.model.joints[self.model.owners] == self.model.slot[bone]) & ~self.model.turning
+            self._system.anchor[:, own] = shifts @ self.model.axes[own].T
 
     def step(self, constraints: Sequence[Constraint]) -> float:
         """Returns the largest change to a joint, in units of its stiffness."""
         if self._system is None:
             return 0.0
         with one_thread():
-            state = self._system.measure(Posed(self.figure, self.displacement), constraints)
+            state = self._system.measure(KinematicState(self.model, self.displacement), constraints)
             step = self._system.step(state)
         # There is no time to try a step out, so steps are shortened once they keep turning back.
         self._turns_back = (self._turns_back + 1) * (np.vdot(step, self._last) < 0)
         self._share = max(self._share / 2, 0.05) if self._turns_back > 1 else min(self._share * 1.3, 1)
         self._last, self.rows = self._share * step, sum(found.residuals.size for found in state.rows)
         self.displacement = self.displacement + self._last
-        return float(np.abs(self._last * self.figure.stiffness).max())
+        return float(np.abs(self._last * self.model.stiffness).max())
 
 
-def _figure(clip: Clip, freedoms: Sequence[Freedom], constraints: Sequence[Constraint], window: slice | None) -> Figure:
+def _model(
+    clip: Clip, dofs: Sequence[JointDof], constraints: Sequence[Constraint], window: slice | None
+) -> KinematicModel:
     bones = [0, *(bone for constraint in constraints for bone in constraint.bones)]
-    return Figure(clip, freedoms, bones, window or slice(0, len(clip)))
+    return KinematicModel(clip, dofs, bones, window or slice(0, len(clip)))
 
 
-def _system(figure: Figure, level: Level, anchor: np.ndarray, periodic: bool = False) -> System | None:
+def _system(model: KinematicModel, level: Level, anchor: np.ndarray, periodic: bool = False) -> System | None:
     """None if there is nothing to solve for."""
-    frozen = (figure.first > 0, figure.window.stop < len(figure.clip))
-    basis = Basis(figure.frames, level.spacing * figure.clip.fps, frozen, periodic)
-    return System(figure, basis, level.firmness, level.easing, anchor) if basis.knots and figure.freedoms else None
+    frozen = (model.first > 0, model.window.stop < len(model.clip))
+    basis = SplineBasis(model.frames, level.spacing * model.clip.fps, frozen, periodic)
+    return System(model, basis, level.weight_scale, level.easing, anchor) if basis.knots and model.dofs else None

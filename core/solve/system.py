@@ -9,32 +9,34 @@ from scipy import sparse
 
 from ..geometry.vectors import length
 from .banded import solve_band
-from .basis import Basis
-from .constraint import Constraint, Rows
-from .model import Figure, Posed
+from .basis import SplineBasis
+from .constraint import Constraint, ResidualBlock
+from .model import KinematicModel, KinematicState
 
 LARGEST_TURN = 0.5  # radians in one step; beyond it the linear model is worthless
 HALVINGS = 4
 FAINT = 0.02  # of what a steady shift costs for each knot
-BENDING = 1.5  # times the curvature of a pull, to be on the safe side
+DAMPING = 1.5  # times the curvature of a pull, to be on the safe side
 
 
 class State(NamedTuple):
     displacement: np.ndarray
-    rows: list[Rows]
-    pull: np.ndarray
+    rows: list[ResidualBlock]
+    regulariser_gradient: np.ndarray
     cost: float
 
 
 class System:
     """Springs draw the displacement to `anchor`. No joint's is eased over more than `easing` seconds."""
 
-    def __init__(self, figure: Figure, basis: Basis, firmness: float, easing: float, anchor: np.ndarray) -> None:
-        self.figure, self.basis, self.anchor = figure, basis, anchor
-        self.bending = np.zeros(anchor.shape)
+    def __init__(
+        self, model: KinematicModel, basis: SplineBasis, weight_scale: float, easing: float, anchor: np.ndarray
+    ) -> None:
+        self.model, self.basis, self.anchor = model, basis, anchor
+        self.damping = np.zeros(anchor.shape)
         self.to_knots = basis.matrix.T.tocsr()
         # The size, speed and acceleration of the change are weighted as in a critically damped spring.
-        reach, cost = np.minimum(figure.easing, easing) * figure.clip.fps, (figure.stiffness / firmness) ** 2
+        reach, cost = np.minimum(model.easing, easing) * model.clip.fps, (model.stiffness / weight_scale) ** 2
         self.springs = []
         self.spring_band = np.zeros((basis.knots, basis.width, len(cost)))
         for order, weights in enumerate((cost, 2 * cost * reach**2, cost * reach**4)):
@@ -53,85 +55,87 @@ class System:
         ):
             self.spring_band = self.spring_band[:, :4]
 
-    def measure(self, posed: Posed, constraints: Sequence[Constraint]) -> State:
-        rows = [found for constraint in constraints if len((found := constraint.rows(posed)).frames)]
-        stretch = posed.displacement - self.anchor
-        pull = sum((matrix @ stretch) * weights for matrix, weights in self.springs)
-        cost = (pull * stretch).sum()
+    def measure(self, state: KinematicState, constraints: Sequence[Constraint]) -> State:
+        rows = [found for constraint in constraints if len((found := constraint.rows(state)).frames)]
+        stretch = state.displacement - self.anchor
+        regulariser_gradient = sum((matrix @ stretch) * weights for matrix, weights in self.springs)
+        cost = (regulariser_gradient * stretch).sum()
         for found in rows:
             sizes = length(found.residuals)
-            cost += (sizes**2 - np.maximum(sizes - found.most, 0) ** 2).sum()
-        return State(posed.displacement, rows, np.asarray(pull), float(cost))
+            cost += (sizes**2 - np.maximum(sizes - found.delta, 0) ** 2).sum()
+        return State(state.displacement, rows, np.asarray(regulariser_gradient), float(cost))
 
-    def search(self, state: State, step: np.ndarray, bar: float, constraints: Sequence[Constraint]) -> State:
+    def search(self, state: State, step: np.ndarray, cost_limit: float, constraints: Sequence[Constraint]) -> State:
         for halving in range(HALVINGS):
-            trial = self.measure(Posed(self.figure, state.displacement + step / 2**halving), constraints)
-            if trial.cost <= bar:
+            trial = self.measure(KinematicState(self.model, state.displacement + step / 2**halving), constraints)
+            if trial.cost <= cost_limit:
                 break
         return trial
 
     def step(self, state: State) -> np.ndarray:
-        basis, unknowns = self.basis, len(self.figure.axes)
-        gradient, rows = state.pull.copy(), []
+        basis, unknowns = self.basis, len(self.model.axes)
+        gradient, rows = state.regulariser_gradient.copy(), []
         for found in state.rows:
-            if (sizes := length(found.residuals)).max() > found.most:
-                found = found.weighted(np.sqrt(found.most / np.maximum(sizes, found.most)))._replace(most=found.most)
-            rows.append(found._replace(frames=found.frames - self.figure.first))
+            if (sizes := length(found.residuals)).max() > found.delta:
+                found = found.weighted(np.sqrt(found.delta / np.maximum(sizes, found.delta)))._replace(
+                    delta=found.delta
+                )
+            rows.append(found._replace(frames=found.frames - self.model.first))
 
         # The springs reach furthest, but tie an unknown only to itself, so the band ends early in their last block.
-        count = basis.width if any(len(found.rates) > 1 for found in rows) else self.spring_band.shape[1]
+        count = basis.width if any(len(found.jacobians) > 1 for found in rows) else self.spring_band.shape[1]
         blocks, width = np.zeros((basis.knots, count, unknowns, unknowns)), (count - 1) * unknowns + 1
-        for frames, residuals, rates in _stacked(rows, basis.frames):
-            for first, rate in enumerate(rates):
-                gradient[frames + first] += (residuals[:, None] @ rate)[:, 0]
-                for second, other in enumerate(rates):
+        for frames, residuals, jacobians in _stacked(rows, basis.frames):
+            for first, jacobian in enumerate(jacobians):
+                gradient[frames + first] += (residuals[:, None] @ jacobian)[:, 0]
+                for second, other in enumerate(jacobians):
                     gather = basis.gather(first, second)
-                    gathered = _gathered(gather if len(frames) == basis.frames else gather[:, frames], rate, other)
+                    gathered = _gathered(gather if len(frames) == basis.frames else gather[:, frames], jacobian, other)
                     gathered = gathered.reshape(basis.knots, -1, unknowns, unknowns)
                     blocks[:, : gathered.shape[1]] += gathered
                     width = max(width, gathered.shape[1] * unknowns)
         diagonals = np.einsum("kdii->kdi", blocks)
-        bent = (basis.gather(0, 0) @ self.bending).reshape(basis.knots, -1, unknowns)
+        bent = (basis.gather(0, 0) @ self.damping).reshape(basis.knots, -1, unknowns)
         diagonals[:, : bent.shape[1]] += bent
         diagonals[:, : self.spring_band.shape[1]] += self.spring_band
         step = basis.matrix @ solve_band(blocks, -(self.to_knots @ gradient), width)
-        self._feel(rows, step)
-        return step * min(1.0, LARGEST_TURN / np.abs(step * self.figure.turning).max(initial=1e-12))
+        self._update_damping(rows, step)
+        return step * min(1.0, LARGEST_TURN / np.abs(step * self.model.turning).max(initial=1e-12))
 
-    def _feel(self, rows: list[Rows], step: np.ndarray) -> None:
+    def _update_damping(self, rows: list[ResidualBlock], step: np.ndarray) -> None:
         """Gauss-Newton leaves out the curvature of a pull, without which a limb pulled straight swings to and fro.
 
         It is taken from what each yielding constraint will still pull after the step, and used for the next.
         """
-        bending = np.zeros(step.shape)
-        for frames, residuals, (rate, *later), most in rows:
-            if np.isfinite(most) and not later:
-                left = length(residuals + np.einsum("frd,fd->fr", rate, step[frames]))
-                felt = np.flatnonzero(left > 0.01 * most)
-                levers = np.sqrt(np.einsum("frd,frd->fd", rate[felt], rate[felt]))
-                bending[frames[felt]] += (left * np.minimum(left / most, 1))[felt, None] * levers
-        self.bending = np.maximum(BENDING * bending * self.figure.turning, 0.7 * self.bending)
+        damping = np.zeros(step.shape)
+        for frames, residuals, (jacobian, *later), delta in rows:
+            if np.isfinite(delta) and not later:
+                left = length(residuals + np.einsum("frd,fd->fr", jacobian, step[frames]))
+                felt = np.flatnonzero(left > 0.01 * delta)
+                levers = np.sqrt(np.einsum("frd,frd->fd", jacobian[felt], jacobian[felt]))
+                damping[frames[felt]] += (left * np.minimum(left / delta, 1))[felt, None] * levers
+        self.damping = np.maximum(DAMPING * damping * self.model.turning, 0.7 * self.damping)
 
 
-def _gathered(gather: sparse.csr_array, rate: np.ndarray, other: np.ndarray) -> np.ndarray:
+def _gathered(gather: sparse.csr_array, jacobian: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Each frame's product of the two, flat, summed by `gather`.
 
     Most entries are spared the summing: no constraint ties one limb to another, and a square's two halves are the same.
     """
-    products, unknowns = (rate.transpose(0, 2, 1) @ other).reshape(len(rate), -1), rate.shape[2]
-    ours, theirs = ((np.einsum("frd,frd->rd", own, own) > 0).astype(float) for own in (rate, other))
-    is_needed = np.triu(ours.T @ theirs) > 0 if rate is other else ours.T @ theirs > 0
+    products, unknowns = (jacobian.transpose(0, 2, 1) @ other).reshape(len(jacobian), -1), jacobian.shape[2]
+    ours, theirs = ((np.einsum("frd,frd->rd", own, own) > 0).astype(float) for own in (jacobian, other))
+    is_needed = np.triu(ours.T @ theirs) > 0 if jacobian is other else ours.T @ theirs > 0
     columns = np.full((unknowns, unknowns), -1)
     columns[is_needed] = np.arange(is_needed.sum())
     sums = np.pad(gather @ products.take(np.flatnonzero(is_needed), axis=1), ((0, 0), (0, 1)))
-    return sums.take((np.maximum(columns, columns.T) if rate is other else columns).ravel(), axis=1)
+    return sums.take((np.maximum(columns, columns.T) if jacobian is other else columns).ravel(), axis=1)
 
 
-def _stacked(rows: list[Rows], frames: int) -> Iterator[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
+def _stacked(rows: list[ResidualBlock], frames: int) -> Iterator[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
     """The frames, residuals and rates of all that reach equally far in time, in one table for one product."""
     groups = defaultdict(list)
     for found in rows:
-        groups[len(found.rates)].append(found)
+        groups[len(found.jacobians)].append(found)
     for lags, group in groups.items():
         filled, places = np.zeros(frames, int), []
         for found in group:
@@ -139,9 +143,9 @@ def _stacked(rows: list[Rows], frames: int) -> Iterator[tuple[np.ndarray, np.nda
             filled[found.frames] += found.residuals.shape[1]
         used, line = np.flatnonzero(filled), np.cumsum(filled > 0) - 1
         residuals = np.zeros((len(used), filled.max()))
-        rates = np.zeros((lags, *residuals.shape, group[0].rates[0].shape[2]))
+        jacobians = np.zeros((lags, *residuals.shape, group[0].jacobians[0].shape[2]))
         for found, place in zip(group, places, strict=True):
             residuals[line[found.frames, None], place] = found.residuals
-            for table, rate in zip(rates, found.rates, strict=True):
-                table[line[found.frames, None], place] = rate
-        yield used, residuals, list(rates)
+            for table, jacobian in zip(jacobians, found.jacobians, strict=True):
+                table[line[found.frames, None], place] = jacobian
+        yield used, residuals, list(jacobians)

@@ -39,7 +39,7 @@ class Drag:
         self._fixed += window.contacts() if isinstance(goal, Place) else []
         self._ask(np.zeros(3))
         self._fixed += window.guards(self._fixed + self._moving)
-        self.tracker = Tracker(window.clip, window.freedoms, self._fixed + self._moving, COARSE, window.span)
+        self.tracker = Tracker(window.clip, window.dofs, self._fixed + self._moving, COARSE, window.span)
 
     @property
     def span(self) -> range:
@@ -51,7 +51,7 @@ class Drag:
         self._ask(shift)
         if isinstance(self._goal, Footprint) and (plan := self.window.plan):
             plan.carry_along()
-            self.tracker.draw_to(plan.body.carrier, plan.carry[self.window.span])
+            self.tracker.draw_to(plan.body.root_bone, plan.carry[self.window.span])
 
     def _ask(self, shift: np.ndarray) -> None:
         window, goal, self._steps = self.window, self._first, 0
@@ -68,11 +68,11 @@ class Drag:
     def step(self) -> bool:
         """Returns whether the motion has settled."""
         self._steps += 1
-        return self.tracker.step(self._fixed + self._moving) < COARSE.settled or self._steps >= COARSE.steps
+        return self.tracker.step(self._fixed + self._moving) < COARSE.tolerance or self._steps >= COARSE.steps
 
     def moved(self) -> Clip:
         """The frames of its span, as they now are."""
-        return self.tracker.figure.apply(self.tracker.displacement).poses(self.window.span)
+        return self.tracker.model.apply(self.tracker.displacement).poses(self.window.span)
 
     def miss(self) -> np.ndarray:
         """From the goal's place to where its point has got."""
@@ -87,7 +87,7 @@ class Drag:
         """One frame of the whole take."""
         if frame not in self.span:
             return self.whole.poses(slice(frame, frame + 1))
-        return self.tracker.figure.pose_at(self.tracker.displacement, frame - self.window.first)
+        return self.tracker.model.pose_at(self.tracker.displacement, frame - self.window.first)
 
 
 def _reach(clip: Clip, body: Body, goal: Footprint) -> slice:

@@ -9,11 +9,11 @@ from scipy.interpolate import CubicHermiteSpline
 from ..body import Body
 from ..clip import Clip
 from ..edit.scope import mixed
-from ..frames.smoothing import faded
+from ..frames.smoothing import decay_from_keys
 from ..frames.spans import runs
 from ..geometry.vectors import UP
 from ..io.units import likely_unit
-from ..solve.constraints.falling import MassFalls
+from ..solve.constraints.falling import ComAcceleration
 from ..solve.mass import GRAVITY, centre_of_mass, masses_of
 from ..timing.resampling import retime
 from ..timing.time_map import TimeMap
@@ -96,17 +96,19 @@ def throw(plan: Plan, goal: Flight, spread: float) -> None:
         shifts, known = np.zeros((last - first, 3)), np.zeros(last - first, bool)
         shifts[up - first : down + 1 - first] = _off_course(clip, plan.body, (up, down)) * min(goal.weight, 1)
         known[up - first : down + 1 - first] = known[:2] = known[-2:] = True
-        plan.carry[first:last] += faded(shifts, known, CROUCH * clip.fps)
+        plan.carry[first:last] += decay_from_keys(shifts, known, CROUCH * clip.fps)
         # The feet leave the ground at their own pace, as the legs stretch.
         time = np.linspace(0, 1, down + 1 - up)
         share = np.tanh(time / 0.12) * np.tanh(time[::-1] / 0.12)
         plan.swings[:, up : down + 1] += shifts[up - first : down + 1 - first] * share[:, None]
 
 
-def falling(clip: Clip, body: Body, goal: Flight, weight: float) -> list[MassFalls]:
+def falling(clip: Clip, body: Body, goal: Flight, weight: float) -> list[ComAcceleration]:
     # A wrong acceleration adds up with the square of the time.
     return [
-        MassFalls(masses_of(body), np.arange(up, down - 1), weight * (down - up) ** 2 / 11, -_gravity(clip, body) * UP)
+        ComAcceleration(
+            masses_of(body), np.arange(up, down - 1), weight * (down - up) ** 2 / 11, -_gravity(clip, body) * UP
+        )
         for up, down in jumps(clip, goal.start, goal.stop)
     ]
 

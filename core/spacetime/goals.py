@@ -14,7 +14,7 @@ from ..geometry.vectors import angle_between, length
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Faces, JointRanges, Turned, along
 from ..solve.constraints.pairs import PointsApart, PointsAtDistance
-from ..solve.constraints.points import PointAt, PointClears, PointStays
+from ..solve.constraints.points import PointAt, PointStays, PointSurfaceDistance
 
 
 def still(frames: int, place: np.ndarray | tuple = (0.0, 0.0, 0.0), rotation: np.ndarray = rot.IDENTITY) -> Pose:
@@ -188,7 +188,7 @@ class Clear(OnBone, Targeted):
 
     def constraint(self, clip: Clip, weight: float) -> Constraint:
         surface = Placed(self.shape, self.target)
-        return PointClears(self.bone, self.frames, weight, surface, self.margin, local=self.point)
+        return PointSurfaceDistance(self.bone, self.frames, weight, surface, self.margin, local=self.point)
 
     def misses(self, before: Clip, after: Clip) -> np.ndarray:
         distances = Placed(self.shape, self.target).nearest(self.track(after)[:, None], self.frames)[0]

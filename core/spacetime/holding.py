@@ -11,15 +11,15 @@ from ..clip import Clip
 from ..contacts import contact_mask
 from ..feet.limbs import hinge_range
 from ..feet.tracks import joint_parts
-from ..frames.smoothing import faded
-from ..frames.spans import distance_to, holding
+from ..frames.smoothing import decay_from_keys
+from ..frames.spans import distance_to, hysteresis
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.surfaces import Hollow, Placed, Plane, RoundedBox
 from ..geometry.vectors import length
-from ..solve.constraint import Constraint, Yielding
+from ..solve.constraint import Constraint, HuberLoss
 from ..solve.constraints.angles import Turned
-from ..solve.constraints.points import PointAt, PointClears, PointStays
+from ..solve.constraints.points import PointAt, PointStays, PointSurfaceDistance
 from .goals import Goal, KeepPath, OnBone, Place, still
 from .joints import human_limits, no_further
 from .objectives import Keep, Objectives
@@ -55,7 +55,7 @@ class Feet(NamedTuple):
         for foot, (path, down) in enumerate(zip(self.paths, plan.down, strict=True)):
             turns, places, fade = ankles.rotations[:, foot], ankles.positions[:, foot], RELEASE / 2 * rough.fps
             errors = np.hstack([rot.log(rot.change(turns, path.rotations)), path.positions - places])
-            errors = faded(errors, down & (length(errors[:, 3:]) < ASTRAY * plan.body.size), fade)
+            errors = decay_from_keys(errors, down & (length(errors[:, 3:]) < ASTRAY * plan.body.size), fade)
             paths.append(Pose(rot.multiply(rot.exp(errors[:, :3]), turns), places + errors[:, 3:]))
         sunk = np.array([old.positions[:, 2] - new.positions[:, 2] for old, new in zip(self.paths, paths, strict=True)])
         return Feet(paths, self.room - sunk, self.guide)
@@ -73,7 +73,7 @@ def led_frames(clip: Clip, bone: int, goals: Sequence[Goal]) -> np.ndarray:
 def slips(result: Clip, plan: Plan, feet: Feet, goals: Sequence[Goal]) -> np.ndarray:
     """(feet, frames): how far each ankle is from its path, in the steps that no goal leads."""
     ends = [foot.limb.end for foot in plan.body.feet]
-    held = [down & ~holding(down, led_frames(result, end, goals)) for down, end in zip(plan.down, ends, strict=True)]
+    held = [down & ~hysteresis(down, led_frames(result, end, goals)) for down, end in zip(plan.down, ends, strict=True)]
     return length(result.pose_of(ends).positions.swapaxes(0, 1) - [path.positions for path in feet.paths]) * held
 
 
@@ -88,19 +88,19 @@ def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Seque
     borne = 1 / (1 + (distance_to(np.any(down, axis=0)) / (RELEASE * clip.fps)) ** 2) if feet.guide == GUIDE else 1
     for foot, (turns, places), standing, room in zip(body.feet, feet.paths, down, feet.room, strict=True):
         end, led = foot.limb.end, led_frames(clip, foot.limb.end, goals)
-        loose, lowest = holding(standing, led), places[:, 2] - room
+        loose, lowest = hysteresis(standing, led), places[:, 2] - room
         held = standing & ~loose
         fading = _fading(held, clip.fps)
-        weights = np.maximum(fading, feet.guide * borne * ~holding(~held, led))
+        weights = np.maximum(fading, feet.guide * borne * ~hysteresis(~held, led))
         for goal in goals:
             if isinstance(goal, Place) and led_frames(clip, end, [goal]).any():
                 loose[goal.start : goal.stop - 1] = False
                 sunk = (goal.track(clip) - goal.target.positions[goal.span])[:, 2] - room[goal.span]
-                lowest = lowest - max(sunk.max(), 0) * holding(~held, led)
+                lowest = lowest - max(sunk.max(), 0) * hysteresis(~held, led)
         found += [
-            Yielding(PointAt(end, frames, weights / body.size, places), TORN),
+            HuberLoss(PointAt(end, frames, weights / body.size, places), TORN),
             Turned(end, frames, np.maximum(FOOT_LEVER * weights, 10 * (standing & ~held)), turns),
-            PointClears(end, frames[~held], KEEP_OUT / body.size, Plane(lowest)),
+            PointSurfaceDistance(end, frames[~held], KEEP_OUT / body.size, Plane(lowest)),
         ]
         if len(stays := frames[:-1][loose[:-1] & standing[1:]]):
             weight, own = HOLD * 0.1 * clip.fps / body.size, clip.pose_of([end]).positions[:, 0]
@@ -113,11 +113,11 @@ def others_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[Constrain
     found = list[Constraint]()
     for part, bone in joint_parts(body).items():
         down = contact_mask(clip.contacts, len(clip), part)
-        if (held := down & ~holding(down, led_frames(clip, bone, goals))).any():
+        if (held := down & ~hysteresis(down, led_frames(clip, bone, goals))).any():
             weights = _fading(held, clip.fps)
             frames = np.flatnonzero(weights > 0.3)
             turns, places = clip.poses(frames).pose_of([bone])
-            found.append(Yielding(PointAt(bone, frames, weights[frames] / body.size, places[:, 0]), TORN))
+            found.append(HuberLoss(PointAt(bone, frames, weights[frames] / body.size, places[:, 0]), TORN))
             if part.startswith("hand"):
                 found.append(Turned(bone, frames, FOOT_LEVER / 2 * weights[frames], turns[:, 0]))
     return found
@@ -140,7 +140,7 @@ def limited(
         # However far a hand is pulled, the body stays over its feet.
         path = still(len(clip))._replace(positions=clip.pose_of([hips]).positions[:, 0])
         column = Placed(Hollow(RoundedBox(10 * body.size * np.eye(3)[2], BALANCE * body.size)), path)
-        found.append(PointClears(hips, np.arange(len(clip)), KEEP_OUT / body.size, column))
+        found.append(PointSurfaceDistance(hips, np.arange(len(clip)), KEEP_OUT / body.size, column))
     return found
 
 

@@ -11,7 +11,7 @@ from ..feet.limbs import hinge_axis
 from ..geometry import rotations as rot
 from ..geometry.vectors import length
 from ..solve.constraints.angles import JointRanges
-from ..solve.model import Freedom
+from ..solve.model import JointDof
 from .goals import Limits
 from .objectives import Objectives
 
@@ -31,20 +31,24 @@ ARM = (
 
 def freedoms_of(
     clip: Clip, body: Body | None, wanted: Sequence[int], objectives: Objectives, easing: float
-) -> list[Freedom]:
+) -> list[JointDof]:
     """For goals on the `wanted` bones, whose effect is eased over about `easing` seconds."""
     skeleton = clip.skeleton
     if body is None:
         return _plain_freedoms(clip, wanted, easing)
     anatomy, stiff, below = body.anatomy, objectives.stiff, skeleton.tree.below
 
-    def ball(bone: int, stiffness: np.ndarray | float, pace: float = easing) -> Freedom:
+    def ball(bone: int, stiffness: np.ndarray | float, pace: float = easing) -> JointDof:
         """Its axes are the body's own: to the left, backward and up."""
-        return Freedom(bone, stiffness, rot.to_matrix(body.matched.rotations[skeleton.parents[bone]]), easing=pace)
+        return JointDof(
+            bone, stiffness, rot.to_matrix(body.reference_pose.rotations[skeleton.parents[bone]]), easing=pace
+        )
 
     found = [
-        Freedom(body.carrier, np.array([8.0, 8.0, 4.0]) * stiff("hips") / body.size, slides=True, easing=easing),
-        Freedom(anatomy.hips, 5 * stiff("hips"), easing=easing),
+        JointDof(
+            body.root_bone, np.array([8.0, 8.0, 4.0]) * stiff("hips") / body.size, is_translation=True, easing=easing
+        ),
+        JointDof(anatomy.hips, 5 * stiff("hips"), easing=easing),
     ]
     # A chain gives as much in all, however many bones it has.
     for chain, stiffness in (
@@ -58,27 +62,29 @@ def freedoms_of(
             pace = min(easing, LEG_EASING * (2 if below[limb.middle, list(wanted)].any() else 1))
             own, swing = 0.8 * own, np.array([1, 2, 2])
         found += [ball(limb.upper, own * swing, pace), ball(limb.end, 1.3 * own, pace)]
-        found.append(Freedom(limb.middle, own, hinge_axis(body, limb)[None], easing=pace))
+        found.append(JointDof(limb.middle, own, hinge_axis(body, limb)[None], easing=pace))
         found += [] if limb.shoulder is None else [ball(limb.shoulder, 3.5 * own, pace)]
     # Fingers, toes, tails and props give only for a goal of their own.
     main = {freedom.bone for freedom in found}
     others = np.flatnonzero(below[:, list(wanted)].any(axis=1) & ~below[:, sorted(main)].any(axis=1)).tolist()
     others += sorted(set(wanted) - main - set(others))
-    found += [Freedom(bone, 1.5, easing=easing) for bone in others]
-    loose = [bone for bone in others if not below[body.carrier, bone] and bone not in skeleton.welded]
-    return found + [Freedom(bone, 8 / body.size, slides=True, easing=easing) for bone in loose if bone in wanted]
+    found += [JointDof(bone, 1.5, easing=easing) for bone in others]
+    loose = [bone for bone in others if not below[body.root_bone, bone] and bone not in skeleton.welded]
+    return found + [
+        JointDof(bone, 8 / body.size, is_translation=True, easing=easing) for bone in loose if bone in wanted
+    ]
 
 
-def _plain_freedoms(clip: Clip, wanted: Sequence[int], easing: float) -> list[Freedom]:
+def _plain_freedoms(clip: Clip, wanted: Sequence[int], easing: float) -> list[JointDof]:
     """A joint is the stiffer the more it carries. The topmost slides if it travels in the take, or has a goal."""
     skeleton = clip.skeleton
     carried = skeleton.tree.below @ length(skeleton.tails)
     found = []
     for bone in range(1, len(skeleton)):
-        found.append(Freedom(bone, 1 + 3 * carried[bone] / max(carried[0], 1e-9), easing=easing))
+        found.append(JointDof(bone, 1 + 3 * carried[bone] / max(carried[0], 1e-9), easing=easing))
         travels = length(np.ptp(clip.offsets[:, bone], axis=0)) > 0.01 * skeleton.size
         if travels or (bone in wanted and skeleton.parents[bone] == 0):
-            found.append(Freedom(bone, 8 / skeleton.size, slides=True, easing=easing))
+            found.append(JointDof(bone, 8 / skeleton.size, is_translation=True, easing=easing))
     return found
 
 
@@ -99,7 +105,7 @@ def human_ranges(body: Body) -> dict[int, np.ndarray]:
 
 def human_limits(body: Body, bones: Sequence[int], start: int, stop: int) -> Limits | None:
     """For those of the bones that are a person's joints."""
-    ranges, matched = human_ranges(body), body.matched.rotations
+    ranges, matched = human_ranges(body), body.reference_pose.rotations
     if not (joints := [bone for bone in ranges if bone in bones]):
         return None
     above, ends = matched[body.skeleton.parents[joints]], np.array([ranges[bone] for bone in joints])

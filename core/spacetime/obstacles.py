@@ -12,13 +12,13 @@ from scipy import ndimage
 from ..body import Body
 from ..clip import Clip
 from ..frames.smoothing import blurred
-from ..frames.spans import closed, distance_to, ease, runs
+from ..frames.spans import distance_to, ease, fill_gaps, runs
 from ..geometry import rotations as rot
 from ..geometry.surfaces import Levels, Placed
 from ..geometry.vectors import LEFT, UP, X, across, cross, dot, length, unit
 from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Turned
-from ..solve.constraints.points import PointsClear
+from ..solve.constraints.points import PointCloudCollision
 from .goals import Avoid
 from .spheres import TRUNK, Spheres
 from .steps import Plan
@@ -81,7 +81,7 @@ class Obstacle:
         limbs = self.spheres.limbs
         arms = [limbs == limb for limb in np.unique(limbs[~self.on_leg & (limbs != TRUNK)])]
         for group in (limbs == TRUNK, self.on_leg, *arms):
-            for start, stop in runs(closed(np.any(hits[:, group], axis=1), 0.3 * clip.fps)):
+            for start, stop in runs(fill_gaps(np.any(hits[:, group], axis=1), 0.3 * clip.fps)):
                 if hits[start:stop, group].any() and (chosen := self._choose(clip, group, start, stop, hits)):
                     self.passages.append(chosen)
                     hits &= ~self._raise(chosen, clip)
@@ -129,7 +129,9 @@ class Obstacle:
                 own = spheres.bones == bone
                 frames = np.flatnonzero((levels[:, own] > NO_LEVEL).any(axis=1))
                 surface = Levels(levels[:, own], passage.direction)
-                found.append(PointsClear(bone, frames, weight, surface, spheres.locals[own], np.zeros(own.sum())))
+                found.append(
+                    PointCloudCollision(bone, frames, weight, surface, spheres.locals[own], np.zeros(own.sum()))
+                )
             if self.body and not self.body.is_quadruped and passage.direction[2] < -0.7:
                 found += self._stoop(passage, self.body)
         return found
@@ -186,7 +188,7 @@ class Obstacle:
         width = needs[:, self.on_leg | (self.spheres.limbs == TRUNK)].max()
         if width < LEAN * self.size and not needs[:, self.on_leg].any():
             return
-        close = closed(np.any(needs, axis=1), 0.3 * fps)
+        close = fill_gaps(np.any(needs, axis=1), 0.3 * fps)
         share = 1 - ease(distance_to(close) / (fps * max(0.8, 3 * width / self.size)))
         detour = blurred(share, 0.05 * fps)[:, None] * across(passage.direction, UP) * width * min(self.goal.weight, 1)
         for step in plan.steps:

@@ -22,7 +22,7 @@ from .holding import Feet
 from .objectives import Keep, Objectives
 from .obstacles import Obstacle
 from .spheres import Spheres
-from .steps import Plan, Step
+from .steps import Footstep, Plan
 from .windows import Window, around
 
 # What counts as met: metres on a person for a point, and for the whole body; and radians.
@@ -73,7 +73,7 @@ class _Problem:
         self.clip, self.body, self.goals, self.objectives = clip, body, goals, objectives
         self.size = body.size if body else clip.skeleton.size
         self.needs = list[tuple[np.ndarray, float]]()
-        self.steps, self.heights = dict[Goal, list[Step]](), dict[flight.Jump, float]()
+        self.steps, self.heights = dict[Goal, list[Footstep]](), dict[flight.Jump, float]()
 
     @cached_property
     def spheres(self) -> Spheres:
@@ -138,14 +138,14 @@ class _Problem:
         for ground in grounds:
             terrain.onto_terrain(trial, ground)
         trial.carry_along()
-        return plan.clip.moved(plan.body.carrier, trial.carry * [0, 0, 1])
+        return plan.clip.moved(plan.body.root_bone, trial.carry * [0, 0, 1])
 
     def _stepped(self, plan: Plan) -> Work[Clip]:
         body = plan.body
         whole = [plan.path(foot) for foot in range(len(body.feet))]
         if not (windows := around(self.needs, plan.clip)):
             return plan.clip
-        clip, parts = plan.clip.moved(body.carrier, plan.carry), []
+        clip, parts = plan.clip.moved(body.root_bone, plan.carry), []
         objectives = replace(self.objectives, keep=Keep.ANGLES)
         flights = list[Goal](self._all(Flight))
         for (up, down), height in self.heights.items():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..adapt.volumes import Flesh
+from ..adapt.volumes import CollisionProxies
 from ..body import Body
 from ..clip import Clip
 from ..geometry import rotations as rot
@@ -38,12 +38,12 @@ class Spheres:
 
 def _in_flesh(body: Body) -> list[tuple]:
     rows = []
-    for bone, points in Flesh(body).parts.items():
+    for bone, points in CollisionProxies(body).parts.items():
         limb = next((number for number, limb in enumerate(body.anatomy.limbs) if bone in limb.joints), TRUNK)
         for part in _slices(points, body.size) if len(points) else ():
             centre = (part.min(axis=0) + part.max(axis=0)) / 2
             radius = max(float(np.percentile(length(part - centre), 95)), THINNEST * body.size)
-            rows.append((bone, body.matched.local(bone, centre), radius, limb))
+            rows.append((bone, body.reference_pose.local(bone, centre), radius, limb))
     return rows
 
 

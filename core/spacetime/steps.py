@@ -20,7 +20,7 @@ NEAR = 0.15  # seconds from a step, within which a footprint still means it
 
 
 @dataclass(eq=False)
-class Step:
+class Footstep:
     """A foot stands about `place`, pointing along `ahead`. The plan turns it about that place, then shifts it.
 
     One that `is_given` was put there by the artist.
@@ -49,7 +49,7 @@ class Plan:
     """`carry` (frames, 3) moves the whole body, and `swings` (feet, frames, 3) each foot, on top of its steps."""
 
     def __init__(self, clip: Clip, body: Body) -> None:
-        self.clip, self.body, self.steps = clip, body, list[Step]()
+        self.clip, self.body, self.steps = clip, body, list[Footstep]()
         self.carry, self.swings = np.zeros((len(clip), 3)), np.zeros((len(body.feet), len(clip), 3))
         self.ankles = clip.pose_of([foot.limb.end for foot in body.feet])
         footings = [Footing.of(clip, foot) for foot in body.feet]
@@ -62,20 +62,20 @@ class Plan:
                 frame = start + (int(flat[len(flat) // 2]) if len(flat) else (stop - start) // 2)
                 place = np.r_[(heel + ball)[frame, :2] / 2, self.soles[index, frame]]
                 ahead = rot.rotate(rot.about(UP, heading[frame]), FORWARD)
-                self.steps.append(Step(index, start, stop, frame, place, ahead))
+                self.steps.append(Footstep(index, start, stop, frame, place, ahead))
         self.steps.sort(key=lambda step: step.start)
 
-    def of_foot(self, foot: int) -> list[Step]:
+    def of_foot(self, foot: int) -> list[Footstep]:
         return [step for step in self.steps if step.foot == foot]
 
-    def step_at(self, bone: int, frame: int) -> Step | None:
+    def step_at(self, bone: int, frame: int) -> Footstep | None:
         """The step of the foot that carries a bone."""
         below = self.clip.skeleton.tree.below
         own = [step for step in self.steps if below[self.body.feet[step.foot].limb.end, bone]]
         away = [max(step.start - frame, frame + 1 - step.stop) for step in own]
         return own[int(np.argmin(away))] if own and min(away) <= NEAR * self.clip.fps else None
 
-    def place(self, goal: Footprint) -> Step | None:
+    def place(self, goal: Footprint) -> Footstep | None:
         if step := self.step_at(goal.bone, goal.start):
             share = min(goal.weight, 1)
             step.shift, step.turn, step.is_given = (
@@ -99,7 +99,7 @@ class Plan:
             turns[frames] = rot.multiply(rot.exp(shares[:, None] * rot.log(step.turn)), turns[frames])
         return Pose(turns, places + moves)
 
-    def _shares(self, foot: int) -> list[tuple[Step, np.ndarray, np.ndarray]]:
+    def _shares(self, foot: int) -> list[tuple[Footstep, np.ndarray, np.ndarray]]:
         """Each step that is moved, the frames on which it has a say, and how much."""
         steps, found = self.of_foot(foot), []
         edges = [-np.inf, *(edge for a, b in pairwise(steps) for edge in (b.start, a.stop - 1)[::-1]), np.inf]
@@ -123,7 +123,7 @@ class Plan:
         self.swings[foot, frames] += moves
         return moves
 
-    def swings_of(self, foot: int) -> list[tuple[Step, Step, np.ndarray]]:
+    def swings_of(self, foot: int) -> list[tuple[Footstep, Footstep, np.ndarray]]:
         """Each pair of steps, with the frames from the last of one to the first of the other."""
         found = [(a, b, np.arange(a.stop - 1, b.start + 1)) for a, b in pairwise(self.of_foot(foot))]
         return [swing for swing in found if len(swing[2]) > 3]

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import ndimage
 
-from ..frames.smoothing import faded_above
+from ..frames.smoothing import decay_above
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.meshes import Mesh
 from ..geometry.vectors import FORWARD, UP, cross
 from .goals import Terrain
-from .steps import Plan, Step
+from .steps import Footstep, Plan
 
 # Metres on a person.
 HIGHEST_STEP, FURTHEST_SHIFT, TOE_ROOM, CLEARANCE, FOOT_WIDTH = 0.75, 0.24, 0.03, 0.02, 0.1
@@ -18,12 +18,12 @@ STEEPEST = np.tan(np.radians(40))
 QUICKEST, SAMPLES = 0.8, 9  # metres a second at which a foot leaves a tread; places tried along a sole
 
 
-def onto_terrain(plan: Plan, goal: Terrain) -> list[Step]:
+def onto_terrain(plan: Plan, goal: Terrain) -> list[Footstep]:
     """Returns the steps that found the mesh under them."""
     steps = [step for step in plan.steps if step.stop > goal.start and step.start < goal.stop]
     # A mesh that is high above the whole walk is meant to be walked on all the same.
     for start in (steps[0].place[2], np.inf) if steps else ():
-        level, landed = start, list[Step]()
+        level, landed = start, list[Footstep]()
         for step in steps:
             # Where the mesh ends high above the floor, the walk goes on at that height rather than fall off.
             beside = level if landed and abs(level - step.place[2]) > DEEPEST_DROP * plan.body.size else step.place[2]
@@ -39,43 +39,43 @@ def onto_terrain(plan: Plan, goal: Terrain) -> list[Step]:
 
 def _sole_ends(plan: Plan, foot: int) -> tuple[float, float]:
     """How far the sole reaches behind and ahead of a step's place."""
-    own, matched = plan.body.feet[foot], plan.body.matched
+    own, matched = plan.body.feet[foot], plan.body.reference_pose
     along = (own.sole.in_pose(matched) - matched.point(own.limb.end, (own.heel + own.ball) / 2)) @ FORWARD
     return float(along.min()), float(along.max())
 
 
 def _sole_line(plan: Plan, foot: int) -> np.ndarray:
     """Points along the sole and a little beyond it, in the ankle's space."""
-    own, matched, room = plan.body.feet[foot], plan.body.matched, TOE_ROOM * plan.body.size / 2
+    own, matched, room = plan.body.feet[foot], plan.body.reference_pose, TOE_ROOM * plan.body.size / 2
     middle, (back, front) = matched.point(own.limb.end, (own.heel + own.ball) / 2), _sole_ends(plan, foot)
     middle[2] = matched.positions[own.limb.end, 2] - own.ankle_height
     return matched.local(own.limb.end, middle + np.linspace(back - room, front + room, 5)[:, None] * FORWARD)
 
 
-def _land(plan: Plan, step: Step, goal: Terrain, ceiling: float, beside: float) -> bool:
+def _land(plan: Plan, step: Footstep, goal: Terrain, ceiling: float, beside: float) -> bool:
     """Tries places ahead and behind, with the sole level and along the slope, for the least air under it."""
     size, (back, front) = plan.body.size, _sole_ends(plan, step.foot)
     ahead, room = rot.rotate(step.turn, step.ahead), TOE_ROOM * size
-    slides = np.linspace(-1, 1, 33) * FURTHEST_SHIFT * size if not step.is_given else np.zeros(1)
+    is_translation = np.linspace(-1, 1, 33) * FURTHEST_SHIFT * size if not step.is_given else np.zeros(1)
     along = np.linspace(back - room, front + room, SAMPLES)
-    places = step.place + step.shift + (slides[:, None] + along)[..., None] * ahead
+    places = step.place + step.shift + (is_translation[:, None] + along)[..., None] * ahead
     heights = _heights(goal.ground, places, ceiling)
-    if np.isnan(heights[len(slides) // 2]).all():
+    if np.isnan(heights[len(is_translation) // 2]).all():
         return False
     heights = np.where(np.isnan(heights), beside, heights)
-    slopes = np.stack([np.zeros(len(slides)), np.polyfit(along, heights.T, 1)[0].clip(-STEEPEST, STEEPEST)])
+    slopes = np.stack([np.zeros(len(is_translation)), np.polyfit(along, heights.T, 1)[0].clip(-STEEPEST, STEEPEST)])
     under = heights - slopes[..., None] * along
     levels = under.max(axis=2)
     air = np.clip((levels[..., None] - under) / (0.02 * size) - 0.3, 0, 1)
-    costs = np.abs(slides) / size + 1.2 * air.mean(axis=2) + 0.1 * (levels - under.mean(axis=2)) / size
+    costs = np.abs(is_translation) / size + 1.2 * air.mean(axis=2) + 0.1 * (levels - under.mean(axis=2)) / size
     # A foot that lands or leaves at an angle must not have its toes or heel in a riser then.
     ends = Pose(*(part[[step.start, step.stop - 1], step.foot] for part in plan.ankles))
     tips = _points(ends, _sole_line(plan, step.foot)[[0, -1]]).reshape(-1, 3)
     tips += step.moves(tips)
-    over = _heights(goal.ground, tips + slides[:, None, None] * ahead, ceiling) - levels[..., None]
+    over = _heights(goal.ground, tips + is_translation[:, None, None] * ahead, ceiling) - levels[..., None]
     costs += 0.5 * np.any(over - slopes[..., None] * ((tips - step.place - step.shift) @ ahead) > 0.05 * size, axis=2)
     tilted, best = np.unravel_index(costs.argmin(), costs.shape)
-    shift = step.shift + slides[best] * ahead
+    shift = step.shift + is_translation[best] * ahead
     shift[2] = levels[tilted, best] - step.place[2]
 
     left = cross(UP, ahead)
@@ -93,7 +93,7 @@ def _heights(ground: Mesh, places: np.ndarray, ceiling: float) -> np.ndarray:
     return ground.heights(flat[:, :2], np.full(len(flat), ceiling)).reshape(places.shape[:-1])
 
 
-def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
+def clear_edges(plan: Plan, goal: Terrain, landed: list[Footstep]) -> None:
     """Lifts each swing over what lies between its steps."""
     body, size = plan.body, plan.body.size
     for index in range(len(body.feet)):
@@ -116,7 +116,7 @@ def clear_edges(plan: Plan, goal: Terrain, landed: list[Step]) -> None:
             time = np.minimum(frames - frames[0], frames[-1] - frames) / plan.clip.fps
             least = np.minimum(least, size * (QUICKEST * time + 20 * time**2))
             ends = np.isin(frames, frames[[0, -1]])
-            lift = faded_above(np.zeros(len(frames)), ends, least, 0.1 * plan.clip.fps, 0.002 * size)
+            lift = decay_above(np.zeros(len(frames)), ends, least, 0.1 * plan.clip.fps, 0.002 * size)
             plan.swings[index, frames, 2] += lift * min(goal.weight, 1)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..body import Body
 from ..clip import Clip
 from ..frames.spans import distance_to, runs
-from ..solve.constraint import Constraint, Yielding
+from ..solve.constraint import Constraint, HuberLoss
 from ..solve.constraints.angles import HingeRange
 from ..solve.solver import Level, Solution, solve
 from ..work import Work, stage
@@ -22,7 +22,7 @@ from .spheres import Spheres
 from .steps import Plan
 
 COARSE, FINE = Level(0.07, 0.3, 50, 0.003), Level(0.0, 1.0, 6, 0.001, easing=0.03)
-BRISK = replace(COARSE, firmness=1.5)
+BRISK = replace(COARSE, weight_scale=1.5)
 # Weights per metre on a person. A firm goal gives way once it is GIVES weighted units off.
 FIRM, SOFT, GIVES, LEVER = 1000.0, 7.0, 0.8, 0.4
 HOPELESS = 0.015  # metres on a person; the fine level would make a pop of a goal that the coarse one misses by more
@@ -61,7 +61,7 @@ class Window:
         wanted = sorted({bone for goal in self.goals for bone in goal.bones})
         if body and any(isinstance(goal, Avoid) for goal in self.goals):
             wanted += [foot.limb.end for foot in body.feet]
-        self.freedoms = freedoms_of(self.clip, body, wanted, objectives, easing)
+        self.dofs = freedoms_of(self.clip, body, wanted, objectives, easing)
         self.kept = holding.kept(self.clip, body, self.goals, objectives.keep, easing)
         self.obstacles = list[Obstacle]()
 
@@ -83,12 +83,12 @@ class Window:
             weight, most = self._weight(goal, goal.stop - goal.start)
             # With a knot on every frame, a goal could pluck a planted foot off the floor for that one frame.
             most *= min(1, (goal.stop - goal.start) / self.clip.fps) if is_fine else 1
-            return [Yielding(goal.constraint(self.clip, weight), most)]
+            return [HuberLoss(goal.constraint(self.clip, weight), most)]
         if isinstance(goal, Flight) and self.body and goal.weight >= 1:
             return list(flight.falling(self.clip, self.body, goal, 0.3 * FIRM / self.size))
         weight, most = self._weight(goal, round(self.clip.fps))
         found = [c for obstacle in self.obstacles if obstacle.goal is goal for c in obstacle.constraints(weight / 2)]
-        return [Yielding(constraint, 2 * most) for constraint in found]
+        return [HuberLoss(constraint, 2 * most) for constraint in found]
 
     def contacts(self, feet: Feet | None = None, rough: Clip | None = None) -> list[Constraint]:
         """`feet` are planned ones, in place of the take's own. For the fine level, `rough` is the coarse result."""
@@ -139,13 +139,13 @@ class Window:
             constraint for goal, miss in misses.items() if miss <= HOPELESS for constraint in self.asked(goal, True)
         ]
         # The rest has had its say. It stays in the list without any pull, since a warm start must read the same bones.
-        firm += [Yielding(constraint, 0.0) for constraint in constraints]
+        firm += [HuberLoss(constraint, 0.0) for constraint in constraints]
         return (yield from stage(self._solve(firm, [replace(COARSE, steps=0), FINE], rough.first_level), 0.8, 1)).clip
 
     def _solve(
         self, constraints: Sequence[Constraint], levels: Sequence[Level], start: np.ndarray | None
     ) -> Work[Solution]:
-        return solve(self.clip, self.freedoms, constraints, levels, self.span, self.periodic, start)
+        return solve(self.clip, self.dofs, constraints, levels, self.span, self.periodic, start)
 
     def _slip(self, result: Clip, feet: Feet | None) -> float:
         if not (self.plan and self.objectives.keep_contacts):

@@ -49,7 +49,7 @@ class QuickOperator(bpy.types.Operator):
     def execute(self, context: Any) -> set[Any]:
         # The redo panel runs an operator straight after an undo, when no matrix has been evaluated yet.
         context.view_layer.update()
-        notes.taken()
+        notes.pop_warnings()
         try:
             return self._done(context, self.run(context))
         except (MotionError, MemoryError) as error:
@@ -68,7 +68,7 @@ class QuickOperator(bpy.types.Operator):
         return max(min(index, len(items) - 1), 0)
 
     def _done(self, context: Any, message: str) -> set[Any]:
-        warnings = notes.taken()
+        warnings = notes.pop_warnings()
         # The status bar shows the last report alone, which must not be a success that hides a warning.
         if message:
             self.report({"INFO"}, message)
@@ -119,7 +119,7 @@ class MotionOperator(QuickOperator):
 
     def _start(self, context: Any) -> set[Any]:
         previews.stop()
-        notes.taken()
+        notes.pop_warnings()
         self._work = self.work(bpy.context)
         outcome = self._advance(context, FIRST_SLICE)
         if outcome == {"RUNNING_MODAL"}:

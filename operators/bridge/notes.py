@@ -8,7 +8,7 @@ def add(warning: str) -> None:
         _pending[warning] = None
 
 
-def taken() -> list[str]:
+def pop_warnings() -> list[str]:
     """Each once, in the order in which they arose."""
     found = list(_pending)
     _pending.clear()

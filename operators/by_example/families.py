@@ -20,7 +20,7 @@ from .searching import ticked_matches
 if TYPE_CHECKING:
     import numpy as np
 
-    from ..bridge.library.families import Opened
+    from ..bridge.library.families import OpenFamily
 
 _SPAN = ("name", "uid", "action", "rig", "frame_start", "frame_end")
 MOST_NOTES = 4
@@ -40,7 +40,7 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
         from ...core.family.examples import MOST
         from ..bridge.library import families
 
-        host = yield from stage(families.Host.open(context.active_object), 0, 0.05)
+        host = yield from stage(families.TargetRig.open(context.active_object), 0, 0.05)
         examples = self._examples(context)
         opened = yield from stage(families.open_family(host, self, examples[:MOST]), 0.05, 1)
 
@@ -104,11 +104,11 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
             if self.properties.is_property_set(name):
                 self.layout.prop(self, name)
 
-    def opened(self, context: Any) -> Work[tuple[Any, "Opened", "np.ndarray"]]:
+    def opened(self, context: Any) -> Work[tuple[Any, "OpenFamily", "np.ndarray"]]:
         """With the goal: the operator's own if it has one, else the family's."""
         from ..bridge.library import families
 
-        host = yield from stage(families.Host.open(context.active_object), 0, 0.1)
+        host = yield from stage(families.TargetRig.open(context.active_object), 0, 0.1)
         item = families.find_item(self.family)
         given = {name for name in VALUES.values() if self.properties.is_property_set(name)}
         if given and VALUES[item.parameter] not in given:

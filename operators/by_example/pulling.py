@@ -131,7 +131,7 @@ class PullOperator(MotionOperator):
             setattr(self, name, value)
         self._is_released = True
         self.let_go(context)
-        notes.taken()
+        notes.pop_warnings()
         self._work = self.work(bpy.context)
         return self._advance(context, RELEASE_SLICE)
 

@@ -167,13 +167,16 @@ def _preview_of(obj: Any, item: Any, first: int, earlier: previews.Preview | Non
 
     from ...core.family.parameters import stand_of
     from ..bridge.library import matches
-    from ..bridge.library.hosts import Host
+    from ..bridge.library.hosts import TargetRig
 
-    host, span = Host(earlier.take) if earlier else finish(Host.open(obj)), finish(matches.open_span(item, {}))
+    host, span = (
+        TargetRig(earlier.take) if earlier else finish(TargetRig.open(obj)),
+        finish(matches.open_span(item, {})),
+    )
     own, body = host.take.clip, host.body
     clip = finish(matches.empty_library(host.take).excerpt(*span))
     first = min(max(first - own.start, 0), len(own) - 1)
-    clip = stand_of(clip, body).inverse.then(stand_of(own, body, first)).applied(clip, body.carrier)
+    clip = stand_of(clip, body).inverse.then(stand_of(own, body, first)).applied(clip, body.root_bone)
 
     def pose_at(frame: int) -> Any:
         return host.shown(clip.poses(np.array([round((frame - first) * clip.fps / own.fps) % len(clip)])), frame)

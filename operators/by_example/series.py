@@ -37,7 +37,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         from ..bridge.library import families
         from ..shared import mixes, reports, synthesis
 
-        host = yield from stage(families.Host.open(context.active_object), 0, 0.05)
+        host = yield from stage(families.TargetRig.open(context.active_object), 0, 0.05)
         item = families.find_item(self.family)
         items, has_targets = [item], item.parameter in ("HAND", "FOOT")
         if has_targets:

@@ -38,7 +38,7 @@ def _start_preview(kind: str, context: Any) -> previews.Preview:
     import numpy as np
 
     from ...core.adapt.upright import turned_upright
-    from ...core.edit.placing import Move
+    from ...core.edit.placing import PlanarTransform
     from ...core.feet.tracks import hips_track
     from ..bridge.takes import takes
     from ..shared.mixes import Mix
@@ -61,7 +61,7 @@ def _start_preview(kind: str, context: Any) -> previews.Preview:
             here, there = (
                 hips_track(c, mix.mixer.body)[0] * [1, 1, 0] for c in (pose, take.clip.cut(frame, frame + 1))
             )
-            pose = Move.taking(here, there, 0.0).applied(pose, blend.sources[0].placing.bone)
+            pose = PlanarTransform.between(here, there, 0.0).applied(pose, blend.sources[0].placing.bone)
         return turned_upright(pose, take.up, back=True)
 
     return previews.start(previews.Preview(kind, take, pose_at))

@@ -33,7 +33,7 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
     family: gait_option(options={"SKIP_SAVE"})
 
     def work(self, context: Any) -> Work[str]:
-        from ...core.graph.course import Course, Part, evenly
+        from ...core.graph.course import Part, PathGoal, evenly
         from ...core.graph.travelling import GraphPlanner, follow
         from ...core.library.labels import tidy
         from ..bridge.library import results
@@ -53,7 +53,7 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
             host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
             planner = GraphPlanner(opened.graph, opened.library)
         body = host.known_body
-        course = Course(results.upright(host, points), body.size, parts, self.speed)
+        course = PathGoal(results.upright(host, points), body.size, parts, self.speed)
         journey = yield from stage(follow(planner, body, course), 0.3, 0.9)
         summary = yield from stage(synthesis.deliver(self, host, opened, journey.clip, start, "Follow Path"), 0.9, 1)
         self.warn(*synthesis.journey_warnings(journey, body.size, start, course))

@@ -121,7 +121,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         clips = yield from stage(snapped(graph, library, hubs, find_choices(graph, hubs)), 0.25, 0.8)
         home, writers = np.r_[library.known_performer.rest.offsets[0, 0, :2], 0], []
         for count, one in enumerate(clips):
-            work = results.keying(host, one.clip.moved(body.carrier, home), 1)
+            work = results.keying(host, one.clip.moved(body.root_bone, home), 1)
             write = yield from stage(work, 0.8 + 0.2 * count / len(clips), 0.8 + 0.2 * (count + 1) / len(clips))
             writers.append((f"Snap {one.title(hubs)}", write))
         unit = context.scene.unit_settings.scale_length

@@ -20,10 +20,10 @@ class _Run:
     """Plays a driver by the clock."""
 
     def __init__(self, area: Any, host: Any, driver: Any, fps: float, follows: bool) -> None:
-        from ..bridge.library.puppets import Puppet
+        from ..bridge.library.puppets import LivePoser
         from ..shared.controls import Controls
 
-        self.area, self.driver, self.fps, self.follows, self.puppet = area, driver, fps, follows, Puppet(host)
+        self.area, self.driver, self.fps, self.follows, self.puppet = area, driver, fps, follows, LivePoser(host)
         self.controls = Controls(area, driver.labels, host.known_body.floor, host.known_body.size)
         self._seen_from = self.controls.view.view_location.copy()
         self.wishes, self.is_over, self._clock, self._owed = list[Any](), False, 0.0, 1.0

@@ -88,7 +88,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
                     count += 1
                     for obj, result in zip(objects, results, strict=True):
                         result.source = None  # a copy, or a rig that is soon gone
-                        with characters.shelved(obj):
+                        with characters.preserving_action(obj):
                             result.write(f"{name} on {obj.name}")
                             made.append((obj, actions.action_of(obj)))
                         self.warn(*(f'"{name}": {warning}' for warning in result.report.warnings))

@@ -7,7 +7,7 @@ from typing import Any
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
-from ...core.graph.commands import Wish
+from ...core.graph.commands import SteeringCommand
 
 # In the view: real is to the right, and imaginary away.
 WAYS = {"W": 1j, "S": -1j, "A": -1, "D": 1, "UP_ARROW": 1j, "DOWN_ARROW": -1j, "LEFT_ARROW": -1, "RIGHT_ARROW": 1}
@@ -40,9 +40,9 @@ class Controls:
     def label(self) -> str:
         return self.labels[(self.chosen + bool(self.held & {*SHIFTS})) % len(self.labels)]
 
-    def wish(self, place: complex) -> Wish:
+    def wish(self, place: complex) -> SteeringCommand:
         way = self._pointed(place) if "LEFTMOUSE" in self.held else self._keyed()
-        return Wish(round(math.degrees(math.atan2(way.real, -way.imag))) if way else None, self.label)
+        return SteeringCommand(round(math.degrees(math.atan2(way.real, -way.imag))) if way else None, self.label)
 
     def _keyed(self) -> complex:
         right = self.view.view_rotation @ Vector((1, 0, 0))

@@ -155,13 +155,13 @@ class Conversion:
 
     def _convert_take(self, rig: bpy.types.Object, takes: FileTakes, name: str, output: Output) -> Report:
         target = self.load_character()
-        notes.taken()
+        notes.pop_warnings()
         takes.play(name)
         take = finish(jobs.open_source(rig, target.character is not None))
         result = finish(target.retarget(take, self.options.fps))
         result.source = None  # a rig that is soon gone
         clip = result.clip
-        with characters.shelved(target.obj), replacing(output.path) as written:
+        with characters.preserving_action(target.obj), replacing(output.path) as written:
             result.write(output.path.stem)
             action = target.obj.animation_data.action
             try:
@@ -182,7 +182,7 @@ class Conversion:
             "fps": clip.fps,
             **figures,
             **pops,
-            "warnings": result.report.warnings + notes.taken(),
+            "warnings": result.report.warnings + notes.pop_warnings(),
             "sha256": digest(output.path),
         }
 

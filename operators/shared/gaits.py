@@ -9,6 +9,6 @@ from ..bridge.takes.takes import Take
 
 
 def opened(obj: Any, name: str) -> Work[tuple[Take, Gait]]:
-    host, item = (yield from stage(families.Host.open(obj), 0, 0.1)), families.find_item(name)
+    host, item = (yield from stage(families.TargetRig.open(obj), 0, 0.1)), families.find_item(name)
     found = yield from stage(families.open_family(host, item, item.examples, families.MARGIN), 0.1, 0.7)
     return host.take, (yield from stage(Gait.of(found.family), 0.7, 1))

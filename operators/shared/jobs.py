@@ -18,7 +18,7 @@ from ...core.work import Work, stage
 from ..bridge.bodies import bone_maps, characters, decisions, fits
 from ..bridge.bodies.adapters import rig_for
 from ..bridge.bodies.characters import Character
-from ..bridge.curves.channels import Basis
+from ..bridge.curves.channels import ChannelValues
 from ..bridge.rigs.rigs import PlainRig, Reading
 from ..bridge.takes import other_takes, takes
 from ..bridge.takes.takes import Take
@@ -40,7 +40,7 @@ class Result:
 
     rig: PlainRig
     rest: Reading
-    basis: Basis
+    basis: ChannelValues
     clip: Clip
     switches: dict[str, float]
     report: reports.Report

@@ -15,14 +15,14 @@ from ...core.geometry.vectors import dot, length
 from ...core.wording import millimetres
 from ...core.work import Work, finish, stage
 from ..bridge.library import pose_books
-from ..bridge.library.families import Host, Opened, open_family
+from ..bridge.library.families import OpenFamily, TargetRig, open_family
 from ..bridge.properties.search import LIMBS, VALUES
 from ..bridge.viewport import previews
 from ..bridge.viewport.pointing import Mouse
 from ..by_example.pulling import HANDLES
 
 
-def _preview(host: Host, pose: Callable[[], Clip]) -> previews.Preview:
+def _preview(host: TargetRig, pose: Callable[[], Clip]) -> previews.Preview:
     return previews.Preview("pull", host.take, lambda frame: host.shown(pose(), frame))
 
 
@@ -31,7 +31,7 @@ def _pulled(mouse: Mouse, point: np.ndarray, notches: int) -> np.ndarray:
 
 
 class FamilyPull:
-    def __init__(self, opened: Opened, goal: np.ndarray) -> None:
+    def __init__(self, opened: OpenFamily, goal: np.ndarray) -> None:
         self.opened, self.goal = opened, goal
         if len(goal) > 1 and not opened.family.parameter.limb:
             raise MotionError("A function of several numbers cannot be dragged. Type its value, and press Apply")
@@ -71,7 +71,7 @@ class FamilyPull:
 class LimbPull:
     """From the pose that the rig has now, keyed or not."""
 
-    def __init__(self, host: Host, book: PoseBook) -> None:
+    def __init__(self, host: TargetRig, book: PoseBook) -> None:
         self.host, self.book, now = host, book, finish(host.as_posed())
         self.pose = self.start = now.take.clip
         self.preview = _preview(now, lambda: self.pose)
@@ -79,7 +79,7 @@ class LimbPull:
 
     @classmethod
     def open(cls, obj: Any) -> Work["LimbPull"]:
-        host = yield from stage(Host.open(obj), 0, 0.1)
+        host = yield from stage(TargetRig.open(obj), 0, 0.1)
         return cls(host, (yield from stage(pose_books.open_book(host.take), 0.1, 1)))
 
     def choose(self, name: str) -> None:
@@ -114,14 +114,14 @@ class LimbPull:
 class SliderPreview(previews.Preview):
     """On the frame where the slider was moved, the pose that shows its value. On others, the blend as it plays."""
 
-    def __init__(self, kind: str, opened: Opened) -> None:
+    def __init__(self, kind: str, opened: OpenFamily) -> None:
         super().__init__(kind, opened.host.take, self._pose_at)
         self.opened = opened
         self.member: Member | None = None
 
     @classmethod
     def open(cls, kind: str, obj: Any, item: Any) -> Work["SliderPreview"]:
-        return cls(kind, (yield from open_family((yield from Host.open(obj)), item, item.examples)))
+        return cls(kind, (yield from open_family((yield from TargetRig.open(obj)), item, item.examples)))
 
     def follow(self, item: Any, frame: int) -> None:
         self.goal, self.frame, self.member = self.opened.goal(item), frame, None
@@ -134,4 +134,4 @@ class SliderPreview(previews.Preview):
             return host.shown(self.opened.placed(finish(family.pose(self.goal))[0]), index)
         self.member = member = self.member or family.solve(self.goal)
         pose = member.blend.poses(np.array([min(max(frame - 1, 0), len(member.blend) - 1)]))
-        return host.shown(self.opened.placed(member.move.applied(pose, host.body.carrier)), index)
+        return host.shown(self.opened.placed(member.move.applied(pose, host.body.root_bone)), index)

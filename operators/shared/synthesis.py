@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.clip import Clip
-from ...core.graph.course import Course
+from ...core.graph.course import PathGoal
 from ...core.graph.travelling import Journey
 from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
@@ -21,12 +21,12 @@ TIGHT = np.radians(55)  # a second; a bend beyond it shows
 FAR, OFF_PACE = 0.15, 0.15  # metres on a person; a share of the speed
 
 
-def opened(obj: Any) -> Work[tuple[Take, graphs.Opened]]:
+def opened(obj: Any) -> Work[tuple[Take, graphs.OpenGraph]]:
     host = yield from stage(new_takes.open_host(obj), 0, 0.1)
     return host, (yield from stage(graphs.open_graph(host), 0.1, 1))
 
 
-def deliver(operator: Any, host: Take, graph: graphs.Opened | None, clip: Clip, start: int, name: str) -> Work[str]:
+def deliver(operator: Any, host: Take, graph: graphs.OpenGraph | None, clip: Clip, start: int, name: str) -> Work[str]:
     """Keys a result, and returns what can be said of any. One that comes from a family has no graph."""
     write = yield from results.keying(host, clip, start)
     action, report = write(name), reports.planted(replace(clip, start=start), host.known_body)
@@ -47,7 +47,7 @@ def journey_summary(journey: Journey, transitions: Sequence[int] | None = None) 
     return f"{joins}{millimetres(journey.mean_miss)} off the path on average"
 
 
-def journey_warnings(journey: Journey, size: float, start: int, course: Course | None = None) -> list[str]:
+def journey_warnings(journey: Journey, size: float, start: int, course: PathGoal | None = None) -> list[str]:
     found, bend, miss = [], journey.bend, journey.miss
     if abs(bend.amount) > TIGHT or miss.amount > FAR * size:
         worst = bend if abs(bend.amount) > TIGHT else miss

@@ -211,8 +211,12 @@ def test_one_pose_on_rigify_is_right_without_asking_blender(source, limbs):
     rig.animation_data.action.motionwright.contacts.clear()
     take = stage.module("core.work").finish(stage.module("operators.bridge.takes.takes").open_take(rig))
     pose = take.clip.cut(39, 40)
-    pose = stage.module("core.edit.placing").Move.taking(np.zeros(3), np.zeros(3), 1.0).applied(pose, take.body.carrier)
-    puppet = stage.module("operators.bridge.library.puppets").Puppet(take)
+    pose = (
+        stage.module("core.edit.placing")
+        .PlanarTransform.between(np.zeros(3), np.zeros(3), 1.0)
+        .applied(pose, take.body.root_bone)
+    )
+    puppet = stage.module("operators.bridge.library.puppets").LivePoser(take)
     turn = np.array([[np.cos(1), -np.sin(1), 0], [np.sin(1), np.cos(1), 0], [0, 0, 1]])
     wanted = turn @ stage.matrices(rig, bones, [40])[0, :, :3]
     puppet.show(pose)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from core.compare import alignment
 from core.compare.alignment import align
 from core.compare.poses import Metric, Poses
-from core.edit.placing import Move
+from core.edit.placing import PlanarTransform
 from core.errors import MotionError
 from core.timing.resampling import at_rate, retime
 from core.timing.sampling import clip_at
@@ -22,7 +22,9 @@ from core.work import finish
 def test_distance_ignores_place_and_heading(metric, angle, shift):
     clip, body = takes.walking(2, 30)
     ours = Poses(clip, body, metric).samples
-    theirs = Poses(Move(np.array(angle), np.array(shift)).applied(clip, body.carrier), body, metric).samples
+    theirs = Poses(
+        PlanarTransform(np.array(angle), np.array(shift)).applied(clip, body.root_bone), body, metric
+    ).samples
     assert ours.paired(theirs).max() < 1e-4
     assert np.allclose(ours.grid(theirs), ours.grid(ours), atol=3e-3) and ours.grid(theirs).max() > 0.1
     if metric is Metric.POINTS:

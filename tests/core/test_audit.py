@@ -29,10 +29,10 @@ def pair(kind="walk"):
     if kind == "loop":
         clip = finish(close_loop(Source(clip, source), *find_cycle(Source(clip, source))).planted()).clip
     elif kind == "flight":
-        clip = Clip.at_rest(clip.skeleton, 60, 30).moved(source.carrier, 0.6 * UP)
+        clip = Clip.at_rest(clip.skeleton, 60, 30).moved(source.root_bone, 0.6 * UP)
         source = body_of(clip)
     elif kind == "wandering":
-        clip = clip.moved(source.carrier, np.outer(np.linspace(0, 0.3, len(clip)), UP))
+        clip = clip.moved(source.root_bone, np.outer(np.linspace(0, 0.3, len(clip)), UP))
     target = takes.skinned(PERSON)
     return clip, source, finish(retarget(clip, source, target)).clip, target
 
@@ -70,7 +70,7 @@ def seam_open(clip, body):
 
 
 def shifted(way):
-    return lambda clip, body: clip.moved(body.carrier, way(np.linspace(0, 1, len(clip))[:, None]))
+    return lambda clip, body: clip.moved(body.root_bone, way(np.linspace(0, 1, len(clip))[:, None]))
 
 
 @pytest.mark.parametrize("kind", ["walk", "loop", "flight", "wandering"])

@@ -21,7 +21,7 @@ from core.clip import Channel, Marker
 from core.compare.poses import likeness
 from core.edit.bending import bent, distances_along
 from core.edit.mirroring import mirrored, twins
-from core.edit.placing import Move, Placing
+from core.edit.placing import Placing, PlanarTransform
 from core.edit.travel import in_place, path_of, roots, to_hips, to_root, with_travel
 from core.errors import MotionError
 from core.example.walk import walk
@@ -66,8 +66,8 @@ def jerk(clip):
 def apart(clip, other, body):
     """After the move that lays the first frame of one on the other's."""
     ours, theirs = Placing(clip, body), Placing(other, body)
-    move = Move.taking(ours.places[0], theirs.places[0], theirs.headings[0] - ours.headings[0])
-    return takes.distances(move.applied(clip, body.carrier), other)[:, body.carrier :].max() / body.size
+    move = PlanarTransform.between(ours.places[0], theirs.places[0], theirs.headings[0] - ours.headings[0])
+    return takes.distances(move.applied(clip, body.root_bone), other)[:, body.root_bone :].max() / body.size
 
 
 @pytest.mark.parametrize("pair", [lambda: (stroll(), stroll(0.3, 7, 1.3)), lambda: (cmu("16_17"), cmu("16_35"))])
@@ -148,7 +148,9 @@ def test_takes_with_nothing_in_common_still_give_smooth_motion():
 @given(angle=st.floats(-3, 3), speed=st.floats(0.7, 1.5), seconds=st.none() | st.floats(0.2, 1.5))
 def test_a_transition_keeps_both_ends_and_is_smooth(angle, speed, seconds):
     first, body = stroll(0.2), stroll().body
-    second = Source(Move(np.array(angle), np.array([7.0, 3, 2])).applied(stroll(-0.3, 4, speed).clip, 1), body)
+    second = Source(
+        PlanarTransform(np.array(angle), np.array([7.0, 3, 2])).applied(stroll(-0.3, 4, speed).clip, 1), body
+    )
     way = best_bridge(first, second, seconds=seconds)
     clip = chained([first, second], [way])
     assert takes.distances(clip.cut(0, way.leave), first.clip.cut(0, way.leave)).max() < 1e-9
@@ -210,7 +212,7 @@ def test_root_motion_moves_no_joint_and_never_flips(name):
     clip, root = clip.cut(1, len(clip)), roots(body)[-1]
     rooted = to_root(clip, body, root)
     for result in (rooted, to_hips(rooted, body)):
-        assert takes.distances(result, clip)[:, body.carrier :].max() < 1e-9
+        assert takes.distances(result, clip)[:, body.root_bone :].max() < 1e-9
     pose = rooted.pose_of([root])
     assert np.linalg.norm((pose.positions[:, 0] - hips_track(clip, body))[:, :2], axis=1).max() < 0.3 * body.size
     assert rot.angle(rot.relative(pose.rotations[:-1], pose.rotations[1:])).max() * clip.fps < 8

@@ -12,13 +12,13 @@ from core.adapt.recognition import recognise
 from core.adapt.retargeting import retarget
 from core.adapt.settings import Settings
 from core.adapt.touches import palm_track
-from core.adapt.volumes import Flesh
+from core.adapt.volumes import CollisionProxies
 from core.contacts import Kind, contact_mask
 from core.example.figures import PERSON, STUBBY, skeleton_of
 from core.feet.checking import measure_sinking, measure_slide
 from core.feet.detection import detect_contacts, with_contacts
-from core.feet.jolts import without_jolts
-from core.feet.limbs import limb_freedoms
+from core.feet.jolts import despike_trunk
+from core.feet.limbs import limb_dofs
 from core.feet.planting import plant
 from core.frames.spans import runs
 from core.geometry import rotations as rot
@@ -182,19 +182,19 @@ def test_a_wrong_frame_rate_is_noticed():
 
 
 def with_palms_at(clip, body, goals):
-    flesh, frames = Flesh(body), np.arange(len(clip))
+    flesh, frames = CollisionProxies(body), np.arange(len(clip))
     arms = [body.anatomy.limb(name) for name in goals]
     wanted = [
         PointAt(arm.end, frames, 300.0, places, flesh.palm(arm)[0])
         for arm, places in zip(arms, goals.values(), strict=True)
     ]
     for _ in range(3):
-        clip = finish(solve(clip, [freedom for arm in arms for freedom in limb_freedoms(body, arm)], wanted)).clip
+        clip = finish(solve(clip, [freedom for arm in arms for freedom in limb_dofs(body, arm)], wanted)).clip
     return clip
 
 
 def palms(clip, body):
-    return [palm_track(clip, Flesh(body), arm) for arm in body.anatomy.arms]
+    return [palm_track(clip, CollisionProxies(body), arm) for arm in body.anatomy.arms]
 
 
 @pytest.mark.parametrize("gap", [0.05, 0.4])
@@ -225,7 +225,7 @@ def test_a_hand_on_the_body_lands_on_the_new_surface(bone, volume, spot):
     source = with_palms_at(standing, body, {"arm.L": standing.pose.positions[:, clip.skeleton.index(bone)] + spot})
     source = replace(source, contacts=standing.contacts)
     result = finish(retarget(source, body, target)).clip
-    surface = Flesh(target).volumes[volume].moving(result, target)
+    surface = CollisionProxies(target).volumes[volume].moving(result, target)
     gaps = surface.nearest(palms(result, target)[0][:, None], np.arange(90))[0]
     assert gaps.min() > 0 and gaps.max() < 0.085
 
@@ -233,6 +233,6 @@ def test_a_hand_on_the_body_lands_on_the_new_surface(bone, volume, spot):
 def test_a_jolt_of_the_chest_is_not_passed_on_to_the_head():
     clip, body = takes.real("cmu/16_32.bvh", 200)
     clip = clip.cut(110, 140)
-    tracks = (c.pose_of([body.anatomy.head]).positions[:, 0] for c in (clip, without_jolts(clip, body)))
+    tracks = (c.pose_of([body.anatomy.head]).positions[:, 0] for c in (clip, despike_trunk(clip, body)))
     before, after = (np.linalg.norm(np.diff(track, 2, axis=0), axis=-1).max() for track in tracks)
     assert after < 1.2 * before

@@ -12,7 +12,7 @@ from takes import real, walking
 from core.blend.source import Source
 from core.clip import Clip
 from core.edit.mirroring import mirrored
-from core.edit.placing import Move
+from core.edit.placing import PlanarTransform
 from core.errors import MotionError
 from core.family import parameters
 from core.family.family import Family
@@ -20,13 +20,13 @@ from core.family.gaits import Gait, Walker
 from core.family.posing import PoseBook, Poser
 from core.family.reaching import place_of
 from core.family.series import series
-from core.family.weights import BEYOND, Mixer, inverse_distances
+from core.family.weights import BEYOND, WeightInterpolator, inverse_distances
 from core.feet.checking import find_pops, measure_slide
 from core.feet.tracks import hips_track
 from core.geometry.vectors import length
 from core.graph.approaches import Spot
-from core.graph.commands import Wish
-from core.graph.course import Course
+from core.graph.commands import SteeringCommand
+from core.graph.course import PathGoal
 from core.graph.travelling import follow
 from core.library.library import Library
 from core.library.performer import Performer
@@ -105,7 +105,7 @@ def test_a_jump_has_its_height_after_planting(height):
 
 
 def test_a_jump_goes_its_distance():
-    family = family_of(["16_01", "16_05", "16_07", "16_09"], parameters.Distance(BODY))
+    family = family_of(["16_01", "16_05", "16_07", "16_09"], parameters.TravelDistance(BODY))
     for distance in (0.3, 0.8, 1.7):
         assert abs(length(hips_track(finish(family.clip(np.array([distance]))).clip, BODY)[-1, :2]) - distance) < 0.005
 
@@ -166,13 +166,13 @@ def test_too_few_or_unlike_examples():
 
 def test_a_series_of_turns_adds_up():
     turns = [30, -80, 55, 90]
-    made = finish(series([turning()], list(np.radians(turns)[:, None]), Move.none()))
+    made = finish(series([turning()], list(np.radians(turns)[:, None]), PlanarTransform.none()))
     assert abs(turn_of(made.clip) - sum(turns)) < 2 and made.worst < 0.08
     assert_clean(made.clip)
 
 
 def test_a_boxer_hits_one_target_after_another():
-    family, home = punching(), Move(np.array(1.0), np.array([3.0, 2, 0]))
+    family, home = punching(), PlanarTransform(np.array(1.0), np.array([3.0, 2, 0]))
     goals = home.of(0.8 * family.mixer.values[[0, 3, 5, 2]] + 0.2 * family.middle)
     made = finish(series([family], list(goals), home))
     assert length(place_of(made.clip, family.parameter.limb)[made.frames] - goals).max() < 0.005
@@ -182,7 +182,7 @@ def test_a_boxer_hits_one_target_after_another():
 def test_kicks_that_step_forward_keep_facing_their_targets():
     family = kicking(4)
     goals = family.middle + np.outer(range(3), [0, -1, 0])
-    made = finish(series([family], list(goals), Move.none()))
+    made = finish(series([family], list(goals), PlanarTransform.none()))
     turned = parameters.headings(made.clip, BODY)[made.frames]
     assert np.ptp(turned) < np.radians(60)
     assert measure_slide(made.clip, BODY).mean < 0.003
@@ -192,7 +192,7 @@ def test_kicks_that_step_forward_keep_facing_their_targets():
 @given(st.integers(0, 999), st.integers(2, 30), st.integers(1, 3))
 def test_weights_are_reasonable_exact_and_continuous(seed, count, size):
     rng = np.random.default_rng(seed)
-    mixer = Mixer(values := rng.normal(size=(count, size)))
+    mixer = WeightInterpolator(values := rng.normal(size=(count, size)))
     inside = rng.dirichlet(np.ones(count)) @ values
     assert np.allclose(mixer.weights(inside) @ values, inside, atol=2e-3)
     for aim in (inside, 3 * rng.normal(size=size)):
@@ -229,7 +229,7 @@ def gait():
 def test_a_turning_family_follows_a_path_with_little_bending():
     angles = np.r_[np.zeros(150), np.linspace(0, 2, 200), np.linspace(2, 0.5, 120)]
     points = 0.02 * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]).cumsum(axis=0)
-    journey = finish(follow(gait(), BODY, Course(points, BODY.size)))
+    journey = finish(follow(gait(), BODY, PathGoal(points, BODY.size)))
     assert journey.mean_miss < 0.02 and journey.last_miss < 0.02 and abs(journey.bend.amount) < np.radians(15)
     assert_clean(journey.clip)
 
@@ -237,7 +237,7 @@ def test_a_turning_family_follows_a_path_with_little_bending():
 def test_a_turning_family_is_steered():
     walker, facings = Walker(gait(), Spot(0j, -np.pi / 2)), []
     for heading in [0] * 60 + [90] * 150 + [-45] * 200:
-        walker.advance(Wish(heading))
+        walker.advance(SteeringCommand(heading))
         facings.append(np.degrees(walker.spot.facing) + 90)
     assert facings[90] > 25 and np.allclose([facings[209], facings[-1]], [90, -45], atol=3)
     assert_clean(clip := finish(walker.recording()))

@@ -16,7 +16,7 @@ from core.adapt.bodies import body_of
 from core.adapt.recognition import recognise
 from core.clip import Clip
 from core.compare.poses import Metric
-from core.edit.seams import Moment
+from core.edit.seams import PoseAndVelocity
 from core.edit.travel import in_place, path_of
 from core.edit.warping import displacement
 from core.errors import MotionError
@@ -28,8 +28,8 @@ from core.feet.footprints import sole_heights
 from core.feet.tracks import hips_track
 from core.graph import commands, following, planting
 from core.graph.approaches import Spot, approaches
-from core.graph.commands import Wish
-from core.graph.course import Course, Part, evenly
+from core.graph.commands import SteeringCommand
+from core.graph.course import Part, PathGoal, evenly
 from core.graph.graph import Ban, Graph
 from core.graph.hubs import find_choices, find_hubs
 from core.graph.matching import contacts_agree, features_of, find_matches
@@ -121,7 +121,7 @@ def test_memory_lets_the_least_used_go():
 
 def test_takes_in_place_or_on_a_tilted_floor_make_level_travel():
     clip, body = walking(8)
-    tilted = clip.moved(body.carrier, np.outer(np.linspace(0.3, 0.4, len(clip)), [0, 0, 1]))
+    tilted = clip.moved(body.root_bone, np.outer(np.linspace(0.3, 0.4, len(clip)), [0, 0, 1]))
     for take in (tilted, in_place(clip, body)):
         graph, library, _ = built({"take": Motion(take, body)})
         result = finish(drafted(graph, library, finish(wander(graph, 60, 0)))).clip
@@ -212,7 +212,7 @@ def test_ten_minutes_have_no_dead_end_pop_or_drift(made):
 def test_stretches_that_are_planted_in_turn_meet(take, monkeypatch):
     _, library, body = built({take: Motion(*real(f"cmu/{take}.bvh"))})
     clip = finish(library.source(library[0])).clip
-    creeping = clip.moved(body.carrier, np.outer(np.arange(len(clip)), [0.0003 * body.size, 0, 0]))
+    creeping = clip.moved(body.root_bone, np.outer(np.arange(len(clip)), [0.0003 * body.size, 0, 0]))
     monkeypatch.setattr(planting, "AT_ONCE", len(clip) // 3)
     result = finish(planting.planted(creeping, body))
     assert measure_slide(result, body).worst.amount < 0.005 and not find_pops(result, body)
@@ -235,7 +235,7 @@ def test_a_random_walk_keeps_its_seed_and_its_label(seed, label):
 def test_any_gentle_path_is_followed(parts, made):
     graph, library, body = made()
     points = arcs(*parts, size=body.size)
-    journey = finish(follow(GraphPlanner(graph, library), body, Course(points, body.size)))
+    journey = finish(follow(GraphPlanner(graph, library), body, PathGoal(points, body.size)))
     hips = hips_track(journey.clip, body)[:, :2]
     assert KDTree(points[:, :2]).query(hips)[0].mean() < 0.04 * body.size
     assert np.linalg.norm(hips[[0, -1]] - points[[0, -1], :2], axis=1).max() < 0.05 * body.size
@@ -245,18 +245,18 @@ def test_any_gentle_path_is_followed(parts, made):
 
 def test_the_search_turns_with_the_takes_rather_than_bend():
     graph, library, body = captured()
-    course = Course(arcs((4, 0), (0.8, 90), (4, 0), size=body.size), body.size)
+    course = PathGoal(arcs((4, 0), (0.8, 90), (4, 0), size=body.size), body.size)
     straight = built({"07_01": Motion(*real("cmu/07_01.bvh"))})
     bends = [abs(finish(follow(GraphPlanner(*two[:2]), two[2], one)).bend.amount) for two, one in (
         ((graph, library, body), course),
-        (straight, Course(arcs((4, 0), (0.8, 90), (4, 0), size=straight[2].size), straight[2].size)),
+        (straight, PathGoal(arcs((4, 0), (0.8, 90), (4, 0), size=straight[2].size), straight[2].size)),
     )]  # fmt: skip
     assert bends[0] < 0.6 * bends[1]
 
 
 def test_a_path_keeps_to_few_takes(monkeypatch):
     graph, _, body = captured()
-    course = Course(arcs(*[(3, 70), (2, -40), (4, -90), (2, 20)] * 3, size=body.size), body.size)
+    course = PathGoal(arcs(*[(3, 70), (2, -40), (4, -90), (2, 20)] * 3, size=body.size), body.size)
     few = finish(following.search(graph, course)).route
     monkeypatch.setattr(following, "NEW_TAKE", 0)
     any_number = finish(following.search(graph, course)).route
@@ -266,7 +266,7 @@ def test_a_path_keeps_to_few_takes(monkeypatch):
 @LIBRARIES
 def test_walk_then_run_then_stop(made):
     graph, library, body = made()
-    course = Course(arcs((10, 60), (14, -40), size=body.size), body.size, evenly(["walk", "run", "stop"]))
+    course = PathGoal(arcs((10, 60), (14, -40), size=body.size), body.size, evenly(["walk", "run", "stop"]))
     clip = finish(follow(GraphPlanner(graph, library), body, course)).clip
     speeds = speeds_of(clip, body)
     along = np.cumsum(speeds) / speeds.sum()
@@ -276,7 +276,7 @@ def test_walk_then_run_then_stop(made):
 
 def test_a_part_can_ask_for_a_jump():
     graph, library, body = built({name: Motion(*real(f"cmu/16_{name}.bvh")) for name in ("07", "09", "15", "33", "34")})
-    course = Course(arcs((12, 20), size=body.size), body.size, evenly(["walk", "jump", "walk"]))
+    course = PathGoal(arcs((12, 20), size=body.size), body.size, evenly(["walk", "jump", "walk"]))
     clip = finish(follow(GraphPlanner(graph, library), body, course)).clip
     lowest = np.min([sole_heights(clip, foot) for foot in body.feet], axis=0) - body.floor
     along = np.cumsum(speeds_of(clip, body))[lowest[1:] > 0.05 * body.size] / FPS
@@ -286,7 +286,9 @@ def test_a_part_can_ask_for_a_jump():
 @pytest.mark.parametrize("speed", [1.1, 1.45, 3.3])
 def test_a_part_keeps_its_speed(speed):
     graph, library, body = example()
-    clip = finish(follow(GraphPlanner(graph, library), body, Course(arcs((15, 30)), body.size, [Part("", speed)]))).clip
+    clip = finish(
+        follow(GraphPlanner(graph, library), body, PathGoal(arcs((15, 30)), body.size, [Part("", speed)]))
+    ).clip
     assert np.median(speeds_of(clip, body)) * body.size == pytest.approx(speed, rel=0.05)
 
 
@@ -323,7 +325,12 @@ def test_go_to_arrives_on_its_frame(frames):
 def test_steering_answers_within_half_a_second(made, lead):
     graph, library, body = made()
     driver, shown = finish(GraphDriver.prepare(graph, library, HOME)), []
-    for wish, count in ((Wish(90), lead + 60), (Wish(180), 90), (Wish(180, "run"), 90), (Wish(), 150)):
+    for wish, count in (
+        (SteeringCommand(90), lead + 60),
+        (SteeringCommand(180), 90),
+        (SteeringCommand(180, "run"), 90),
+        (SteeringCommand(), 150),
+    ):
         shown += [hips_track(driver.advance(wish), body)[0] for _ in range(count)]
     clip = finish(driver.recording())
     turned = np.degrees(path_of(clip, body, 0.1)[1])[lead + 60 :] - 90
@@ -340,13 +347,15 @@ def test_steering_retargets_only_the_takes_that_it_records():
     with patch.object(Performer, "performing", autospec=True, side_effect=Performer.performing) as performing:
         driver = finish(GraphDriver.prepare(graph, library, HOME))
         for _ in range(60):
-            driver.advance(Wish(90))
+            driver.advance(SteeringCommand(90))
         assert not performing.called
         finish(driver.recording())
         assert 0 < performing.call_count <= len(driver.joins) + 1
 
 
-@given(st.lists(st.builds(Wish, st.none() | st.integers(-180, 180), st.sampled_from(["", "run", "tip toe"]))))
+@given(
+    st.lists(st.builds(SteeringCommand, st.none() | st.integers(-180, 180), st.sampled_from(["", "run", "tip toe"])))
+)
 def test_a_run_is_written_and_read(run):
     assert commands.read(commands.written(run), FPS) == run
 
@@ -359,8 +368,10 @@ def test_snapped_clips_meet_exactly_and_play_in_any_order(made):
     assert {hub.name for hub in hubs} == {"idle", "walk", "run"} & graph.lasting.keys() >= {"walk", "run"}
     assert {"walk to run", "run to walk", "turn left", "turn right"} <= {clip.label for clip in clips}
     for number in range(len(hubs)):
-        starts = [Moment.of(one.clip, 0) for one in clips if one.source == number]
-        ends = [Moment.of(o.move.inverse.applied(o.clip, body.carrier), -1) for o in clips if o.target == number]
+        starts = [PoseAndVelocity.of(one.clip, 0) for one in clips if one.source == number]
+        ends = [
+            PoseAndVelocity.of(o.move.inverse.applied(o.clip, body.root_bone), -1) for o in clips if o.target == number
+        ]
         assert max(np.abs(displacement(starts[0].pose, other.pose)).max() for other in starts + ends) < 1e-6
         for side in (starts, ends):
             assert max(np.abs(other.pace - side[0].pace)[:, :6].max() for other in side) < 1e-4

@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.feet.detection import with_contacts
-from core.feet.ground import survey
+from core.feet.ground import estimate_ground
 from core.frames.spans import ease
 from core.geometry import rotations as rot
 from core.geometry.vectors import UP, X
 
 
 def rise(clip, body):
-    ground = survey(with_contacts(clip, body), body, np.radians(2.5))
+    ground = estimate_ground(with_contacts(clip, body), body, np.radians(2.5))
     return np.ptp([ground.under(foot.ball_part) for foot in body.feet]) / body.size
 
 
@@ -44,7 +44,7 @@ def test_a_kerb_stays(height, way):
     clip, body = takes.walking(6)
     clip = with_contacts(clip, body)
     share = ease((np.arange(len(clip)) - len(clip) / 2) / 4)
-    assert rise(clip.moved(body.carrier, way * height * body.size * share[:, None] * UP), body) == pytest.approx(
+    assert rise(clip.moved(body.root_bone, way * height * body.size * share[:, None] * UP), body) == pytest.approx(
         height, abs=0.01
     )
 
@@ -66,10 +66,10 @@ def test_the_noise_of_a_suit_or_a_depth_camera_is_no_step(name):
 def test_a_wandering_height_is_levelled(name, height, seconds, phase):
     clip, body = takes.real(name, 1200)
     wander = height * body.size * np.sin(phase + 2 * np.pi * np.arange(len(clip)) / clip.fps / seconds)
-    assert rise(clip.moved(body.carrier, np.outer(wander, UP)), body) < 1e-6
+    assert rise(clip.moved(body.root_bone, np.outer(wander, UP)), body) < 1e-6
 
 
 def test_a_ramp_stays():
     clip, body = takes.walking(6)
-    ramp = clip.moved(body.carrier, np.zeros(3), rot.about(X, np.radians(-6)))
+    ramp = clip.moved(body.root_bone, np.zeros(3), rot.about(X, np.radians(-6)))
     assert rise(ramp, body) > 0.4

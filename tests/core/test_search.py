@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from takes import real, skinned, walking
 
 from core.adapt.retargeting import retarget
-from core.edit.placing import Move
+from core.edit.placing import PlanarTransform
 from core.errors import MotionError
 from core.example.figures import STUBBY
 from core.library.library import Library
@@ -98,7 +98,9 @@ def test_selected_limbs_alone_count():
 @given(st.floats(0.65, 1.5), st.floats(-3, 3), st.floats(-50, 50))
 def test_place_heading_and_speed_do_not_count(speed, angle, shift):
     clip, body = real("cmu/16_05.bvh")
-    other = Move(np.array(angle), np.array([shift, 0, 0])).applied(clip_at(clip, np.arange(4, len(clip), speed)), 0)
+    other = PlanarTransform(np.array(angle), np.array([shift, 0, 0])).applied(
+        clip_at(clip, np.arange(4, len(clip), speed)), 0
+    )
     takes = Library.of({"own": Motion(clip, body), "other": Motion(other, body), "walk": Motion(*walking())}, 60)
     _, match = find(web_of(takes), 0, 40, 120)
     assert match.take == 1 and np.allclose([match.start * speed + 2, match.stop * speed + 2], [40, 120], atol=6)

@@ -24,7 +24,7 @@ def slide_of(along, bearing=0.0, turns=None):
     contacts = tuple(Contact(0, FRAMES, part) for foot in body.feet for part in (foot.heel_part, foot.ball_part))
     clip = replace(Clip.at_rest(walk.skeleton, FRAMES, FPS), contacts=contacts)
     shifts = along[:, None] * [np.cos(bearing), np.sin(bearing), 0]
-    return measure_slide(clip.moved(body.carrier, shifts, turns), body).worst.amount * body.size
+    return measure_slide(clip.moved(body.root_bone, shifts, turns), body).worst.amount * body.size
 
 
 @given(st.floats(2, 20), st.floats(0, 6))

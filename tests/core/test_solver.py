@@ -14,22 +14,22 @@ from core.geometry.surfaces import Plane
 from core.skin import spread_directions
 from core.solve import banded, constraints
 from core.solve.constraints.angles import Aims, Faces, HingeRange, JointRanges, Turned
-from core.solve.constraints.falling import MassFalls
+from core.solve.constraints.falling import ComAcceleration
 from core.solve.constraints.pairs import PointsApart, PointsAtDistance, SegmentsClear
-from core.solve.constraints.points import PointAt, PointClears, PointsClear, PointStays
+from core.solve.constraints.points import PointAt, PointCloudCollision, PointStays, PointSurfaceDistance
 from core.solve.mass import masses_of
-from core.solve.model import Figure, Freedom, Posed
+from core.solve.model import JointDof, KinematicModel, KinematicState
 from core.solve.solver import solve
 from core.work import finish
 
 CLIP = takes.walking()[0]
 HIPS, ARM, ELBOW, HAND, FOOT = map(CLIP.skeleton.index, ("hips", "upper_arm.L", "forearm.L", "hand.L", "foot.R"))
 FREEDOMS = [
-    Freedom(HIPS, 5.0, slides=True),
-    Freedom(HIPS, 3.0),
-    Freedom(ARM),
-    Freedom(ARM, 9.0, slides=True),
-    Freedom(ELBOW, 1.0, np.eye(3)[2:]),
+    JointDof(HIPS, 5.0, is_translation=True),
+    JointDof(HIPS, 3.0),
+    JointDof(ARM),
+    JointDof(ARM, 9.0, is_translation=True),
+    JointDof(ELBOW, 1.0, np.eye(3)[2:]),
 ]
 FRAMES, POINT, ENDS = np.arange(2, 8), np.array([0.1, 0.2, -0.1]), np.array([[0, 0, 0.0], [0.1, 0.3, 0]])
 CEILING = Plane(np.full(len(CLIP), 5.0), np.array([0.6, 0, 0.8]))
@@ -48,9 +48,9 @@ EXAMPLES = [
         np.full((6, 3, 3), 4.0),
         np.full((6, 3, 3), 5.0),
     ),
-    MassFalls(masses_of(takes.walking()[1]), FRAMES, 2.0, POINT),
-    PointClears(HAND, FRAMES, 2.0, CEILING, 0.1, local=POINT),
-    PointsClear(HAND, FRAMES, 2.0, CEILING, spread_directions(5), np.zeros(5)),
+    ComAcceleration(masses_of(takes.walking()[1]), FRAMES, 2.0, POINT),
+    PointSurfaceDistance(HAND, FRAMES, 2.0, CEILING, 0.1, local=POINT),
+    PointCloudCollision(HAND, FRAMES, 2.0, CEILING, spread_directions(5), np.zeros(5)),
     PointsApart((HAND, FOOT), FRAMES, 2.0, (POINT, -POINT), np.ones((6, 3))),
     SegmentsClear((HAND, FOOT), FRAMES, 2.0, (ENDS, -ENDS), 9.0),
     Aims(HAND, FRAMES, 2.0, np.array([0, 1.0, 0]), np.ones((6, 3))),
@@ -72,10 +72,12 @@ def test_every_kind_of_constraint_has_an_example():
 @pytest.mark.parametrize("constraint", EXAMPLES, ids=lambda example: type(example).__name__)
 @given(seed=st.integers(0, 2**31))
 def test_jacobians_match_finite_differences(constraint, seed):
-    figure = Figure(CLIP, FREEDOMS, constraint.bones, slice(0, 10))
-    at, direction = np.random.default_rng(seed).normal(0, 0.4, (2, 10, len(figure.axes)))
-    rows, ahead, behind = (constraint.rows(Posed(figure, at + step * direction)) for step in (0, 1e-6, -1e-6))
-    predicted = sum(np.einsum("frd,fd->fr", rate, direction[rows.frames + lag]) for lag, rate in enumerate(rows.rates))
+    model = KinematicModel(CLIP, FREEDOMS, constraint.bones, slice(0, 10))
+    at, direction = np.random.default_rng(seed).normal(0, 0.4, (2, 10, len(model.axes)))
+    rows, ahead, behind = (constraint.rows(KinematicState(model, at + step * direction)) for step in (0, 1e-6, -1e-6))
+    predicted = sum(
+        np.einsum("frd,fd->fr", jacobian, direction[rows.frames + lag]) for lag, jacobian in enumerate(rows.jacobians)
+    )
     assert len(rows.frames) == 6 and np.allclose(predicted, (ahead.residuals - behind.residuals) / 2e-6, atol=1e-5)
 
 
@@ -111,9 +113,9 @@ def test_a_periodic_solve_reaches_round_the_end():
 def test_an_inequality_acts_only_where_it_is_broken():
     heights, frames = CLIP.pose.positions[:, HAND, 2], np.arange(len(CLIP))
     floor = np.where((frames > 100) & (frames < 120), heights.max() + 0.05, 0)
-    result = finish(solve(CLIP, FREEDOMS, [PointClears(HAND, frames, 1000.0, Plane(floor))])).clip.pose.positions[
-        :, HAND, 2
-    ]
+    result = finish(
+        solve(CLIP, FREEDOMS, [PointSurfaceDistance(HAND, frames, 1000.0, Plane(floor))])
+    ).clip.pose.positions[:, HAND, 2]
     assert (result - floor).min() > -1e-3 and np.allclose(result[:30], heights[:30], atol=1e-3)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...geometry import rotations as rot
 from ...geometry.vectors import cross, dot, length
-from ..constraint import NEARLY, Rows, per_frame
-from ..model import Posed
+from ..constraint import NEARLY, ResidualBlock, per_frame
+from ..model import KinematicState
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +29,15 @@ class Turned(_OnBone):
 
     rotations: np.ndarray
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames)
         frames = self.frames[chosen]
-        error = rot.change(self.rotations[chosen], posed.rotation(self.bone, frames))
+        error = rot.change(self.rotations[chosen], state.rotation(self.bone, frames))
         error *= np.copysign(1, error[:, :1])
         w, x, y, z = error.T
         slopes = np.stack([w, z, -y, -z, w, x, y, -x, w], axis=-1).reshape(-1, 3, 3)
-        rates = slopes @ posed.spin_rates(self.bone, frames)
-        return Rows(frames, 2 * error[:, 1:], (rates,)).weighted(per_frame(self.weight, chosen))
+        jacobians = slopes @ state.angular_jacobian(self.bone, frames)
+        return ResidualBlock(frames, 2 * error[:, 1:], (jacobians,)).weighted(per_frame(self.weight, chosen))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +47,16 @@ class Aims(_OnBone):
     local: np.ndarray
     directions: np.ndarray
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames)
         frames = self.frames[chosen]
-        aimed = rot.rotate(posed.rotation(self.bone, frames), self.local)
-        rates = cross(posed.spin_rates(self.bone, frames).transpose(0, 2, 1), aimed[:, None]).transpose(0, 2, 1)
-        return Rows(frames, aimed - self.directions[chosen], (rates,)).weighted(per_frame(self.weight, chosen))
+        aimed = rot.rotate(state.rotation(self.bone, frames), self.local)
+        jacobians = cross(state.angular_jacobian(self.bone, frames).transpose(0, 2, 1), aimed[:, None]).transpose(
+            0, 2, 1
+        )
+        return ResidualBlock(frames, aimed - self.directions[chosen], (jacobians,)).weighted(
+            per_frame(self.weight, chosen)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +66,16 @@ class Faces(_OnBone):
     local: np.ndarray
     places: np.ndarray
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames)
         frames = self.frames[chosen]
-        head = posed.point(self.bone, frames)
+        head = state.point(self.bone, frames)
         far = np.maximum(length(self.places[chosen] - head), 1e-9)[:, None]
         sight = (self.places[chosen] - head) / far
-        aiming = Aims(self.bone, frames, 1.0, self.local, sight).rows(posed)
+        aiming = Aims(self.bone, frames, 1.0, self.local, sight).rows(state)
         swing = (np.eye(3) - sight[:, :, None] * sight[:, None]) / far[..., None]
-        rates = aiming.rates[0] + swing @ posed.point_rates(self.bone, frames, head)
-        return Rows(frames, aiming.residuals, (rates,)).weighted(per_frame(self.weight, chosen))
+        jacobians = aiming.jacobians[0] + swing @ state.point_jacobian(self.bone, frames, head)
+        return ResidualBlock(frames, aiming.residuals, (jacobians,)).weighted(per_frame(self.weight, chosen))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,16 +86,16 @@ class HingeRange(_OnBone):
     least: np.ndarray
     most: np.ndarray
 
-    def rows(self, posed: Posed) -> Rows:
-        figure, chosen = posed.figure, posed.within(self.frames)
-        unknown = (figure.joints[figure.owners] == figure.slot[self.bone]) & figure.turning
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        model, chosen = state.model, state.within(self.frames)
+        unknown = (model.joints[model.owners] == model.slot[self.bone]) & model.turning
         frames = self.frames[chosen]
-        turns = posed.displacement[frames - figure.first] @ unknown
+        turns = state.displacement[frames - model.first] @ unknown
         least, most = self.least[chosen], self.most[chosen]
         excess = turns - turns.clip(least, most)
         active = (excess != 0) | ((turns != 0) & (np.minimum(turns - least, most - turns) * self.weight < NEARLY))
-        rates = np.broadcast_to(unknown, (active.sum(), 1, len(unknown)))
-        return Rows(frames[active], excess[active, None], (rates,)).weighted(self.weight)
+        jacobians = np.broadcast_to(unknown, (active.sum(), 1, len(unknown)))
+        return ResidualBlock(frames[active], excess[active, None], (jacobians,)).weighted(self.weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,20 +115,20 @@ class JointRanges:
     most: np.ndarray
     worst: int = 8
 
-    def rows(self, posed: Posed) -> Rows:
-        figure, chosen = posed.figure, posed.within(self.frames)
-        frames, slots = self.frames[chosen], np.array([figure.slot[bone] for bone in self.bones])
-        vectors = rot.log(rot.change(self.centres, posed.turns[frames - figure.first][:, slots]))
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        model, chosen = state.model, state.within(self.frames)
+        frames, slots = self.frames[chosen], np.array([model.slot[bone] for bone in self.bones])
+        vectors = rot.log(rot.change(self.centres, state.turns[frames - model.first][:, slots]))
         angles, least, most = along(self.axes, vectors), self.least[chosen], self.most[chosen]
         room = np.minimum(angles - least, most - angles).reshape(len(frames), 3 * len(slots)) * self.weight
         active = np.flatnonzero(room.min(axis=1) < NEARLY)
         frame, column = active[:, None], np.argsort(room[active], axis=1)[:, : self.worst]
         joint, axis = np.divmod(column, 3)
         slopes = _log_slopes(vectors[frame, joint], self.axes[joint, axis])
-        rates = slopes @ posed.joint_spins(frames[active])
-        rates *= (figure.joints[figure.owners] == slots[joint, None]) & (room[frame, column] < NEARLY)[..., None]
+        jacobians = slopes @ state.joint_jacobian(frames[active])
+        jacobians *= (model.joints[model.owners] == slots[joint, None]) & (room[frame, column] < NEARLY)[..., None]
         excess = (angles - angles.clip(least, most))[frame, joint, axis]
-        return Rows(frames[active], excess, (rates,)).weighted(self.weight)
+        return ResidualBlock(frames[active], excess, (jacobians,)).weighted(self.weight)
 
 
 def along(axes: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..constraint import Rows
+from ..constraint import ResidualBlock
 from ..mass import Masses
-from ..model import Posed
+from ..model import KinematicState
 
 
 @dataclass(frozen=True, eq=False)
-class MassFalls:
+class ComAcceleration:
     """Over each of `frames` and the two after it, the centre of mass gains `gain` (3,) metres a frame in speed."""
 
     masses: Masses
@@ -22,14 +22,16 @@ class MassFalls:
     def bones(self) -> list[int]:
         return self.masses.bones
 
-    def rows(self, posed: Posed) -> Rows:
-        frames = self.frames[posed.within(self.frames) & posed.within(self.frames + 2)]
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        frames = self.frames[state.within(self.frames) & state.within(self.frames + 2)]
         needed = np.unique(frames[:, None] + np.arange(3))
-        centres, rates = np.zeros((len(needed), 3)), np.zeros((len(needed), 3, len(posed.figure.axes)))
+        centres, jacobians = np.zeros((len(needed), 3)), np.zeros((len(needed), 3, len(state.model.axes)))
         for bone, local, share in zip(*self.masses, strict=True):
-            points = posed.point(bone, needed, local)
+            points = state.point(bone, needed, local)
             centres += share * points
-            rates += share * posed.point_rates(bone, needed, points)
+            jacobians += share * state.point_jacobian(bone, needed, points)
         at = np.searchsorted(needed, frames)
         residuals = centres[at] - 2 * centres[at + 1] + centres[at + 2] - self.gain
-        return Rows(frames, residuals, (rates[at], -2 * rates[at + 1], rates[at + 2])).weighted(self.weight)
+        return ResidualBlock(frames, residuals, (jacobians[at], -2 * jacobians[at + 1], jacobians[at + 2])).weighted(
+            self.weight
+        )

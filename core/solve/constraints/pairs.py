@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry.vectors import dot, length, unit
-from ..constraint import NEARLY, Rows
-from ..model import Posed
+from ..constraint import NEARLY, ResidualBlock
+from ..model import KinematicState
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +18,13 @@ class _OnTwoBones:
     weight: float
     locals: tuple[np.ndarray, np.ndarray]
 
-    def _parting(self, posed: Posed, frames: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray]:
+    def _parting(self, state: KinematicState, frames: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray]:
         """The rates of the distance between a world point on each bone."""
         normals, (first, second) = unit(a - b), self.bones
-        rates = posed.rates_along(first, frames, a, normals) - posed.rates_along(second, frames, b, normals)
-        return (rates[:, None],)
+        jacobians = state.directional_jacobian(first, frames, a, normals) - state.directional_jacobian(
+            second, frames, b, normals
+        )
+        return (jacobians[:, None],)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +33,12 @@ class PointsApart(_OnTwoBones):
 
     offsets: np.ndarray
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames)
         frames = self.frames[chosen]
-        a, b = (posed.point(bone, frames, local) for bone, local in zip(self.bones, self.locals, strict=True))
-        rates = posed.point_rates(self.bones[0], frames, a) - posed.point_rates(self.bones[1], frames, b)
-        return Rows(frames, a - b - self.offsets[chosen], (rates,)).weighted(self.weight)
+        a, b = (state.point(bone, frames, local) for bone, local in zip(self.bones, self.locals, strict=True))
+        jacobians = state.point_jacobian(self.bones[0], frames, a) - state.point_jacobian(self.bones[1], frames, b)
+        return ResidualBlock(frames, a - b - self.offsets[chosen], (jacobians,)).weighted(self.weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +47,12 @@ class PointsAtDistance(_OnTwoBones):
 
     distance: float
 
-    def rows(self, posed: Posed) -> Rows:
-        frames = self.frames[posed.within(self.frames)]
-        a, b = (posed.point(bone, frames, local) for bone, local in zip(self.bones, self.locals, strict=True))
-        return Rows(frames, length(a - b)[:, None] - self.distance, self._parting(posed, frames, a, b)).weighted(
-            self.weight
-        )
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        frames = self.frames[state.within(self.frames)]
+        a, b = (state.point(bone, frames, local) for bone, local in zip(self.bones, self.locals, strict=True))
+        return ResidualBlock(
+            frames, length(a - b)[:, None] - self.distance, self._parting(state, frames, a, b)
+        ).weighted(self.weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +61,16 @@ class SegmentsClear(_OnTwoBones):
 
     distance: float
 
-    def rows(self, posed: Posed) -> Rows:
-        frames = self.frames[posed.within(self.frames)]
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        frames = self.frames[state.within(self.frames)]
         ends = [
-            posed.point(bone, frames, end) for bone, own in zip(self.bones, self.locals, strict=True) for end in own
+            state.point(bone, frames, end) for bone, own in zip(self.bones, self.locals, strict=True) for end in own
         ]
         a, b = closest_points(*ends)
         gaps = length(a - b) - self.distance
         active = gaps * self.weight < NEARLY
-        rates = self._parting(posed, frames[active], a[active], b[active])
-        return Rows(frames[active], np.minimum(gaps[active, None], 0), rates).weighted(self.weight)
+        jacobians = self._parting(state, frames[active], a[active], b[active])
+        return ResidualBlock(frames[active], np.minimum(gaps[active, None], 0), jacobians).weighted(self.weight)
 
 
 def closest_points(a0: np.ndarray, a1: np.ndarray, b0: np.ndarray, b1: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...geometry import rotations as rot
 from ...geometry.surfaces import Surface
-from ..constraint import NEARLY, Rows, per_frame
-from ..model import Posed
+from ..constraint import NEARLY, ResidualBlock, per_frame
+from ..model import KinematicState
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +30,14 @@ class PointAt(_OnPoint):
     places: np.ndarray
     local: np.ndarray | None = None
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames)
         frames = self.frames[chosen]
-        points = posed.point(self.bone, frames, self.local)
-        rates = posed.point_rates(self.bone, frames, points)
-        return Rows(frames, points - self.places[chosen], (rates,)).weighted(per_frame(self.weight, chosen))
+        points = state.point(self.bone, frames, self.local)
+        jacobians = state.point_jacobian(self.bone, frames, points)
+        return ResidualBlock(frames, points - self.places[chosen], (jacobians,)).weighted(
+            per_frame(self.weight, chosen)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +50,17 @@ class PointStays(_OnPoint):
     local: np.ndarray | None = None
     steps: np.ndarray | None = None
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames) & posed.within(self.frames + 1)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames) & state.within(self.frames + 1)
         frames = self.frames[chosen]
-        now, then = (posed.point(self.bone, frames + lag, self.local) for lag in (0, 1))
-        rates = (-posed.point_rates(self.bone, frames, now), posed.point_rates(self.bone, frames + 1, then))
+        now, then = (state.point(self.bone, frames + lag, self.local) for lag in (0, 1))
+        jacobians = (-state.point_jacobian(self.bone, frames, now), state.point_jacobian(self.bone, frames + 1, then))
         wanted = 0 if self.steps is None else self.steps[chosen]
-        return Rows(frames, then - now - wanted, rates).weighted(per_frame(self.weight, chosen))
+        return ResidualBlock(frames, then - now - wanted, jacobians).weighted(per_frame(self.weight, chosen))
 
 
 @dataclass(frozen=True, eq=False)
-class PointClears(_OnPoint):
+class PointSurfaceDistance(_OnPoint):
     """The point stays at least `clearance` outside a surface or, if it `touches`, exactly that far."""
 
     surface: Surface
@@ -66,22 +68,22 @@ class PointClears(_OnPoint):
     touches: bool = False
     local: np.ndarray | None = None
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames)
         frames = self.frames[chosen]
-        points = posed.point(self.bone, frames, self.local)
+        points = state.point(self.bone, frames, self.local)
         distances, normals = (found[:, 0] for found in self.surface.nearest(points[:, None], frames))
         gaps = distances - per_frame(self.clearance, chosen)
         weights = per_frame(self.weight, chosen)
         active = (gaps * weights < NEARLY) | self.touches
         gaps = gaps if self.touches else np.minimum(gaps, 0)
-        rates = posed.rates_along(self.bone, frames[active], points[active], normals[active])
-        rows = Rows(frames[active], gaps[active, None], (rates[:, None],))
+        jacobians = state.directional_jacobian(self.bone, frames[active], points[active], normals[active])
+        rows = ResidualBlock(frames[active], gaps[active, None], (jacobians[:, None],))
         return rows.weighted(weights[active])
 
 
 @dataclass(frozen=True, eq=False)
-class PointsClear(_OnPoint):
+class PointCloudCollision(_OnPoint):
     """Each of many points, `locals` (points, 3), stays its own `clearances` outside a surface.
 
     Only the deepest few on a frame push, which is enough to turn a limb out and keeps the system small.
@@ -92,18 +94,20 @@ class PointsClear(_OnPoint):
     clearances: np.ndarray
     deepest: int = 3
 
-    def rows(self, posed: Posed) -> Rows:
-        chosen = posed.within(self.frames)
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        chosen = state.within(self.frames)
         frames, weights = self.frames[chosen], per_frame(self.weight, chosen)
-        turned = self.locals @ rot.to_matrix(posed.rotation(self.bone, frames)).transpose(0, 2, 1)
-        points = posed.point(self.bone, frames)[:, None] + turned
+        turned = self.locals @ rot.to_matrix(state.rotation(self.bone, frames)).transpose(0, 2, 1)
+        points = state.point(self.bone, frames)[:, None] + turned
         distances, normals = self.surface.nearest(points, frames)
         gaps = (distances - self.clearances) * weights[:, None]
         active = np.flatnonzero(gaps.min(axis=1, initial=np.inf) < NEARLY)
         picked = active[:, None], np.argsort(gaps[active], axis=1)[:, : self.deepest]
         gaps, points, normals = gaps[picked], points[picked], normals[picked]
-        rates = posed.rates_along(
+        jacobians = state.directional_jacobian(
             self.bone, np.repeat(frames[active], gaps.shape[1]), points.reshape(-1, 3), normals.reshape(-1, 3)
         )
-        rates = rates.reshape(*gaps.shape, rates.shape[1]) * ((gaps < NEARLY) * weights[active, None])[..., None]
-        return Rows(frames[active], np.minimum(gaps, 0), (rates,))
+        jacobians = (
+            jacobians.reshape(*gaps.shape, jacobians.shape[1]) * ((gaps < NEARLY) * weights[active, None])[..., None]
+        )
+        return ResidualBlock(frames[active], np.minimum(gaps, 0), (jacobians,))

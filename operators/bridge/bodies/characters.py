@@ -16,7 +16,7 @@ from ....core.errors import UnknownBodyError
 from ....core.geometry.kinematics import Tree
 from ....core.work import Work
 from ..curves import actions, channels, keys, other_channels
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..rigs.rigs import PlainRig, Reading
 from ..rigs.skins import read_skin
 from ..takes import originals, records
@@ -66,7 +66,7 @@ def give_take(rig: PlainRig, clip: Clip, name: str) -> Work[None]:
 
 
 @contextmanager
-def shelved(obj: Any) -> Iterator[None]:
+def preserving_action(obj: Any) -> Iterator[None]:
     """For a block that gives the object a new action: afterwards it plays, and stands, as it did."""
     earlier = actions.action_of(obj)
     was_kept = earlier and earlier.use_fake_user
@@ -82,7 +82,7 @@ def shelved(obj: Any) -> Iterator[None]:
 
 @keys.read_once()
 def write_take(
-    rig: PlainRig, rest: Reading, basis: Basis, clip: Clip, name: str, switches: Mapping[str, float]
+    rig: PlainRig, rest: Reading, basis: ChannelValues, clip: Clip, name: str, switches: Mapping[str, float]
 ) -> None:
     """Keys a clip into a new action. Curves of the earlier action that move no bone, such as a face's, come along."""
     obj = rig.obj
@@ -101,7 +101,7 @@ def write_take(
     records.store_markers(obj.animation_data.action, clip)
 
 
-def _worth_keying(rig: PlainRig, basis: Basis) -> list[np.ndarray]:
+def _worth_keying(rig: PlainRig, basis: ChannelValues) -> list[np.ndarray]:
     """Every bone's rotation, so that the take stands alone, and what else differs from the rig as it is now."""
     now = channels.read(rig.nodes, (), np.zeros(1))
     changed = channels.differences(now, basis, rig.key_sizes)

@@ -77,7 +77,7 @@ def add_library(walker: Any) -> int:
     """Takes for the walker, as actions that it does not play. Returns how many."""
     rig, made = rig_for(walker), []
     for name, clip in example_takes(rig.skeleton, scenes.scene_rate()).items():
-        with characters.shelved(walker):
+        with characters.preserving_action(walker):
             finish(characters.give_take(rig, clip, name))
             made.append(walker.animation_data.action)
         made[-1].motionwright.original, made[-1].motionwright.replaces = None, False

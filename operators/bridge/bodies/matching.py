@@ -21,7 +21,7 @@ def show(obj: Any) -> Work[None]:
     character = yield from open_character(obj)
     rig, record, skeleton = character.rig, obj.motionwright, character.rig.skeleton
     rest = rig.resting(1, bpy.context.scene.frame_current, 30.0)
-    turns = skeleton.tree.local_rotations(character.body.matched.rotations)
+    turns = skeleton.tree.local_rotations(character.body.reference_pose.rotations)
     turns[0] = rest.clip.rotations[0, 0]
     switches = {path: float(obj.path_resolve(path)) for path in rig.switches("IK")}
     basis = yield from rig.basis_for(rest, replace(rest.clip, rotations=turns[None]), switches)
@@ -55,7 +55,7 @@ def _store(obj: Any, shown: Clip) -> None:
     corrections = obj.motionwright.pose_corrections
     corrections.clear()
     body = finish(open_character(obj)).body
-    turns = rot.relative(body.skeleton.tree.local_rotations(body.matched.rotations), shown.rotations[0])
+    turns = rot.relative(body.skeleton.tree.local_rotations(body.reference_pose.rotations), shown.rotations[0])
     for bone in np.flatnonzero(rot.angle(turns[1:]) > SMALLEST_CORRECTION) + 1:
         item = corrections.add()
         item.name, item.turn = body.skeleton.names[bone], turns[bone]

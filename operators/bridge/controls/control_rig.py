@@ -14,7 +14,7 @@ from ....core.geometry.kinematics import Pose
 from ....core.geometry.vectors import length
 from ....core.work import Work, stage
 from ..curves import other_channels
-from ..curves.channels import OBJECT, Basis
+from ..curves.channels import OBJECT, ChannelValues
 from ..rigs.evaluation import has_bone_constraints, try_out
 from ..rigs.hierarchy import Hierarchy
 from ..rigs.matrices import compose, decompose, inverse
@@ -23,7 +23,7 @@ from . import trials
 from .aiming import Aiming
 from .description import Description
 from .shortfalls import shortfall
-from .trials import Trial
+from .trials import EvaluatedPoses
 
 PASSES = 4
 # What Blender's rounding may explain: in radians, and as shares of the rig's extent for a control and for any bone.
@@ -33,7 +33,7 @@ STILL, UNMOVED, SAME_PLACE = 2e-4, 2e-5, 1e-4
 class ControlRig(PlainRig):
     def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Any, description: Description) -> None:
         self.description, self._aimings = description, dict[tuple, Aiming]()
-        self._lent: Trial | None = None
+        self._lent: EvaluatedPoses | None = None
         self._builds: dict[frozenset[str], int | None] = {}
         super().__init__(hierarchy, home, obj)
 
@@ -108,27 +108,31 @@ class ControlRig(PlainRig):
         shown = self._from_matrices(reading.placement, bones, clip.fps, clip.start)
         return replace(reading, clip=replace(shown, channels=clip.channels), bones=bones)
 
-    def outcome(self, basis: Basis, clip: Clip) -> Clip:
+    def outcome(self, basis: ChannelValues, clip: Clip) -> Clip:
         """Blender has played these values already, and `shortfall` says where they did not show the clip."""
         return clip
 
-    def _trial(self, frames: np.ndarray, basis: Basis, channels: Mapping[Any, Channel], bones: np.ndarray) -> Trial:
+    def _trial(
+        self, frames: np.ndarray, basis: ChannelValues, channels: Mapping[Any, Channel], bones: np.ndarray
+    ) -> EvaluatedPoses:
         if (keyed := frozenset(path for _, path, _ in channels)) not in self._builds:
             self._builds[keyed] = trials.build_of(self.obj, keyed)
         others = {key: channel.values for key, channel in channels.items()}
-        return Trial(self._builds[keyed], frames, basis, others, bones)
+        return EvaluatedPoses(self._builds[keyed], frames, basis, others, bones)
 
     def _tried(
-        self, frames: np.ndarray, basis: Basis, channels: Mapping[Any, Channel], rows: np.ndarray
+        self, frames: np.ndarray, basis: ChannelValues, channels: Mapping[Any, Channel], rows: np.ndarray
     ) -> Work[np.ndarray]:
         """The bones that Blender makes of some rows of these values."""
-        frames, basis = frames[rows], Basis(*(part[rows] for part in basis))
+        frames, basis = frames[rows], ChannelValues(*(part[rows] for part in basis))
         channels = {key: Channel(values[rows], stepped) for key, (values, stepped) in channels.items()}
         bones = yield from try_out(self.obj, self.hierarchy, self.nodes, frames, basis, channels)
         trials.keep(self._trial(frames, basis, channels, bones))
         return bones
 
-    def basis_for(self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None) -> Work[Basis]:
+    def basis_for(
+        self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None
+    ) -> Work[ChannelValues]:
         """Blender plays each edited frame. Any on which the controls' parents were not where expected goes again."""
         channels = {**clip.channels, **other_channels.held(switches or {}, len(clip))}
         aiming, self.shortfall = self._aiming(clip, every_mode=switches is not None), ""
@@ -150,7 +154,7 @@ class ControlRig(PlainRig):
         self.shortfall = shortfall(self, self.description, dict(zip(aiming.placed, gaps.T, strict=True)), clip.start)
         return basis
 
-    def pose_basis(self, before: Reading, clip: Clip, shown: np.ndarray | None = None) -> Basis:
+    def pose_basis(self, before: Reading, clip: Clip, shown: np.ndarray | None = None) -> ChannelValues:
         """`shown` is what Blender made of an earlier answer for the same frame, to correct it by."""
         aiming, basis, rows = self._aiming(clip), before.basis.copy(), np.flatnonzero(self._edited(before.clip, clip))
         shown = self.shown(before) if shown is None else shown
@@ -192,7 +196,7 @@ class ControlRig(PlainRig):
         aiming: Aiming,
         places: np.ndarray,
         shown: np.ndarray,
-        basis: Basis,
+        basis: ChannelValues,
         rows: np.ndarray,
         corrects: bool = False,
     ) -> np.ndarray:

@@ -16,23 +16,24 @@ from .. import cache
 if TYPE_CHECKING:
     import numpy as np
 
-    from ..curves.channels import Basis
+    from ..curves.channels import ChannelValues
+
 
 MOST_POSES = 600_000  # frames times bones, at about 200 bytes each
 SAME = 1e-6  # keys are kept in single precision
 
 
 @dataclass(eq=False)
-class Trial:
+class EvaluatedPoses:
     """`build` is the rig's, and `others` has the values of the channels that move no bone."""
 
     build: int | None
     frames: "np.ndarray"
-    basis: "Basis"
+    basis: "ChannelValues"
     others: "dict[Any, np.ndarray]"
     bones: "np.ndarray"
 
-    def shared_with(self, other: "Trial", rows: "np.ndarray") -> "tuple[np.ndarray, np.ndarray]":
+    def shared_with(self, other: "EvaluatedPoses", rows: "np.ndarray") -> "tuple[np.ndarray, np.ndarray]":
         """Those of some rows that the other has too, with the same values; and where it has them."""
         import numpy as np
 
@@ -52,22 +53,22 @@ class Trial:
         return ours[same], theirs[same]
 
 
-_latest: list[Trial] = cache.kept([])
-_lent: WeakSet[Trial] = cache.kept(WeakSet())
+_latest: list[EvaluatedPoses] = cache.kept([])
+_lent: WeakSet[EvaluatedPoses] = cache.kept(WeakSet())
 
 
-def keep(trial: Trial) -> None:
+def keep(trial: EvaluatedPoses) -> None:
     _latest[:] = [*(other for other in _latest if other is not trial), trial]
     while sum(other.bones[..., 0, 0].size for other in _latest) > MOST_POSES:
         del _latest[0]
 
 
-def lend(trial: Trial) -> None:
+def lend(trial: EvaluatedPoses) -> None:
     """It serves for as long as its owner holds it, whatever its size."""
     _lent.add(trial)
 
 
-def recall(trial: Trial) -> "np.ndarray":
+def recall(trial: EvaluatedPoses) -> "np.ndarray":
     """Fills in the trial's bones on the frames for which they are known, and returns a mask of those."""
     import numpy as np
 

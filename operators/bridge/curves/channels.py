@@ -27,7 +27,7 @@ AT_REST = {
 }
 
 
-class Basis(NamedTuple):
+class ChannelValues(NamedTuple):
     """What the channels hold: (frames, nodes, 3), (frames, nodes, 4) and (frames, nodes, 3)."""
 
     locations: np.ndarray
@@ -35,14 +35,14 @@ class Basis(NamedTuple):
     scales: np.ndarray
 
     @classmethod
-    def at_rest(cls, frames: int, nodes: int) -> "Basis":
+    def at_rest(cls, frames: int, nodes: int) -> "ChannelValues":
         return cls(np.zeros((frames, nodes, 3)), rot.identity(frames, nodes), np.ones((frames, nodes, 3)))
 
-    def cut(self, start: int, stop: int) -> "Basis":
-        return Basis(*(part[start:stop] for part in self))
+    def cut(self, start: int, stop: int) -> "ChannelValues":
+        return ChannelValues(*(part[start:stop] for part in self))
 
-    def copy(self) -> "Basis":
-        return Basis(*(part.copy() for part in self))
+    def copy(self) -> "ChannelValues":
+        return ChannelValues(*(part.copy() for part in self))
 
 
 class Node(NamedTuple):
@@ -90,7 +90,7 @@ def _by_mode(nodes: Sequence[Node], chosen: Sequence[int]) -> dict[str, list[int
     return groups
 
 
-def read(nodes: Sequence[Node], curves: Sequence[FCurve], frames: np.ndarray) -> Basis:
+def read(nodes: Sequence[Node], curves: Sequence[FCurve], frames: np.ndarray) -> ChannelValues:
     found = by_path(curves)
 
     def table(members: Sequence[int], part: int) -> np.ndarray:
@@ -102,7 +102,7 @@ def read(nodes: Sequence[Node], curves: Sequence[FCurve], frames: np.ndarray) ->
     everything, rotations = range(len(nodes)), np.empty((len(frames), len(nodes), 4))
     for mode, members in _by_mode(nodes, everything).items():
         rotations[:, members] = decode(table(members, 1), mode)
-    return Basis(table(everything, 0), rotations, table(everything, 2))
+    return ChannelValues(table(everything, 0), rotations, table(everything, 2))
 
 
 def refuse_gaps(nodes: Sequence[Node], frames: np.ndarray, *tables: np.ndarray) -> None:
@@ -115,13 +115,13 @@ def refuse_gaps(nodes: Sequence[Node], frames: np.ndarray, *tables: np.ndarray) 
             )
 
 
-def bridged_gaps(basis: Basis) -> tuple[Basis, np.ndarray]:
+def bridged_gaps(basis: ChannelValues) -> tuple[ChannelValues, np.ndarray]:
     """With each value that is not a number replaced by the one before it, and where those were: (frames, nodes)."""
     parts, masks = [], [~np.isfinite(part).all(axis=-1) for part in basis]
-    for part, gaps, rest in zip(basis, masks, Basis.at_rest(1, 1), strict=True):
+    for part, gaps, rest in zip(basis, masks, ChannelValues.at_rest(1, 1), strict=True):
         latest = np.maximum.accumulate(np.where(gaps, gaps.argmin(axis=0), np.arange(len(gaps))[:, None]), axis=0)
         parts.append(np.where(gaps.all(axis=0)[:, None], rest, np.take_along_axis(part, latest[..., None], axis=0)))
-    return Basis(*parts), np.any(masks, axis=0)
+    return ChannelValues(*parts), np.any(masks, axis=0)
 
 
 def decode(values: np.ndarray, mode: str) -> np.ndarray:
@@ -147,7 +147,7 @@ def encode(rotations: np.ndarray, mode: str, near: np.ndarray) -> np.ndarray:
     return np.concatenate([angles[..., None], axes], axis=-1)
 
 
-def differences(before: Basis, after: Basis, sizes: np.ndarray) -> list[np.ndarray]:
+def differences(before: ChannelValues, after: ChannelValues, sizes: np.ndarray) -> list[np.ndarray]:
     """For location, rotation and scale: (frames, nodes), where they differ by more than a key can hold."""
     # Asking whether they are the same makes a key that is not a number count as changed.
     same_turn = 1 - np.abs(dot(before.rotations, after.rotations)) <= 1e-12
@@ -161,7 +161,7 @@ def _value_at(node: Node, prop: str, curves: dict[tuple[str, int], FCurve], fram
 
 
 def keyed(
-    nodes: Sequence[Node], curves: Sequence[FCurve], start: int, basis: Basis, changed: list[np.ndarray]
+    nodes: Sequence[Node], curves: Sequence[FCurve], start: int, basis: ChannelValues, changed: list[np.ndarray]
 ) -> Iterator[Keyed]:
     """The channels of a basis that changed on any frame, each in its node's own rotation mode."""
     for part in (0, 2):
@@ -210,7 +210,7 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed], origins: np.n
                 keys.write(curve, *splicing.with_sub_frames(curve, frames, column, origins))
 
 
-def show(nodes: Sequence[Node], basis: Basis, chosen: Sequence[int]) -> None:
+def show(nodes: Sequence[Node], basis: ChannelValues, chosen: Sequence[int]) -> None:
     """Set the first frame of a basis on the pose bones themselves, without keys."""
     for mode, members in _by_mode(nodes, chosen).items():
         prop = nodes[members[0]].properties[1]

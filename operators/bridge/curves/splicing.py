@@ -6,7 +6,7 @@ Edits are worked out on whole frames. What a curve does between them, apart from
 import numpy as np
 from bpy.types import FCurve
 
-from ....core.frames.spans import closed, distance_to
+from ....core.frames.spans import distance_to, fill_gaps
 from . import keys, modifiers
 from .keys import SAME_FRAME, Table
 
@@ -24,7 +24,7 @@ def write(curve: FCurve, frames: np.ndarray, values: np.ndarray, changed: np.nda
     shown = keys.sample(curve, frames)
     if np.array_equal(shown.astype(np.float32), values.astype(np.float32)) or not changed.any():
         return
-    changed = closed(changed, 2)
+    changed = fill_gaps(changed, 2)
     values = np.where(changed, values, shown)
     gains = _detail_gains(shown, values)
     if modifiers.shaping(curve) and changed.all() and gains.mean() < 0.5:  # the edit is there to undo their effect

@@ -11,7 +11,7 @@ from ..curves.channels import AT_REST
 from .files import Imported
 
 
-class Part(NamedTuple):
+class TakePart(NamedTuple):
     """What one object, or one mesh's shape keys, plays in a take."""
 
     holder: ID
@@ -73,16 +73,16 @@ def clear_keyed(obj: Object, curves: Iterable[FCurve]) -> None:
             getattr(obj, prop)[curve.array_index] = curve.evaluate(curve.range()[0])
 
 
-def _parts_by_take(imported: Imported) -> dict[str, list[Part]]:
+def _parts_by_take(imported: Imported) -> dict[str, list[TakePart]]:
     shapes = (getattr(obj.data, "shape_keys", None) for obj in imported.objects)
     holders = [*imported.objects, *filter(None, shapes)]
-    found: dict[str, list[Part]] = {}
+    found: dict[str, list[TakePart]] = {}
     # The glTF importer gives each holder a track for each take.
     for holder in holders:
         for track in holder.animation_data.nla_tracks if holder.animation_data else ():
             for strip in track.strips:
                 slot = strip.action_slot.identifier if actions.SLOTTED and strip.action_slot else ""
-                found.setdefault(track.name, []).append(Part(holder, strip.action, slot))
+                found.setdefault(track.name, []).append(TakePart(holder, strip.action, slot))
     if found:
         return found
     # The FBX importer names an action "holder|take|layer", cut to the length that a name may have.
@@ -90,7 +90,7 @@ def _parts_by_take(imported: Imported) -> dict[str, list[Part]]:
         named = [holder for holder in holders if action.name.startswith(f"{holder.name}|")]
         if named or actions.fits(action, imported.rig):
             holder = max(named, key=lambda holder: len(holder.name), default=imported.rig)
-            found.setdefault(action.name.removeprefix(f"{holder.name}|"), []).append(Part(holder, action, ""))
+            found.setdefault(action.name.removeprefix(f"{holder.name}|"), []).append(TakePart(holder, action, ""))
     shared = set.intersection(*(set(name.split("|")) for name in found)) if found else set()
     short = ["|".join(word for word in name.split("|") if word not in shared) for name in found]
     return dict(zip(short, found.values(), strict=True)) if all(short) and len(set(short)) == len(found) else found

@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from ....core.graph.diagram import Diagram
 
 
-class Shown(NamedTuple):
+class DrawnGraph(NamedTuple):
     """For each take: its uid, its name, its first frame, and its own frames in one of the library's."""
 
     diagram: "Diagram"
     takes: list[tuple[int, str, int, float]]
 
 
-SHOWN: dict[str, Shown] = cache.kept({})
+SHOWN: dict[str, DrawnGraph] = cache.kept({})

@@ -11,18 +11,18 @@ import numpy as np
 from ....core.blend.source import Source
 from ....core.body import Body
 from ....core.clip import Clip
-from ....core.edit.placing import Move
+from ....core.edit.placing import PlanarTransform
 from ....core.errors import MotionError
 from ....core.family import parameters
 from ....core.family.examples import LONGEST
 from ....core.family.family import Family
-from ....core.feet.detection import unbroken
+from ....core.feet.detection import continuous_spans
 from ....core.work import Work, stage
 from .. import cache
 from ..curves import actions
 from ..properties.search import FAMILY_VERSION, LIMBS, VALUES
 from . import matches
-from .hosts import Host
+from .hosts import TargetRig
 
 KEPT = 6  # families
 MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie
@@ -46,25 +46,25 @@ def find_item(name: str = "") -> Any:
 
 
 @dataclass
-class Opened:
+class OpenFamily:
     """`notes` say which examples were left out, and why."""
 
-    host: Host
+    host: TargetRig
     family: Family
     kind: str
     notes: list[str]
 
     @cached_property
-    def home(self) -> Move:
+    def home(self) -> PlanarTransform:
         """Where the rig's present take starts."""
         clip = self.host.take.clip
         clip = clip.cut(0, min(len(clip), round(clip.fps)))
-        spans = unbroken(clip, self.host.body)[1] if len(clip) > 4 else []
+        spans = continuous_spans(clip, self.host.body)[1] if len(clip) > 4 else []
         return self.family.parameter.stand(clip, spans[0][0] if spans else 0)
 
     def placed(self, clip: Clip) -> Clip:
         """One that starts on the origin."""
-        return self.home.applied(clip, self.host.body.carrier)
+        return self.home.applied(clip, self.host.body.root_bone)
 
     def goal(self, holder: Any) -> np.ndarray:
         """From the properties of a family or an operator."""
@@ -109,7 +109,7 @@ class Opened:
         built.foreach_set(name, np.ravel([self.setting(value) if own == item else getattr(own, name) for own in built]))
 
 
-def open_family(host: Host, recipe: Any, examples: Sequence[Any], margin: float = 0.0) -> Work[Opened]:
+def open_family(host: TargetRig, recipe: Any, examples: Sequence[Any], margin: float = 0.0) -> Work[OpenFamily]:
     """`recipe` has the parameter, and `examples` are stored spans. A `margin` (seconds) leaves room for transitions."""
     if getattr(recipe, "version", 0) > FAMILY_VERSION:
         raise MotionError("The family was saved by a newer Motionwright. Update the add-on to work on it")
@@ -149,7 +149,7 @@ def open_family(host: Host, recipe: Any, examples: Sequence[Any], margin: float 
     for stale in list(_built)[:-KEPT]:
         del _built[stale]
     notes += [f'"{names[index]}" is left out: {why}' for index, why in family.examples.left_out.items()]
-    return Opened(host, family, recipe.parameter, notes)
+    return OpenFamily(host, family, recipe.parameter, notes)
 
 
 def _apex(recipe: Any, spans: Sequence[matches.Span], names: Sequence[str]) -> int | None:
@@ -177,6 +177,6 @@ def _parameter(recipe: Any, function: Any, body: Body, sources: Sequence[Source]
     if kind := {"HAND": "arm", "FOOT": "leg"}.get(recipe.parameter):
         sides = "LR" if recipe.side == "AUTO" else recipe.side
         return parameters.Reach.busiest(body, [f"{kind}.{side}" for side in sides], sources)
-    return {"TURN": parameters.Turn, "HEIGHT": parameters.Height, "DISTANCE": parameters.Distance}[recipe.parameter](
-        body
-    )
+    return {"TURN": parameters.Turn, "HEIGHT": parameters.Height, "DISTANCE": parameters.TravelDistance}[
+        recipe.parameter
+    ](body)

@@ -30,7 +30,7 @@ def settings() -> Any:
 
 
 @dataclass
-class Opened:
+class OpenGraph:
     """`was_rebuilt` if the takes are not those of the last build."""
 
     graph: Graph
@@ -64,7 +64,7 @@ class Opened:
             ]
         )
         entries = [(entry.uid, entry.name, entry.first, entry.step) for entry in self.library]
-        diagrams.SHOWN[bpy.context.scene.name] = diagrams.Shown(Diagram(graph), entries)
+        diagrams.SHOWN[bpy.context.scene.name] = diagrams.DrawnGraph(Diagram(graph), entries)
 
     def list_transitions(self, transitions: Sequence[int], played_on: Sequence[float] | None = None) -> None:
         rows, matches = settings().transitions, self.graph.transitions
@@ -99,7 +99,7 @@ class Opened:
         raise MotionError("The graph no longer has that transition. List its transitions again")
 
 
-def open_graph(host: Take | None) -> Work[Opened]:
+def open_graph(host: Take | None) -> Work[OpenGraph]:
     """It changes nothing."""
     takes, stored = (yield from stage(library.open_library(host), 0, 0.5)), settings()
     made_of = [(entry.key, entry.labels) for entry in takes], stored.metric, takes.left_out
@@ -114,7 +114,7 @@ def open_graph(host: Take | None) -> Work[Opened]:
         nodes, matches = _built["matches"][1]
         _built["graph"] = chosen, Graph(nodes, matches, *chosen)
     _built["graph"][1].check()
-    return Opened(_built["graph"][1], takes, was_rebuilt)
+    return OpenGraph(_built["graph"][1], takes, was_rebuilt)
 
 
 def _ends(row: Any, takes: Library) -> Ban | None:

@@ -21,25 +21,25 @@ from . import results
 
 
 @dataclass
-class Host:
+class TargetRig:
     take: Take
 
     @classmethod
-    def open(cls, obj: Any) -> Work["Host"]:
+    def open(cls, obj: Any) -> Work["TargetRig"]:
         return cls((yield from new_takes.open_host(obj)))
 
     @property
     def body(self) -> Body:
         return self.take.known_body
 
-    def as_posed(self) -> Work["Host"]:
+    def as_posed(self) -> Work["TargetRig"]:
         """With one frame for a take: the pose that the rig has now."""
         take, plain = self.take, plain_rig(self.take.rig.obj)
         basis = channels.read(plain.nodes, (), np.zeros(1))
         basis.locations[:, plain.hierarchy.connected] = 0
         switches = {key: Channel(own.values[:1], own.stepped) for key, own in take.reading.clip.channels.items()}
         reading = yield from take.rig.showing(plain.reading_of(basis, take.clip.fps, 1, switches))
-        return Host(replace(take, reading=reading, clip=turned_upright(reading.clip, take.up)))
+        return TargetRig(replace(take, reading=reading, clip=turned_upright(reading.clip, take.up)))
 
     def give(self, clip: Clip, name: str, instead_of: Any) -> Work[Any]:
         """Returns the new action, whose travel is on the bone that has it in the rig's own take."""

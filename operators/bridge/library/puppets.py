@@ -11,7 +11,7 @@ from ..takes.takes import Take
 from ..viewport.previews import Preview
 
 
-class Puppet:
+class LivePoser:
     def __init__(self, host: Take) -> None:
         self.host, self._pose = host, host.clip.cut(0, 1)
         rest = finish(characters.at_rest(host.rig, self._pose))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....core.clip import Clip
 from ....core.edit.travel import path_of, rooted_like
-from ....core.feet.detection import unbroken
+from ....core.feet.detection import continuous_spans
 from ....core.feet.tracks import hips_track
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import UP
@@ -27,7 +27,7 @@ def upright(host: Take, points: np.ndarray) -> np.ndarray:
 def spot_of(host: Take, frame: int) -> Spot:
     """Where the rig stands on a frame, and which way it faces."""
     clip, body = host.clip, host.known_body
-    spans = unbroken(clip, body)[1] or [(0, len(clip))]
+    spans = continuous_spans(clip, body)[1] or [(0, len(clip))]
     at = int(np.clip(frame - clip.start, spans[0][0], spans[-1][1] - 1))
     return Spot(complex(*hips_track(clip, body)[at, :2]), float(path_of(clip, body)[1][at] - np.pi / 2))
 

@@ -25,7 +25,7 @@ def export(
     """Each writer comes with its title. Returns the names that the actions got, and where their description is."""
     spare, made, earlier, names = [action for action in bpy.data.actions if _is_spare(action, obj)], [], [], []
     for title, write in writers:
-        with characters.shelved(obj):
+        with characters.preserving_action(obj):
             made.append(action := write(title))
         action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
         old = next((old for old in spare if _is_named(old, title) and old not in earlier), None)

@@ -14,7 +14,7 @@ _DATA = "motionwright_web"
 
 
 class _Woven(NamedTuple):
-    strands: dict[str, webs.Strands]
+    strands: dict[str, webs.TakeMatches]
     web: webs.Web
 
 

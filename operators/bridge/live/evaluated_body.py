@@ -8,14 +8,14 @@ from ....core.feet.detection import with_contacts
 from ....core.work import Work
 from ..bodies.adapters import adapted
 from ..controls.control_rig import ControlRig
-from ..curves.channels import Basis
-from ..rigs.evaluation import Shown, active_constraints, evaluate
+from ..curves.channels import ChannelValues
+from ..rigs.evaluation import EvaluatedRig, active_constraints, evaluate
 from ..rigs.matrices import compose, decompose, inverse
 from ..rigs.rigs import Reading
 from ..takes.takes import Take, with_any_body
 
 
-def body_take(keyed: Take, basis: Basis, clip: Clip) -> Work[Take]:
+def body_take(keyed: Take, basis: ChannelValues, clip: Clip) -> Work[Take]:
     """For other values of a take's channels, and the clip that they make. It has contacts, if it is a body."""
     rig, reading = adapted(keyed.rig), keyed.rig.reading_of(basis, clip.fps, clip.start, keyed.clip.channels)
     if isinstance(rig, ControlRig):
@@ -32,7 +32,7 @@ def _is_led(obj: Any) -> bool:
     return bool(active_constraints(obj) or (parent and (parent.animation_data or parent.pose or _is_led(parent))))
 
 
-def _carried(reading: Reading, shown: Shown) -> Reading:
+def _carried(reading: Reading, shown: EvaluatedRig) -> Reading:
     """With the object where a moving parent or a constraint takes it."""
     own, now = (compose(*(part[:, 0] for part in basis)) for basis in (reading.basis, shown.basis))
     placement, clip = shown.placement @ inverse(now) @ own, reading.clip

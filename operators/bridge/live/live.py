@@ -11,7 +11,7 @@ from ....core.contacts import Contact
 from ....core.work import finish
 from ..bodies.adapters import keyed_rig
 from ..curves import actions, channels, keys, other_channels, revisions
-from ..curves.channels import Basis, Keyed
+from ..curves.channels import ChannelValues, Keyed
 from ..rigs.evaluation import is_mixed
 from ..rigs.rigs import PlainRig
 from ..takes import edits, migrations, records, renames, writing
@@ -37,7 +37,7 @@ class LiveTake:
     """`base` is the take without its live edits, and `output` what the action's keys hold now."""
 
     base: Take
-    output: Basis
+    output: ChannelValues
     was_live: bool
 
     @classmethod
@@ -70,7 +70,7 @@ class LiveTake:
         clip = self.base.clip
         return Take.of(self.base.rig, self.base.rig.reading_of(self.output, clip.fps, clip.start))
 
-    def write(self, basis: Basis, clip: Clip) -> Any:
+    def write(self, basis: ChannelValues, clip: Clip) -> Any:
         """Keys the result of the live edits, and returns the record that they are to be stored in."""
         writing.start_edit(self.base.rig)
         record = self.obj.animation_data.action.motionwright
@@ -126,10 +126,10 @@ def _hold_unkeyed(rig: PlainRig, curves: Collection[tuple[str, int]], frame: np.
                     keys.write(keys.ensure_curve(store, path, index), frame, np.array([value]))
 
 
-def _read(rig: PlainRig, curves: list[Any], frames: np.ndarray) -> Basis:
+def _read(rig: PlainRig, curves: list[Any], frames: np.ndarray) -> ChannelValues:
     """A bone's channel that has no curve is at rest, however it has been posed or keyed since."""
     basis, keyed = channels.read(rig.nodes, curves, frames), {path for path, _ in channels.by_path(curves)}
-    for part, (table, rest) in enumerate(zip(basis, Basis.at_rest(1, 1), strict=True)):
+    for part, (table, rest) in enumerate(zip(basis, ChannelValues.at_rest(1, 1), strict=True)):
         table[:, 1:][:, [node.path(node.properties[part]) not in keyed for node in rig.nodes[1:]]] = rest
     basis.locations[:, rig.hierarchy.connected] = 0
     return basis

@@ -9,13 +9,13 @@ import numpy as np
 from ....core.clip import Clip
 from ....core.edit.warping import WarpKey
 from ....core.errors import MotionError
-from ....core.frames.spans import closed, runs
+from ....core.frames.spans import fill_gaps, runs
 from ....core.geometry.vectors import length
 from ....core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted, Terrain
 from ....core.spacetime.problem import Miss, edit
 from ....core.work import Work, finish, stage
 from .. import cache
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..rigs.matrices import transform
 from ..takes.takes import Take
 from . import entries as listed
@@ -30,7 +30,7 @@ _unconstrained: list[tuple[str, Clip]] = cache.kept([])
 
 
 @dataclass
-class Remade:
+class StackResult:
     """A result that is ready to be keyed. `before` is the body without its constraints, and `clip` with them.
 
     `changed` is the frames that the constraints moved; `misses` pairs each entry that was tried with its miss.
@@ -39,7 +39,7 @@ class Remade:
     entries: Sequence[Entry]
     new_key: WarpKey | None
     without: int | None
-    basis: Basis
+    basis: ChannelValues
     before: Clip
     clip: Clip
     replanted: int
@@ -63,12 +63,12 @@ class Remade:
 
 def work_out(
     live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
-) -> Work[Remade]:
+) -> Work[StackResult]:
     """With these entries in place of the stored ones, a warp key set, or the one on a frame left out."""
     entries = listed.read(live.obj, live.was_live) if entries is None else entries
     used = [entry for entry in entries if entry.is_used]
     basis, clip, replanted = yield from stage(live.warped(new_key, without), 0, 0.2 if used else 1)
-    remade = Remade(entries, new_key, without, basis, clip, clip, replanted)
+    remade = StackResult(entries, new_key, without, basis, clip, clip, replanted)
     for entry in entries:
         entry.trouble = ""
     if used:
@@ -80,7 +80,7 @@ def work_out(
 
 def remake(
     live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
-) -> Work[Remade]:
+) -> Work[StackResult]:
     """Works the take out, and keys it."""
     remade = yield from work_out(live, entries, new_key, without)
     remade.write(live)
@@ -96,7 +96,7 @@ def unconstrained(obj: Any) -> Clip:
     return _unconstrained.pop()[1]
 
 
-def _constrained(take: Take, used: Sequence[Entry], remade: Remade) -> Work[tuple[Basis, Clip]]:
+def _constrained(take: Take, used: Sequence[Entry], remade: StackResult) -> Work[tuple[ChannelValues, Clip]]:
     tried = list[tuple[Entry, Goal]]()
     for entry in used:
         try:
@@ -117,7 +117,7 @@ def _constrained(take: Take, used: Sequence[Entry], remade: Remade) -> Work[tupl
         axis=(1, 2)
     )
     basis, remade.changed = take.reading.basis.copy(), int(changed.sum())
-    for start, stop in runs(closed(changed, 16)):
+    for start, stop in runs(fill_gaps(changed, 16)):
         part = result.cut(start, stop)
         found = yield from stage(take.basis_for(part, take.reading.picked(np.arange(start, stop), part)), 0.85, 1)
         for table, values in zip(basis, found, strict=True):

@@ -18,7 +18,7 @@ from ..bodies.adapters import rig_for
 from ..rigs.matrices import inverse, transform
 from ..viewport import previews
 from ..viewport.handles import Handle
-from ..viewport.overlay_cache import Sight
+from ..viewport.overlay_cache import OverlayCache
 from . import entries, goals, targets
 from .entries import Entry
 
@@ -28,7 +28,7 @@ HELD = ("PLACE", "STAY", "PATH", "ORIENT", "LOOK", "DISTANCE", "ABOVE", "INSIDE"
 class Session:
     """`entry` is the constraint being dragged, which may be new. `start` and `place` are in Blender's world."""
 
-    def __init__(self, obj: Any, sight: Sight, handle: Handle) -> None:
+    def __init__(self, obj: Any, sight: OverlayCache, handle: Handle) -> None:
         # The sight may be older than the pose bones.
         self.sight, self.take = sight, replace(sight.take, rig=rig_for(obj))
         self.entries = entries.read(obj, sight.is_live)

@@ -6,14 +6,14 @@ import numpy as np
 from bpy.types import FCurve
 
 from ..curves import actions, channels, keys, modifiers, splicing
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..rigs.rigs import PlainRig, Reading
 
 FLIPPED = 0.1  # a value that differs by this on an unchanged frame has wrapped, or changed its sign
 
 
 @keys.read_once()
-def restore_keys(rig: PlainRig, base: Sequence[FCurve], before: Reading, basis: Basis) -> bool:
+def restore_keys(rig: PlainRig, base: Sequence[FCurve], before: Reading, basis: ChannelValues) -> bool:
     """`before` is what the base's curves give, and `basis` what was just keyed. Returns whether any curve changed."""
     frames, own, theirs = before.frames, channels.by_path(actions.curves_of(rig.obj)), channels.by_path(base)
     # A base with a key on every frame has nothing more to give.

@@ -9,7 +9,7 @@ from ....core.edit.warping import Warp, WarpKey, displaced, displacement
 from ....core.errors import MotionError
 from ....core.work import Work
 from ..curves import actions, channels
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..takes import edits
 from .live import LiveTake
 
@@ -46,7 +46,7 @@ class WarpedTake(LiveTake):
         pose = self.base.clip.poses(slice(frame, frame + 1))
         return displaced(pose, influence * warp.at(np.array([frame]), len(pose.skeleton)))
 
-    def key_from_pose(self, frame: int, posed: Basis | None = None) -> WarpKey:
+    def key_from_pose(self, frame: int, posed: ChannelValues | None = None) -> WarpKey:
         """The key that makes the result show a pose or, if none is given, the one that the artist has given the rig."""
         rig, clip = self.base.rig, self.base.clip
         index, posed = edits.frame_of(clip, frame), posed or channels.read(rig.nodes, (), np.zeros(1))
@@ -64,7 +64,9 @@ class WarpedTake(LiveTake):
     def _replaced(self, new_key: WarpKey | None, without: int | None) -> set[int | None]:
         return {new_key.frame if new_key else None, None if without is None else without - self.base.clip.start}
 
-    def warped(self, new_key: WarpKey | None = None, without: int | None = None) -> Work[tuple[Basis, Clip, int]]:
+    def warped(
+        self, new_key: WarpKey | None = None, without: int | None = None
+    ) -> Work[tuple[ChannelValues, Clip, int]]:
         """With a key set or the one on a frame left out: the channels, the clip, and the contacts planted again."""
         rig, gone = self.base.rig, self._replaced(new_key, without)
         warp, influence = self.warp(

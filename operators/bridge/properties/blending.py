@@ -128,7 +128,7 @@ class LoopSettings(LoopOptions, PropertyGroup):
     frame_end: IntProperty(name="End", description="The frame on which the cycle begins again", default=30)
 
 
-class SceneProperties:
+class BlendProperties:
     blend: PointerProperty(type=BlendSettings)
     sequence: PointerProperty(type=SequenceSettings)
     loop: PointerProperty(type=LoopSettings)

@@ -57,7 +57,7 @@ def name_of(item: Any) -> str:
     return item.action.name + " Mirrored" * item.is_mirrored if item.action and not item.filepath else item.name
 
 
-class SceneProperties:
+class LibraryProperties:
     library: PointerProperty(type=LibrarySettings)
     graph: PointerProperty(type=graph.GraphSettings)
 

@@ -83,7 +83,7 @@ def _rig(name: str, description: str) -> Any:
     return PointerProperty(type=Object, name=name, description=description, poll=_is_armature)
 
 
-class SceneSettings(blending.SceneProperties, library.SceneProperties, search.SceneProperties, PropertyGroup):
+class SceneSettings(blending.BlendProperties, library.LibraryProperties, search.SearchProperties, PropertyGroup):
     source: _rig("Source", "The rig that has the take")
     partner_source: _rig("Source", "The rig that has the second actor's take")
     partner: _rig("Character", "The character that gets the second actor's take")

@@ -167,7 +167,7 @@ class FamilySettings(ExampleOptions, PropertyGroup):
     )
 
 
-class SceneProperties:
+class SearchProperties:
     search: PointerProperty(type=SearchSettings)
     matches: CollectionProperty(type=SpanItem)
     active_match: IntProperty(name="Match", description="Click one to see it on the rig", update=notifies("pick_match"))

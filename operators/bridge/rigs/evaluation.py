@@ -11,15 +11,15 @@ from bpy.types import Object
 from ....core.clip import Channel
 from ....core.work import Work
 from ..curves import actions, channels, other_channels
-from ..curves.channels import Basis, Node
+from ..curves.channels import ChannelValues, Node
 from .hierarchy import Hierarchy
 from .matrices import decompose
 
 
-class Shown(NamedTuple):
+class EvaluatedRig(NamedTuple):
     """A rig over frames: its channels, its bones in the object's space, and the object in the world."""
 
-    basis: Basis
+    basis: ChannelValues
     bones: np.ndarray
     placement: np.ndarray
 
@@ -82,10 +82,10 @@ def _alone(obj: Any) -> Iterator[Any]:
         bpy.data.scenes.remove(scene)
 
 
-def evaluate(obj: Object, hierarchy: Hierarchy, frames: np.ndarray) -> Work[Shown]:
+def evaluate(obj: Object, hierarchy: Hierarchy, frames: np.ndarray) -> Work[EvaluatedRig]:
     (basis, shown), (own, placement) = yield from _matrices(obj, hierarchy, frames, ("matrix_basis", "matrix"))
     basis[:, 0] = own
-    return Shown(Basis(*decompose(basis)), shown, placement)
+    return EvaluatedRig(ChannelValues(*decompose(basis)), shown, placement)
 
 
 def try_out(
@@ -93,7 +93,7 @@ def try_out(
     hierarchy: Hierarchy,
     nodes: Sequence[Node],
     frames: np.ndarray,
-    basis: Basis,
+    basis: ChannelValues,
     others: Mapping[Any, Channel],
 ) -> Work[np.ndarray]:
     """The bones that these channel values would give. A copy of the object plays them, so the artist's is untouched."""

@@ -12,7 +12,7 @@ from ....core.errors import MotionError
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import length
 from ....core.limits import MOST_BONES
-from ..curves.channels import OBJECT, Basis
+from ..curves.channels import OBJECT, ChannelValues
 from .matrices import compose, decompose, inverse, transform
 
 BATCH = 4_000  # matrices in one array pass
@@ -90,14 +90,14 @@ class Hierarchy:
             moving = np.concatenate([parents[..., :3], moving[..., 3:]], axis=-1)
         return turning, moving, aligned
 
-    def _place(self, nodes: list[int], frames: tuple, basis: Basis) -> np.ndarray:
+    def _place(self, nodes: list[int], frames: tuple, basis: ChannelValues) -> np.ndarray:
         turning, moving, aligned = frames
         locations = basis.locations[:, nodes] * ~self.connected[nodes, None]
         matrices = turning @ compose(locations, basis.rotations[:, nodes], basis.scales[:, nodes] * aligned)
         matrices[..., :3, 3] = transform(moving, locations)
         return matrices
 
-    def pose(self, basis: Basis) -> np.ndarray:
+    def pose(self, basis: ChannelValues) -> np.ndarray:
         """(frames, nodes, 4, 4), constraints left out."""
         if len(basis.scales) > 1 and all((part[1:, 1:] == part[0, 1:]).all() for part in basis):
             return self.pose(basis.cut(0, 1)).repeat(len(basis.scales), axis=0)
@@ -114,7 +114,7 @@ class Hierarchy:
             turning[:, columns], moving[:, columns], _ = self._frames(batch, parents[:, columns])
         return _channels(turning, moving, goals)
 
-    def reach(self, wanted: Mapping[int, np.ndarray], basis: Basis, shown: np.ndarray) -> Basis:
+    def reach(self, wanted: Mapping[int, np.ndarray], basis: ChannelValues, shown: np.ndarray) -> ChannelValues:
         """The basis that puts every bone where it is wanted, or as near as its parent lets it get."""
         result, matrices = basis.copy(), shown.copy()
         for nodes in self._downward(len(shown)):

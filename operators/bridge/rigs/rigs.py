@@ -18,7 +18,7 @@ from ....core.limits import most_frames
 from ....core.skeleton import Skeleton
 from ....core.work import Work
 from ..curves import actions, channels, other_channels
-from ..curves.channels import Basis, Node
+from ..curves.channels import ChannelValues, Node
 from ..curves.keys import SAME_FRAME
 from .evaluation import evaluate, is_mixed, needs_evaluation
 from .hierarchy import Hierarchy
@@ -33,25 +33,25 @@ class Reading:
     """
 
     clip: Clip
-    basis: Basis
+    basis: ChannelValues
     placement: np.ndarray
     bones: np.ndarray | None = None
     gaps: np.ndarray | None = None
-    raw: Basis | None = None
+    raw: ChannelValues | None = None
 
     @property
     def frames(self) -> np.ndarray:
         return np.arange(len(self.clip)) + float(self.clip.start)
 
     @property
-    def stored_basis(self) -> Basis:
+    def stored_basis(self) -> ChannelValues:
         return self.raw or self.basis
 
     def picked(self, frames: np.ndarray, like: Clip) -> "Reading":
         """Some of its frames, put where another clip lies on the timeline."""
         clip = replace(self.clip.poses(frames), start=like.start)
         bones = None if self.bones is None else self.bones[frames]
-        return Reading(clip, Basis(*(part[frames] for part in self.basis)), self.placement[frames], bones)
+        return Reading(clip, ChannelValues(*(part[frames] for part in self.basis)), self.placement[frames], bones)
 
 
 class PlainRig:
@@ -141,14 +141,14 @@ class PlainRig:
             return frames
         return np.linspace(*ends, len(span))
 
-    def sampled(self, curves: list[FCurve]) -> Basis:
+    def sampled(self, curves: list[FCurve]) -> ChannelValues:
         """A few moments of some curves, from their first key to their last."""
         return channels.read(self.nodes, curves, np.linspace(*actions.key_ends(curves), CYCLE_SAMPLES))
 
-    def cycle_of(self, basis: Basis) -> Cycle | None:
+    def cycle_of(self, basis: ChannelValues) -> Cycle | None:
         """How these channel values go on, if they are a loop."""
         frames = np.linspace(0, len(basis.scales) - 1, CYCLE_SAMPLES).round().astype(int)
-        sample = Basis(*(part[frames] for part in basis))
+        sample = ChannelValues(*(part[frames] for part in basis))
         is_finite = all(np.isfinite(part).all() for part in sample)
         return self.reading_of(sample, 1, 0).clip.cycle if is_finite else None
 
@@ -180,7 +180,7 @@ class PlainRig:
         return np.array(parent.matrix_world @ self.obj.matrix_parent_inverse) if parent else np.eye(4)
 
     def reading_of(
-        self, basis: Basis, fps: float, start: int, others: Mapping[Hashable, Channel] | None = None
+        self, basis: ChannelValues, fps: float, start: int, others: Mapping[Hashable, Channel] | None = None
     ) -> Reading:
         """What these channel values do to the rig, before any constraint does."""
         placement, bones = self._parent_matrix() @ compose(*(part[:, 0] for part in basis)), None
@@ -225,7 +225,7 @@ class PlainRig:
 
     def resting(self, frames: int, start: int, fps: float, curves: Sequence[FCurve] = ()) -> Reading:
         """The rig at rest in its home, but for the sizes that the artist has set or that `curves` animate."""
-        basis = Basis.at_rest(frames, len(self.hierarchy))
+        basis = ChannelValues.at_rest(frames, len(self.hierarchy))
         span, found = np.arange(frames) + float(start), channels.by_path(curves)
         for index, node in enumerate(self.nodes):
             channels.sample(node, "scale", found, span, basis.scales[:, index].T)
@@ -237,7 +237,9 @@ class PlainRig:
     def _object_channels(own: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return decompose(own * np.pad(np.copysign(1, scales), ((0, 0), (0, 1)), constant_values=1)[:, None])[:2]
 
-    def basis_for(self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None) -> Work[Basis]:
+    def basis_for(
+        self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None
+    ) -> Work[ChannelValues]:
         """The channel values that show a clip. `before` is the rig as it is on the same frames.
 
         `switches` is given for a new take, which replaces the rig's action rather than changing it.
@@ -245,14 +247,16 @@ class PlainRig:
         yield 0
         return self.pose_basis(before, clip)
 
-    def pose_basis(self, before: Reading, clip: Clip) -> Basis:
+    def pose_basis(self, before: Reading, clip: Clip) -> ChannelValues:
         """As `basis_for`, without asking Blender: quick enough for a drag."""
         if self._is_rigid(clip.scales, before.basis.scales[:, 1:]):
             skeleton, locations = self.skeleton, before.basis.locations.copy()
             moved = np.flatnonzero((clip.offsets != before.clip.offsets).any(axis=(0, 2)) & ~self.hierarchy.connected)
             steps = clip.offsets[:, moved] - skeleton.offsets[moved]
             locations[:, moved] = rot.unrotate(self._location_frames[moved], steps) / self.sizes[0, 0]
-            basis = Basis(locations, rot.relative(skeleton.rotations, clip.rotations), before.basis.scales.copy())
+            basis = ChannelValues(
+                locations, rot.relative(skeleton.rotations, clip.rotations), before.basis.scales.copy()
+            )
         else:
             ones, growth = (
                 np.ones(3),
@@ -266,7 +270,7 @@ class PlainRig:
         self.place_object(before, clip, basis)
         return basis
 
-    def outcome(self, basis: Basis, clip: Clip) -> Clip:
+    def outcome(self, basis: ChannelValues, clip: Clip) -> Clip:
         """What the channel values that `basis_for` gave for a clip will show."""
         return self.reading_of(basis, clip.fps, clip.start).clip
 
@@ -280,7 +284,7 @@ class PlainRig:
             reading.bones = self.hierarchy.pose(reading.basis)
         return reading.bones
 
-    def place_object(self, before: Reading, clip: Clip, basis: Basis) -> None:
+    def place_object(self, before: Reading, clip: Clip, basis: ChannelValues) -> None:
         """The object's own channels get the change that the clip asks for, on top of whatever else moves it."""
         old = [part[:, 0] for part in before.basis]
         basis.locations[:, 0], basis.rotations[:, 0], basis.scales[:, 0] = old

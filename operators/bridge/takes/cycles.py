@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import notes
 from ..curves import actions, keys, other_channels
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..rigs.rigs import PlainRig
 
 OPENED = "The result is no straight loop, so it no longer repeats for ever. Make Loop can make it one"
@@ -47,7 +47,7 @@ def end_cycles(obj: Any) -> None:
 
 
 @contextmanager
-def kept(rig: PlainRig, basis: Basis) -> Iterator[None]:
+def kept(rig: PlainRig, basis: ChannelValues) -> Iterator[None]:
     """For a block that keys `basis`: a loop that repeated for ever still does, unless its ends no longer meet."""
     was_loop = is_cyclic(rig.obj) and _repeats(rig, rig.sampled(actions.curves_of(rig.obj)))
     # A curve that moved already repeats, or does not, as the artist has set it.
@@ -60,7 +60,7 @@ def kept(rig: PlainRig, basis: Basis) -> Iterator[None]:
         notes.add(OPENED)
 
 
-def _repeats(rig: PlainRig, basis: Basis) -> bool:
+def _repeats(rig: PlainRig, basis: ChannelValues) -> bool:
     """Whether curves can repeat these values. Places go on with an offset, but a turn cannot."""
     cycle = rig.cycle_of(basis)
     return cycle is not None and not cycle.turns

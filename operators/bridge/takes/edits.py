@@ -14,7 +14,7 @@ from ....core.errors import MotionError, check_frame
 from ....core.work import Work, stage
 from ..bodies.adapters import adapted, keyed_rig, plain_rig
 from ..curves import keys
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..rigs.rigs import PlainRig, Reading
 from . import records
 from .takes import Take, take_span, with_any_body
@@ -88,7 +88,7 @@ def commit(
 
 def prepared(
     take: Take, before: Reading, clip: Clip, keep_contacts: bool, scope: Scope | None
-) -> Work[tuple[Basis, Clip, int]]:
+) -> Work[tuple[ChannelValues, Clip, int]]:
     """Works out what an edit writes, as `replanted` gives it. `before` is the take's reading on the clip's frames."""
     basis = take.rig.pose_basis(before, clip)
     if not keep_contacts:
@@ -99,11 +99,11 @@ def prepared(
 def replanted(
     plain: PlainRig,
     before: Reading | None,
-    basis: Basis,
+    basis: ChannelValues,
     clip: Clip,
     scope: Scope | None = None,
     firm_hips: bool = False,
-) -> Work[tuple[Basis, Clip, int]]:
+) -> Work[tuple[ChannelValues, Clip, int]]:
     """The channel values with the contacts holding, the clip with their new places, and how many were disturbed."""
     if not clip.contacts:
         return basis, clip, 0

@@ -10,7 +10,7 @@ from ....core.signal.reduction import Curves, Reduced, reduce_keys
 from ....core.work import Work, stage
 from ..bodies.adapters import adapted
 from ..curves import actions, channels, keys, splicing
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..rigs.evaluation import has_bone_constraints
 from . import records, writing
 from .takes import Take, with_any_body
@@ -45,7 +45,7 @@ class Reduction:
         groups = {"NONE": np.arange(len(bones)), "BONE": bones, "BODY": np.zeros_like(bones)}[share_frames]
         self.curves = Curves(self.values[self.moving], bones, parts > 0, effects, groups, self._clip_of)
 
-    def _basis_of(self, moving: np.ndarray) -> Basis:
+    def _basis_of(self, moving: np.ndarray) -> ChannelValues:
         values, basis = self.values.copy(), self.basis.copy()
         values[self.moving] = moving
         modes = np.array([self.take.rig.nodes[node].mode if part == 1 else "" for _, _, node, part in self.rows])

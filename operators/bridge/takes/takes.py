@@ -21,7 +21,7 @@ from .. import notes
 from ..bodies import bone_maps, decisions
 from ..bodies.adapters import rig_for
 from ..curves import actions, keys
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..rigs.evaluation import follows_another_object, needs_evaluation
 from ..rigs.rigs import PlainRig, Reading
 from ..rigs.skins import read_skin
@@ -90,7 +90,7 @@ class Take:
         assert self.body is not None
         return self.body
 
-    def basis_for(self, clip: Clip, before: Reading | None = None) -> Work[Basis]:
+    def basis_for(self, clip: Clip, before: Reading | None = None) -> Work[ChannelValues]:
         basis = yield from self.rig.basis_for(before or self.reading, turned_upright(clip, self.up, back=True))
         notes.add(self.rig.shortfall)
         return basis
@@ -105,7 +105,7 @@ class Take:
         basis = yield from self.basis_for(clip, before)
         self.write(before.basis, basis, self.located(clip), frames)
 
-    def write(self, before: Basis, basis: Basis, clip: Clip, frames: np.ndarray | None) -> None:
+    def write(self, before: ChannelValues, basis: ChannelValues, clip: Clip, frames: np.ndarray | None) -> None:
         clip = self.as_stated(clip)
         if frames is None:
             writing.write(self.rig, before, basis, clip)

@@ -9,7 +9,7 @@ import numpy as np
 from ....core.clip import Clip
 from ....core.errors import MotionError
 from ..curves import actions, channels, keys, other_channels
-from ..curves.channels import Basis
+from ..curves.channels import ChannelValues
 from ..curves.clocks import Clock
 from ..live import entries
 from ..rigs.evaluation import is_mixed
@@ -20,8 +20,8 @@ from . import cycles, originals, records
 @keys.read_once()
 def write(
     rig: PlainRig,
-    before: Basis | None,
-    basis: Basis,
+    before: ChannelValues | None,
+    basis: ChannelValues,
     clip: Clip,
     is_live: bool = False,
     origins: np.ndarray | None = None,
@@ -48,7 +48,12 @@ def start_edit(rig: PlainRig) -> None:
 
 
 def _write(
-    rig: PlainRig, before: Basis | None, basis: Basis, clip: Clip, is_live: bool, origins: np.ndarray | None
+    rig: PlainRig,
+    before: ChannelValues | None,
+    basis: ChannelValues,
+    clip: Clip,
+    is_live: bool,
+    origins: np.ndarray | None,
 ) -> None:
     obj, frames = rig.obj, np.arange(len(clip)) + float(clip.start)
     curves = actions.curves_of(obj)
@@ -89,7 +94,7 @@ def shift(rig: PlainRig, clip: Clip, frames: int) -> None:
     records.store_take(rig, replace(clip, start=clip.start + frames))
 
 
-def write_apart(rig: PlainRig, basis: Basis, clip: Clip, name: str) -> Any:
+def write_apart(rig: PlainRig, basis: ChannelValues, clip: Clip, name: str) -> Any:
     """Into a new action with a fake user, which the object does not play."""
     frames, action = np.arange(len(clip)) + float(clip.start), bpy.data.actions.new(name)
     keyed = list(channels.keyed(rig.nodes, (), clip.start, basis, _animated(rig, basis)))
@@ -109,7 +114,7 @@ def remember(rig: PlainRig, clip: Clip) -> None:
     records.store_take(rig, clip)
 
 
-def _animated(rig: PlainRig, basis: Basis) -> list[np.ndarray]:
+def _animated(rig: PlainRig, basis: ChannelValues) -> list[np.ndarray]:
     """The channels that have a curve, or would be wrong without one."""
     paths = {path for path, _ in channels.by_path(actions.curves_of(rig.obj))}
     changed = channels.differences(channels.read(rig.nodes, (), np.zeros(1)), basis, rig.key_sizes)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..live import entries
 from ..live.new_entries import selected_bones
-from .overlay_cache import Sight
+from .overlay_cache import OverlayCache
 
 PATH_REACH, PATH_DOTS = 1.5, 15  # seconds either side of the current frame; dots a second
 MOST_JOINTS, MOST_PATHS = 80, 8
@@ -22,7 +22,7 @@ class Handle(NamedTuple):
     entry: int | None = None
 
 
-def main_joints(sight: Sight) -> list[int]:
+def main_joints(sight: OverlayCache) -> list[int]:
     if (body := sight.take.body) is None:
         return list(range(1, min(len(sight.take.clip.skeleton), MOST_JOINTS + 1)))
     anatomy = body.anatomy
@@ -31,7 +31,7 @@ def main_joints(sight: Sight) -> list[int]:
     )
 
 
-def path_joints(sight: Sight, obj: Any) -> list[int]:
+def path_joints(sight: OverlayCache, obj: Any) -> list[int]:
     """The one being dragged, that of the highlighted constraint, and those of the selected bones."""
     settings, names = entries.settings_of(obj), selected_bones(obj) if obj.mode == "POSE" else []
     if 0 <= settings.active < len(settings.entries):
@@ -41,7 +41,7 @@ def path_joints(sight: Sight, obj: Any) -> list[int]:
     return list(dict.fromkeys(found))[:MOST_PATHS]
 
 
-def shown_frames(sight: Sight, scene: Any) -> range:
+def shown_frames(sight: OverlayCache, scene: Any) -> range:
     """Those whose motion is drawn, counted from the take's first. They hold still while an edit cycles."""
     clip = sight.take.clip
     if sight.session:
@@ -53,12 +53,12 @@ def shown_frames(sight: Sight, scene: Any) -> range:
     return range(min(max(first, 0), len(clip) - 1), min(max(last + 1, 1), len(clip)))
 
 
-def dotted(sight: Sight, frames: range) -> range:
+def dotted(sight: OverlayCache, frames: range) -> range:
     step = max(round(sight.take.clip.fps / PATH_DOTS), 1)
     return range(-(-frames.start // step) * step, frames.stop, step)
 
 
-def all_handles(sight: Sight, obj: Any, scene: Any) -> list[Handle]:
+def all_handles(sight: OverlayCache, obj: Any, scene: Any) -> list[Handle]:
     """Where two lie on the same spot, the earlier is meant."""
     clip, body, settings = sight.take.clip, sight.take.body, entries.settings_of(obj)
     now, frames = scene.frame_current - clip.start, shown_frames(sight, scene)

@@ -23,26 +23,28 @@ class Outline:
         import numpy as np
 
         from ....core.adapt.bodies import build_body
-        from ....core.adapt.volumes import Flesh
+        from ....core.adapt.volumes import CollisionProxies
         from ....core.geometry import rotations as rot
         from ..bodies import fits
 
         body = build_body(self.body.skeleton, self.body.anatomy, self.body.skin, None, fits.corrections(obj))
         names, self.volumes = body.skeleton.names, {}
-        for volume in () if body.is_quadruped else Flesh(body).volumes.values():
+        for volume in () if body.is_quadruped else CollisionProxies(body).volumes.values():
             rings = volume.loft.outline()
             rings += volume.loft.nearest(rings)[1] * [1, 1, 0] * obj.motionwright.fit.margin * body.size
             lines = [
                 np.stack(ends, axis=2).reshape(-1, 3)
                 for ends in ((rings, np.roll(rings, 1, axis=1)), (rings[1:, ::4], rings[:-1, ::4]))
             ]
-            local = rot.unrotate(body.matched.rotations[volume.bone], np.vstack(lines)) / self.sizes[volume.bone]
+            local = rot.unrotate(body.reference_pose.rotations[volume.bone], np.vstack(lines)) / self.sizes[volume.bone]
             self.volumes[names[volume.bone]] = np.vstack(
                 [self.volumes.get(names[volume.bone], np.zeros((0, 3))), local]
             )
         for foot in body.feet:
             star = (
-                rot.unrotate(body.matched.rotations[foot.limb.end], np.kron(np.eye(3), [[1], [-1]])) * 0.03 * body.size
+                rot.unrotate(body.reference_pose.rotations[foot.limb.end], np.kron(np.eye(3), [[1], [-1]]))
+                * 0.03
+                * body.size
             )
             ball = foot.ball + star[5] / (0.03 * body.size) * foot.ball_height
             self.soles[names[foot.limb.end]] = (

@@ -21,12 +21,11 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ....core.clip import Clip
-    from ....core.spacetime.steps import Step
     from ..takes.takes import Take
 
 
 @dataclass(eq=False)
-class Sight:
+class OverlayCache:
     """`before` is the take without its constraints, if it has any. A drag that is under way sets `session`."""
 
     name: str
@@ -71,12 +70,12 @@ class Sight:
         ]
 
     @cached_property
-    def steps(self) -> "list[Step]":
+    def steps(self) -> "list[Footstep]":
         from ....core.spacetime.steps import Plan
 
         return Plan(self.take.clip, self.take.body).steps if self.take.body else []
 
-    def steps_on(self, frames: range) -> "list[Step]":
+    def steps_on(self, frames: range) -> "list[Footstep]":
         starts, stops = self._step_spans
         return [self.steps[index] for index in ((stops > frames.start) & (starts < frames.stop)).nonzero()[0]]
 
@@ -92,7 +91,7 @@ class Sight:
         return self.joints[name]
 
 
-_kept: list[Sight] = cache.kept([])
+_kept: list[OverlayCache] = cache.kept([])
 _failed: set[str] = cache.kept(set(), Event.BEFORE_UNDO)
 
 
@@ -121,7 +120,7 @@ def _stamp(obj: Any) -> tuple:
     return keys, records.rate_of(obj), shape, contacts, roles, unkeyed, bool(record and record.warp.base)
 
 
-def of(obj: Any) -> Sight:
+def of(obj: Any) -> OverlayCache:
     """Made now, if need be."""
     from ..live import entries, live
     from ..live.remaking import unconstrained
@@ -132,12 +131,14 @@ def of(obj: Any) -> Sight:
         take, before = finish(shown_take(obj)), None
         if (is_live := live.is_live(obj)) and entries.settings_of(obj).solved_for:
             before = unconstrained(obj)
-        _kept[:] = [Sight(obj.name, stamp, take, before if before and len(before) == len(take.clip) else None, is_live)]
+        _kept[:] = [
+            OverlayCache(obj.name, stamp, take, before if before and len(before) == len(take.clip) else None, is_live)
+        ]
     _kept[0].is_checked = True
     return _kept[0]
 
 
-def latest(obj: Any) -> Sight | None:
+def latest(obj: Any) -> OverlayCache | None:
     """For drawing. It may be a moment out of date."""
     sight = _kept[0] if _kept and _kept[0].name == obj.name else None
     if not (sight and sight.is_checked) and obj.name not in _failed and not bpy.app.timers.is_registered(_refresh):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.geometry.vectors import UP, cross, length
 from . import handles
-from .overlay_cache import Sight
+from .overlay_cache import OverlayCache
 
 # A sole on a person: metres ahead and to the left.
 SOLE = np.array([(-0.11, 0.03), (0.07, 0.05), (0.15, 0.02), (0.15, -0.02), (0.07, -0.05), (-0.11, -0.03)])
@@ -27,7 +27,7 @@ def _joined(tracks: np.ndarray) -> np.ndarray:
 class Traces:
     """For one redraw. During a drag they show the motion as it would be on release."""
 
-    def __init__(self, sight: Sight, obj: Any, scene: Any) -> None:
+    def __init__(self, sight: OverlayCache, obj: Any, scene: Any) -> None:
         self.sight, self.obj, self.frames = sight, obj, handles.shown_frames(sight, scene)
         self.clip, self.body, self.now = sight.take.clip, sight.take.body, scene.frame_current - sight.take.clip.start
         self.places = sight.places[self.frames.start : self.frames.stop]
