@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ....core.clip import Clip
+    from ....core.spacetime.steps import Footstep
     from ..takes.takes import Take
 
 
