@@ -35,4 +35,4 @@ def test_wide_bands_are_solved_on_one_thread(monkeypatch):
 def test_the_solver_runs_without_threadpoolctl():
     code = "import sys; sys.modules['threadpoolctl'] = None\n"
     code += "from core.solve.solver import one_thread\nwith one_thread(): pass"
-    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=True)
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[3], check=True)

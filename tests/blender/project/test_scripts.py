@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SCRIPTS = [ROOT / "tools" / "demo_scene.py", *ROOT.glob("tools/*pictures.py"), *ROOT.glob("benchmarks/[a-z]*.py")]
 
 

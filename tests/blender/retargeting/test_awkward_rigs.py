@@ -1,28 +1,12 @@
-"""Scenes that break other tools. Most must give the same result as a clean one."""
+"""Rigs and scenes that break other tools. Most must give the same result as a clean one."""
 
 import bpy
 import numpy as np
 import pytest
 import stage
+from clean_result import same
 from mathutils import Euler, Matrix
 from stage import LIMBS, ops
-
-CMU = [f"{side}{name}" for side in ("Left", "Right") for name in ("UpLeg", "Leg", "Foot", "Arm", "ForeArm", "Hand")]
-CMU_FEET = (("LeftFoot", "LeftToeBase"), ("RightFoot", "RightToeBase"))
-
-
-@pytest.fixture
-def source():
-    return stage.walker()
-
-
-@pytest.fixture
-def clean(source):
-    return stage.track(stage.retarget(source, stage.character("Clean")), LIMBS)
-
-
-def same(rig, clean, names=LIMBS, within=0.002):
-    return stage.length(stage.track(rig, names) - clean).max() < within
 
 
 def test_result_plays_and_other_slots_are_untouched(source, clean):
@@ -88,14 +72,6 @@ def test_target_that_faces_the_other_way(source, clean):
     assert same(stage.retarget(source, rig), clean)
 
 
-@pytest.mark.parametrize("take", ["fair/zombie.bvh", "mixed_orders/bvh_test3.bvh"])
-def test_take_on_its_side(take):
-    rig = stage.retarget(stage.bvh(f"skeletons/{take}", 120), stage.person())
-    head, hips, foot = stage.track(rig, ["head", "hips", "foot.L"]).mean(axis=0)
-    assert head[2] > hips[2] + 0.4 > foot[2] + 1
-    assert abs(stage.lowest(rig).min()) < 0.005
-
-
 NAMINGS = {
     "prefixed": lambda name, _: f"mixamorig1:{name}",
     "shouting": lambda name, _: f"Rig:{name.upper()}",
@@ -112,26 +88,6 @@ def test_names(source, clean, naming):
         rig.data.bones[old].name = new
     assert same(stage.retarget(source, rig), clean, [names[name] for name in LIMBS])
     assert ops.fix_footskate() == ops.filter() == ops.reduce_keys() == ops.go_back() == {"FINISHED"}
-
-
-def test_travel_keyed_on_the_source_object(source, clean):
-    for frame, hips in zip(stage.frames(source), stage.track(source, ["hips"])[:, 0], strict=True):
-        source.location = hips[0], hips[1], 0
-        source.keyframe_insert("location", frame=frame)
-    for index in (0, 2):
-        found = stage.curve(source, 'pose.bones["hips"].location', index)
-        stage.set_keys(found, stage.keys(found) * [1, 0])
-    places = stage.track(stage.retarget(source, stage.character()), LIMBS)
-    assert stage.length((places - places[0, 0]) - (clean - clean[0, 0])).max() < 0.003
-
-
-def test_travel_on_a_root_bone(source, clean):
-    with stage.editing(source) as bones:
-        bones["hips"].parent = stage.add_bone(bones, "root", (0, 0, 0), (0, 0, 0.2))
-    for index in (0, 2):
-        stage.curve(source, 'pose.bones["hips"].location', index).data_path = 'pose.bones["root"].location'
-    source.pose.bones["hips"].location = 0, 0, 0
-    assert same(stage.retarget(source, stage.character()), clean)
 
 
 @pytest.mark.parametrize("scale", [0.01, 100])
@@ -160,94 +116,6 @@ def test_rotation_modes_stay_and_never_flip():
         modes[(index + 1) % 8] for index in range(len(rig.pose.bones))
     ]
     assert stage.flips(rig, first=3) < 20
-
-
-def test_fast_take_in_a_slow_scene():
-    bpy.context.scene.render.fps = 24
-    rig = stage.bvh("cmu/07_01.bvh", update_scene_fps=False)
-    seconds = (len(stage.frames(rig)) - 1) / 120
-    ops.fix_footskate()
-    assert stage.action(rig).motionwright.likely_rate == 120 and len(stage.planted(rig)) >= 4
-    ops.match_frame_rate()
-    assert len(stage.frames(rig)) == int(seconds * 24) + 1
-    assert stage.slide(rig, CMU_FEET) * 0.056 < 0.001
-
-
-@pytest.mark.parametrize(("fps", "base"), [(24, 1), (30, 1.001)])
-def test_keys_between_frames(fps, base):
-    bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = fps, base
-    source = stage.bvh("cmu/07_01.bvh", update_scene_fps=False, use_fps_scale=True)
-    rig = stage.retarget(source, stage.person())
-    assert stage.slide(rig) < 0.001 and stage.limb_error(source, rig, CMU) < 7
-
-
-def test_opening_pose_and_glitch_do_not_smear():
-    source = stage.bvh("cmu/16_15.bvh", 200)
-    rig = stage.retarget(source, stage.person())
-    assert stage.length(np.diff(stage.track(rig, LIMBS)[4:], 2, axis=0)).max() < 0.02
-    stage.activate(source)
-    ops.filter(cutoff=4)
-    assert stage.length(np.diff(stage.track(source, CMU)[3:], 2, axis=0)).max() * 0.056 < 0.01
-
-
-def test_walk_in_place_keeps_walking(source):
-    rig = stage.retarget(source, stage.person(), travel="IN_PLACE")
-    before = stage.track(rig, LIMBS)
-    assert np.ptp(before[:, 0, :2], axis=0).max() < 0.15
-    ops.detect_contacts()
-    ops.fix_footskate()
-    assert {contact.kind for contact in stage.action(rig).motionwright.contacts} == {"MOVING_FLOOR"}
-    assert stage.length(stage.track(rig, LIMBS) - before).max() < 0.04
-
-
-def test_floor_that_is_not_at_zero(source, clean):
-    source.location.z = 3
-    rig = stage.character()
-    rig.location.z = -1
-    bpy.context.view_layer.update()
-    assert same(stage.retarget(source, rig), clean - [0, 0, 1])
-
-
-def test_floor_that_slopes():
-    source = stage.walker(4)
-    source.rotation_euler.x = np.radians(-6)
-    ops.fix_footskate()
-    heights = stage.track(source, ["toe.L"])[[start + 3 for side, start, _ in stage.planted(source) if side == 0], 0, 2]
-    assert np.ptp(heights) > 0.2 and stage.slide(source) < 0.001
-
-
-def test_steps_keep_their_height():
-    source = stage.bvh("cmu/14_21.bvh")
-    rig = stage.retarget(source, stage.person())
-    theirs, ours = (
-        stage.track(obj, names)[5:, :, 2].min(axis=1) for obj, names in ((source, CMU[2::6]), (rig, LIMBS[2::6]))
-    )
-    assert np.ptp(ours) == pytest.approx(np.ptp(theirs) * 0.056, rel=0.15) and np.ptp(ours) > 0.4
-    assert stage.slide(rig) < 0.001
-
-
-def test_cartwheel_plants_hands():
-    rig = stage.retarget(stage.bvh("cmu/49_06.bvh"), stage.person())
-    hands = [contact for contact in stage.action(rig).motionwright.contacts if contact.part.startswith("hand")]
-    assert {contact.part for contact in hands} == {"hand.L", "hand.R"}
-    for contact in hands:
-        places = stage.track(rig, [contact.part], range(contact.frame_start + 2, contact.frame_end - 1))[:, 0]
-        assert np.ptp(places, axis=0).max() < 0.01 and places[:, 2].max() < 0.12
-
-
-def test_a_hand_lands_without_a_jerk():
-    rig = stage.retarget(stage.bvh("cmu/49_07.bvh"), stage.imported("m2m-sample-rig.glb"))
-    contacts = stage.action(rig).motionwright.contacts
-    for side in "LR":
-        frame = min(contact.frame_start for contact in contacts if contact.part == f"hand.{side}")
-        track = stage.track(rig, [f"hand_{side.lower()}"], range(frame - 8, frame + 8))[:, 0]
-        assert stage.length(np.diff(track, 2, axis=0)).max() < 0.006
-
-
-def test_the_arms_of_someone_who_falls_stay_above_the_floor():
-    source = stage.bvh("skeletons/lafan1/fallAndGetUp1_subject1.bvh", 720)
-    rig = stage.retarget(source, stage.imported("Geno.fbx"))
-    assert stage.track(rig, ["LeftForeArm", "RightForeArm"], range(400, 720, 2))[..., 2].min() > 0.01
 
 
 def test_missing_and_extra_bones(source):
@@ -341,32 +209,6 @@ def test_nothing_to_work_on(source):
         ops.retarget(source="Nobody")
 
 
-@pytest.mark.parametrize("count", [1, 2, 3, 6])
-def test_very_short_takes(source, count):
-    for found in stage.curves(source):
-        stage.set_keys(found, stage.keys(found)[:count])
-    rig = stage.retarget(source, stage.character())
-    assert len(stage.frames(rig)) <= count and abs(stage.lowest(rig, [1])[0]) < 0.03
-    for name in (
-        "fix_footskate",
-        "check_motion",
-        "filter",
-        "denoise",
-        "shape",
-        "bands",
-        "reduce_keys",
-        "retime",
-        "reverse",
-        "spectrum",
-        "move_to_origin",
-        "stretch",
-    ):
-        try:
-            getattr(ops, name)()
-        except RuntimeError as error:
-            assert "Traceback" not in str(error)
-
-
 def test_bones_of_no_length(source, clean):
     rig = stage.character()
     with stage.editing(rig) as bones:
@@ -386,9 +228,3 @@ def test_unknown_body_names_what_is_missing(source):
     assert stage.state() == before
     ops.find_bones()
     assert rig.motionwright.bone_map["thigh.L"].is_doubtful
-
-
-def test_a_stray_key_is_refused_at_once(source):
-    source.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=1_040_000)
-    with pytest.raises(RuntimeError, match="the limit"):
-        ops.fix_footskate()

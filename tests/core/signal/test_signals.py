@@ -1,4 +1,5 @@
-import itertools
+"""Filters, bands, shapes and key fitting."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -8,19 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from takes import swing, swinging, tone
 
-from core.edit.scope import Scope
-from core.edit.warping import Warp, WarpKey
-from core.errors import MotionError
 from core.geometry import rotations as rot
 from core.signal import filters
 from core.signal.bands import Bands
 from core.signal.denoising import denoise
 from core.signal.key_fitting import fit_keys
 from core.signal.shaping import PRESETS, shaped
-from core.signal.signals import Signals
 from core.signal.spectrum import spectrum
-from core.timing.resampling import retime, reverse
-from core.timing.time_map import TimeMap
 from core.work import finish
 
 MIDDLE = slice(150, -150)
@@ -108,51 +103,6 @@ def test_the_median_keeps_a_step():
     assert np.allclose(swing(filters.median(swinging(step + (np.arange(100) == 20)), 0.05)), step)
 
 
-@given(st.floats(0.3, 5))
-def test_retiming_keeps_slow_waves_and_drops_those_that_would_alias(speed):
-    time, fast = TimeMap.steady(1200, speed), tone(min(95 / speed, 59), 1200) * (speed > 1.7)
-    result = swing(retime(swinging(tone(2, 1200) + fast), time))
-    assert np.abs(result - 0.2 * np.sin(2 * np.pi * 2 * time.old / 120))[20:-20].max() < 0.004
-
-
-@given(st.lists(st.tuples(st.integers(0, 99), st.integers(0, 300)), min_size=1, max_size=4), st.booleans())
-def test_time_never_runs_backward(pairs, smooth):
-    try:
-        time = TimeMap.through(100, pairs, smooth)
-    except MotionError:
-        ordered = sorted({(0, 0), *pairs})
-        assert any(b[0] == a[0] or b[1] <= a[1] for a, b in itertools.pairwise(ordered))
-    else:
-        assert time.speeds.min() > 0 and all(time.old[new] == pytest.approx(old) for old, new in pairs)
-
-
-def test_reversing_twice_gives_the_take_back():
-    from core.feet.detection import with_contacts
-
-    clip = with_contacts(*takes.walking())
-    again = reverse(reverse(clip))
-    assert np.array_equal(again.rotations, clip.rotations) and set(again.contacts) == set(clip.contacts)
-
-
-@given(st.sets(st.integers(0, 199), min_size=1, max_size=4), st.floats(5, 60), st.booleans())
-def test_a_warp_passes_through_its_keys_and_never_overshoots(frames, spread, is_cubic):
-    keys = [WarpKey(frame, np.full((1, 9), 0.1 + frame % 3)) for frame in frames]
-    change = Warp(keys, spread, is_cubic).at(np.arange(200), 1)[:, 0, 0]
-    assert (
-        np.allclose(change[list(frames)], [key.change[0, 0] for key in keys])
-        and -1e-9 < change.min() <= change.max() < 2.1001
-    )
-    assert not change[np.abs(np.arange(200)[:, None] - list(frames)).min(axis=1) >= spread].any()
-
-
-@given(st.integers(0, 150), st.integers(1, 80), st.floats(0, 2))
-def test_a_scope_changes_nothing_outside_it(start, count, easing):
-    clip = takes.walking()[0]
-    result = Scope(start, start + count, easing=easing).applied(clip, takes.noisy(clip, 5))
-    changed = np.flatnonzero((result.rotations != clip.rotations).any(axis=(1, 2)))
-    assert (changed.min(), changed.max()) == (start, start + count - 1)
-
-
 @given(st.integers(0, 2**31))
 def test_keys_fit_a_cubic_exactly(seed):
     random = np.random.default_rng(seed)
@@ -160,23 +110,3 @@ def test_keys_fit_a_cubic_exactly(seed):
     keyed = random.random(values.shape) < 0.2
     keyed[:, [0, -1]] = True
     assert np.allclose(fit_keys(values, keyed).shown, values, atol=1e-4)
-
-
-@pytest.mark.parametrize("name", ["07_01", "16_35", "09_12"])
-@pytest.mark.parametrize("step", [1, 5, 6])
-def test_an_opening_t_pose_is_a_cut_at_any_rate(name, step):
-    clip = takes.real(f"cmu/{name}.bvh", 300)[0]
-    assert Signals(clip.poses(slice(None, None, step))).unbroken()[1][0] == (0, 1)
-    assert Signals(clip.poses(slice(1, None, step))).unbroken()[1][0][1] > 1
-
-
-@given(st.integers(3, 300), st.floats(0.2, 2))
-def test_a_map_reaches_the_last_frame_and_keeps_its_speed_until_near_it(frames, speed):
-    steady = TimeMap.steady(frames, speed)
-    reaching = steady.reaching(frames - 1)
-    kept = max(len(reaching) - 25, 1)
-    assert (
-        reaching.old[-1] == pytest.approx(frames - 1, abs=1e-5)
-        and abs(len(reaching) - 1 - (frames - 1) / speed) <= 0.5001
-    )
-    assert np.allclose(reaching.old[:kept], steady.old[:kept])

@@ -1,0 +1,23 @@
+"""Real takes as examples in the scene or the library."""
+
+import bpy
+import stage
+from stage import ops
+
+from tests import data
+
+
+def settings():
+    return bpy.context.scene.motionwright
+
+
+def take(name, frames=None):
+    ops.import_take(filepath=str(data.path(f"cmu/{name}.bvh")), frame_rate="SCENE")
+    rig = stage.activate(settings().source)
+    ops.trim(frame_start=4, frame_end=frames or stage.frames(rig)[-1])
+    stage.action(rig).name = f"Take {name}"
+    return rig
+
+
+def add_files(*names):
+    ops.library_add_files(directory=str(data.path("cmu/16_11.bvh").parent), files=[{"name": f"{n}.bvh"} for n in names])
