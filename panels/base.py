@@ -1,17 +1,26 @@
 """What all panels share."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import bpy
+from bpy.types import Context, Object, PropertyGroup, UILayout
 
 from ..operators.bridge.curves.actions import action_of
+from ..operators.bridge.properties.access import scene_settings, take_record
+from ..operators.bridge.properties.scene import SceneSettings
+from ..operators.bridge.properties.take import TakeRecord
+
+Item = TypeVar("Item")
+LETTER_WIDTH = 7  # pixels at a scale of 1, on average
+MARGINS, ICON_WIDTH, SHORTEST_LINE = 7, 4, 12  # letters
+LINE_SPACING = 0.8  # of a button's height, so that lines read as one text
 
 
 class SidebarPanel(bpy.types.Panel):
-    """Subclasses give `fill`, unless they only hold other panels."""
+    """A panel of the Motionwright tab. Subclasses give `fill`, unless they only hold other panels."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
@@ -19,34 +28,37 @@ class SidebarPanel(bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return not is_file_empty()
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
         layout.use_property_split, layout.use_property_decorate = True, False
-        self.fill(layout, context.scene.motionwright, context.active_object)
+        self.fill(layout, scene_settings(context.scene), context.active_object)
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        pass
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
+        """Draws the panel for the scene's settings and the active object."""
 
 
 class StartPanel(SidebarPanel):
-    """One that also shows while there is nothing to work on."""
+    """A panel that also shows while there is nothing to work on."""
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return True
 
 
 class ListRows(bpy.types.UIList):
     """A list. Subclasses give `fill`."""
 
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Context, layout: UILayout, data: object, item: object, icon: int, owner: object, active: str
+    ) -> None:
         layout.use_property_split = False
         self.fill(layout.row(align=True), item)
 
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: Any) -> None:
+        """Draws the row of one item."""
         raise NotImplementedError
 
 
@@ -55,8 +67,8 @@ class ToolMenu(bpy.types.Menu):
 
     groups: tuple[tuple[str, ...], ...] = ()
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context | None) -> None:
+        layout = layout_of(self)
         layout.operator_context = "INVOKE_DEFAULT"
         for number, group in enumerate(self.groups):
             if number:
@@ -66,7 +78,7 @@ class ToolMenu(bpy.types.Menu):
 
 
 def in_both_editors(panels: list[type]) -> Iterator[type]:
-    """Each panel, and a twin of it for the Graph Editor."""
+    """Yields each panel, and a twin of it for the Graph Editor."""
     for panel in panels:
         yield panel
         members = {name: value for name, value in vars(panel).items() if name not in ("__dict__", "__weakref__")}
@@ -74,34 +86,43 @@ def in_both_editors(panels: list[type]) -> Iterator[type]:
         yield type(f"{panel.__name__}_graph", panel.__bases__, members | parent | {"bl_space_type": "GRAPH_EDITOR"})
 
 
+def layout_of(owner: bpy.types.Panel | bpy.types.Menu) -> UILayout:
+    """Returns the layout that a panel or menu has while it is drawn."""
+    return cast(UILayout, owner.layout)
+
+
 def is_file_empty() -> bool:
+    """Tells whether the file has neither a rig nor a take."""
     return not (bpy.data.armatures or bpy.data.actions)
 
 
-def record_of(obj: Any) -> Any | None:
-    action: Any = action_of(obj)
-    return action.motionwright if action else None
+def record_of(obj: Object | None) -> TakeRecord | None:
+    """Returns the record of the take that an object plays, if it plays one."""
+    return take_record(action) if (action := action_of(obj)) else None
 
 
 @cache
-def _shared_options(operator: str, group: Any, with_range: bool) -> set[str]:
+def _shared_options(operator: str, group: type, with_range: bool) -> set[str]:
     own = getattr(bpy.ops.motionwright, operator).get_rna_type().properties  # type: ignore[attr-defined]
     unused = {"rna_type", "name", *(() if with_range else ("frame_start", "frame_end"))}
-    return (set(group.bl_rna.properties.keys()) & set(own.keys())) - unused
+    return (set(cast(PropertyGroup, group).bl_rna.properties.keys()) & set(own.keys())) - unused
 
 
-def button(layout: Any, name: str, *groups: Any, text: str | None = None, icon: str = "NONE", **values: Any) -> None:
-    """An operator that takes its options from the panel's own properties of the same names."""
-    options = layout.operator(f"motionwright.{name}", icon=icon, **({} if text is None else {"text": text}))
+def button(
+    layout: UILayout, name: str, *groups: PropertyGroup, text: str | None = None, icon: Any = "NONE", **values: object
+) -> None:
+    """Draws an operator that takes its options from the properties of the same names in `groups`."""
+    caption: dict = {} if text is None else {"text": text}
+    options = layout.operator(f"motionwright.{name}", icon=icon, **caption)
     for group in groups:
-        for key in _shared_options(name, group.__class__, getattr(group, "use_range", True)):
+        for key in _shared_options(name, cast(type, group.__class__), getattr(group, "use_range", True)):
             setattr(options, key, getattr(group, key))
     for key, value in values.items():
         setattr(options, key, value)
 
 
-def full_width(layout: Any, owner: Any, *names: str) -> None:
-    """For long labels, since the sidebar is too narrow to put them beside their fields."""
+def full_width(layout: UILayout, owner: object, *names: str) -> None:
+    """Draws properties with their labels inside, since the sidebar is too narrow to put long ones beside them."""
     column = layout.column(align=True)
     column.use_property_split = False
     for name in names:
@@ -109,23 +130,32 @@ def full_width(layout: Any, owner: Any, *names: str) -> None:
 
 
 def letters_across() -> int:
-    context: Any = bpy.context
-    return int(context.region.width / context.preferences.system.ui_scale / 7)
+    """Returns how many letters fit across the sidebar."""
+    region, preferences = bpy.context.region, bpy.context.preferences
+    assert region and preferences
+    return int(region.width / preferences.system.ui_scale / LETTER_WIDTH)
 
 
-def paragraph(layout: Any, text: str, icon: str = "NONE") -> None:
-    """Text that is wrapped to the sidebar."""
+def paragraph(layout: UILayout, text: str, icon: Any = "NONE") -> None:
+    """Draws text that is wrapped to the sidebar."""
     column = layout.column(align=True)
-    column.scale_y = 0.8
-    width = max(letters_across() - (7 if icon == "NONE" else 11), 12)
+    column.scale_y = LINE_SPACING
+    width = max(letters_across() - MARGINS - (0 if icon == "NONE" else ICON_WIDTH), SHORTEST_LINE)
     for count, line in enumerate(line for part in text.split("\n") for line in textwrap.wrap(part, width)):
         column.label(text=line, icon=icon if not count or icon == "NONE" else "BLANK1")
 
 
 def listing(
-    layout: Any, kind: str, owner: Any, items: str, active: str, add: str = "", remove: str = "", rows: int = 3
-) -> Any | None:
-    """A list with its buttons. Returns the highlighted item."""
+    layout: UILayout,
+    kind: str,
+    owner: object,
+    items: str,
+    active: str,
+    add: str = "",
+    remove: str = "",
+    rows: int = 3,
+) -> Any:
+    """Draws a list with its buttons, and returns the highlighted item or None."""
     row = layout.row()
     row.template_list(f"MOTIONWRIGHT_UL_{kind}", "", owner, items, owner, active, rows=rows)
     if add or remove:
@@ -133,12 +163,14 @@ def listing(
     return highlighted(getattr(owner, items), getattr(owner, active))
 
 
-def list_buttons(row: Any, add: str, remove: str) -> None:
+def list_buttons(row: UILayout, add: str, remove: str) -> None:
+    """Draws the buttons of the named operators beside a list. An empty name has no button."""
     column = row.column(align=True)
     for name, icon in ((add, "ADD"), (remove, "REMOVE")):
         if name:
             button(column, name, text="", icon=icon)
 
 
-def highlighted(items: Any, index: int) -> Any | None:
+def highlighted(items: Sequence[Item], index: int) -> Item | None:
+    """Returns the item at a list's active index, if there is one."""
     return items[index] if 0 <= index < len(items) else None
