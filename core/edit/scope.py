@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..clip import Clip
+from ..errors import MotionError, check_frame
 from ..frames.spans import ease
 from ..geometry import rotations as rot
 from ..geometry.vectors import length
@@ -68,3 +69,24 @@ def furthest_move(clip: Clip, edited: Clip) -> float:
     blocks = (slice(start, start + BLOCK) for start in range(0, len(clip), BLOCK))
     moves = (length(clip.poses(block).pose.positions - edited.poses(block).pose.positions).max() for block in blocks)
     return float(max(moves)) / clip.skeleton.size
+
+
+def frames_of(clip: Clip, first: int, last: int) -> tuple[int, int]:
+    """Converts a range on the timeline to a span of the clip. Equal ends mean all of it."""
+    start, stop = max(first - clip.start, 0), min(last + 1 - clip.start, len(clip))
+    if first == last:
+        return 0, len(clip)
+    if first > last:
+        raise MotionError(f"The range ends on frame {last}, before it starts on {first}")
+    if start >= stop:
+        raise MotionError(
+            f"Frames {first} to {last} are not in the take, "
+            f"which runs from {clip.start} to {clip.start + len(clip) - 1}"
+        )
+    return start, stop
+
+
+def frame_of(clip: Clip, frame: int) -> int:
+    """Converts a frame on the timeline to one of the clip's."""
+    check_frame(frame, range(clip.start, clip.start + len(clip)))
+    return frame - clip.start

@@ -120,7 +120,8 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
 
     def work(self, context: Any) -> Work[str]:
         from ...core.geometry.vectors import length
-        from ..shared import reports, synthesis
+        from ...core.stack.reports import planting_report
+        from ..shared import synthesis
 
         item, opened, goal = yield from stage(self.opened(context), 0, 0.6)
         family, host = opened.family, opened.host
@@ -129,7 +130,7 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
         opened.remember(item, goal)
         setattr(self, VALUES[item.parameter], opened.setting(goal))
 
-        report, miss = reports.planted(made.clip, host.body), float(length(made.value - goal))
+        report, miss = planting_report(made.clip, host.body), float(length(made.value - goal))
         if family.parameter.limb:
             what = f"Lands {millimetres(miss)} from the target on frame {made.clip.start + made.apex}"
             refusal = f"The target is {millimetres(miss)} outside the family's region"

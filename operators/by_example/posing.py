@@ -39,12 +39,12 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         return pull
 
     def _opened(self, context: Any) -> Work[Any]:
-        from ..bridge.takes import edits
+        from ...core.edit.scope import frame_of
         from ..shared.pulls import LimbPull
 
         pull = yield from LimbPull.open(context.active_object)
         if len(clip := pull.host.take.clip) > 1:
-            edits.frame_of(clip, context.scene.frame_current)
+            frame_of(clip, context.scene.frame_current)
         return pull
 
     def work(self, context: Any) -> Work[str]:

@@ -34,8 +34,9 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         import numpy as np
 
         from ...core.family.series import series
+        from ...core.stack.reports import match_warning, planting_report
         from ..bridge.library import families
-        from ..shared import mixes, reports, synthesis
+        from ..shared import synthesis
 
         host = yield from stage(families.TargetRig.open(context.active_object), 0, 0.05)
         item = families.find_item(self.family)
@@ -64,9 +65,9 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
             for name, miss, frame, family in zip(names, made.misses, made.frames, made.families, strict=True)
             if miss > max(8 * family.parameter.tolerance, 0 if has_targets else family.parameter.slack)
         ]
-        report = reports.planted(made.clip, host.body)
+        report = planting_report(made.clip, host.body)
         self.warn(*(f"{text}: it is outside what the family can reach from there" for text in missed[:4]))
-        self.warn(mixes.match_warning(made.worst, "The family's end and start"), *report.warnings)
+        self.warn(match_warning(made.worst, "The family's end and start"), *report.warnings)
         met = f"{len(goals) - len(missed)} of {counted(len(goals), 'target' if has_targets else 'value')} met"
         return f"{met}, in {synthesis.frames_of(made.clip.start, made.clip)}; {report.summary}"
 

@@ -25,11 +25,11 @@ class _SpanOperator(options.RangeOptions, MotionOperator):
         return self.ask(context)
 
     def span(self, clip: Any) -> tuple[int, int]:
-        from ..bridge.takes import edits
+        from ...core.edit.scope import frames_of
 
         if self.frame_start == self.frame_end:
             raise MotionError("Give a range, with an End after its Start")
-        return edits.frames_of(clip, self.frame_start, self.frame_end)
+        return frames_of(clip, self.frame_start, self.frame_end)
 
 
 class MOTIONWRIGHT_OT_trim(_SpanOperator):

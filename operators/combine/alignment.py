@@ -44,9 +44,9 @@ class MOTIONWRIGHT_OT_match_timing(_AlignOperator):
         import numpy as np
 
         from ...core.compare.alignment import align
+        from ...core.stack.reports import match_note, match_warning
         from ...core.timing.resampling import retime
         from ...core.timing.time_map import TimeMap
-        from ..shared import mixes
 
         mixer, own, other, pairs, name = yield from self.opened(context)
         work = align(other.poses, own.poses, [pair[::-1] for pair in pairs], (other.span, own.span))
@@ -62,8 +62,8 @@ class MOTIONWRIGHT_OT_match_timing(_AlignOperator):
         )
         yield from stage(mixer.commit(clip, times), 0.85, 1)
         distance = float(distances.mean())
-        self.warn(mixes.match_warning(distance), *report.warnings)
-        return f'{counted(len(frames), "frame")} in step with "{name}", {mixes.match_note(distance)}; {report.summary}'
+        self.warn(match_warning(distance), *report.warnings)
+        return f'{counted(len(frames), "frame")} in step with "{name}", {match_note(distance)}; {report.summary}'
 
 
 class MOTIONWRIGHT_OT_show_alignment(_AlignOperator):
@@ -78,7 +78,7 @@ class MOTIONWRIGHT_OT_show_alignment(_AlignOperator):
         import numpy as np
 
         from ...core.compare.alignment import align
-        from ..shared import mixes
+        from ...core.stack.reports import match_note
 
         _, own, other, pairs, name = yield from self.opened(context)
         frames, times, distances = yield from stage(
@@ -88,7 +88,7 @@ class MOTIONWRIGHT_OT_show_alignment(_AlignOperator):
         grid = theirs.grid(ours)
         near = (1 - (grid - grid.min()) / max(np.percentile(grid, 95) - grid.min(), 1e-6)).clip(0, 1)[..., None]
         pixels = (near ** np.array([3.0, 2.0, 1.2, 0.0])).astype(np.float32)
-        size, verdict = np.array([len(own), len(other)]) - 1, mixes.match_note(float(distances.mean()))
+        size, verdict = np.array([len(own), len(other)]) - 1, match_note(float(distances.mean()))
         path = (np.column_stack([frames, times]) / size)[:: len(frames) // 500 + 1]
         across, up = (
             f"{text}, frames {source.clip.start} to {source.clip.start + len(source) - 1}"

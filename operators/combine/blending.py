@@ -77,6 +77,7 @@ class _BlendOperator(BlendOptions, TakeOperator):
 
     def blended(self, context: Any, others: list, shares: "np.ndarray | None") -> Work[str]:
         """With no `shares`, the weights are the list's."""
+        from ...core.stack.reports import match_note, match_warning
         from ..bridge.takes import takes
         from ..shared import mixes
 
@@ -88,12 +89,12 @@ class _BlendOperator(BlendOptions, TakeOperator):
         clip, times, report = yield from stage(mix.result(shares), 0.5, 0.85)
         yield from stage(mix.mixer.commit(clip, times), 0.85, 1)
         distance = mix.registration.mismatch
-        self.warn("" if mix.is_layer else mixes.match_warning(distance), *report.warnings)
+        self.warn("" if mix.is_layer else match_warning(distance), *report.warnings)
         first, last = (
             take.clip.start + int(time)
             for time in ((0, mix.period) if mix.period else mix.registration.times[0, [0, -1]])
         )
-        match = "" if mix.is_layer else f", {mixes.match_note(distance)}"
+        match = "" if mix.is_layer else f", {match_note(distance)}"
         return f"Blended frames {first} to {last} into {counted(len(clip), 'frame')}{match}; {report.summary}"
 
 

@@ -32,7 +32,9 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
         import numpy as np
 
         from ...core.blend.transitions import best_bridge, chained, with_room
-        from ..bridge.takes import edits, other_takes, takes
+        from ...core.edit.scope import frame_of
+        from ...core.stack.reports import match_note, match_warning
+        from ..bridge.takes import other_takes, takes
         from ..shared import mixes
 
         action = other_takes.find_action(self.other)
@@ -40,17 +42,17 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
         mixer = mixes.Mixer(take, self.metric)
         own = mixer.own()
         other = yield from stage(mixer.other(action), 0.15, 0.45)
-        leave = edits.frame_of(take.clip, self.leave) if self.use_leave else None
+        leave = frame_of(take.clip, self.leave) if self.use_leave else None
         enter = other_takes.frame_of(action, other.clip, self.enter) if self.use_enter else None
         own, other = with_room([own, other], [leave is not None or enter is not None or bool(self.length)])
         way = best_bridge(own, other, leave, enter, self.length or None)
         clip, report = yield from stage(mixer.planted(chained([own, other], [way])), 0.45, 0.8)
         yield from stage(mixer.commit(clip, np.arange(len(clip)).clip(max=way.leave + len(way.clip))), 0.8, 1)
-        self.warn(mixes.match_warning(way.distance), *report.warnings)
+        self.warn(match_warning(way.distance), *report.warnings)
         first = clip.start + way.leave
         return (
             f'Into "{action.name}" over frames {first} to {first + len(way.clip) - 1}, '
-            f"{mixes.match_note(way.distance)}; {report.summary}"
+            f"{match_note(way.distance)}; {report.summary}"
         )
 
 
@@ -65,6 +67,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
 
         from ...core.blend.transitions import Bridge, best_bridge, chained, with_room
         from ...core.clip import Marker
+        from ...core.stack.reports import match_note, match_warning
         from ..bridge.takes import new_takes, other_takes
         from ..shared import mixes
 
@@ -95,7 +98,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
                 raise MotionError(f"Between {names}: {error}") from None
             frames += ways[-1].leave - earliest + len(ways[-1].clip)
             markers.append(Marker(frames - len(ways[-1].clip) // 2, after.action.name))
-            warnings.append(mixes.match_warning(ways[-1].distance, names))
+            warnings.append(match_warning(ways[-1].distance, names))
             yield 0.5
         mixer.take.rig.check_size(range(frames + len(sources[-1]) - ways[-1].enter))
         clip, report = yield from stage(mixer.planted(chained(sources, ways)), 0.5, 0.8)
@@ -103,7 +106,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
         yield from stage(new_takes.give(mixer.take, clip, "Sequence", settings.result), 0.8, 1)
         settings.result = action_of(obj)
         self.warn(*warnings, *report.warnings)
-        worst = mixes.match_note(max(way.distance for way in ways))
+        worst = match_note(max(way.distance for way in ways))
         return f"{counted(len(items), 'take')} in {counted(len(clip), 'frame')}, at worst {worst}; {report.summary}"
 
 

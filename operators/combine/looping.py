@@ -23,8 +23,10 @@ class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, FormOperator):
 
         from ...core.blend.loops import close_loop, find_cycle
         from ...core.compare.poses import likeness
-        from ..bridge.takes import cycles, edits, takes
-        from ..shared import mixes, reports
+        from ...core.edit.scope import frames_of
+        from ...core.stack.reports import planting_report
+        from ..bridge.takes import cycles, takes
+        from ..shared import mixes
 
         obj = context.active_object
         take = yield from stage(takes.open_take(obj), 0, 0.3)
@@ -33,14 +35,14 @@ class MOTIONWRIGHT_OT_make_loop(LoopOptions, RangeOptions, FormOperator):
         if self.frame_start == self.frame_end:
             first, last = find_cycle(source)
         else:
-            first, stop = edits.frames_of(take.clip, self.frame_start, self.frame_end)
+            first, stop = frames_of(take.clip, self.frame_start, self.frame_end)
             first, last = max(first, source.span[0]), min(stop, source.span[1]) - 1
         stays = self.travel == "IN_PLACE" or (self.travel == "AUTO" and mixer.is_in_place)
         # Curves can repeat with an offset, but not with a turn.
         loop = close_loop(source, first, last, True if self.travel == "STRAIGHT" or (is_cyclic and not stays) else None)
         take.rig.check_size(range(self.repeats * (last - first) + 1))
         loop = yield from stage(loop.planted(), 0.4, 0.8)
-        report, turn = reports.planted(loop.repeated(2), mixer.body), np.degrees(float(loop.move.angle))
+        report, turn = planting_report(loop.repeated(2), mixer.body), np.degrees(float(loop.move.angle))
         clip = (loop.in_place() if stays else loop).repeated(self.repeats)
         yield from stage(mixer.commit(clip, first + np.arange(len(clip)) % (last - first)), 0.8, 1)
         if is_cyclic:
@@ -94,8 +96,9 @@ class MOTIONWRIGHT_OT_match_pose(TakeOperator):
 
         from ...core.blend.end_poses import with_end_pose
         from ...core.feet.planting import plant
+        from ...core.stack.reports import match_warning, planting_report
         from ..bridge.takes import other_takes, takes
-        from ..shared import mixes, reports
+        from ..shared import mixes
 
         action = other_takes.find_action(self.other)
         take = yield from stage(takes.open_take(context.active_object), 0, 0.2)
@@ -109,9 +112,9 @@ class MOTIONWRIGHT_OT_match_pose(TakeOperator):
             seconds = min(self.length, len(clip) / clip.fps / (2.2 if self.at == "BOTH" else 1.1))
             clip, distance = yield from stage(with_end_pose(clip, body, goal, frame, seconds, at_start), 0.7, 0.8)
             distances.append(distance)
-        report = reports.planted(clip, body)
+        report = planting_report(clip, body)
         yield from stage(mixer.commit(mixer.placed(clip), np.linspace(own.span[0], own.span[1] - 1, len(clip))), 0.8, 1)
-        self.warn(mixes.match_warning(max(distances), "The take and the pose"), *report.warnings)
+        self.warn(match_warning(max(distances), "The take and the pose"), *report.warnings)
         return (
             f"Met the pose from {100 * max(distances):.0f} cm away, in {counted(len(clip), 'frame')}; {report.summary}"
         )

@@ -33,10 +33,10 @@ class _TravelOperator(MotionOperator):
 
     def planted(self, clip: "Clip", body: "Body", summary: str) -> Work[tuple["Clip", str]]:
         from ...core.blend.looped import planted_whole
-        from ..shared import reports
+        from ...core.stack.reports import planting_report
 
         clip = yield from planted_whole(clip, body)
-        report = reports.planted(clip, body)
+        report = planting_report(clip, body)
         self.warn(*report.warnings)
         return clip, f"{summary}; {report.summary}"
 

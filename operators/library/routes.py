@@ -160,8 +160,9 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
 
         from ...core.graph.wandering import random_walk
         from ...core.library.labels import tidy
+        from ...core.stack.reports import planting_report
         from ..bridge.library import results
-        from ..shared import reports, synthesis
+        from ..shared import synthesis
 
         others = (obj for obj in context.selected_objects if obj.type == "ARMATURE" and obj != context.active_object)
         rigs, start, made = (
@@ -178,7 +179,7 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
             wish = self.seconds, (self.seed, count), tidy(self.label), results.spot_of(host, start)
             clip, joins = yield from stage(random_walk(opened.graph, opened.library, *wish), *shares[1:3])
             write = yield from stage(results.keying(host, clip, start), *shares[2:])
-            made.append((write, opened, joins, reports.planted(replace(clip, start=start), host.known_body)))
+            made.append((write, opened, joins, planting_report(replace(clip, start=start), host.known_body)))
         for write, opened, _, report in made:
             write("Random Walk")
             self.warn(*opened.warnings, *report.warnings)

@@ -13,6 +13,7 @@ from ...core.adapt.together import retarget_together
 from ...core.body import Body
 from ...core.clip import Clip
 from ...core.feet.tracks import located
+from ...core.stack.reports import Report, planting_report
 from ...core.wording import millimetres
 from ...core.work import Work, stage
 from ..bridge.bodies import bone_maps, characters, decisions, fits
@@ -43,7 +44,7 @@ class Result:
     basis: ChannelValues
     clip: Clip
     switches: dict[str, float]
-    report: reports.Report
+    report: Report
     source: Take | None = None
     character: Character | None = None
 
@@ -76,9 +77,7 @@ class Target:
             return (yield from stage(self._finish(take, rest, done), 0.8, 1))
         pairs = fits.point_pairs(take.rig, self.rig)
         clip, miss = yield from stage(follow_points(take.clip, take.body, rest.clip, pairs, self._floor()), 0.05, 0.8)
-        report = reports.Report(
-            f"{len(pairs)} points followed within {millimetres(miss)} on average", {"miss_mm": 1000 * miss}
-        )
+        report = Report(f"{len(pairs)} points followed within {millimetres(miss)} on average", {"miss_mm": 1000 * miss})
         return (yield from stage(self._keyed(rest, take.as_stated(clip), report), 0.8, 1))
 
     def retarget_with(self, take: Take, partner: "Target", their_take: Take) -> Work[list[Result]]:
@@ -99,18 +98,18 @@ class Target:
     def _finish(self, take: Take, rest: Reading, done: Retargeted) -> Work[Result]:
         assert self.character
         body = self.character.body
-        report = reports.planted(done.clip, body) if self.options.planting else reports.Report("not planted", {})
-        result = yield from self._keyed(rest, take.as_stated(located(done.clip, body)), reports.Report("", {}))
+        report = planting_report(done.clip, body) if self.options.planting else Report("not planted", {})
+        result = yield from self._keyed(rest, take.as_stated(located(done.clip, body)), Report("", {}))
         shown = self.rig.outcome(result.basis, done.clip)
         checked = reports.retargeted(take, self.character, audit(take.clip, take.known_body, shown, body))
-        result.report = reports.Report(
+        result.report = Report(
             f"{report.summary}, {checked.summary}",
             report.figures | checked.figures,
             [*checked.warnings, *result.report.warnings],
         )
         return replace(result, source=take, character=self.character)
 
-    def _keyed(self, rest: Reading, clip: Clip, report: reports.Report) -> Work[Result]:
+    def _keyed(self, rest: Reading, clip: Clip, report: Report) -> Work[Result]:
         switches = self.rig.switches(self.options.limbs)
         basis = yield from self.rig.basis_for(rest, clip, switches)
         report.warnings += filter(None, [self.rig.shortfall])

@@ -13,15 +13,15 @@ from ...core.blend.loops import NoCycleError, close_loop, find_cycle
 from ...core.blend.registration import Registration, register, side_by_side
 from ...core.blend.source import Source
 from ...core.clip import Clip
-from ...core.compare.poses import Metric, likeness
-from ...core.edit.scope import Scope
+from ...core.compare.poses import Metric
+from ...core.edit.scope import Scope, frame_of
 from ...core.edit.travel import in_place, is_in_place, with_travel
 from ...core.errors import MotionError
 from ...core.feet.detection import with_contacts
+from ...core.stack.reports import Report, planting_report
 from ...core.work import Work, stage
 from ..bridge.takes import edits, other_takes
 from ..bridge.takes.takes import Take
-from . import reports
 
 Matches = Sequence[tuple[int, int]]
 
@@ -51,9 +51,9 @@ class Mixer:
     def placed(self, clip: Clip) -> Clip:
         return in_place(clip, self.body) if self.is_in_place else clip
 
-    def planted(self, clip: Clip) -> Work[tuple[Clip, reports.Report]]:
+    def planted(self, clip: Clip) -> Work[tuple[Clip, Report]]:
         clip = yield from planted_whole(clip, self.body)
-        return self.placed(clip), reports.planted(clip, self.body)
+        return self.placed(clip), planting_report(clip, self.body)
 
     def commit(self, clip: Clip, times: np.ndarray) -> Work[None]:
         """`times` are those of the rig's own take on each new frame; controls that move no joint follow them."""
@@ -61,9 +61,7 @@ class Mixer:
 
     def frame_pairs(self, action: Any, other: Source, matches: Matches) -> list[tuple[int, int]]:
         own = self.take.clip
-        return [
-            (edits.frame_of(own, ours), other_takes.frame_of(action, other.clip, theirs)) for ours, theirs in matches
-        ]
+        return [(frame_of(own, ours), other_takes.frame_of(action, other.clip, theirs)) for ours, theirs in matches]
 
 
 @dataclass
@@ -103,7 +101,7 @@ class Mix:
                 return cls(mixer, registration, bones, options.repeat, period)
         return cls(mixer, (yield from stage(register(sources, pairs), 0.7, 1)), bones, options.repeat)
 
-    def result(self, weights: np.ndarray) -> Work[tuple[Clip, np.ndarray, reports.Report]]:
+    def result(self, weights: np.ndarray) -> Work[tuple[Clip, np.ndarray, Report]]:
         """Plants the blend. Returns it with the time in the rig's own take of each frame, and a report."""
         blend, take = self.blend(weights), self.mixer.take
         clip, times = blend.clip(), blend.times[0]
@@ -154,16 +152,3 @@ def _repeated(source: Source, frames: int, name: str) -> Source:
         raise MotionError(f'"{name}" has no cycle to repeat. Switch Repeat to Fit off') from None
     clip = replace(loop.repeated(2 * frames // (len(loop.clip) - 1) + 2), markers=())
     return Source(clip, source.body, source.metric)
-
-
-def match_note(distance: float) -> str:
-    return f"a {likeness(distance)} match, joints {100 * distance:.0f} cm apart"
-
-
-def match_warning(distance: float, what: str = "The takes") -> str:
-    if likeness(distance) != "poor":
-        return ""
-    return (
-        f"{what} have little in common: at best, their joints are {100 * distance:.0f} cm apart. "
-        "This is the best result there is; a take between the two would help"
-    )

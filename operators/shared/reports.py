@@ -1,42 +1,18 @@
 """What operators say about their result."""
 
-from dataclasses import dataclass, field
 from math import degrees
 
 from ...core.adapt.audit import LOWEST_CLIMB, WORST_SEAM, Audit
 from ...core.adapt.recognition import BoneMap
 from ...core.adapt.roles import label
-from ...core.body import Body
 from ...core.clip import Clip
-from ...core.feet.checking import WORST_SINKING, WORST_SLIDE, measure_sinking, measure_slide
-from ...core.wording import counted, listed, millimetres, part_name
+from ...core.stack.reports import Report
+from ...core.wording import listed, millimetres
 from ..bridge.bodies.characters import Character
 from ..bridge.bodies.decisions import axis_name
 from ..bridge.rigs.rigs import PlainRig
 from ..bridge.scenes import scene_rate
 from ..bridge.takes.takes import Take
-
-
-@dataclass
-class Report:
-    summary: str
-    figures: dict[str, float]
-    warnings: list[str] = field(default_factory=list)
-
-
-def planted(clip: Clip, body: Body, before: float | None = None) -> Report:
-    """A contact that could not be met gets a warning."""
-    slide, sinking = measure_slide(clip, body), measure_sinking(clip, body)
-    warnings = [
-        f"The {part_name(fault.where)} still {verb} {millimetres(fault.amount)} at frame {fault.frame}"
-        for fault, limit, verb in ((slide.worst, WORST_SLIDE, "slides"), (sinking, WORST_SINKING, "sinks"))
-        if fault.amount > limit
-    ]
-    if not slide.steps:
-        return Report("no steps found", {"steps": 0}, warnings)
-    change = millimetres(slide.mean) if before is None else f"{millimetres(before)} to {millimetres(slide.mean)}"
-    figures = {"steps": slide.steps, "mean_slide_mm": 1000 * slide.mean, "worst_slide_mm": 1000 * slide.worst.amount}
-    return Report(f"{counted(slide.steps, 'step')} planted, slide {change}", figures, warnings)
 
 
 def retargeted(take: Take, character: Character, found: Audit) -> Report:

@@ -10,12 +10,12 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.graph.course import PathGoal
 from ...core.graph.travelling import Journey
+from ...core.stack.reports import planting_report
 from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
 from ..bridge.library import graphs, results
 from ..bridge.takes import new_takes
 from ..bridge.takes.takes import Take
-from . import reports
 
 TIGHT = np.radians(55)  # a second; a bend beyond it shows
 FAR, OFF_PACE = 0.15, 0.15  # metres on a person; a share of the speed
@@ -29,7 +29,7 @@ def opened(obj: Any) -> Work[tuple[Take, graphs.OpenGraph]]:
 def deliver(operator: Any, host: Take, graph: graphs.OpenGraph | None, clip: Clip, start: int, name: str) -> Work[str]:
     """Keys a result, and returns what can be said of any. One that comes from a family has no graph."""
     write = yield from results.keying(host, clip, start)
-    action, report = write(name), reports.planted(replace(clip, start=start), host.known_body)
+    action, report = write(name), planting_report(replace(clip, start=start), host.known_body)
     if graph:
         graph.remember()
         operator.warn(*graph.warnings)

@@ -29,6 +29,7 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
         from ...core.errors import MotionError
         from ...core.feet.checking import measure_slide
         from ...core.feet.detection import with_contacts
+        from ...core.stack.reports import planting_report
         from ..bridge.takes import edits, takes
         from ..shared import reports
 
@@ -39,7 +40,7 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
         clip = with_contacts(take.clip, body)
         result = scope.applied(clip, (yield from stage(planted_whole(clip, body, self.keep_path), 0.2, 0.85)))
         before, after = (whole.cut(scope.start, scope.stop) for whole in (clip, result))
-        report = reports.planted(after, body, measure_slide(before, body).mean)
+        report = planting_report(after, body, measure_slide(before, body).mean)
         yield from stage(take.commit(result), 0.85, 1)
         self.warn(*report.warnings)
         return report.summary[0].upper() + report.summary[1:] + reports.rate_note(result)

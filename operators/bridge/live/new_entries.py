@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ....core.edit.scope import frame_of
 from ....core.errors import MotionError
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import FORWARD, length
@@ -11,7 +12,6 @@ from ....core.spacetime.flight import jumps
 from ....core.spacetime.steps import Plan
 from ..properties.constraints import SETTINGS
 from ..rigs.matrices import transform
-from ..takes import edits
 from ..takes.takes import Take
 from . import entries
 from .entries import Entry
@@ -47,7 +47,7 @@ def from_pose(kind: str, take: Take, frame: int, bones: list[str], target: Any |
     # A body that travels cannot keep a point near one place for long.
     is_whole = kind in WHOLE_TAKE and (kind != "INSIDE" or target is not None)
     if not is_whole:
-        edits.frame_of(clip, frame)
+        frame_of(clip, frame)
     half = round(HALF_SPAN.get(kind, 0) * clip.fps)
     span = (first, last) if is_whole else (max(frame - half, first), min(frame + half, last))
     entry = entries.new(kind, frame_start=span[0], frame_end=span[1], target=target if "target" in used else None)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....core.clip import Clip
+from ....core.edit.scope import frame_of
 from ....core.edit.warping import Warp, WarpKey, displaced, displacement
 from ....core.errors import MotionError
 from ....core.work import Work
@@ -49,7 +50,7 @@ class WarpedTake(LiveTake):
     def key_from_pose(self, frame: int, posed: ChannelValues | None = None) -> WarpKey:
         """The key that makes the result show a pose or, if none is given, the one that the artist has given the rig."""
         rig, clip = self.base.rig, self.base.clip
-        index, posed = edits.frame_of(clip, frame), posed or channels.read(rig.nodes, (), np.zeros(1))
+        index, posed = frame_of(clip, frame), posed or channels.read(rig.nodes, (), np.zeros(1))
         posed.locations[:, rig.hierarchy.connected] = 0
         output = self.output.cut(index, index + 1)
         change = displacement(*(rig.reading_of(basis, clip.fps, frame).clip for basis in (output, posed)))

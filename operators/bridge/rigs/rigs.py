@@ -14,7 +14,7 @@ from ....core.errors import MotionError
 from ....core.geometry import rotations as rot
 from ....core.geometry.kinematics import Pose, Tree
 from ....core.geometry.vectors import Y, length
-from ....core.limits import most_frames
+from ....core.limits import check_length, most_frames
 from ....core.skeleton import Skeleton
 from ....core.work import Work
 from ..curves import actions, channels, other_channels
@@ -153,11 +153,7 @@ class PlainRig:
         return self.reading_of(sample, 1, 0).clip.cycle if is_finite else None
 
     def check_size(self, span: range) -> None:
-        if len(span) > (most := most_frames(len(self.hierarchy))):
-            raise MotionError(
-                f"That is a take of {len(span):,} frames, and the limit for this rig is {most:,}. "
-                "Look for a stray key far from the others, or work in shorter parts"
-            )
+        check_length(len(span), most_frames(len(self.hierarchy)))
 
     def read_keys(self, span: range, fps: float, allow_gaps: bool = False) -> Work[Reading]:
         """What the action and the NLA do to the rig, before any constraint does."""

@@ -9,8 +9,8 @@ from ....core.adapt.upright import turned_upright
 from ....core.blend.looped import loop_of, planted_whole
 from ....core.clip import Clip
 from ....core.edit.replanting import replant
-from ....core.edit.scope import Scope
-from ....core.errors import MotionError, check_frame
+from ....core.edit.scope import Scope, frames_of
+from ....core.errors import MotionError
 from ....core.work import Work, stage
 from ..bodies.adapters import adapted, keyed_rig, plain_rig
 from ..curves import keys
@@ -42,27 +42,6 @@ def selected_bones(rig: PlainRig) -> np.ndarray:
     if rig.obj.pose and not mask.any():
         raise MotionError("No bones are selected. Select some in Pose Mode, or switch Selected Bones off")
     return mask if rig.obj.pose else ~mask
-
-
-def frames_of(clip: Clip, first: int, last: int) -> tuple[int, int]:
-    """A range on the timeline as a span of the clip. Equal ends mean all of it."""
-    start, stop = max(first - clip.start, 0), min(last + 1 - clip.start, len(clip))
-    if first == last:
-        return 0, len(clip)
-    if first > last:
-        raise MotionError(f"The range ends on frame {last}, before it starts on {first}")
-    if start >= stop:
-        raise MotionError(
-            f"Frames {first} to {last} are not in the take, "
-            f"which runs from {clip.start} to {clip.start + len(clip) - 1}"
-        )
-    return start, stop
-
-
-def frame_of(clip: Clip, frame: int) -> int:
-    """A frame on the timeline as one of the clip's."""
-    check_frame(frame, range(clip.start, clip.start + len(clip)))
-    return frame - clip.start
 
 
 def scope_of(take: Take, options: Any) -> Scope:
