@@ -43,6 +43,7 @@ _register, _unregister = bpy.utils.register_classes_factory([*properties.CLASSES
 
 
 def register() -> None:
+    """Registers the stored properties, the operators and the handlers."""
     _register()
     properties.attach()
     cache.register()
@@ -53,6 +54,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Stops any preview, and undoes `register`."""
     previews.stop()
     for module in _MODULES:
         if hasattr(module, "unregister"):

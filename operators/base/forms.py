@@ -1,7 +1,9 @@
 """The base of operators with many options, which their dialog and redo panel put in order."""
 
 import inspect
-from typing import Any
+from typing import cast
+
+from bpy.types import Context, UILayout
 
 from .runner import MotionOperator
 
@@ -9,17 +11,18 @@ _SCOPE = ("frame_start", "frame_end", "easing", "only_selected", "keep_contacts"
 
 
 class FormOperator(MotionOperator):
-    """The tool's own options come first, then those that it shares with others, and the scope last."""
+    """Draws the tool's own options first, then those that it shares with others, and the scope last."""
 
     def unused(self) -> set[str]:
-        """The options that count for nothing as the others are set."""
+        """Returns the options that count for nothing as the others are set."""
         return set()
 
-    def draw_option(self, layout: Any, name: str) -> None:
+    def draw_option(self, layout: UILayout, name: str) -> None:
+        """Draws one option."""
         layout.prop(self, name)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = cast(UILayout, self.layout)
         layout.use_property_split, layout.use_property_decorate = True, False
         shown = {item.identifier for item in self.properties.bl_rna.properties if not item.is_hidden} - self.unused()
         if "easing" in shown and self.properties.frame_start == self.properties.frame_end:

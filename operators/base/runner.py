@@ -1,23 +1,32 @@
 """The base of every operator that works on motion: straight through in a script, and modal with Esc in a window."""
 
 import time
-from typing import Any
+from typing import Literal, cast
 
 import bpy
+from bpy.types import Context, Event
 
 from ...core.errors import MotionError
 from ...core.work import Work, finish
 from ..bridge import notes
+from ..bridge.properties.access import current_layer, window_manager
 from ..bridge.takes.originals import why_not_editable
 from ..bridge.viewport import previews
 
-# Work that ends within the first slice never shows progress.
+# Seconds of work between redraws. Work that ends within the first slice never shows progress.
 FIRST_SLICE, SLICE, LONGEST_SLICE = 0.4, 0.08, 0.5
+WORK_PER_REDRAW = 3  # times as long as the redraw took, so that a slow viewport does not take most of the time
+TIMER_STEP = 0.01  # seconds; Blender has only to handle its events
+Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 OUT_OF_MEMORY = "There is not enough memory for this. Split the take, and work on its parts"
 
 
+def _show_status(context: Context, text: str | None) -> None:
+    cast(bpy.types.WorkSpace, context.workspace).status_text_set(text)
+
+
 class QuickOperator(bpy.types.Operator):
-    """Subclasses give `run`, which returns what to tell the artist.
+    """Reports the outcome of a short job. Subclasses give `run`.
 
     `needs` is the kind of active object that it takes: "ARMATURE", any "OBJECT", or None.
     """
@@ -27,7 +36,8 @@ class QuickOperator(bpy.types.Operator):
     writes = True
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
+        """Returns why the operator is greyed out, or "" if it can run."""
         obj = context.active_object
         if cls.needs is None:
             return ""
@@ -38,17 +48,18 @@ class QuickOperator(bpy.types.Operator):
         return "Leave Edit Mode first" if obj.mode == "EDIT" else ""
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         if reason := cls.why_not(context):
             cls.poll_message_set(reason)
         return not reason
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
+        """Does the job, and returns what to tell the artist."""
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> Outcome:
         # The redo panel runs an operator straight after an undo, when no matrix has been evaluated yet.
-        context.view_layer.update()
+        current_layer(context).update()
         notes.pop_warnings()
         try:
             return self._done(context, self.run(context))
@@ -56,18 +67,19 @@ class QuickOperator(bpy.types.Operator):
             return self._failed(error)
 
     def warn(self, *messages: str) -> None:
+        """Has warnings reported once the operator has succeeded."""
         for message in messages:
             notes.add(message)
 
     @staticmethod
-    def remove_from(items: Any, index: int, noun: str) -> int:
+    def remove_from(items: "bpy.types.bpy_prop_collection_idprop", index: int, noun: str) -> int:
         """Removes the highlighted item of a list, and returns the one to highlight next."""
         if not 0 <= index < len(items):
             raise MotionError(f"Highlight a {noun} first")
         items.remove(index)
         return max(min(index, len(items) - 1), 0)
 
-    def _done(self, context: Any, message: str) -> set[Any]:
+    def _done(self, context: Context, message: str) -> Outcome:
         warnings = notes.pop_warnings()
         # The status bar shows the last report alone, which must not be a success that hides a warning.
         if message:
@@ -78,13 +90,13 @@ class QuickOperator(bpy.types.Operator):
             area.tag_redraw()
         return {"FINISHED"}
 
-    def _failed(self, error: Exception) -> set[Any]:
+    def _failed(self, error: Exception) -> Outcome:
         self.report({"ERROR"}, OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error))
         return {"CANCELLED"}
 
 
 class MotionOperator(QuickOperator):
-    """Subclasses give `work`, which changes nothing before its last yield and returns what to tell the artist.
+    """Runs a long job with progress. Subclasses give `work`.
 
     One that `asks_first` shows its options before it starts.
     """
@@ -93,61 +105,62 @@ class MotionOperator(QuickOperator):
     _is_asking = False
     _paused = 0.0  # when the work last gave way to Blender
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
+        """Does the job, and returns what to tell the artist. It changes nothing before its last yield."""
         raise NotImplementedError
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         previews.stop()
         return finish(self.work(context))
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         if bpy.app.background:
             return self.execute(context)
         return self.ask(context) if self.asks_first else self._start(context)
 
-    def ask(self, context: Any, for_files: bool = False) -> set[Any]:
+    def ask(self, context: Context, for_files: bool = False) -> Outcome:
+        """Opens a dialog with the options, or the file browser."""
         self._is_asking = True
         if not for_files:
-            return context.window_manager.invoke_props_dialog(self)
-        context.window_manager.fileselect_add(self)
+            return window_manager(context).invoke_props_dialog(self)
+        window_manager(context).fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> Outcome:
         """A dialog ends here too, and its work must still show progress."""
         was_asking, self._is_asking = self._is_asking, False
         return self._start(context) if was_asking else super().execute(context)
 
-    def _start(self, context: Any) -> set[Any]:
+    def _start(self, context: Context) -> Outcome:
         previews.stop()
         notes.pop_warnings()
         self._work = self.work(bpy.context)
         outcome = self._advance(context, FIRST_SLICE)
         if outcome == {"RUNNING_MODAL"}:
-            self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-            context.window_manager.modal_handler_add(self)
+            self._timer = window_manager(context).event_timer_add(TIMER_STEP, window=context.window)
+            window_manager(context).modal_handler_add(self)
         return outcome
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> Outcome:
         # Other events are swallowed, so that the scene cannot change under the work.
-        outcome: set[Any] = {"CANCELLED"}
+        outcome: Outcome = {"CANCELLED"}
         try:
             if event.type != "ESC":
-                # A slow viewport must not take most of the time.
-                seconds = min(max(SLICE, 3 * (time.perf_counter() - self._paused)), LONGEST_SLICE)
+                seconds = min(max(SLICE, WORK_PER_REDRAW * (time.perf_counter() - self._paused)), LONGEST_SLICE)
                 outcome = self._advance(context, seconds) if event.type == "TIMER" else {"RUNNING_MODAL"}
         finally:
             if outcome != {"RUNNING_MODAL"}:
                 self.cancel(context)
         return outcome
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         if not hasattr(self, "_timer"):  # a dialog was dismissed
             return
         self._work.close()
-        context.window_manager.event_timer_remove(self._timer)
-        context.workspace.status_text_set(None)
+        window_manager(context).event_timer_remove(self._timer)
+        _show_status(context, None)
 
-    def _advance(self, context: Any, seconds: float) -> set[Any]:
+    def _advance(self, context: Context, seconds: float) -> Outcome:
         deadline = time.perf_counter() + seconds
         try:
             share = next(self._work)
@@ -157,6 +170,6 @@ class MotionOperator(QuickOperator):
             return self._done(context, end.value)
         except (MotionError, MemoryError) as error:
             return self._failed(error)
-        context.workspace.status_text_set(f"{self.bl_label}: {share:.0%}    Esc to cancel")
+        _show_status(context, f"{self.bl_label}: {share:.0%}    Esc to cancel")
         self._paused = time.perf_counter()
         return {"RUNNING_MODAL"}

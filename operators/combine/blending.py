@@ -70,7 +70,7 @@ def _start_preview(kind: str, context: Any) -> previews.Preview:
 class _BlendOperator(BlendOptions, TakeOperator):
     def unused(self) -> set[str]:
         """The Blend list has takes, weights and matches of its own."""
-        is_listed = not self.other and self.is_ready(bpy.context)  # type: ignore[attr-defined]
+        is_listed = not self.other and self.is_ready(bpy.context)
         return ({"other", "weight", "matches"} if is_listed else set()) | (
             set() if self.only_selected or self.timing == "AS_IS" else {"start"}
         )

@@ -3,29 +3,48 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import bpy
-from bpy.types import Action, FCurve, Object
+from bpy.types import ID, Action, AnimData, FCurve, Object
 from bpy.utils import escape_identifier
 
+from ..properties.access import pose_bones, take_record
+
+if TYPE_CHECKING:
+    # The owner of `fcurves` and `groups`. Before 4.4 that is the action itself, which has the same two.
+    CurveStore = bpy.types.ActionChannelbag
+
+AT_REST = {
+    "location": (0, 0, 0),
+    "rotation_quaternion": (1, 0, 0, 0),
+    "rotation_euler": (0, 0, 0),
+    "rotation_axis_angle": (0, 0, 1, 0),
+    "scale": (1, 1, 1),
+}
+FITTING_SHARE = 0.9  # of the bones that an action moves; a rig may lack a few, such as a prop's
 SLOTTED = bpy.app.version >= (4, 4)
 # Exporters take every action whose curves fit the rig, whatever its name. With this before their paths, none fit.
 _HIDDEN = "motionwright_hidden."
 _BONE = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 
 
-def action_of(obj: Any) -> Action | None:
-    return obj.animation_data.action if obj and obj.animation_data else None
+def _animation_of(owner: ID | None) -> AnimData | None:
+    return getattr(owner, "animation_data", None)
 
 
-def slot_of(obj: Any) -> str:
+def action_of(owner: ID | None) -> Action | None:
+    """Returns the action that an object or other data plays, if any."""
+    return data.action if (data := _animation_of(owner)) else None
+
+
+def slot_of(owner: ID) -> str:
     """Returns the handle of the slot that an object plays, which survives renaming and copying. Empty before 4.4."""
-    slot = obj.animation_data.action_slot if SLOTTED and obj.animation_data else None
+    slot = data.action_slot if SLOTTED and (data := _animation_of(owner)) else None
     return str(slot.handle) if slot else ""
 
 
-def handle_of(action: Any, slot: str) -> str:
+def handle_of(action: Action | None, slot: str) -> str:
     """Returns the handle for a stored slot. Versions up to 0.3.0 stored its identifier, which may have changed."""
     if not (SLOTTED and action and slot[:1].isalpha()):
         return slot
@@ -33,14 +52,14 @@ def handle_of(action: Any, slot: str) -> str:
     return str(found[0].handle) if found else slot
 
 
-def slot_for(obj: Any, action: Any) -> str:
+def slot_for(obj: Object, action: Action) -> str:
     """Returns the slot of any action that is meant for an object."""
     if not SLOTTED or (action == action_of(obj) and slot_of(obj)):
         return slot_of(obj)
     played = obj.animation_data and obj.animation_data.action_slot
-    recorded = handle_of(action, action.motionwright.slot) if action.motionwright.armature == obj.data else ""
+    recorded = handle_of(action, take_record(action).slot) if take_record(action).armature == obj.data else ""
 
-    def suitability(slot: Any) -> tuple[bool, bool, bool, int]:
+    def suitability(slot: "bpy.types.ActionSlot") -> tuple[bool, bool, bool, int]:
         is_namesake = slot.name_display == obj.name or bool(played and played.identifier == slot.identifier)
         curves = curves_in(action, str(slot.handle))
         return slot.target_id_type == obj.id_type, str(slot.handle) == recorded, is_namesake, len(curves)
@@ -50,22 +69,23 @@ def slot_for(obj: Any, action: Any) -> str:
     return str(action.slots[0].handle) if action.slots else ""
 
 
-def _bags(action: Any) -> list[Any]:
-    """The owners of `fcurves` and `groups`."""
+def _bags(action: Action) -> "list[CurveStore]":
     if not SLOTTED:
-        return [action]
-    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+        return [cast("CurveStore", action)]
+    strips = cast("list[bpy.types.ActionKeyframeStrip]", [strip for layer in action.layers for strip in layer.strips])
+    return [bag for strip in strips for bag in strip.channelbags]
 
 
-def curves_in(action: Any, slot: str | None = None) -> list[FCurve]:
-    """The curves of one slot or, with none named, of the slot that has the most."""
+def curves_in(action: Action, slot: str | None = None) -> list[FCurve]:
+    """Returns the curves of one slot or, with none named, of the slot that has the most."""
     bags = _bags(action)
     if SLOTTED and slot is not None:
         bags = [bag for bag in bags if str(bag.slot_handle) == handle_of(action, slot)]
     return list(max(bags, key=lambda bag: len(bag.fcurves)).fcurves) if bags else []
 
 
-def all_curves(action: Any) -> list[FCurve]:
+def all_curves(action: Action) -> list[FCurve]:
+    """Returns the curves of every slot."""
     return [curve for bag in _bags(action) for curve in bag.fcurves]
 
 
@@ -94,14 +114,15 @@ def renamed_path(path: str, names: Mapping[str, str]) -> str:
     return _BONE.sub(lambda found: f'pose.bones["{escaped.get(found[1], found[1])}"]', path, count=1)
 
 
-def curves_of(obj: Any) -> list[FCurve]:
+def curves_of(obj: ID) -> list[FCurve]:
+    """Returns the curves of the action and slot that an object plays."""
     action = action_of(obj)
     return curves_in(action, slot_of(obj)) if action else []
 
 
-def assign(obj: Any, action: Action | None, slot: str = "") -> None:
-    """Make an object play an action. Blender alone leaves the slot empty for an action made for another object."""
-    data = obj.animation_data_create()
+def assign(obj: ID, action: Action | None, slot: str = "") -> None:
+    """Makes an object play an action. Blender alone leaves the slot empty for an action made for another object."""
+    data = cast(AnimData, obj.animation_data_create())
     data.action = action
     if SLOTTED and action:
         suitable = list(data.action_suitable_slots)
@@ -109,22 +130,22 @@ def assign(obj: Any, action: Action | None, slot: str = "") -> None:
         data.action_slot = wanted or data.action_slot or next(iter(suitable), None)
 
 
-def curve_store(obj: Any) -> Any:
-    """The owner of `fcurves` and `groups` for the object's action, made if need be."""
-    data = obj.animation_data
-    action = data.action
+def curve_store(obj: ID) -> "CurveStore":
+    """Returns the owner of `fcurves` and `groups` for the object's action, made if need be."""
+    data, action = cast(AnimData, _animation_of(obj)), cast(Action, action_of(obj))
     if not SLOTTED:
-        return action
+        return _bags(action)[0]
     if data.action_slot is None:
         data.action_slot = action.slots.new(obj.id_type, obj.name)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    return strip.channelbag(data.action_slot, ensure=True)
+    bag = cast("bpy.types.ActionKeyframeStrip", strip).channelbag(data.action_slot, ensure=True)
+    return cast("CurveStore", bag)
 
 
 @contextmanager
-def playing(obj: Any, action: Action | None, slot: str = "") -> Iterator[None]:
-    """Lend an object another action."""
+def playing(obj: Object, action: Action | None, slot: str = "") -> Iterator[None]:
+    """Has an object play another action for the length of a block."""
     had_data, before, before_slot = obj.animation_data is not None, action_of(obj), slot_of(obj)
     assign(obj, action, slot)
     try:
@@ -136,7 +157,7 @@ def playing(obj: Any, action: Action | None, slot: str = "") -> Iterator[None]:
 
 
 def live_strips(obj: Object) -> list[bpy.types.NlaStrip]:
-    """The NLA strips that add to what an object does."""
+    """Returns the NLA strips that add to what an object does."""
     data = obj.animation_data
     if not (data and data.use_nla):
         return []
@@ -144,11 +165,19 @@ def live_strips(obj: Object) -> list[bpy.types.NlaStrip]:
     return [strip for track in tracks for strip in track.strips if not strip.mute]
 
 
+def nla_actions(obj: Object) -> list[Action]:
+    """Returns the actions of all the object's NLA strips, muted or not."""
+    tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
+    return [strip.action for track in tracks for strip in track.strips if strip.action]
+
+
 def is_muted(curve: FCurve) -> bool:
+    """Tells whether a curve or its group is muted."""
     return curve.mute or bool((group := curve.group) and group.mute)
 
 
 def plays(curve: FCurve) -> bool:
+    """Tells whether a curve has keys and is not muted."""
     return not (is_muted(curve) or curve.is_empty)
 
 
@@ -164,22 +193,25 @@ def key_range(curves: list[FCurve]) -> range:
     return range(round(first), round(last) + 1)
 
 
-def count_keys(obj: Any) -> int:
+def count_keys(obj: Object) -> int:
+    """Counts the keys that an object plays."""
     return sum(len(curve.keyframe_points) for curve in curves_of(obj))
 
 
-def fits(action: Any, obj: Any) -> bool:
-    """Whether an action mostly moves bones which this rig has."""
+def fits(action: Action, obj: Object) -> bool:
+    """Tells whether an action mostly moves bones which this rig has."""
     paths = {curve.data_path.rpartition(".")[0] for curve in curves_in(action) if curve.data_path.startswith("pose.")}
-    return bool(paths) and len(paths & {bone.path_from_id() for bone in obj.pose.bones}) >= 0.9 * len(paths)
+    return bool(paths) and len(paths & {bone.path_from_id() for bone in pose_bones(obj)}) >= FITTING_SHARE * len(paths)
 
 
-def fitting(obj: Any) -> list[Action]:
+def fitting(obj: Object) -> list[Action]:
+    """Returns the file's visible actions that fit a rig."""
     return [action for action in bpy.data.actions if not action.name.startswith(".") and fits(action, obj)]
 
 
-def add_muted_track(obj: Any, action: Action) -> None:
-    track = obj.animation_data_create().nla_tracks.new()
+def add_muted_track(obj: Object, action: Action) -> None:
+    """Puts an action on a muted NLA track of its own."""
+    track = cast(AnimData, obj.animation_data_create()).nla_tracks.new()
     track.name, track.mute = action.name, True
     strip = track.strips.new(action.name, round(action.frame_range[0]), action)
     if SLOTTED and strip.action_slot is None:

@@ -16,15 +16,9 @@ from ....core.geometry.vectors import Y, dot, length, unit
 from .. import notes
 from ..properties.rig import OBJECT
 from . import actions, keys, splicing
+from .actions import AT_REST
 
 ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-AT_REST = {
-    "location": (0, 0, 0),
-    "scale": (1, 1, 1),
-    "rotation_euler": (0, 0, 0),
-    "rotation_quaternion": (1, 0, 0, 0),
-    "rotation_axis_angle": (0, 0, 1, 0),
-}
 
 
 class ChannelValues(NamedTuple):

@@ -4,16 +4,18 @@ import tempfile
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import X
 from ....core.io.bvh import read_bvh
 from ....core.work import Work, stage
 from ..curves import actions, channels, keys
+from ..properties.access import current_layer
 
 Y_UP = rot.about(X, np.pi / 2)  # how the importer stands a file up
 
@@ -26,7 +28,7 @@ def import_bvh(path: Path) -> Work[float]:
     with tempfile.TemporaryDirectory() as folder:
         (first := Path(folder, path.name)).write_text(replace(bvh, table=bvh.table[:1]).text(), encoding="utf-8")
         operators.import_anim.bvh(filepath=str(first))
-    obj, frames = bpy.context.view_layer.objects.active, np.arange(len(bvh.table)) + 1.0
+    obj, frames = cast(Object, current_layer().objects.active), np.arange(len(bvh.table)) + 1.0
     # The importer has made the curves in the order of the file's tracks.
     groups = [list(curves) for _, curves in groupby(actions.curves_of(obj), lambda curve: curve.data_path)]
     for number, (curves, track) in enumerate(zip(groups, bvh.tracks(), strict=True)):

@@ -4,9 +4,10 @@ The numbers in enum items are stored too, and never change.
 """
 
 import inspect
+from typing import Any
 
-import bpy
 from bpy.props import CollectionProperty, PointerProperty
+from bpy.types import Action, Object, Scene
 
 from . import rig, scene, take
 
@@ -14,11 +15,7 @@ from . import rig, scene, take
 FORMAT_VERSION = 1
 
 CLASSES = (*take.CLASSES, *rig.CLASSES, *scene.CLASSES)
-OWNERS = (
-    (bpy.types.Action, take.TakeRecord),
-    (bpy.types.Object, rig.RigRecord),
-    (bpy.types.Scene, scene.SceneSettings),
-)
+OWNERS: dict[Any, type] = {Action: take.TakeRecord, Object: rig.RigRecord, Scene: scene.SceneSettings}
 
 
 # A linked character's record must be editable on its override.
@@ -30,10 +27,12 @@ for _group in (*rig.CLASSES, take.SavedValue):
 
 
 def attach() -> None:
-    for owner, group in OWNERS:
+    """Gives actions, objects and scenes their `motionwright` property."""
+    for owner, group in OWNERS.items():
         owner.motionwright = PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
 
 
 def detach() -> None:
-    for owner, _ in OWNERS:
+    """Undoes `attach`. The stored values stay in the file."""
+    for owner in OWNERS:
         del owner.motionwright

@@ -1,6 +1,6 @@
 """What the scene remembers of blends, sequences and loops."""
 
-from typing import Any
+from collections.abc import Callable
 
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 from bpy.types import Action, PropertyGroup
@@ -13,7 +13,8 @@ METRICS = [
 ]
 
 
-def blend_weight(description: str, **more: Any) -> Any:
+def blend_weight(description: str, update: Callable[..., None] | None = None) -> object:
+    """Declares the weight of a take in a blend."""
     about = f"{description}. Below 0 and above 1 exaggerate"
     return FloatProperty(
         name="Weight",
@@ -24,15 +25,19 @@ def blend_weight(description: str, **more: Any) -> Any:
         soft_min=-0.5,
         soft_max=1.5,
         subtype="FACTOR",
-        **more,
+        update=update,
     )
 
 
 class MetricOptions:
+    """Chooses how two poses are compared."""
+
     metric: EnumProperty(name="Measure", description="How two poses are told apart", items=METRICS)
 
 
 class BlendOptions(MetricOptions):
+    """Sets what is blended, and how the takes are timed."""
+
     only_selected: BoolProperty(
         name="Selected Bones",
         description="Blend the selected bones alone. Unless the hips are among them, the take keeps its own timing",
@@ -56,6 +61,8 @@ class BlendOptions(MetricOptions):
 
 
 class TransitionOptions:
+    """Sets where a transition lies, and how long it is."""
+
     use_leave: BoolProperty(name="Choose Where to Leave", description="When off, the best frame is found")
     leave: IntProperty(name="Leave At", description="The frame of the take that is left, at the transition's middle")
     use_enter: BoolProperty(name="Choose Where to Enter", description="When off, the best frame is found")
@@ -71,6 +78,8 @@ class TransitionOptions:
 
 
 class LoopOptions:
+    """Sets how a loop travels and repeats."""
+
     travel: EnumProperty(
         name="Travel",
         description="Whether the loop gets anywhere",
@@ -87,11 +96,15 @@ class LoopOptions:
 
 
 class FrameMatch(PropertyGroup):
+    """Pairs two frames that must meet in a blend."""
+
     frame: IntProperty(name="Frame", description="A frame of the rig's own take")
     other_frame: IntProperty(name="Other", description="The frame of the other take that matches it")
 
 
 class BlendItem(PropertyGroup):
+    """Holds one take of the Blend list."""
+
     action: PointerProperty(type=Action, name="Take", description="Of any rig in the file", update=notifies("blend"))
     weight: blend_weight("How much of this take the blend has. It can be keyed", update=notifies("blend"))
     matches: CollectionProperty(type=FrameMatch)
@@ -99,6 +112,8 @@ class BlendItem(PropertyGroup):
 
 
 class BlendSettings(BlendOptions, PropertyGroup):
+    """Holds the state of the Blend panel."""
+
     takes: CollectionProperty(type=BlendItem)
     active_take: IntProperty(name="Take", description="A take to blend with the rig's own")
     show_preview: BoolProperty(
@@ -107,28 +122,35 @@ class BlendSettings(BlendOptions, PropertyGroup):
 
     @property
     def active(self) -> BlendItem | None:
+        """Returns the highlighted take, if there is one."""
         return self.takes[self.active_take] if 0 <= self.active_take < len(self.takes) else None
 
 
 class SequenceItem(TransitionOptions, PropertyGroup):
-    """It is entered from the take before, and left for the one after."""
+    """Holds one take of a sequence. It is entered from the take before, and left for the one after."""
 
     action: PointerProperty(type=Action, name="Take", description="Of any rig in the file")
 
 
 class SequenceSettings(MetricOptions, PropertyGroup):
+    """Holds the state of the Sequence panel."""
+
     takes: CollectionProperty(type=SequenceItem)
     active_take: IntProperty(name="Take", description="A take of the sequence")
     result: PointerProperty(type=Action, description="What the last build made")
 
 
 class LoopSettings(LoopOptions, PropertyGroup):
+    """Holds the state of the Loop panel."""
+
     use_range: BoolProperty(name="Frame Range", description="Loop these frames, rather than the best cycle")
     frame_start: IntProperty(name="Start", description="First frame of the cycle", default=1)
     frame_end: IntProperty(name="End", description="The frame on which the cycle begins again", default=30)
 
 
 class BlendProperties:
+    """Adds the blend, sequence and loop settings to the scene's."""
+
     blend: PointerProperty(type=BlendSettings)
     sequence: PointerProperty(type=SequenceSettings)
     loop: PointerProperty(type=LoopSettings)

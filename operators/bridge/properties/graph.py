@@ -3,28 +3,33 @@
 from typing import Any
 
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Action, Object, PropertyGroup
+from bpy.types import Action, Context, Object, PropertyGroup
 
+from .access import scene_settings
 from .blending import MetricOptions
 from .hooks import notifies
 
 
-def _label_names(_owner: Any, context: Any, _text: str) -> list[str]:
-    takes = context.scene.motionwright.library.takes
+def _label_names(_owner: object, context: Context, _text: str) -> list[str]:
+    takes = scene_settings(context.scene).library.takes
     return sorted({label.name for take in takes if take.is_used for label in take.labels})
 
 
-def label_option(description: str, **more: Any) -> Any:
+def label_option(description: str, **more: Any) -> object:
+    """Declares an option that names a label of the library."""
     return StringProperty(name="Label", description=description, search=_label_names, **more)
 
 
-def speed_option() -> Any:
+def speed_option() -> object:
+    """Declares the speed at which a path is followed."""
     return FloatProperty(
         name="Speed", description="At 0, that of the takes", min=0, soft_max=6, max=1e5, unit="VELOCITY"
     )
 
 
 class WalkOptions:
+    """Sets the length and kind of a random walk."""
+
     seconds: FloatProperty(
         name="Length", description="How long it goes on", default=20, min=0.5, max=3600, unit="TIME_ABSOLUTE"
     )
@@ -33,6 +38,8 @@ class WalkOptions:
 
 
 class GoOptions:
+    """Sets how and when a goal is reached."""
+
     label: label_option("How to get there. If empty, by walking")
     stops: BoolProperty(
         name="Start and Stop", description="Set off from standing and end so, if the takes can", default=True
@@ -42,25 +49,29 @@ class GoOptions:
 
 
 class SteerOptions:
+    """Sets how the view behaves while a character is steered."""
+
     follow_view: BoolProperty(name="View Follows", description="Keep the character in sight", default=True)
 
 
 class WalkSettings(WalkOptions, PropertyGroup):
-    pass
+    """Holds the panel's options for a random walk."""
 
 
 class GoSettings(GoOptions, PropertyGroup):
+    """Holds the panel's options for going to a goal."""
+
     target: PointerProperty(
         type=Object, name="Goal", description="Arrive at this object, facing along its -Y. If empty, at the 3D cursor"
     )
 
 
 class SteerSettings(SteerOptions, PropertyGroup):
-    pass
+    """Holds the panel's options for steering."""
 
 
 class TransitionItem(PropertyGroup):
-    """Takes go by their `uid`, and frames are their own."""
+    """Describes one transition of the graph. Takes go by their `uid`, and frames are their own."""
 
     take: IntProperty()
     frame: IntProperty()
@@ -72,12 +83,16 @@ class TransitionItem(PropertyGroup):
 
 
 class HubItem(PropertyGroup):
+    """Names a pose at which clips meet."""
+
     name: StringProperty(name="Hub", description="What the character does there, such as walk")
     take: IntProperty()
     frame: IntProperty(name="Frame", description="The frame of its take that has the pose")
 
 
 class PartItem(PropertyGroup):
+    """Says what to do on one part of a path."""
+
     label: label_option("What to do on this part. Stop and start take up none of the path")
     speed: speed_option()
     until: FloatProperty(
@@ -92,6 +107,8 @@ class PartItem(PropertyGroup):
 
 
 class GraphSettings(MetricOptions, PropertyGroup):
+    """Holds the state of the Motion Graph panel."""
+
     quality: FloatProperty(
         name="Quality",
         description="How alike two poses must be for a transition. Higher is smoother, and leaves fewer ways to go",

@@ -1,6 +1,7 @@
 """What the scene remembers of the library of takes and its graph."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TypeVar
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
@@ -9,19 +10,22 @@ from bpy.types import Action, Object, PropertyGroup, Text
 from ....core.errors import MotionError
 from . import graph
 
+Item = TypeVar("Item")
 LIBRARY_VERSION = 1
 # The options of a path that may begin with //. Newer Blenders warn of one that does not say so.
-RELATIVE_PATH: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+RELATIVE_PATH: set = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
 class LabelItem(PropertyGroup):
+    """Says what a take does over a span of frames."""
+
     name: StringProperty(name="Label", description="What the take does here, such as walk, run or turn left")
     frame_start: IntProperty(name="Start", description="First frame of the span")
     frame_end: IntProperty(name="End", description="Last frame of the span")
 
 
 class LibraryItem(PropertyGroup):
-    """Either an action with its rig, or a file with a compact copy of its take."""
+    """Holds one take: either an action with its rig, or a file with a compact copy of its take."""
 
     uid: IntProperty(description="Never changes, and is never used again")
     action: PointerProperty(type=Action, name="Action", description="The take")
@@ -40,6 +44,8 @@ class LibraryItem(PropertyGroup):
 
 
 class LibrarySettings(PropertyGroup):
+    """Holds the library's takes."""
+
     version: IntProperty(description="Format of the library; 0 while there is none")
     takes: CollectionProperty(type=LibraryItem)
     active_take: IntProperty(name="Take", description="A take of the library")
@@ -47,17 +53,23 @@ class LibrarySettings(PropertyGroup):
     mirrored: BoolProperty(name="Mirrored Copies", description="Also add each take with left and right swapped")
 
 
-def highlighted(items: Any, index: int, noun: str) -> Any:
+def highlighted(items: Sequence[Item], index: int, noun: str) -> Item:
+    """Returns the highlighted item of a list, and refuses to go on without one."""
     if not 0 <= index < len(items):
         raise MotionError(f"Highlight a {noun} in its list first")
     return items[index]
 
 
-def name_of(item: Any) -> str:
-    return item.action.name + " Mirrored" * item.is_mirrored if item.action and not item.filepath else item.name
+def name_of(item: LibraryItem) -> str:
+    """Returns the name that a take is shown under, which follows its action's."""
+    if item.filepath or not item.action:
+        return item.name
+    return f"{item.action.name} Mirrored" if item.is_mirrored else item.action.name
 
 
 class LibraryProperties:
+    """Adds the library and its graph to the scene's settings."""
+
     library: PointerProperty(type=LibrarySettings)
     graph: PointerProperty(type=graph.GraphSettings)
 

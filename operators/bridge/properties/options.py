@@ -1,5 +1,6 @@
 """Options that an operator and its panel share. Each class is mixed into both."""
 
+from collections.abc import Callable
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
@@ -20,6 +21,8 @@ BATCH_OUTPUTS = [
 
 
 class RetargetOptions:
+    """Sets how a take is put on a character."""
+
     travel: EnumProperty(
         name="Travel",
         description="How far the character goes",
@@ -51,6 +54,8 @@ class RetargetOptions:
 
 
 class RangeOptions:
+    """Limits a tool to a frame range."""
+
     frame_start: IntProperty(
         name="Start",
         description="First frame. With start and end the same, the whole take is used",
@@ -62,6 +67,8 @@ class RangeOptions:
 
 
 class EasedRangeOptions(RangeOptions):
+    """Limits a tool to a frame range with eased edges."""
+
     easing: FloatProperty(
         name="Easing",
         description="How long the edit takes to come in at each edge of the range",
@@ -74,22 +81,28 @@ class EasedRangeOptions(RangeOptions):
 
 
 class BoneOptions:
+    """Limits a tool to the selected bones."""
+
     only_selected: BoolProperty(
         name="Selected Bones", description="Change the selected bones alone", options={"SKIP_SAVE"}
     )
 
 
 class ContactOptions:
+    """Sets whether an edit plants again the contacts that it disturbs."""
+
     keep_contacts: BoolProperty(
         name="Keep Contacts", description="Plant again the stored contacts that the edit disturbs", default=True
     )
 
 
 class ScopeOptions(EasedRangeOptions, BoneOptions, ContactOptions):
-    pass
+    """Limits an edit to some frames and bones, and keeps its contacts."""
 
 
 class FilterOptions:
+    """Sets a filter's kind, cutoffs and ends."""
+
     kind: EnumProperty(
         name="Kind",
         description="What the filter keeps",
@@ -130,6 +143,8 @@ class FilterOptions:
 
 
 class DenoiseOptions:
+    """Sets how noise is found, and how much is removed."""
+
     method: EnumProperty(
         name="Method",
         description="How noise is told from motion",
@@ -156,8 +171,8 @@ class DenoiseOptions:
     )
 
 
-def band_gains(**extra: Any) -> Any:
-    """The operator and the panel each have their own, since only the panel's sets off a preview."""
+def band_gains(update: Callable[..., None] | None = None) -> object:
+    """Declares the bands' gains. The operator and the panel each have their own, as only the panel's previews."""
     return FloatVectorProperty(
         name="Gains",
         description="What each octave is multiplied by, from the slowest",
@@ -167,11 +182,13 @@ def band_gains(**extra: Any) -> Any:
         max=10,
         soft_min=0,
         soft_max=3,
-        **extra,
+        update=update,
     )
 
 
 class ShapeOptions:
+    """Chooses the curve that waveshaping sends values through."""
+
     curve: EnumProperty(
         name="Curve",
         description="What each value goes through",
@@ -194,7 +211,8 @@ def usual_tolerance(scene: Scene) -> float:
     return TOLERANCE / scene.unit_settings.scale_length
 
 
-def tolerance_option(**extra: Any) -> Any:
+def tolerance_option(**extra: Any) -> object:
+    """Declares the tolerance of Reduce Keys."""
     return FloatProperty(
         name="Tolerance",
         description="The furthest that any joint may move. Unless it is set, 5 mm at the scene's unit scale",
@@ -209,6 +227,8 @@ def tolerance_option(**extra: Any) -> Any:
 
 
 class ReduceOptions:
+    """Sets how far Reduce Keys may stray, and where it puts keys."""
+
     tolerance: tolerance_option()
     planted_share: FloatProperty(
         name="Planted Feet",

@@ -1,14 +1,14 @@
 """Blender saves nothing of an add-on's that an override has and its library lacks, so the scene keeps a copy."""
 
-from typing import Any
-
 import bpy
+from bpy.types import PropertyGroup
 
 from .. import cache
 from ..cache import Event
+from .access import rig_record, scene_settings
 
 
-def _copy(source: Any, target: Any) -> None:
+def _copy(source: PropertyGroup, target: PropertyGroup) -> None:
     for prop in source.bl_rna.properties[1:]:
         name, value = prop.identifier, getattr(source, prop.identifier)
         if prop.type == "COLLECTION":
@@ -22,19 +22,18 @@ def _copy(source: Any, target: Any) -> None:
 
 
 @cache.on(Event.BEFORE_SAVE)
-def _keep(*_arguments: Any) -> None:
-    scenes: Any = bpy.data.scenes
-    for scene in (scene for scene in scenes if not scene.library):
-        scene.motionwright.overrides.clear()
+def _keep(*_arguments: object) -> None:
+    for scene in (scene for scene in bpy.data.scenes if not scene.library):
+        scene_settings(scene).overrides.clear()
         for obj in scene.objects:
-            if obj.override_library and not obj.library and (obj.pose or len(obj.motionwright.pairs)):
-                item = scene.motionwright.overrides.add()
+            if obj.override_library and not obj.library and (obj.pose or len(rig_record(obj).pairs)):
+                item = scene_settings(scene).overrides.add()
                 item.owner = obj
-                _copy(obj.motionwright, item.record)
+                _copy(rig_record(obj), item.record)
 
 
 @cache.on(Event.FILE_OPENED)
-def _restore(*_arguments: Any) -> None:
-    scenes: Any = bpy.data.scenes
-    for item in (item for scene in scenes if not scene.library for item in scene.motionwright.overrides if item.owner):
-        _copy(item.record, item.owner.motionwright)
+def _restore(*_arguments: object) -> None:
+    for scene in (scene for scene in bpy.data.scenes if not scene.library):
+        for item in (item for item in scene_settings(scene).overrides if item.owner):
+            _copy(item.record, rig_record(item.owner))

@@ -1,7 +1,7 @@
 """The record on a rig: its bone map, and how takes are fitted to it."""
 
 from math import radians
-from typing import Any
+from typing import cast
 
 from bpy.props import (
     BoolProperty,
@@ -13,8 +13,9 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, PropertyGroup
+from bpy.types import Action, Context, Object, PropertyGroup
 
+from .access import pose_of, scene_settings
 from .hooks import notifies
 from .take import SavedValue
 
@@ -22,24 +23,24 @@ OBJECT = "(Object)"  # stands for the object itself wherever a bone is named
 UP_AXES = ("Z", "Y", "X", "-Z", "-Y", "-X")
 
 
-def _bone_chosen(row: Any, _context: Any) -> None:
+def _bone_chosen(row: "MapRow", _context: Context) -> None:
     row.is_chosen, row.is_doubtful = True, False
 
 
-def _bones_of(obj: Any) -> list[str]:
-    return [OBJECT, *(obj.pose.bones.keys() if obj and obj.pose else ())]
+def _bones_of(obj: Object | None) -> list[str]:
+    return [OBJECT, *(pose_of(obj).bones.keys() if obj and obj.pose else ())]
 
 
-def _own_bones(item: Any, _context: Any, _text: str) -> list[str]:
-    return _bones_of(item.id_data)
+def _own_bones(item: PropertyGroup, _context: Context, _text: str) -> list[str]:
+    return _bones_of(cast(Object, item.id_data))
 
 
-def _source_bones(_item: Any, context: Any, _text: str) -> list[str]:
-    return _bones_of(context.scene.motionwright.source)
+def _source_bones(_item: object, context: Context, _text: str) -> list[str]:
+    return _bones_of(scene_settings(context.scene).source)
 
 
 class MapRow(PropertyGroup):
-    """`name` is the role, such as "thigh.L"."""
+    """Gives one part of the body its bone. `name` is the role, such as "thigh.L"."""
 
     label: StringProperty()
     bone: StringProperty(
@@ -50,6 +51,8 @@ class MapRow(PropertyGroup):
 
 
 class PairItem(PropertyGroup):
+    """Makes a point of this figure follow one of the source."""
+
     source_bone: StringProperty(
         name="Source", description="The source's bone that carries the point", search=_source_bones
     )
@@ -71,18 +74,18 @@ class PairItem(PropertyGroup):
 
 
 class PoseCorrection(PropertyGroup):
-    """`name` is the bone."""
+    """Turns one bone of the matched pose. `name` is the bone."""
 
     turn: FloatVectorProperty(size=4, default=(1, 0, 0, 0), description="A quaternion in the bone's own space")
 
 
-def _angle(name: str, description: str) -> Any:
+def _angle(name: str, description: str) -> object:
     return FloatProperty(
         name=name, description=description, min=radians(-90), max=radians(90), subtype="ANGLE", step=100
     )
 
 
-def _sole(name: str, description: str) -> Any:
+def _sole(name: str, description: str) -> object:
     return FloatProperty(
         name=name,
         description=description,
@@ -96,11 +99,13 @@ def _sole(name: str, description: str) -> Any:
     )
 
 
-def _reach(name: str) -> Any:
+def _reach(name: str) -> object:
     return BoolProperty(name=name, description="Reach the source's place in the world, rather than keep its angles")
 
 
 class Fit(PropertyGroup):
+    """Holds the artist's adjustments to how takes sit on a character."""
+
     margin: FloatProperty(
         name="Margin (m)",
         description="The gap that arms keep from the body, in metres on a person. It scales with the character",
@@ -128,13 +133,18 @@ class Fit(PropertyGroup):
 
 
 class Decision(PropertyGroup):
-    """`name` is what was decided of the rig and the take that was last read on it, such as "Up"."""
+    """Shows one decision.
+
+    `name` is what was decided of the rig and the take that was last read on it, such as "Up".
+    """
 
     text: StringProperty()
     is_doubtful: BoolProperty(description="The file does not tell, and nothing was changed")
 
 
 class RigRecord(PropertyGroup):
+    """Holds all that the add-on stores on an object."""
+
     version: IntProperty(description="Format of this record; 0 while there is none")
     bone_map: CollectionProperty(type=MapRow)
     active_row: IntProperty(name="Part", description="A part of the body")

@@ -1,6 +1,6 @@
 """What the panels remember, on the scene."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 from bpy.props import (
@@ -12,7 +12,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Object, PropertyGroup
+from bpy.types import Object, PropertyGroup, Scene
 
 from . import blending, library, options, search
 from .hooks import notifies
@@ -20,7 +20,7 @@ from .rig import RigRecord
 
 
 class Finding(PropertyGroup):
-    """`name` is the kind of fault."""
+    """Holds one line of a take's check. `name` is the kind of fault."""
 
     summary: StringProperty()
     frame: IntProperty()
@@ -28,62 +28,75 @@ class Finding(PropertyGroup):
 
 
 class SpectrumPoint(PropertyGroup):
+    """Holds one point of a take's spectrum."""
+
     hertz: FloatProperty()
     level: FloatProperty(description="In decibels below the strongest")
 
 
 class FramePair(PropertyGroup):
+    """Sends a frame to a new time."""
+
     old: IntProperty(name="From", description="A frame of the take as it is")
     new: IntProperty(name="To", description="Where that frame is to go")
 
 
 class OverrideRecord(PropertyGroup):
+    """Keeps a copy of the record on a library override."""
+
     owner: PointerProperty(type=Object)
     record: PointerProperty(type=RigRecord)
 
 
 class RetargetSettings(options.RetargetOptions, PropertyGroup):
-    pass
+    """Holds the panel's options for Retarget."""
 
 
 class ScopeSettings(options.ScopeOptions, PropertyGroup):
+    """Holds the frames and bones that the panels' edits act on."""
+
     use_range: BoolProperty(name="Frame Range", description="Change these frames alone")
 
 
 class FilterSettings(options.FilterOptions, PropertyGroup):
-    pass
+    """Holds the panel's options for Filter."""
 
 
 class DenoiseSettings(options.DenoiseOptions, PropertyGroup):
-    pass
+    """Holds the panel's options for Denoise."""
 
 
 class ShapeSettings(options.ShapeOptions, PropertyGroup):
-    pass
+    """Holds the panel's options for Shape."""
 
 
-def _shown_tolerance(settings: Any) -> float:
-    return settings.tolerance if settings.is_property_set("tolerance") else options.usual_tolerance(settings.id_data)
+def _shown_tolerance(settings: "ReduceSettings") -> float:
+    scene = cast(Scene, settings.id_data)
+    return settings.tolerance if settings.is_property_set("tolerance") else options.usual_tolerance(scene)
 
 
-def _set_tolerance(settings: Any, value: float) -> None:
+def _set_tolerance(settings: "ReduceSettings", value: float) -> None:
     settings.tolerance = value
 
 
 class ReduceSettings(options.ReduceOptions, PropertyGroup):
+    """Holds the panel's options for Reduce Keys."""
+
     # A property's own default cannot follow the unit scale.
     shown_tolerance: options.tolerance_option(get=_shown_tolerance, set=_set_tolerance, options=set())
 
 
-def _is_armature(_settings: Any, obj: Object) -> bool:
+def _is_armature(_settings: PropertyGroup, obj: Object) -> bool:
     return obj.type == "ARMATURE"
 
 
-def _rig(name: str, description: str) -> Any:
+def _rig(name: str, description: str) -> object:
     return PointerProperty(type=Object, name=name, description=description, poll=_is_armature)
 
 
 class SceneSettings(blending.BlendProperties, library.LibraryProperties, search.SearchProperties, PropertyGroup):
+    """Holds all that the add-on stores on a scene."""
+
     source: _rig("Source", "The rig that has the take")
     partner_source: _rig("Source", "The rig that has the second actor's take")
     partner: _rig("Character", "The character that gets the second actor's take")

@@ -12,8 +12,9 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Collection, Object, PropertyGroup, Text
+from bpy.types import Action, Collection, Context, Object, PropertyGroup, Text
 
+from .access import scene_settings
 from .hooks import notifies
 
 FAMILY_VERSION = 1
@@ -36,16 +37,19 @@ VALUES = {"HAND": "target", "FOOT": "target", "TURN": "turn", "HEIGHT": "height"
 VALUES |= {"FUNCTION": "value"}
 
 
-def _turning_families(_owner: Any, context: Any, _text: str) -> list[str]:
-    return [item.name for item in context.scene.motionwright.families.built if item.parameter == "TURN"]
+def _turning_families(_owner: object, context: Context, _text: str) -> list[str]:
+    return [item.name for item in scene_settings(context.scene).families.built if item.parameter == "TURN"]
 
 
-def gait_option(**more: Any) -> Any:
+def gait_option(**more: Any) -> object:
+    """Declares an option that names a family of turning walks."""
     description = "A family that is controlled by its Turn, to take the motion from. If empty, the graph"
     return StringProperty(name="Family", description=description, search=_turning_families, **more)
 
 
 class SearchOptions:
+    """Sets what Find Similar looks for."""
+
     frame_start: IntProperty(name="Start", description="First frame of the motion to look for", default=1)
     frame_end: IntProperty(name="End", description="Its last frame. If that is the first, the whole take", default=1)
     only_selected: BoolProperty(
@@ -64,6 +68,8 @@ class SearchOptions:
 
 
 class BuildOptions:
+    """Sets what a family is controlled by."""
+
     parameter: EnumProperty(name="Control", description="What the clip is to be controlled by", items=PARAMETERS)
     side: EnumProperty(
         name="Side",
@@ -86,6 +92,8 @@ class BuildOptions:
 
 
 class ExampleOptions(BuildOptions):
+    """Chooses the examples that a family is built from."""
+
     examples: EnumProperty(
         name="From",
         description="What is blended",
@@ -96,8 +104,8 @@ class ExampleOptions(BuildOptions):
     )
 
 
-def with_values(**more: Any) -> Any:
-    """A mixin, for a family, and for the operator that applies one."""
+def with_values(**more: Any) -> type:
+    """Returns a mixin with a value for each kind of parameter, for a family and for the operator that applies one."""
     properties = {
         "target": FloatVectorProperty(
             name="Target", description="Where the wrist or ankle lands, in the world", subtype="TRANSLATION", **more
@@ -119,7 +127,7 @@ def with_values(**more: Any) -> Any:
 
 
 class SpanItem(PropertyGroup):
-    """Some frames of a take: a library's by its `uid`, or else an action with its rig."""
+    """Names some frames of a take: a library's by its `uid`, or else an action with its rig."""
 
     uid: IntProperty(description="Of the library's take; 0 for an action that is not in the library")
     action: PointerProperty(type=Action, name="Action", description="None for a take that is a file, or mirrored")
@@ -131,6 +139,8 @@ class SpanItem(PropertyGroup):
 
 
 class SearchSettings(SearchOptions, PropertyGroup):
+    """Holds the state of Find Similar."""
+
     web: PointerProperty(type=Text, description="Holds the match web, which can be made again")
     show_preview: BoolProperty(
         name="Preview",
@@ -140,7 +150,10 @@ class SearchSettings(SearchOptions, PropertyGroup):
 
 
 class FamilyItem(BuildOptions, with_values(update=notifies("family")), PropertyGroup):  # type: ignore[misc]
-    """Its region is kept under "outline" and "spot", to be drawn while `rig` plays the action named under "beside"."""
+    """Holds one family of like motions.
+
+    Its region is kept under "outline" and "spot", to be drawn while `rig` plays the action named under "beside".
+    """
 
     version: IntProperty(description="Format of the family")
     examples: CollectionProperty(type=SpanItem)
@@ -152,6 +165,8 @@ class FamilyItem(BuildOptions, with_values(update=notifies("family")), PropertyG
 
 
 class FamilySettings(ExampleOptions, PropertyGroup):
+    """Holds the families, and the state of their panel."""
+
     built: CollectionProperty(type=FamilyItem)
     active: IntProperty(name="Family", description="A family of like motions")
     show_region: BoolProperty(name="Show Region", description="Draw what the family can reach", default=True)
@@ -168,6 +183,8 @@ class FamilySettings(ExampleOptions, PropertyGroup):
 
 
 class SearchProperties:
+    """Adds searches and families to the scene's settings."""
+
     search: PointerProperty(type=SearchSettings)
     matches: CollectionProperty(type=SpanItem)
     active_match: IntProperty(name="Match", description="Click one to see it on the rig", update=notifies("pick_match"))

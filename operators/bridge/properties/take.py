@@ -1,6 +1,6 @@
 """The record on an action."""
 
-from typing import Any
+from typing import cast
 
 from bpy.props import (
     BoolProperty,
@@ -12,9 +12,10 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import ID, Action, Armature, PropertyGroup
+from bpy.types import ID, Action, Armature, Context, PropertyGroup
 
 from . import constraints
+from .access import take_record
 from .hooks import notifies
 
 PARTS = [
@@ -32,13 +33,15 @@ KINDS = [
 ]
 
 
-def _contact_edited(contact: Any, _context: Any) -> None:
-    contact.id_data.motionwright.contacts_edited = True
+def _contact_edited(contact: "ContactItem", _context: Context) -> None:
+    take_record(cast(Action, contact.id_data)).contacts_edited = True
     if contact.frame_end < contact.frame_start:
         contact.frame_end = contact.frame_start
 
 
 class ContactItem(PropertyGroup):
+    """Holds one contact of a take."""
+
     part: EnumProperty(name="Part", description="What touches", items=PARTS, update=_contact_edited)
     kind: EnumProperty(name="Kind", description="How it behaves while it touches", items=KINDS, update=_contact_edited)
     frame_start: IntProperty(name="Start", description="First frame of the contact", update=_contact_edited)
@@ -47,14 +50,14 @@ class ContactItem(PropertyGroup):
 
 
 class SavedValue(PropertyGroup):
-    """What a channel held before the add-on changed it. `name` is its data path."""
+    """Holds what a channel held before the add-on changed it. `name` is its data path."""
 
     index: IntProperty()
     value: FloatProperty()
 
 
 class Companion(PropertyGroup):
-    """Data that was retimed with the take, such as a mesh's shape keys."""
+    """Points at data that was retimed with the take, such as a mesh's shape keys."""
 
     owner: PointerProperty(type=ID)
     original: PointerProperty(type=Action)
@@ -63,19 +66,21 @@ class Companion(PropertyGroup):
 
 
 class BoneChange(PropertyGroup):
-    """`name` is the bone."""
+    """Holds what a warp key does to one bone. `name` is the bone."""
 
     values: FloatVectorProperty(size=9, description="Turn and shift in the parent's space, and change of scale")
 
 
 class WarpKeyItem(PropertyGroup):
+    """Holds one key of a motion warp."""
+
     frame: IntProperty(name="Frame", description="Where the change is at its fullest", update=notifies("warp"))
     is_used: BoolProperty(name="Use", description="Let this key act", default=True, update=notifies("warp"))
     changes: CollectionProperty(type=BoneChange)
 
 
 class WarpSettings(PropertyGroup):
-    """`base` and `revision` serve the constraints too."""
+    """Holds a take's live warp. `base` and `revision` serve the constraints too."""
 
     base: PointerProperty(type=Action, description="The take without its live edits")
     revision: StringProperty(description="Of the curves that those last made; any others were made by hand")
@@ -118,11 +123,14 @@ class WarpSettings(PropertyGroup):
     )
 
     def digest(self) -> str:
+        """Returns a text that changes with the warp's settings."""
         used = [item.frame for item in self.warp_keys if item.is_used]
         return repr((used, self.influence, self.spread, self.interpolation, self.keep_contacts))
 
 
 class TakeRecord(PropertyGroup):
+    """Holds all that the add-on stores on an action."""
+
     version: IntProperty(description="Format of this record; 0 while there is none")
     slot: StringProperty(description="The action slot that this record describes")
     armature: PointerProperty(type=Armature, description="The skeleton that the take was made for")

@@ -27,8 +27,8 @@ def weights_of(items: list[Any], frames: "np.ndarray") -> "np.ndarray":
 def drop_keys(items: Any, index: int) -> None:
     """Before an item is removed. Curves name items by their place in the list, so later ones must move up."""
     curves = [_curve(item) for item in items]
-    if curves[index]:
-        actions.curve_store(items[index].id_data).fcurves.remove(curves[index])
+    if own := curves[index]:
+        actions.curve_store(items[index].id_data).fcurves.remove(own)
     for item, curve in zip(items[index:], curves[index + 1 :], strict=False):
         if curve:
             curve.data_path = item.path_from_id("weight")
