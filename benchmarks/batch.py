@@ -1,35 +1,46 @@
 """Every CMU take onto one character in one batch, beside importing and baking each."""
 
 import resource
+from functools import partial
 
 import bpy
+from bl_ext.user_default.motionwright.operators.bridge.curves import actions
+from bl_ext.user_default.motionwright.operators.bridge.io import files
+from bl_ext.user_default.motionwright.operators.bridge.properties.access import (
+    active_object,
+    current_scene,
+)
 
-from benchmarks import rivals, scenes
-from benchmarks.scenes import DATA, ops, say, seconds
+from benchmarks import baselines
+from benchmarks.measuring import print_row, seconds
+from staging import scenes
+from staging.scenes import DATA, ops
 
 CHARACTER = "m2m-sample-rig.glb"
+KEY_SIZE = 72  # bytes that Blender keeps for each key
 
 
 def baked() -> float:
+    """Times importing and baking every take in Blender's own way."""
     rig, total = scenes.character(CHARACTER), 0.0
-    for path in scenes.files.takes_in(DATA / "cmu"):
-        total += seconds(lambda path=path: bpy.ops.import_anim.bvh(filepath=str(path)))  # type: ignore[misc]
-        source = bpy.context.object
-        rivals.constrain(source, rig)
-        total += seconds(lambda source=source: rivals.bake(source))  # type: ignore[misc]
+    for path in files.takes_in(DATA / "cmu"):
+        total += seconds(partial(bpy.ops.import_anim.bvh, filepath=str(path)))
+        source = active_object()
+        baselines.constrain(source, rig)
+        total += seconds(partial(baselines.bake, source))
         bpy.data.batch_remove([source, *bpy.data.actions])
     return total
 
 
 if __name__ == "__main__":
     scenes.clear()
-    bpy.context.scene.render.fps = 120
+    current_scene().render.fps = 120
     scenes.character(CHARACTER)
     before, memory = len(bpy.data.actions), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     ours = seconds(lambda: ops.retarget_batch(directory=str(DATA / "cmu")))
-    keys = sum(len(curve.keyframe_points) for action in bpy.data.actions for curve in scenes.actions.all_curves(action))
+    keys = sum(len(curve.keyframe_points) for action in bpy.data.actions for curve in actions.all_curves(action))
     grown, made = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - memory) / 1e3, len(bpy.data.actions) - before
     scenes.clear()
     theirs = baked()
-    say("takes", "batch s", "import and bake s", "ratio", "growth MB", "of which keys MB")
-    say(made, ours, theirs, theirs / ours, round(grown), round(keys * 72 / 1e6))
+    print_row("takes", "batch s", "import and bake s", "ratio", "growth MB", "of which keys MB")
+    print_row(made, ours, theirs, theirs / ours, round(grown), round(keys * KEY_SIZE / 1e6))

@@ -2,19 +2,34 @@
 
 import sys
 import tracemalloc
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import bpy
 import numpy as np
+from bl_ext.user_default.motionwright.core.adapt.bodies import body_of
+from bl_ext.user_default.motionwright.core.blend.blending import Blend
+from bl_ext.user_default.motionwright.core.blend.registration import register
+from bl_ext.user_default.motionwright.core.blend.source import Source
+from bl_ext.user_default.motionwright.core.example import figures
+from bl_ext.user_default.motionwright.core.example.walk import walk
+from bl_ext.user_default.motionwright.core.feet.planting import plant
+from bl_ext.user_default.motionwright.core.work import finish
+from bl_ext.user_default.motionwright.operators.bridge.properties.access import (
+    current_layer,
+    current_scene,
+    scene_settings,
+)
+from bpy.types import Action, Object
 
-from benchmarks import scenes
-from benchmarks.rivals import cross_fade
-from benchmarks.scenes import actions, finish, module, ops, say, seconds
+from benchmarks.baselines import cross_fade
+from benchmarks.measuring import print_row, seconds
+from staging import scenes
+from staging.scenes import ops
 
 
-def two_takes(frames: int, character: str | None) -> tuple[Any, Any]:
-    """A rig with one take, and an action of the same rig with another."""
+def two_takes(frames: int, character: str | None) -> tuple[Object, Action]:
+    """Returns a rig with one take, and an action of the same rig with another."""
     scenes.clear()
     rig, made = scenes.character(character) if character else None, []
     for name in ("cmu/14_22.bvh", "cmu/14_21.bvh"):
@@ -22,27 +37,29 @@ def two_takes(frames: int, character: str | None) -> tuple[Any, Any]:
         if rig:
             scenes.activate(rig)
             ops.retarget(source=source.name)
-        made.append(actions.action_of(rig or source))
+        made.append(scenes.action(rig or source))
     return rig or source, made[0]
 
 
 def timings(frames: int, character: str | None) -> None:
+    """Prints each tool's time beside that of baking."""
     rig, other = two_takes(frames, character)
-    curve = bpy.data.objects.new("Path", bpy.data.curves.new("Path", "CURVE"))
-    spline: Any = curve.data.splines.new("POLY")
+    curve = bpy.data.curves.new("Path", "CURVE")
+    bpy.data.objects.new("Path", curve)
+    spline = curve.splines.new("POLY")
     spline.points.add(2)
     spline.points.foreach_set("co", [0, 0, 0, 1, 50, 0, 0, 1, 100, 80, 0, 1])
-    for action in (actions.action_of(rig), other):
+    for action in (scenes.action(rig), other):
         ops.add_sequence_take(action=action.name)
     named = {"other": other.name}
-    tools = {
+    tools: dict[str, Mapping[str, object]] = {
         "blend": named,
-        "add_difference": named | {"base": actions.action_of(rig).name},
+        "add_difference": named | {"base": scenes.action(rig).name},
         "match_timing": named,
         "transition": named,
         "build_sequence": {},
         "make_loop": {},
-        "match_pose": named | {"frame": 5},
+        "match_pose": {**named, "frame": 5},
         "root_motion": {},
         "make_in_place": {},
         "mirror": {},
@@ -56,37 +73,39 @@ def timings(frames: int, character: str | None) -> None:
     mixed, joined = (cross_fade(rig, other, is_joined) if frames <= 2000 else np.nan for is_joined in (False, True))
     for name, time in times.items():
         baking = joined if name in ("transition", "build_sequence") else mixed
-        say(character or "BVH", frames, name, time, "baking", baking, "times faster", baking / time)
+        print_row(character or "BVH", frames, name, time, "baking", baking, "times faster", baking / time)
 
 
-def slider(rig: Any, other: Any) -> None:
-    bpy.context.scene.frame_set(1000)
+def slider(rig: Object, other: Action) -> None:
+    """Prints how quickly a blend follows its slider."""
+    current_scene().frame_set(1000)
     ops.add_blend_take()
-    settings: Any = bpy.context.scene.motionwright.blend
+    settings = scene_settings().blend
     first = seconds(lambda: setattr(settings.takes[0], "action", other))
 
     def drag(weight: float) -> None:
         settings.takes[0].weight = weight
-        bpy.context.view_layer.update()
+        current_layer().update()
 
     times = [seconds(partial(drag, weight)) for weight in np.linspace(0.1, 0.9, 60)]
-    say("slider", "first s", first, "updates a second", 1 / float(np.median(times)))
+    print_row("slider", "first s", first, "updates a second", 1 / float(np.median(times)))
     settings.show_preview = False
 
 
 def core(frames: int) -> None:
-    """At 30 frames a second, where a frame count is the most work."""
-    walk, figures = module("core.example.walk").walk, module("core.example.figures")
+    """Prints the time and memory of `core` alone at 30 frames a second, where a frame count is the most work."""
     clips = [walk(figures.skeleton_of(figures.PERSON), frames / 30, 30, turning) for turning in (0.1, -0.2)]
-    body = module("core.adapt.bodies").body_of(clips[0])
-    sources = [module("core.blend.source").Source(clip, body) for clip in clips]
-    register, made = module("core.blend.registration").register, []
+    body = body_of(clips[0])
+    sources = [Source(clip, body) for clip in clips]
+    made = []
     aligning = seconds(lambda: made.append(finish(register(sources))))
-    blend = module("core.blend.blending").Blend(made[0], np.array([0.5, 0.5]))
-    blending = seconds(lambda: finish(module("core.feet.planting").plant(blend.clip(), body)))
+    blend = Blend(made[0], np.array([0.5, 0.5]))
+    blending = seconds(lambda: finish(plant(blend.clip(), body)))
     tracemalloc.start()
-    finish(register([module("core.blend.source").Source(clip, body) for clip in clips]))
-    say("core", frames, "align s", aligning, "peak MB", tracemalloc.get_traced_memory()[1] / 1e6, "blend s", blending)
+    finish(register([Source(clip, body) for clip in clips]))
+    print_row(
+        "core", frames, "align s", aligning, "peak MB", tracemalloc.get_traced_memory()[1] / 1e6, "blend s", blending
+    )
     tracemalloc.stop()
 
 

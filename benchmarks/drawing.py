@@ -7,20 +7,34 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, cast
 
 import bpy
+from bl_ext.user_default.motionwright import panels
+from bl_ext.user_default.motionwright.operators.bridge.bodies.example import add_walker
+from bl_ext.user_default.motionwright.operators.bridge.live import entries
+from bl_ext.user_default.motionwright.operators.bridge.properties.access import (
+    active_object,
+    current_scene,
+    scene_settings,
+    take_record,
+)
+from bl_ext.user_default.motionwright.operators.bridge.viewport.overlay_cache import of
+from bl_ext.user_default.motionwright.panels import drag_tool
+from bpy.types import ContextTempOverride, Object, Preferences, Region, SpaceView3D
+
+from benchmarks.measuring import print_row
+from staging import scenes
+from staging.scenes import ops
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from benchmarks import scenes
-from benchmarks.scenes import module, ops, say
 
 REDRAWS, SHOWN_FROM = 15, 0.05  # the last is in milliseconds
-context: Any = bpy.context
-panels, spent = module("panels"), defaultdict[str, float](float)
+spent = defaultdict[str, float](float)
 
 
-def timed(name: str, call: Callable, *arguments: Any) -> Any:
+def timed(name: str, call: Callable, *arguments: object) -> object:
+    """Calls a function, and adds its milliseconds to what `name` has spent."""
     start = time.thread_time()
     result = call(*arguments)
     spent[name] += 1000 * (time.thread_time() - start)
@@ -28,6 +42,7 @@ def timed(name: str, call: Callable, *arguments: Any) -> Any:
 
 
 def time_panel(panel: Any) -> None:
+    """Opens a panel, and has its drawing timed."""
     draw, poll = panel.draw, panel.poll
     panel.draw = lambda self, context: timed(panel.bl_label, draw, self, context)
     panel.poll = classmethod(lambda _cls, context: timed(panel.bl_label, poll, context))
@@ -35,16 +50,17 @@ def time_panel(panel: Any) -> None:
 
 
 def draw_cursor() -> None:
-    """What Blender calls whenever the mouse moves."""
-    panels.drag_tool._draw_cursor(context, None, (context.region.width // 2, context.region.height // 2))
+    """Draws as Blender does whenever the mouse moves."""
+    region = cast(Region, bpy.context.region)
+    drag_tool._draw_cursor(bpy.context, None, (region.width // 2, region.height // 2))
 
 
 def time_everything() -> None:
-    """With every panel open."""
+    """Has every overlay and panel timed, with every panel open."""
     panels.unregister()
     for panel in (found for found in panels.CLASSES if getattr(found, "bl_space_type", "") == "VIEW_3D"):
         time_panel(panel)
-    panels.drag_tool.OVERLAYS = [(bpy.types.SpaceView3D, draw_cursor, "POST_PIXEL")]
+    vars(drag_tool)["OVERLAYS"] = [(SpaceView3D, draw_cursor, "POST_PIXEL")]
     for owner in (found for found in vars(panels).values() if hasattr(found, "OVERLAYS")):
         prefix = owner.__name__.rpartition(".")[2]
         owner.OVERLAYS = [
@@ -54,24 +70,24 @@ def time_everything() -> None:
     panels.register()
 
 
-def add_pins(rig: Any, frames: range) -> None:
-    """Where the hand is already, so that they need no solve."""
-    entries, pins = module("operators.bridge.live.entries"), []
+def add_pins(rig: Object, frames: range) -> None:
+    """Pins the hand where it is already, so that no solve is needed."""
+    pins = []
     for frame in frames:
-        context.scene.frame_set(frame)
-        place = tuple(rig.matrix_world @ rig.pose.bones["hand.L"].head)
+        current_scene().frame_set(frame)
+        place = (rig.matrix_world @ scenes.pose_bones(rig)["hand.L"].head).to_tuple()
         pins.append(entries.new("PLACE", bone="hand.L", frame_start=frame, frame_end=frame + 5, location=place))
         pins[-1].place = place
     entries.store(rig, pins)
-    own = entries.settings_of(rig)
+    own = take_record(scenes.action(rig)).constraints
     own.show_paths = own.show_strobes = True
     own.auto_solve = False
 
 
 def fill(is_large: bool) -> None:
-    """A file with everything in use."""
-    settings = context.scene.motionwright
-    context.scene.render.fps = 30
+    """Puts everything in the file to use."""
+    settings = scene_settings()
+    current_scene().render.fps = 30
     if not is_large:
         ops.add_example()
         ops.retarget()
@@ -95,11 +111,11 @@ def fill(is_large: bool) -> None:
     if is_large:
         while len(settings.matches) < 200:
             settings.matches.add().name = "Match"
-        scenes.activate(module("operators.bridge.bodies.example").add_walker(100_000 / 30))
+        scenes.activate(add_walker(100_000 / 30))
         ops.detect_contacts()
         ops.show_volumes()
-    add_pins(context.object, range(10, 100_000, 500) if is_large else range(10, 130, 40))
-    context.scene.frame_set(50_000 if is_large else 50)
+    add_pins(active_object(), range(10, 100_000, 500) if is_large else range(10, 130, 40))
+    current_scene().frame_set(50_000 if is_large else 50)
 
 
 def redraws(is_playing: bool) -> Generator[float, None, dict[str, float]]:
@@ -108,8 +124,8 @@ def redraws(is_playing: bool) -> Generator[float, None, dict[str, float]]:
     while len(rows) < REDRAWS:
         spent.clear()
         if is_playing:
-            context.scene.frame_set(context.scene.frame_current + 1)
-        for area in context.window_manager.windows[0].screen.areas:
+            current_scene().frame_set(current_scene().frame_current + 1)
+        for area in bpy.data.window_managers[0].windows[0].screen.areas:
             area.tag_redraw()
         while not spent:
             yield 0.02
@@ -117,39 +133,43 @@ def redraws(is_playing: bool) -> Generator[float, None, dict[str, float]]:
     return {name: median(row.get(name, 0) for row in rows) for name in rows[-1]}
 
 
-def measure(view: Callable) -> Iterator[Any]:
+def measure(view: Callable) -> Iterator[float]:
+    """Prints what each part costs, both still and playing."""
     with view():
         bpy.ops.wm.tool_set_by_id(name="motionwright.drag_tool")
-        module("operators.bridge.viewport.overlay_cache").of(context.object)
+        of(active_object())
     still = yield from redraws(False)
     playing = yield from redraws(True)
-    say("Part", "still ms", "playing ms")
+    print_row("Part", "still ms", "playing ms")
     for name in sorted(still, key=still.__getitem__, reverse=True):
         if max(still[name], playing[name]) > SHOWN_FROM:
-            say(name, still[name], playing[name])
+            print_row(name, still[name], playing[name])
     for kind, is_overlay in (("All panels, open", False), ("All overlays", True)):
-        say(kind, *(sum(ms for name, ms in row.items() if ("." in name) == is_overlay) for row in (still, playing)))
+        print_row(
+            kind, *(sum(ms for name, ms in row.items() if ("." in name) == is_overlay) for row in (still, playing))
+        )
 
 
-def steps() -> Iterator[Any]:
-    window = context.window_manager.windows[0]
+def steps() -> Iterator[float]:
+    """Runs the benchmark as a timer, yielding the seconds to wait."""
+    window = bpy.data.window_managers[0].windows[0]
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
     regions = {region.type: region for region in area.regions}
 
-    def view() -> Any:
-        return context.temp_override(window=window, area=area, region=regions["WINDOW"])
+    def view() -> ContextTempOverride:
+        return bpy.context.temp_override(window=window, area=area, region=regions["WINDOW"])
 
     try:
         time_everything()
-        area.spaces.active.show_region_ui = True
+        cast(SpaceView3D, area.spaces.active).show_region_ui = True
         yield 1
-        regions["UI"].active_panel_category = "Motionwright"
+        regions["UI"].active_panel_category = "Motionwright"  # type: ignore[assignment]
         for is_large in (False, True):
             with view():
                 fill(is_large)
-            settings, record = context.scene.motionwright, scenes.actions.action_of(context.object).motionwright
+            settings, record = scene_settings(), take_record(scenes.action(active_object()))
             counts = settings.library.takes, settings.graph.transitions, record.contacts, record.constraints.entries
-            say("takes, listed transitions, contacts, constraints", *map(len, counts))
+            print_row("takes, listed transitions, contacts, constraints", *map(len, counts))
             yield from measure(view)
     finally:
         bpy.ops.wm.quit_blender()
@@ -158,6 +178,7 @@ def steps() -> Iterator[Any]:
 if __name__ == "__main__" and bpy.app.background:
     subprocess.run([bpy.app.binary_path, "--python", __file__], check=True)
 elif __name__ == "__main__":
-    context.preferences.view.show_splash = context.preferences.view.use_save_prompt = False
+    interface = cast(Preferences, bpy.context.preferences).view
+    interface.show_splash = interface.use_save_prompt = False
     script = steps()
     bpy.app.timers.register(lambda: next(script, None), first_interval=1)

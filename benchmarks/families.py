@@ -1,18 +1,31 @@
 """Families: how exactly and quickly they meet a goal, and how well they rebuild an example that is left out."""
 
-from typing import Any
+from typing import cast
 
-import bpy
 import numpy as np
+from bl_ext.user_default.motionwright.core.blend.source import Source
+from bl_ext.user_default.motionwright.core.body import Body
+from bl_ext.user_default.motionwright.core.clip import Clip
+from bl_ext.user_default.motionwright.core.compare.alignment import align
+from bl_ext.user_default.motionwright.core.family import reaching
+from bl_ext.user_default.motionwright.core.family.family import Family, Member
+from bl_ext.user_default.motionwright.core.family.regions import Hull
+from bl_ext.user_default.motionwright.core.feet.checking import measure_slide
+from bl_ext.user_default.motionwright.core.feet.planting import plant
+from bl_ext.user_default.motionwright.core.geometry.vectors import length
+from bl_ext.user_default.motionwright.core.work import finish
+from bl_ext.user_default.motionwright.operators.bridge.library import families
+from bl_ext.user_default.motionwright.operators.bridge.properties.access import (
+    current_layer,
+    current_scene,
+    scene_settings,
+)
+from bl_ext.user_default.motionwright.operators.shared import pulls
 
-from benchmarks import scenes
-from benchmarks.scenes import DATA, finish, module, ops, say
-from benchmarks.searching import seconds
+from benchmarks.measuring import cpu_seconds, print_row
+from staging import scenes
+from staging.scenes import DATA, ops
 
-families, reaching = module("operators.bridge.library.families"), module("core.family.reaching")
-Family, Source = module("core.family.family").Family, module("core.blend.source").Source
-plant, pulls = module("core.feet.planting").plant, module("operators.shared.pulls")
-length = module("core.geometry.vectors").length
 # Each is the takes, the parameter, and the frames of the first take to find, if they are not used whole.
 CASES = {
     "punch": (["02_05"], "HAND", (130, 210)),
@@ -25,44 +38,64 @@ CASES = {
 GOALS = 20
 
 
-def opened(names: list[str], parameter: str, span: tuple[int, int] | None, mirrored: bool) -> tuple[Any, float]:
+def opened(
+    names: list[str], parameter: str, span: tuple[int, int] | None, mirrored: bool
+) -> tuple[families.OpenFamily, float]:
+    """Builds a family, and returns it with the seconds that this took."""
     scenes.clear()
-    scene: Any = bpy.context.scene
+    scene = current_scene()
     scene.render.fps = 60
     ops.library_add_files(directory=str(DATA / "cmu"), files=[{"name": f"{n}.bvh"} for n in names], mirrored=mirrored)
     if span:
-        scene.motionwright.library.takes[0].is_used = False  # the rig plays that one
+        scene_settings().library.takes[0].is_used = False  # the rig plays that one
         ops.import_take(filepath=str(DATA / "cmu" / f"{names[0]}.bvh"), frame_rate="SCENE")
-        scenes.activate(scene.motionwright.source)
+        scenes.activate(scene_settings().source)
         ops.find_similar(frame_start=span[0], frame_end=span[1])
     rig = scenes.character("m2m_human-female.glb")
-    building = seconds(lambda: ops.build_family(parameter=parameter, examples="MATCHES" if span else "LIBRARY"))
+    building = cpu_seconds(lambda: ops.build_family(parameter=parameter, examples="MATCHES" if span else "LIBRARY"))
     ops.apply_family()
-    item = scene.motionwright.families.built[0]
+    item = scene_settings().families.built[0]
     return finish(families.open_family(finish(families.TargetRig.open(rig)), item, item.examples)), building
 
 
-def goals_in(family: Any) -> np.ndarray:
+def goals_in(family: Family) -> np.ndarray:
+    """Picks random goals within a family's region."""
     rng, values = np.random.default_rng(0), family.samples.values
     if not family.parameter.limb:
         return rng.uniform(values.min(), values.max(), (GOALS, 1))
-    return np.array([rng.dirichlet([0.5] * 4) @ rng.choice(family.region.corners, 4) for _ in range(GOALS)])
+    corners = cast(Hull, family.region).corners
+    return np.array([rng.dirichlet([0.5] * 4) @ rng.choice(corners, 4) for _ in range(GOALS)])
 
 
-def control(name: str, own: Any, building: float) -> None:
+def control(name: str, own: families.OpenFamily, building: float) -> None:
+    """Prints how exactly and quickly a family meets its goals."""
     family, unit = own.family, np.degrees(1) if own.kind == "TURN" else 1000
     goals, pull = goals_in(family), pulls.FamilyPull(own, family.middle)
     made = [finish(family.clip(goal)) for goal in goals]
     misses = unit * length(np.array([one.value for one in made]) - goals)
-    slide = 1000 * np.mean([module("core.feet.checking").measure_slide(one.clip, family.body).mean for one in made])
-    rate = GOALS / seconds(lambda: [(pull.show(goal), bpy.context.view_layer.update()) for goal in goals])
-    say(name, len(family.examples.used), building, float(misses.max()), float(slide), rate, seconds(ops.apply_family))
+    slide = 1000 * np.mean([measure_slide(one.clip, family.body).mean for one in made])
+
+    def drag() -> None:
+        for goal in goals:
+            pull.show(goal)
+            current_layer().update()
+
+    rate = GOALS / cpu_seconds(drag)
+    print_row(
+        name,
+        len(family.examples.used),
+        building,
+        float(misses.max()),
+        float(slide),
+        rate,
+        cpu_seconds(ops.apply_family),
+    )
 
 
-def apart(clip: Any, truth: Any, body: Any, apexes: tuple[int, int]) -> np.ndarray:
-    """Mean millimetres between the main joints, seen from the hips: at the apex, and throughout, in step."""
+def apart(clip: Clip, truth: Clip, body: Body, apexes: tuple[int, int]) -> np.ndarray:
+    """Returns mean millimetres between the main joints, seen from the hips: at the apex, and throughout, in step."""
     ours, theirs = Source(truth, body), Source(clip, body)
-    alignment = finish(module("core.compare.alignment").align(ours.poses, theirs.poses, [apexes]))
+    alignment = finish(align(ours.poses, theirs.poses, [apexes]))
     bones = [body.anatomy.hips, *body.anatomy.main_bones]
     first, second = truth.pose_of(bones).positions, clip.pose_of(bones).positions
     gaps = first[[apexes[0], *alignment.frames]] - second[[apexes[1], *alignment.times.round().astype(int)]]
@@ -70,15 +103,16 @@ def apart(clip: Any, truth: Any, body: Any, apexes: tuple[int, int]) -> np.ndarr
     return np.array([gaps[0], gaps[1:].mean()])
 
 
-def forced(family: Any, member: Any, goal: np.ndarray) -> Any:
-    """Brought all the way to a goal, even one outside the region: by the solver, or by bending the path."""
+def forced(family: Family, member: Member, goal: np.ndarray) -> Clip:
+    """Brings a member all the way to a goal, even one outside the region: by the solver, or by bending the path."""
     parameter, body = family.parameter, family.body
     clip = parameter.corrected(member.move.applied(member.blend.clip(), body.root_bone), goal - member.value)
     clip = finish(plant(clip, body))
     return finish(reaching.reach(clip, body, {(parameter.limb, member.apex): goal})) if parameter.limb else clip
 
 
-def leave_one_out(name: str, whole: Any) -> None:
+def leave_one_out(name: str, whole: Family) -> None:
+    """Prints how well the other examples rebuild each one, beside the nearest example alone."""
     sources, rows, inside = list(whole.examples.registration.sources), [], 0
     for index, alone in enumerate(np.eye(len(sources))):
         left_out = whole.member(alone)
@@ -90,7 +124,7 @@ def leave_one_out(name: str, whole: Any) -> None:
         )
         inside += family.is_met(goal, family.within(goal, blend))
     wins = sum(row[0][1] < row[1][1] for row in rows)
-    say(
+    print_row(
         name,
         f"{inside} of {len(rows)}",
         *(round(own) for own in np.mean(rows, axis=0).T.ravel()),
@@ -99,6 +133,7 @@ def leave_one_out(name: str, whole: Any) -> None:
 
 
 def natural_pose() -> None:
+    """Prints how quickly and smoothly a pose follows a dragged hand."""
     scenes.clear()
     ops.library_add_files(
         directory=str(DATA / "cmu"), files=[{"name": f"{n}.bvh"} for n in ("02_05", "02_06", "14_07", "135_04")]
@@ -110,22 +145,23 @@ def natural_pose() -> None:
     def drag() -> None:
         for point in path:
             misses.append(pull.show(point))
-            bpy.context.view_layer.update()
+            current_layer().update()
             poses.append(pull.pose.pose.positions[0])
 
-    rate = len(path) / seconds(drag)
-    say("Natural Pose: updates a second", "worst miss mm", "most that a joint moves for 1 cm, cm")
-    say(rate, 1000 * max(misses), 100 * float(length(np.diff(poses, axis=0)).max()))
+    rate = len(path) / cpu_seconds(drag)
+    print_row("Natural Pose: updates a second", "worst miss mm", "most that a joint moves for 1 cm, cm")
+    print_row(rate, 1000 * max(misses), 100 * float(length(np.diff(poses, axis=0)).max()))
 
 
 def main() -> None:
+    """Prints every table."""
     built = {}
-    say("family", "examples", "build s", "worst miss mm or deg", "slide mm", "updates a second", "Apply s")
+    print_row("family", "examples", "build s", "worst miss mm or deg", "slide mm", "updates a second", "Apply s")
     for name, case in CASES.items():
         own, building = opened(*case, mirrored="mirrored" in name)
         control(name, own, building)
         built[name] = own.family
-    say(
+    print_row(
         "left out", "inside", "apex: family mm", "nearest mm", "throughout: family mm", "nearest mm", "family is closer"
     )
     for name, family in built.items():

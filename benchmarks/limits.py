@@ -4,18 +4,25 @@ import resource
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import bpy
 import numpy as np
+from bl_ext.user_default.motionwright.core.example.figures import STUBBY
+from bl_ext.user_default.motionwright.operators.bridge.bodies.example import add_character
+from bl_ext.user_default.motionwright.operators.bridge.curves import actions
+from bl_ext.user_default.motionwright.operators.bridge.scenes import set_scene_rate
+from bpy.types import Object
 
-from benchmarks import graphs, scenes
-from benchmarks.scenes import actions, module, ops, say, seconds
+from benchmarks import graphs
+from benchmarks.measuring import print_row, seconds
+from staging import scenes
+from staging.scenes import ops
 
 CAP = 12  # GB
 
 
 def timed(what: str, call: Callable[[], object]) -> None:
+    """Prints a call's time, the peak of memory, and any refusal."""
     refusals = []
 
     def attempt() -> None:
@@ -24,27 +31,30 @@ def timed(what: str, call: Callable[[], object]) -> None:
         except RuntimeError as error:
             refusals.append(str(error).strip()[-200:])
 
-    say(what, seconds(attempt), "peak GB so far", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, *refusals)
+    print_row(
+        what, seconds(attempt), "peak GB so far", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, *refusals
+    )
 
 
-def every_edit(source: Any, rig: Any) -> None:
+def every_edit(source: Object, rig: Object) -> None:
+    """Retargets, and times each of the main edits on the result."""
     scenes.activate(rig)
     timed("retarget", partial(ops.retarget, source=source.name))
-    other = {"other": actions.action_of(rig).name}
+    other = {"other": scenes.action(rig).name}
     tools: dict[str, dict] = {"fix_footskate": {}, "filter": {}, "denoise": {}, "retime": {"speed": 1.2}}
     for name, options in (tools | {"blend": other, "make_loop": {}, "mirror": {}, "reduce_keys": {}}).items():
         timed(name, partial(getattr(ops, name), **options))
-        if (edited := actions.action_of(rig)).name != other["other"]:
+        if (edited := scenes.action(rig)).name != other["other"]:
             ops.go_back()
             bpy.data.actions.remove(edited)
 
 
-def figure(extra_bones: int = 0) -> Any:
-    """With chains of ten bones on its head."""
-    rig = module("operators.bridge.bodies.example").add_character(module("core.example.figures").STUBBY, "Figure")
+def figure(extra_bones: int = 0) -> Object:
+    """Adds a character with chains of ten bones on its head."""
+    rig = add_character(STUBBY, "Figure")
     scenes.activate(rig)
     bpy.ops.object.mode_set(mode="EDIT")
-    bones = rig.data.edit_bones
+    bones = scenes.armature(rig).edit_bones
     for number in range(extra_bones):
         parent, bone = bones[f"hair {number - 1}" if number % 10 else "head"], bones.new(f"hair {number}")
         bone.head, bone.parent = parent.tail, parent
@@ -54,17 +64,20 @@ def figure(extra_bones: int = 0) -> Any:
 
 
 def frames() -> None:
+    """Times the longest take."""
     every_edit(scenes.take("cmu/14_04.bvh", 200_000), figure())
 
 
 def bones() -> None:
+    """Times the largest rig."""
     every_edit(scenes.take("cmu/14_04.bvh", 2000), figure(1000))
 
 
 def library() -> None:
-    module("operators.bridge.scenes").set_scene_rate(graphs.FPS)
+    """Times the largest library, and the refusal of a larger one."""
+    set_scene_rate(graphs.FPS)
     ops.library_add_files(directory=str(scenes.DATA / "cmu"))
-    say("frames", graphs.grow(1_000_000))
+    print_row("frames", graphs.grow(1_000_000))
     timed("build_graph", ops.build_graph)
     figure()
     timed("random_walk", ops.random_walk)
@@ -75,6 +88,7 @@ def library() -> None:
 
 
 def beyond() -> None:
+    """Times the refusals of input past the limits."""
     source = scenes.take("cmu/07_01.bvh")
     timed("a million repeats", partial(ops.make_loop, repeats=1_000_000))
     timed("stretched to 900,000 frames", partial(ops.stretch, length=900_000))

@@ -2,41 +2,55 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from bl_ext.user_default.motionwright.core.feet import checking
+from bl_ext.user_default.motionwright.core.geometry.vectors import angle_between, unit
+from bl_ext.user_default.motionwright.core.work import finish
+from bl_ext.user_default.motionwright.operators.bridge.bodies.characters import open_character
+from bl_ext.user_default.motionwright.operators.bridge.scenes import Snapshot
+from bl_ext.user_default.motionwright.operators.bridge.takes import takes
+from bl_ext.user_default.motionwright.operators.bridge.takes.takes import Take
+from bpy.types import Object
 
-from benchmarks import scenes
-from benchmarks.scenes import DATA, finish, module, ops, say
-from tools import render
+from benchmarks.measuring import print_row
+from staging import render, scenes
+from staging.scenes import DATA, ops
 
 ANIMALS, FRAMES, WORST = ("dog_biped", "Dog.fbx", "Fox.glb"), 600, 6
-checking = module("core.feet.checking")
 
 
-def directions(take: Any) -> np.ndarray:
-    limbs = [limb.joints for limb in take.body.anatomy.limbs]
-    return module("core.geometry.vectors").unit(np.diff(take.clip.pose.positions[:, limbs], axis=2))
+def directions(take: Take) -> np.ndarray:
+    """Returns the direction of each limb's two bones on each frame."""
+    limbs = [limb.joints for limb in take.known_body.anatomy.limbs]
+    return unit(np.diff(take.clip.pose.positions[:, limbs], axis=2))
 
 
-def figures(source: Any, rig: Any) -> tuple[float, float, float, int]:
-    """Slide and sinking in mm, degrees between the limbs, and pops that the source does not have."""
+def figures(source: Object, rig: Object) -> tuple[float, float, float, int]:
+    """Returns slide and sinking in mm, degrees between the limbs, and pops that the source does not have."""
     ops.retarget(source=source.name)
-    theirs, ours = (finish(scenes.takes.open_take(obj)) for obj in (source, rig))
-    apart = np.degrees(module("core.geometry.vectors").angle_between(directions(theirs), directions(ours))).mean()
-    old = np.array([-99, *(pop.frame for pop in checking.find_pops(theirs.clip, theirs.body))])
-    pops = sum(np.abs(old - pop.frame).min() > 0.2 * ours.clip.fps for pop in checking.find_pops(ours.clip, ours.body))
-    slide, sinking = checking.measure_slide(ours.clip, ours.body), checking.measure_sinking(ours.clip, ours.body)
+    theirs, ours = (finish(takes.open_take(obj)) for obj in (source, rig))
+    apart = np.degrees(angle_between(directions(theirs), directions(ours))).mean()
+    old = np.array([-99, *(pop.frame for pop in checking.find_pops(theirs.clip, theirs.known_body))])
+    pops = sum(
+        np.abs(old - pop.frame).min() > 0.2 * ours.clip.fps for pop in checking.find_pops(ours.clip, ours.known_body)
+    )
+    slide, sinking = (
+        checking.measure_slide(ours.clip, ours.known_body),
+        checking.measure_sinking(ours.clip, ours.known_body),
+    )
     return 1000 * slide.mean, 1000 * sinking.amount, float(apart), int(pops)
 
 
-def stage(take: str, character: str) -> tuple[Any, Any]:
+def stage(take: str, character: str) -> tuple[Object, Object]:
+    """Imports a take and a character into an empty file."""
     scenes.clear()
     source = scenes.take(take, edit=lambda rows: rows[:FRAMES])
     return source, scenes.character(character)
 
 
 def main() -> None:
+    """Prints the percentiles and the worst pairs."""
     folders = [DATA / "cmu", *(path for path in sorted((DATA / "skeletons").iterdir()) if path.name not in ANIMALS)]
     characters = [path.name for path in sorted((DATA / "characters").iterdir()) if path.name not in ANIMALS]
     results = {}
@@ -44,22 +58,23 @@ def main() -> None:
         scenes.clear()
         source = scenes.take(take, edit=lambda rows: rows[:FRAMES])
         for character in characters:
-            before = module("operators.bridge.scenes").Snapshot()
+            before = Snapshot()
             results[take, character] = figures(source, scenes.character(character))
             before.roll_back()
     table = np.array(list(results.values()))
-    say(f"{len(results)} pairs", "", "slide mm", "sinking mm", "limbs deg", "new pops")
+    print_row(f"{len(results)} pairs", "", "slide mm", "sinking mm", "limbs deg", "new pops")
     for percentile in (50, 90):
-        say(f"{percentile}th percentile", "", *map(float, np.percentile(table, percentile, axis=0)))
+        print_row(f"{percentile}th percentile", "", *map(float, np.percentile(table, percentile, axis=0)))
     worst = sorted(results, key=lambda pair: -np.max(np.divide(results[pair], (1, 10, 12, 3))))[:WORST]
     rows = []
     for pair in worst:
-        say(*pair, *results[pair])
+        print_row(*pair, *results[pair])
         source, rig = stage(*pair)
         ops.retarget(source=source.name)
-        span = scenes.takes.take_span(source)
-        floor = finish(module("operators.bridge.bodies.characters").open_character(rig)).body.floor
-        rows += [render.strip(rig, span[len(span) // 9 :: len(span) // 7][:6], floor)] if sys.argv[2:] else []
+        span = takes.take_span(source)
+        floor = finish(open_character(rig)).body.floor
+        if sys.argv[2:]:
+            rows.append(render.strip(rig, span[len(span) // 9 :: len(span) // 7][:6], floor))
     if rows:
         render.save(rows, Path(sys.argv[2]))
 

@@ -3,44 +3,47 @@
 import time
 import tracemalloc
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
-import bpy
 import numpy as np
+from bl_ext.user_default.motionwright.core.library import profiles
+from bl_ext.user_default.motionwright.core.library.library import Library
+from bl_ext.user_default.motionwright.core.search import finding
+from bl_ext.user_default.motionwright.core.search import web as webs
+from bl_ext.user_default.motionwright.core.search.moments import moments_of
+from bl_ext.user_default.motionwright.core.work import finish
+from bl_ext.user_default.motionwright.operators.bridge.library.library import open_library
+from bl_ext.user_default.motionwright.operators.bridge.properties.access import (
+    current_scene,
+    scene_settings,
+)
 
-from benchmarks import scenes
-from benchmarks.scenes import DATA, finish, module, ops, say
+from benchmarks.measuring import cpu_seconds, print_row
+from staging import scenes
+from staging.scenes import DATA, ops
 
 FRAMES, FPS = 37_000, 60
 FOLDERS = ["cmu", *(f"skeletons/{name}" for name in ("bandai_namco_1", "bandai_namco_2", "games105", "lafan1"))]
 SPEEDS = (0.86, 0.93, 1, 1.07, 1.15)
 QUERIES = {"16_16": (55, 125), "16_56": (20, 65), "16_01": (40, 115), "02_05": (125, 200), "14_21": (105, 405)}
-webs, finding, libraries = module("core.search.web"), module("core.search.finding"), module("core.library.library")
 
 
-def seconds(call: Any) -> float:
-    """Of the processor, so that other work on the machine does not count."""
-    start = time.process_time()
-    call()
-    return time.process_time() - start
-
-
-def real_library() -> Any:
-    """Whole takes, until there are enough frames."""
+def real_library() -> Library:
+    """Fills a library with whole takes, until there are enough frames."""
     scenes.clear()
-    scene: Any = bpy.context.scene
+    scene = current_scene()
     scene.render.fps = FPS
     for folder in FOLDERS:
         ops.library_add_files(directory=str(DATA / folder))
-    lengths = np.cumsum([len(entry) for entry in finish(module("operators.bridge.library.library").open_library())])
-    for item in scene.motionwright.library.takes[int(np.searchsorted(lengths, FRAMES)) + 1 :]:
+    lengths = np.cumsum([len(entry) for entry in finish(open_library())])
+    for item in scene_settings().library.takes[int(np.searchsorted(lengths, FRAMES)) + 1 :]:
         item.is_used = False
-    return finish(module("operators.bridge.library.library").open_library())
+    return finish(open_library())
 
 
-def tenfold(library: Any) -> Any:
-    """Each take at five speeds, and each of those mirrored."""
-    profiles, entries = module("core.library.profiles"), []
+def tenfold(library: Library) -> Library:
+    """Returns a library of each take at five speeds, and each of those mirrored."""
+    entries = []
     for speed in SPEEDS:
         for entry in library:
             clip, body = finish(library.motion(entry))
@@ -48,23 +51,25 @@ def tenfold(library: Any) -> Any:
                 profile = profiles.Profile.of(
                     profiles.Motion(replace(clip, fps=FPS * speed), body).prepared(FPS, is_mirrored)
                 )
-                name = entry.name + f" {speed} {is_mirrored}" * (speed != 1 or is_mirrored)
+                name = f"{entry.name} {speed} {is_mirrored}" if speed != 1 or is_mirrored else entry.name
                 entries.append(replace(entry, key=name, name=name, profile=profile))
     return replace(library, entries=entries)
 
 
-def measure(library: Any) -> Any:
-    def built(known: dict) -> tuple[dict, Any]:
-        moments = finish(module("core.search.moments").moments_of(library))
+def measure(library: Library) -> webs.Web:
+    """Builds the match web, prints its costs, and returns it."""
+
+    def built(known: dict) -> tuple[dict, webs.Web]:
+        moments = finish(moments_of(library))
         strands = finish(webs.weave(moments, known))
         return strands, webs.Web(moments, strands)
 
     start = time.process_time()
     strands, web = built({})
     building, names = time.process_time() - start, [entry.name for entry in library]
-    adding = seconds(lambda: built({key: own for key, own in strands.items() if key != library[-1].key}))
+    adding = cpu_seconds(lambda: built({key: own for key, own in strands.items() if key != library[-1].key}))
     searches = [
-        np.median([seconds(lambda n=name, s=span: finding.find(web, names.index(n), *s)) for _ in range(5)])
+        np.median([cpu_seconds(partial(finding.find, web, names.index(name), *span)) for _ in range(5)])
         for name, span in QUERIES.items()
     ]
     tracemalloc.start()
@@ -72,7 +77,7 @@ def measure(library: Any) -> Any:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     sizes = round(peak / 1e6), len(webs.packed(strands)) / 1e6
-    say(
+    print_row(
         sum(map(len, library)),
         len(library),
         len(web),
@@ -85,18 +90,18 @@ def measure(library: Any) -> Any:
 
 
 def kind_of(name: str, described: dict[str, str]) -> str | None:
-    """By the publisher's description. None for takes that may hold some steps of either gait."""
+    """Names a take's gait by the publisher's description. None is for takes that may hold steps of either gait."""
     words = described.get(name, name).lower()
     if any(word in words for word in ("stop", "leap", "navigate", "fall", "dance", "sit", "climb", "forward jump")):
         return None
     return "run" if "run" in words or "dash" in words else "walk" if "walk" in words else "other"
 
 
-def accuracy(library: Any, web: Any) -> None:
-    """A cycle from the middle of each walk and each run is the query in turn."""
+def accuracy(library: Library, web: webs.Web) -> None:
+    """Prints recall and precision, with a cycle from the middle of each walk and each run as the query in turn."""
     rows = [line.split("\t") for line in (DATA / "cmu" / "index.tsv").read_text().splitlines()]
     kinds = [kind_of(entry.name, {row[0].removesuffix(".bvh"): row[3] for row in rows}) for entry in library]
-    say("queries", "count", "mean recall", "median recall", "mean precision")
+    print_row("queries", "count", "mean recall", "median recall", "mean precision")
     for kind, frames in (("walk", 66), ("run", 42)):
         figures = []
         for take in (take for take, own in enumerate(kinds) if own == kind):
@@ -104,17 +109,18 @@ def accuracy(library: Any, web: Any) -> None:
             found = [kinds[own] for own in {match.take for match in finding.find(web, take, start, start + frames)}]
             figures.append((found.count(kind) / kinds.count(kind), found.count(kind) / len(list(filter(None, found)))))
         recall, precision = np.transpose(figures)
-        say(kind, len(figures), float(recall.mean()), float(np.median(recall)), float(precision.mean()))
+        print_row(kind, len(figures), float(recall.mean()), float(np.median(recall)), float(precision.mean()))
 
 
 def main() -> None:
+    """Prints every table."""
     library = real_library()
-    say("frames", "takes", "chains", "build s", "peak MB", "stored MB", "add a take s", "search ms", "slowest ms")
+    print_row("frames", "takes", "chains", "build s", "peak MB", "stored MB", "add a take s", "search ms", "slowest ms")
     accuracy(library, measure(library))
     scenes.take("cmu/16_16.bvh")
-    bpy.context.scene.render.fps = FPS
-    say("Find Similar: first s", "next s")
-    say(*(seconds(lambda: ops.find_similar(frame_start=110, frame_end=250)) for _ in range(2)))
+    current_scene().render.fps = FPS
+    print_row("Find Similar: first s", "next s")
+    print_row(*(cpu_seconds(lambda: ops.find_similar(frame_start=110, frame_end=250)) for _ in range(2)))
     measure(tenfold(library))
 
 

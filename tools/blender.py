@@ -49,7 +49,7 @@ class Profile:
     env: dict[str, str]
 
     def command(self, script: str | Path, *arguments: str | Path) -> list[str]:
-        """The words that run a script, which finds its arguments after `--` in sys.argv."""
+        """Returns the words that run a script, which finds its arguments after `--` in sys.argv."""
         folders = [CHECKOUT] if "pytest" in self.blender.modules else [CHECKOUT, pytest_folder(self.blender.python)]
         task = ["run", json.dumps([str(folder) for folder in folders]), Path(script).resolve(), *arguments]
         return inside(self.blender.command, self.blender.has_window, *task)
@@ -61,19 +61,21 @@ class Profile:
 
 
 def inside(command: Sequence[str], has_window: bool, *task: str | Path) -> list[str]:
+    """Returns the words that run a task of blender_entry.py in a Blender."""
     flags = ["--background", "--python-exit-code", "1", "--python"] if has_window else []
-    return [*command, *flags, str(CHECKOUT / "tools" / "inside.py"), "--", *map(str, task)]
+    return [*command, *flags, str(CHECKOUT / "tools" / "blender_entry.py"), "--", *map(str, task)]
 
 
 @contextmanager
 def clean_environment() -> Iterator[dict[str, str]]:
-    """An environment whose Blender profile is a new, temporary folder."""
+    """Gives an environment whose Blender profile is a new, temporary folder."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("BLENDER_USER_")}
     with tempfile.TemporaryDirectory(prefix="motionwright-", ignore_cleanup_errors=True) as folder:
         yield inherited | {"BLENDER_USER_RESOURCES": folder}
 
 
 def probe(command: list[str], has_window: bool = True) -> Blender:
+    """Starts a Blender to learn its version, platform and modules."""
     with clean_environment() as env:
         output = call(*inside(command, has_window, "describe"), env=env)
     lines = [line.removeprefix("facts: ") for line in output.splitlines() if line.startswith("facts: ")]
@@ -88,7 +90,7 @@ def probe(command: list[str], has_window: bool = True) -> Blender:
 
 
 def own() -> Blender | None:
-    """The user's Blender: $BLENDER, else the one on PATH."""
+    """Returns the user's Blender: $BLENDER, else the one on PATH."""
     program = os.environ.get("BLENDER") or shutil.which("blender")
     return probe([os.path.abspath(shutil.which(program) or program)]) if program else None
 
@@ -110,7 +112,7 @@ def fetch(major: int, window: bool = False) -> Blender:
 
 
 def find(suite: str | None = None) -> Blender:
-    """Debian's Blender from `suite` if one is named, else the user's, else the newest that can be set up."""
+    """Returns Debian's Blender from `suite` if one is named, else the user's, else the newest that can be set up."""
     if suite:
         return probe(debian.command(suite))
     # 5.x is not published for Intel Macs.
@@ -118,7 +120,7 @@ def find(suite: str | None = None) -> Blender:
 
 
 def pytest_folder(python: str) -> Path:
-    """A folder that holds pytest for this version of Python."""
+    """Returns a folder that holds pytest for this version of Python."""
     folder = CACHE / f"pytest-{python}"
     with lock(folder.name):
         if not (folder / ".ready").exists():
@@ -143,12 +145,13 @@ def installed(blender: Blender) -> Iterator[Profile]:
 
 
 def split_arguments(words: Sequence[str]) -> tuple[list[str], list[str]]:
-    """A command line's own words, and those after `--` that it passes on."""
+    """Splits a command line into its own words, and those after `--` that it passes on."""
     cut = words.index("--") if "--" in words else len(words)
     return list(words[:cut]), list(words[cut + 1 :])
 
 
 def main() -> int:
+    """Runs the script that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0], epilog="Words after -- go to the script.")
     parser.add_argument("--debian", choices=debian.SUITES.values(), help="use Debian's Blender from this suite")
     parser.add_argument("script", type=Path)

@@ -14,7 +14,7 @@ LINUX_LIBRARIES = (
 
 
 def command(major: int) -> list[str]:
-    """The words that start a Python which can import this major version of bpy."""
+    """Returns the words that start a Python which can import this major version of bpy."""
     if major not in PUBLISHED.get(platform_name(), ()):
         raise UnavailableError(f"there is no bpy {major}.x wheel for {platform_name()}")
     if has_apt():

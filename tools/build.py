@@ -35,7 +35,7 @@ PLATFORMS = {
 
 
 def sources() -> Iterator[Path]:
-    """The files that ship as they are, relative to the checkout."""
+    """Yields the files that ship as they are, relative to the checkout."""
     for name in (*FILES, *FOLDERS):
         if not (CHECKOUT / name).exists():
             raise SetupError(f"{name} is missing from {CHECKOUT}")
@@ -48,7 +48,7 @@ def sources() -> Iterator[Path]:
 
 
 def wheel(name: str, version: str, python: str, platform: str) -> Path:
-    """A package's wheel for one Python and platform, as pip names them, downloaded once."""
+    """Returns a package's wheel for one Python and platform, as pip names them, downloaded once."""
     requirement = f"{name}=={version}"
     folder = CACHE / "wheels" / f"{name}-{version}-{python}-{platform}"
     with lock(folder.name):
@@ -91,6 +91,7 @@ def build(platform: str | None, output: Path) -> Path:
 
 
 def main() -> int:
+    """Builds the zips that the command line asks for."""
     parser = argparse.ArgumentParser(description=__doc__)
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--platform", choices=PLATFORMS, help="build this platform's zip alone")

@@ -1,9 +1,7 @@
 """A retarget beside what copying the rotations alone gives."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-import bpy
 import numpy as np
 from bl_ext.user_default.motionwright.core.adapt.pose_copy import copy_rotations
 from bl_ext.user_default.motionwright.core.feet.tracks import hips_track
@@ -11,11 +9,13 @@ from bl_ext.user_default.motionwright.core.work import finish
 from bl_ext.user_default.motionwright.operators.bridge import scenes
 from bl_ext.user_default.motionwright.operators.bridge.bodies import characters
 from bl_ext.user_default.motionwright.operators.bridge.takes import takes
+from bpy.types import Object
 
-from tools import render
+from staging import render
+from staging.scenes import ops
 
 
-def copy_only(source: Any, character: Any) -> float:
+def copy_only(source: Object, character: Object) -> float:
     """Keys the character as a frame-by-frame tool would, with the hips' path scaled. Returns its floor."""
     take, target = finish(takes.open_take(source)), finish(characters.open_character(character))
     body, rest = target.body, finish(characters.at_rest(target.rig, take.clip)).clip
@@ -28,10 +28,12 @@ def copy_only(source: Any, character: Any) -> float:
     return body.floor
 
 
-def before_and_after(source: Any, character: Any, frames: Sequence[int], **view: Any) -> list[render.Image]:
-    """Strips of the source, of the rotations copied, and of the retarget, which the character is left playing."""
+def before_and_after(
+    source: Object, character: Object, frames: Sequence[int], strip: Callable[..., render.Image] = render.strip
+) -> list[render.Image]:
+    """Renders strips of the source, the rotations copied, and the retarget, which the character is left playing."""
     floor = copy_only(source, character)
-    rows = [render.strip(source, frames, **view), render.strip(character, frames, floor, **view)]
+    rows = [strip(source, frames), strip(character, frames, floor)]
     scenes.select_only([character])
-    bpy.ops.motionwright.retarget(source=source.name)  # type: ignore[attr-defined]
-    return [*rows, render.strip(character, frames, floor, **view)]
+    ops.retarget(source=source.name)
+    return [*rows, strip(character, frames, floor)]

@@ -24,7 +24,7 @@ SYSTEM_FOLDERS = (
 
 
 def root(suite: str) -> Path:
-    """The suite's root, built on first use."""
+    """Returns the suite's root, which is built on first use."""
     folder = Path(os.environ.get("BLENDER_ROOTS") or USER_CACHE / "blender-roots").resolve() / suite
     with lock(f"debian-{suite}"):
         if not (folder / ".ready").exists():
@@ -33,6 +33,7 @@ def root(suite: str) -> Path:
 
 
 def bootstrap(suite: str, folder: Path) -> None:
+    """Builds a Debian root with Blender in it."""
     apt_install("mmdebstrap", "debian-archive-keyring")
     say(f"Installing Blender from Debian {suite} into {folder} (1.3 GB, a few minutes, once)")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -48,7 +49,7 @@ def bootstrap(suite: str, folder: Path) -> None:
 
 
 def command(suite: str) -> list[str]:
-    """The words that start this suite's Blender."""
+    """Returns the words that start this suite's Blender."""
     apt_install("bubblewrap")
     folder = root(suite)
     words = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/"]

@@ -13,6 +13,7 @@ from tools.host import CHECKOUT, finish, say
 
 
 def main() -> int:
+    """Runs the demonstration in Blender, on the files that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("take", nargs="?", type=Path, metavar="TAKE", help="the file with the motion")
     parser.add_argument("character", nargs="?", type=Path, metavar="CHARACTER", help="the file with the rig to move")

@@ -1,30 +1,28 @@
 """The manual's pictures of families and natural poses: python3 tools/blender.py tools/family_pictures.py"""
 
-from pathlib import Path
-from typing import Any
-
-import bpy
 import numpy as np
+from bl_ext.user_default.motionwright.operators.bridge.properties.access import current_scene, scene_settings
+from bpy.types import Object
 
-from benchmarks import scenes
-from benchmarks.scenes import DATA, ops
-from tools import render
+from staging import render, scenes
+from staging.scenes import DATA, ops
 
-IMAGES, CELL = Path(__file__).resolve().parents[1] / "docs" / "images", (200, 260)
+CELL = (200, 260)  # pixels
 
 
-def staged(*takes: str) -> Any:
+def staged(*takes: str) -> Object:
+    """Returns a character in an empty file whose library has these takes."""
     scenes.clear()
-    scene: Any = bpy.context.scene
+    scene = current_scene()
     scene.render.fps = 30
     ops.library_add_files(directory=str(DATA / "cmu"), files=[{"name": f"{name}.bvh"} for name in takes])
     return scenes.character("m2m-sample-rig.glb")
 
 
 def punches() -> None:
+    """Saves a strip of punches at the middle and the edges of a family's region."""
     rig = staged("02_05")
-    scene: Any = bpy.context.scene
-    settings = scene.motionwright
+    settings = scene_settings()
     ops.import_take(filepath=str(DATA / "cmu" / "02_05.bvh"), frame_rate="SCENE")
     scenes.activate(settings.source)
     ops.find_similar(frame_start=66, frame_end=106)
@@ -33,12 +31,14 @@ def punches() -> None:
     corners, cells = np.reshape(settings.families.built[0]["outline"], (-1, 3)), []
     middle = corners.mean(axis=0)
     for way in ((0, 0, 0), (0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0)):
-        ops.apply_family(target=middle + 0.8 * (corners[(corners @ way).argmax()] - middle) * np.any(way))
-        cells.append(render.strip(rig, [rig.animation_data.action.pose_markers["Apex"].frame], turn=-50, cell=CELL))
-    render.save([np.hstack(cells)], IMAGES / "family.jpg")
+        furthest = corners[(corners @ way).argmax()] if any(way) else middle
+        ops.apply_family(target=middle + 0.8 * (furthest - middle))
+        cells.append(render.strip(rig, [scenes.action(rig).pose_markers["Apex"].frame], turn=-50, cell=CELL))
+    render.save([np.hstack(cells)], render.IMAGES / "family.jpg")
 
 
 def poses() -> None:
+    """Saves a strip of natural poses for several places of a hand or a foot."""
     rig, cells = staged("02_05", "02_06", "14_07", "135_04"), []
     for limb, place in (
         ("arm.R", (-0.2, -0.4, 0.15)),
@@ -51,9 +51,9 @@ def poses() -> None:
         rig.animation_data_clear()
         ops.natural_pose(limb=limb, location=place)
         cells.append(render.strip(rig, [1], turn=-60, cell=CELL))
-        for bone in rig.pose.bones:
+        for bone in scenes.pose_bones(rig):
             bone.matrix_basis.identity()
-    render.save([np.hstack(cells)], IMAGES / "natural-pose.jpg")
+    render.save([np.hstack(cells)], render.IMAGES / "natural-pose.jpg")
 
 
 if __name__ == "__main__":

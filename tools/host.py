@@ -27,6 +27,7 @@ class UnavailableError(SetupError):
 
 
 def say(text: str) -> None:
+    """Prints a line of progress, apart from the command's own output."""
     print(text, file=sys.stderr, flush=True)
 
 
@@ -73,18 +74,19 @@ def lock(name: str) -> Iterator[None]:
 
 
 def platform_name(system: str = platform.system(), machine: str = platform.machine()) -> str:
-    """Blender's name for a platform, such as `macos-arm64`."""
+    """Returns Blender's name for a platform, such as `macos-arm64`."""
     system, machine = system.lower(), machine.lower()
     processor = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}.get(machine, machine)
     return f"{'macos' if system == 'darwin' else system}-{processor}"
 
 
 def has_apt() -> bool:
+    """Says whether system packages can be installed with apt."""
     return sys.platform == "linux" and shutil.which("apt-get") is not None
 
 
 def as_root() -> list[str]:
-    """The words to put before a command that needs root."""
+    """Returns the words to put before a command that needs root."""
     if os.geteuid() == 0:
         return []
     if shutil.which("sudo") is None:

@@ -29,11 +29,13 @@ class Job:
     live: bool = False
 
     def write(self, text: str) -> None:
+        """Keeps output, and shows it at once if the job is live."""
         self.output += text
         if self.live:
             print(text, end="", flush=True)
 
     def run(self, command: Sequence[str | Path], env: Mapping[str, str] | None = None, cwd: Path = CHECKOUT) -> None:
+        """Runs a command, and notes its status and pytest's totals."""
         with subprocess.Popen(
             command, env=env, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
         ) as process:
@@ -47,6 +49,7 @@ class Job:
             self.note = totals[-1]
 
     def perform(self) -> "Job":
+        """Does the work and times it. A failed set-up is noted, not raised."""
         print(f"Started: {self.title}", flush=True)
         start = time.monotonic()
         try:

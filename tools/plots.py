@@ -29,16 +29,19 @@ KNEE, AXIS = CLIP.skeleton.index("shin.L"), np.eye(3)[0]
 
 
 def bend(clip: Clip) -> np.ndarray:
+    """Returns the knee's angle on each frame, in degrees."""
     return np.degrees(rot.twist_angle(clip.rotations[:, KNEE], AXIS))
 
 
 def disturbed(degrees: np.ndarray) -> Clip:
+    """Returns the walk with these angles added to its knee."""
     turns = CLIP.rotations.copy()
     turns[:, KNEE] = rot.multiply(turns[:, KNEE], rot.about(AXIS, np.radians(degrees)))
     return replace(CLIP, rotations=turns)
 
 
 def plot(name: str, before: Clip, results: Mapping[str, Clip | np.ndarray], keyed: np.ndarray | None = None) -> None:
+    """Saves a plot of the knee before and after a tool."""
     figure, axes = pyplot.subplots(figsize=(8, 2.7), layout="constrained")
     axes.plot(np.arange(len(before)) / 60, bend(before), color="0.65", linewidth=1, label="Before")
     for label, result in results.items():
@@ -52,6 +55,7 @@ def plot(name: str, before: Clip, results: Mapping[str, Clip | np.ndarray], keye
 
 
 def main() -> None:
+    """Saves every plot."""
     random, frames = np.random.default_rng(3), np.arange(len(CLIP))
     noisy = disturbed(random.normal(0, 1.2, len(CLIP)))
     plot(

@@ -15,18 +15,20 @@ from tools.jobs import Job
 from tools.venvs import RUNNING, venv
 
 OLDEST_PYTHON = "3.11"
+INSTALLED = "bl_ext.user_default.motionwright"
+UNSHIPPED = ("benchmarks", "staging", "tools")
 WINDOW_PROGRAMS = {"Xvfb": "xvfb", "import": "imagemagick"}
 
 
 def environment(*groups: str, version: str = RUNNING) -> Path:
-    """A Python with the project's dependencies and these groups from pyproject.toml."""
+    """Returns a Python with the project's dependencies and these groups from pyproject.toml."""
     settings = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
     extras = [requirement for group in groups for requirement in settings["dependency-groups"][group]]
     return venv(groups[0], settings["project"]["dependencies"] + extras, version)
 
 
 def selection(job: Job, folder: str, arguments: Sequence[str]) -> list[str]:
-    """pytest's arguments. The folder is only a default, so a file among the user's arguments replaces it."""
+    """Returns pytest's arguments. The folder is only a default, so a file among the user's arguments replaces it."""
     if not (CHECKOUT / folder).is_dir():
         raise SetupError(f"{folder} is missing")
     cache = ".pytest_cache/" + job.title.replace(" ", "-")
@@ -34,15 +36,18 @@ def selection(job: Job, folder: str, arguments: Sequence[str]) -> list[str]:
 
 
 def core(job: Job, arguments: Sequence[str]) -> None:
+    """Runs tests/core on current numpy and scipy."""
     job.run([environment("test"), "-m", "pytest", *selection(job, "tests/core", arguments)])
 
 
 def oldest(job: Job, arguments: Sequence[str]) -> None:
+    """Runs tests/core on the oldest Python, numpy and scipy that are supported."""
     python = environment("oldest", "test", version=OLDEST_PYTHON)
     job.run([python, "-m", "pytest", *selection(job, "tests/core", arguments)])
 
 
 def blender(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> None:
+    """Runs tests/blender against the installed zip."""
     found = get()
     job.title = f"blender on {found}"
     words = selection(job, "tests/blender", arguments)
@@ -51,6 +56,7 @@ def blender(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> N
 
 
 def window(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> None:
+    """Runs tests/window, which opens Blender under Xvfb."""
     if sys.platform != "linux":
         raise UnavailableError("the window test needs Xvfb, and so Linux")
     if missing := [package for program, package in WINDOW_PROGRAMS.items() if not shutil.which(program)]:
@@ -66,15 +72,17 @@ def window(job: Job, get: Callable[[], Blender], arguments: Sequence[str]) -> No
 
 
 def lint(job: Job) -> None:
+    """Runs ruff and mypy."""
     python = environment("lint", "test", version=OLDEST_PYTHON)
     job.run([python, "-m", "ruff", "check"])
     job.run([python, "-m", "ruff", "format", "--check"])
     mypy = [str(python), "-m", "mypy", f"--config-file={CHECKOUT / 'pyproject.toml'}", f"--cache-dir={CACHE / 'mypy'}"]
-    # mypy names a package after its folder, and the checkout's folder can be called anything.
+    # mypy names a package after its folder. Under the name that Blender gives it, the scripts see its types too.
     with tempfile.TemporaryDirectory() as folder:
         for source in build.sources():
-            copy = Path(folder, "motionwright", source)
+            copy = Path(folder, *INSTALLED.split("."), source)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(CHECKOUT / source, copy)
-        job.run([*mypy, "motionwright"], cwd=Path(folder))
-    job.run([*mypy, "tools", "benchmarks"])
+        for name in ("core", *UNSHIPPED):  # tools/plots.py uses core without Blender
+            shutil.copytree(CHECKOUT / name, Path(folder, name))
+        job.run([*mypy, "bl_ext", *UNSHIPPED], cwd=Path(folder))

@@ -30,7 +30,7 @@ TESTS = ("blender", "core", "oldest", "window")
 
 
 def blenders(named: list[str]) -> dict[str, Callable[[], Blender]]:
-    """A way to get each Blender to test. The jobs call these, so that slow set-ups overlap."""
+    """Returns a way to get each Blender to test. The jobs call these, so that slow set-ups overlap."""
     if named:
         return {f"Debian {suite}": partial(find, suite) for suite in named}
     mine = own()
@@ -44,6 +44,7 @@ def blenders(named: list[str]) -> dict[str, Callable[[], Blender]]:
 
 
 def main() -> int:
+    """Runs the suites that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suites", nargs="*", metavar="SUITE")
     parser.add_argument(

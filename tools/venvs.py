@@ -13,7 +13,7 @@ RUNNING = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def interpreter(version: str) -> str:
-    """A CPython of this version: one that is installed, else one that uv fetches."""
+    """Returns a CPython of this version: one that is installed, else one that uv fetches."""
     if version == RUNNING:
         return sys.executable
     for command in [f"python{version}"], ["py", f"-{version}"]:
@@ -30,7 +30,7 @@ def interpreter(version: str) -> str:
 
 
 def venv(name: str, requirements: Sequence[str] = (), version: str = RUNNING) -> Path:
-    """The Python of an environment that holds these requirements. Changing them makes a new one."""
+    """Returns the Python of an environment that holds these requirements. Changing them makes a new one."""
     digest = hashlib.sha256("\n".join(requirements).encode()).hexdigest()[:8]
     folder = CACHE / "venvs" / f"{name}-{version}-{digest}"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
@@ -45,6 +45,7 @@ def venv(name: str, requirements: Sequence[str] = (), version: str = RUNNING) ->
 
 
 def create(python: str, folder: Path, version: str) -> None:
+    """Makes an empty virtual environment."""
     try:
         call(python, "-m", "venv", "--clear", folder)
     except SetupError:

@@ -60,3 +60,15 @@ def test_core_has_no_cycles():
     folders = {path.name for path in (ROOT / "core").iterdir() if path.is_dir()} - {"geometry", "frames"}
     assert not [name for name, used in needs.items() if name not in folders and used & folders]
     assert "example" not in set().union(*needs.values())
+
+
+def test_tools_and_benchmarks_share_only_staging():
+    banned = {
+        "tools": {"benchmarks"},
+        "benchmarks": {"tools"},
+        "staging": {"tools", "benchmarks"},
+        **{folder: {"tools", "benchmarks", "staging", "tests"} for folder in ("core", "operators", "panels")},
+    }
+    for folder, others in banned.items():
+        pairs = list(imports(folder))
+        assert pairs and not [pair for pair in pairs if pair[1][0] in others]

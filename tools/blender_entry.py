@@ -5,6 +5,7 @@ import json
 import platform
 import runpy
 import sys
+from typing import cast
 
 import bpy
 
@@ -12,6 +13,7 @@ MODULE = "bl_ext.user_default.motionwright"
 
 
 def describe() -> None:
+    """Prints this Blender's version, platform and modules as JSON."""
     facts = {
         "version": bpy.app.version,
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",
@@ -23,20 +25,23 @@ def describe() -> None:
 
 
 def enable() -> None:
+    """Enables the installed add-on, or raises an error."""
     # The bpy module does not load saved preferences, and installing does not raise if enabling fails.
-    if MODULE not in bpy.context.preferences.addons:
+    if MODULE not in cast(bpy.types.Preferences, bpy.context.preferences).addons:
         bpy.ops.preferences.addon_enable(module=MODULE)
     if not getattr(sys.modules.get(MODULE), "__addon_enabled__", False):
         raise RuntimeError("Motionwright could not be enabled")
 
 
 def install(archive: str) -> None:
+    """Installs a zip, and saves the preferences with it enabled."""
     bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
     enable()
     bpy.ops.wm.save_userpref()
 
 
 def run(folders: str, script: str, *arguments: str) -> None:
+    """Runs a script with the add-on enabled. `folders` is a JSON list for sys.path, with the checkout first."""
     enable()
     checkout, *extras = json.loads(folders)
     sys.path[:] = [checkout, *sys.path, *extras]
