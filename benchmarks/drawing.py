@@ -19,15 +19,15 @@ from bl_ext.user_default.motionwright.operators.bridge.properties.access import 
     scene_settings,
     take_record,
 )
-from bl_ext.user_default.motionwright.operators.bridge.viewport.overlay_cache import of
+from bl_ext.user_default.motionwright.operators.bridge.viewport import overlay_cache
 from bl_ext.user_default.motionwright.panels import drag_tool
-from bpy.types import ContextTempOverride, Object, Preferences, Region, SpaceView3D
+from bpy.types import Object, Preferences, Region, SpaceView3D
 
+# The window's Blender runs this file by itself.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from benchmarks.measuring import print_row
 from staging import scenes
 from staging.scenes import ops
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 REDRAWS, SHOWN_FROM = 15, 0.05  # the last is in milliseconds
 spent = defaultdict[str, float](float)
@@ -137,7 +137,7 @@ def measure(view: Callable) -> Iterator[float]:
     """Prints what each part costs, both still and playing."""
     with view():
         bpy.ops.wm.tool_set_by_id(name="motionwright.drag_tool")
-        of(active_object())
+        overlay_cache.of(active_object())
     still = yield from redraws(False)
     playing = yield from redraws(True)
     print_row("Part", "still ms", "playing ms")
@@ -156,7 +156,7 @@ def steps() -> Iterator[float]:
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
     regions = {region.type: region for region in area.regions}
 
-    def view() -> ContextTempOverride:
+    def view() -> "bpy.types.ContextTempOverride":
         return bpy.context.temp_override(window=window, area=area, region=regions["WINDOW"])
 
     try:

@@ -1,9 +1,10 @@
-"""Set up what the tests need and run them. With no suite named, run all but lint.
+"""Set up what the tests need and run them. With no suite named, run all but quick and lint.
 
   core     tests/core on current numpy and scipy
   oldest   tests/core on Python 3.11, numpy 1.24 and scipy 1.15
   blender  tests/blender inside Blender 4.x and 5.x, against the installed zip
   window   tests/window, which opens each Blender under Xvfb
+  quick    the tests of core and blender that are marked quick, on one Blender
   lint     ruff and mypy
 
 $BLENDER or --debian picks the Blender. Words after -- go to pytest.
@@ -57,8 +58,8 @@ def main() -> int:
     words, arguments = split_arguments(sys.argv[1:])
     options = parser.parse_intermixed_args(words)
     wanted = set(options.suites or TESTS)
-    if unknown := wanted - {*TESTS, "lint"}:
-        parser.error(f"there is no suite {min(unknown)}; choose from {', '.join(TESTS)} and lint")
+    if unknown := wanted - {*TESTS, "quick", "lint"}:
+        parser.error(f"there is no suite {min(unknown)}; choose from {', '.join(TESTS)}, quick and lint")
     getters = blenders(options.debian) if wanted & {"blender", "window"} else {}
 
     def on_each(name: str, work: Callable[..., None]) -> list[jobs.Job]:
@@ -66,7 +67,13 @@ def main() -> int:
             jobs.Job(f"{name} on {key}", partial(work, get=get, arguments=arguments)) for key, get in getters.items()
         ]
 
+    quick = ["-m", "quick", *arguments]
+    one_blender = partial(find, options.debian[-1] if options.debian else None)
     plan = {
+        "quick": [
+            jobs.Job("blender", partial(suites.blender, get=one_blender, arguments=quick)),
+            jobs.Job("core", partial(suites.core, arguments=quick)),
+        ],
         "blender": on_each("blender", suites.blender),
         "window": on_each("window", suites.window),
         "core": [jobs.Job("core", partial(suites.core, arguments=arguments))],

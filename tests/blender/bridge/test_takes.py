@@ -84,6 +84,7 @@ def test_equal_keys_with_tilted_handles_are_not_read_as_still(rig):
     assert np.ptp(clip.rotations[:, clip.skeleton.index("head")], axis=0).max() > 0.1
 
 
+@pytest.mark.quick
 def test_going_back(rig):
     original, character = stage.action(rig), stage.character()
     character.pose.bones["head"].rotation_quaternion = 0.8, 0.6, 0, 0

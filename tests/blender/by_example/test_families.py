@@ -90,6 +90,7 @@ def test_the_stated_range_is_the_one_that_is_reached(walker, capfd):
         assert abs(turn_of(walker) - warned) < 0.3 and abs(warned - end) < 1
 
 
+@pytest.mark.quick
 def test_what_a_family_refuses(walker):
     with pytest.raises(RuntimeError, match="no family yet"):
         ops.apply_family()
@@ -171,3 +172,12 @@ def test_each_target_of_a_series_is_hit_by_the_family_that_can(boxer):
     ops.family_series()
     hands = stage.track(boxer, ["RightHand", "LeftHand"], apexes(boxer))
     assert stage.length(hands[[0, 1, 2], [0, 1, 0]] - [right, left, right]).max() < 0.01
+
+
+@pytest.mark.quick
+def test_the_release_of_a_dragged_target_keys_what_apply_does(walker):
+    ops.build_family(parameter="TURN", examples="LIBRARY")
+    ops.drag_family(turn=0.5)
+    dragged = stage.track(walker)
+    ops.apply_family(turn=0.5)
+    assert turn_of(walker) > 15 and np.allclose(stage.track(walker), dragged, atol=1e-4)

@@ -157,6 +157,7 @@ def test_a_click_previews_a_match_without_keys(boxer, monkeypatch):
     assert np.allclose(hand(), own, atol=1e-4)
 
 
+@pytest.mark.quick
 def test_ticked_matches_are_cut_out(boxer):
     own, before, matches = stage.action(boxer), set(bpy.data.actions), settings().matches
     settings().active_match = 2
@@ -170,3 +171,12 @@ def test_ticked_matches_are_cut_out(boxer):
         boxer, made[f"{own.name} {match.frame_start}-{match.frame_end}"]
     )
     assert np.allclose(stage.track(boxer, ["RightHand"])[[0, -1]], wanted, atol=0.03)
+
+
+@pytest.mark.quick
+def test_the_range_is_marked_at_the_current_frame():
+    stage.walker()
+    for end, frame in (("START", 12), ("END", 40)):
+        bpy.context.scene.frame_set(frame)
+        ops.mark_range(end=end)
+    assert (settings().search.frame_start, settings().search.frame_end) == (12, 40)

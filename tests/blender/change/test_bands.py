@@ -19,6 +19,7 @@ def test_unit_gains_change_nothing(rig):
     assert stage.state() == before
 
 
+@pytest.mark.quick
 def test_band_sliders_pose_the_rig_and_write_nothing(rig):
     scene, keys = bpy.context.scene, stage.digest(rig)
     plain = stage.track(rig, ["hand.L"])

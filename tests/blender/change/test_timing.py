@@ -54,6 +54,7 @@ def test_everything_follows_a_change_of_time(rig, with_channels, name, options, 
     assert with_channels() == [61] * 3
 
 
+@pytest.mark.quick
 def test_time_warps(rig, with_channels):
     scene, pose = bpy.context.scene, stage.track(rig, LIMBS, [61])
     scene.frame_set(61)
@@ -85,3 +86,10 @@ def test_selected_bones_lag(rig):
         stage.keys(stage.curve(rig, 'pose.bones["forearm.L"].rotation_quaternion', 3))[3:, 1], turns[:-3], atol=1e-5
     )
     assert stage.frames(rig) == range(1, 152)
+
+
+def test_an_action_s_own_frame_range_follows(rig):
+    stage.action(rig).use_frame_range = True
+    stage.action(rig).frame_range = 1, 151
+    ops.retime(speed=2)
+    assert stage.action(rig).frame_range[:] == (1, 76)

@@ -23,6 +23,7 @@ def raise_arm(rig, frame):
     return posed
 
 
+@pytest.mark.quick
 def test_warp_stays_editable_until_applied(rig, tmp_path):
     before, posed = stage.track(rig, ["hand.L"])[:, 0], raise_arm(rig, 75)
 

@@ -37,6 +37,7 @@ def swing(rig, bone="hand.L"):
     return np.ptp(np.subtract(*stage.track(rig, [bone, "chest"]).swapaxes(0, 1))[:, 1])
 
 
+@pytest.mark.quick
 def test_a_shaky_camera(camera):
     ops.spectrum()
     points = bpy.context.scene.motionwright.spectrum

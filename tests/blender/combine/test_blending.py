@@ -49,10 +49,14 @@ def test_the_slider_previews_what_blend_makes_and_writes_no_keys():
     assert length(stage.track(rig, stage.LIMBS, [90])[0] - previewed).max() < 0.06
 
 
+@pytest.mark.quick
 def test_three_takes_with_keyed_weights():
     walk("Right", turning=-0.5), walk("Left", turning=0.5), walk("Spare")
     rig = walk("Straight")
-    add_to_blend("Spare", 0).keyframe_insert("weight", frame=1)
+    ops.add_blend_take()
+    spare = bpy.context.scene.motionwright.blend.takes[0]
+    spare.action, spare.weight = bpy.data.actions["Spare"], 0
+    spare.keyframe_insert("weight", frame=1)
     for name, values in (("Left", (1, 0)), ("Right", (0, 1))):
         item = add_to_blend(name, 0)
         for frame, item.weight in zip((50, 70), values, strict=True):
@@ -92,6 +96,7 @@ def test_a_difference_goes_on_a_third_take():
     assert turn(bpy.context.object) == pytest.approx(turns[2] + turns[0] - turns[1], abs=3)
 
 
+@pytest.mark.quick
 def test_match_timing_puts_steps_on_the_same_frames():
     other, rig = walk("Other", speed=0.7), walk("Own")
     ops.match_timing(other="Other Fast")

@@ -20,6 +20,7 @@ def test_a_transition_into_another_skeleton_at_another_rate_and_scale():
     assert np.abs(np.diff(speeds)).max() < 0.6 and stage.slide(rig) < 0.001
 
 
+@pytest.mark.quick
 def test_a_sequence_is_reordered_and_rebuilt_on_a_rig_with_no_take():
     walk("Left", turning=0.5), walk("Right", turning=-0.5), walk("Straight")
     rig, sequence = stage.activate(stage.character()), bpy.context.scene.motionwright.sequence

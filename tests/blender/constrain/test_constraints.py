@@ -47,6 +47,7 @@ def thing(rig, kind, place, scale=(1, 1, 1), **options):
     return found
 
 
+@pytest.mark.quick
 def test_a_pin_stays_editable_and_nothing_piles_up(rig, tmp_path):
     before, place = stage.track(rig, LIMBS), pinned(rig)
     first = stage.track(rig, LIMBS)
@@ -273,6 +274,7 @@ def test_a_refusal_says_why_and_changes_nothing(rig, name, options, message):
     assert stage.state() == before and not len(settings(rig).entries)
 
 
+@pytest.mark.quick
 def test_cycling_sets_the_preview_range_and_puts_it_back(rig):
     scene = bpy.context.scene
     pinned(rig)

@@ -64,6 +64,7 @@ def test_the_example_follows_its_path_with_no_settings(rig):
     assert stage.slide(rig) < 0.001 and np.abs(stage.lowest(rig, stage.frames(rig)[::7])).max() < 0.01
 
 
+@pytest.mark.quick
 def test_a_folder_stays_out_of_the_actions_and_works_without_its_files(folder, tmp_path_factory):
     (folder / "broken.bvh").write_text("HIERARCHY")
     rig = stage.character()
@@ -133,6 +134,7 @@ def test_a_take_of_the_library_is_not_edited_in_place():
     assert stage.action(rig) != kept and stage.digest(kept) == keys
 
 
+@pytest.mark.quick
 def test_refusals_say_what_to_do_and_change_nothing(rig):
     empty, upright, good = line(), line((0, 0), (0, 0.01)), line((0, 0), (0, 5))
     before = stage.state()
@@ -170,6 +172,7 @@ def test_a_hairpin_is_named_and_still_planted(rig, monkeypatch):
     assert any("tighter" in text and "sharper left turn" in text for text in said) and stage.slide(rig) < 0.002
 
 
+@pytest.mark.quick
 def test_the_artist_s_labels_steer_the_path(rig):
     stored = settings().library
     stored.active_take = stored.takes.find("Run")
@@ -210,6 +213,7 @@ def test_a_crowd_gets_a_walk_each_from_where_it_stands(rig):
     assert abs(abs(np.ptp(hips(crowd[0]).imag)) - abs(np.ptp(hips(crowd[1]).imag))) > 0.01
 
 
+@pytest.mark.quick
 def test_a_transition_is_previewed_and_banned_for_good(rig, tmp_path):
     graph = settings().graph
     ops.follow_path()
@@ -312,3 +316,18 @@ def test_a_result_that_outlasts_the_scene_says_so(rig, capfd):
     bpy.context.scene.frame_end = 40
     ops.random_walk(seconds=2)
     assert "frames 1 to 61 (the scene ends on 40)" in capfd.readouterr().out
+
+
+@pytest.mark.quick
+def test_hubs_and_parts_are_listed_and_removed(rig):
+    stored = settings().graph
+    ops.find_hubs()
+    assert len(stored.hubs) == 3
+    ops.remove_hub()
+    assert len(stored.hubs) == 2
+    ops.add_hub()
+    assert len(stored.hubs) == 3
+    ops.add_path_part()
+    assert len(stored.parts) == 1
+    ops.remove_path_part()
+    assert len(stored.parts) == 0

@@ -1,5 +1,9 @@
 """What every operator promises, on every kind of rig."""
 
+import ast
+import re
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -57,7 +61,9 @@ def override(folder):
 RIGS = {build.__name__: build for build in (plain, bvh, fbx, gltf, rigify, quadruped, override)}
 
 
-@pytest.fixture(scope="module", params=RIGS)
+@pytest.fixture(
+    scope="module", params=[pytest.param(name, marks=pytest.mark.quick) if name == "plain" else name for name in RIGS]
+)
 def saved(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -83,8 +89,21 @@ def opened(file, name):
     return bpy.context.active_object
 
 
+@pytest.mark.quick
 def test_every_operator_is_listed():
     assert set(dir(ops)) == {*EDITS, *OTHERS, *ELSEWHERE}
+
+
+@pytest.mark.quick
+def test_the_quick_tier_calls_every_operator():
+    """The two tests below call those of EDITS and OTHERS."""
+    sources = [
+        ast.unparse(node)
+        for path in Path(__file__).parents[1].rglob("test_*.py")
+        for node in ast.parse(path.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.FunctionDef) and "pytest.mark.quick" in map(ast.unparse, node.decorator_list)
+    ]
+    assert not ELSEWHERE - set(re.findall(r"ops\.(\w+)\(", "\n".join(sources)))
 
 
 @pytest.mark.parametrize("name", [*EDITS, *OTHERS])
@@ -132,6 +151,7 @@ def test_failure_changes_nothing(saved, name):
     assert stage.state() == before
 
 
+@pytest.mark.quick
 def test_every_property_has_a_tooltip():
     for name in dir(ops):
         kind = getattr(ops, name).get_rna_type()

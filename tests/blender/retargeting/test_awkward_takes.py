@@ -38,6 +38,7 @@ def test_travel_on_a_root_bone(source, clean):
     assert same(stage.retarget(source, stage.character()), clean)
 
 
+@pytest.mark.quick
 def test_fast_take_in_a_slow_scene():
     bpy.context.scene.render.fps = 24
     rig = stage.bvh("cmu/07_01.bvh", update_scene_fps=False)

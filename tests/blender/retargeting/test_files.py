@@ -1,6 +1,7 @@
 """Importing takes, batches, and the shell command."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -193,3 +194,12 @@ def test_a_selected_character_stays_ready(tmp_path):
     assert bpy.context.active_object == rig and {obj.mode for obj in bpy.data.objects} == {"OBJECT"}
     ops.retarget()
     assert stage.slide(rig) < 0.001
+
+
+@pytest.mark.quick
+def test_a_fractional_frame_rate_is_kept(tmp_path):
+    text = re.sub(r"Frame Time:.*", f"Frame Time: {1001 / 30000}", data.path("cmu/09_01.bvh").read_text())
+    (tmp_path / "ntsc.bvh").write_text(text)
+    ops.import_take(filepath=str(tmp_path / "ntsc.bvh"), frame_rate="TAKE")
+    render = bpy.context.scene.render
+    assert render.fps / render.fps_base == pytest.approx(29.97, abs=0.001)

@@ -27,6 +27,7 @@ def source():
     return stage.walker()
 
 
+@pytest.mark.quick
 def test_the_example_retargets_with_no_arguments():
     ops.add_example()
     ops.retarget()
@@ -113,6 +114,7 @@ def crossing_faces(rig, frame):
     return len(tree("hand", "forearm").overlap(tree("hips", "spine", "chest", "thigh")))
 
 
+@pytest.mark.quick
 def test_arms_stay_out_of_a_fat_body(source):
     copied, kept_out = (
         stage.retarget(source, stage.character(belly=0.32), avoid_collisions=on) for on in (False, True)
@@ -187,6 +189,7 @@ def test_limbs_reach_the_source_s_places(source):
     assert hands[0] < 0.012 and hands[1] > 0.08 and feet[0] < 0.025 < 0.04 < feet[1]
 
 
+@pytest.mark.quick
 def test_matched_pose_and_soles(source):
     rig = stage.retarget(source, stage.person(), avoid_collisions=False)
     before, played = stage.matrices(rig, ["hand.L"])[:, 0], stage.action(rig)
@@ -259,6 +262,7 @@ def test_figure_with_no_knees(source):
     assert stage.degrees(stage.matrices(rig, ["body"])[:, 0, :3, 1], np.array([0, 0, 1.0])).max() < 20
 
 
+@pytest.mark.quick
 def test_rigid_prop(source):
     bpy.context.scene.motionwright.source = source
     bpy.ops.mesh.primitive_cylinder_add(radius=0.15, depth=0.5, location=(0, 0, 0.25))
@@ -282,6 +286,7 @@ def test_rigid_prop(source):
     assert np.ptp(np.arctan2(placed[:, 1, 0], placed[:, 0, 0])) > 0.5, "it waddles with the feet"
 
 
+@pytest.mark.quick
 def test_presets(source, tmp_path):
     path, settings = str(tmp_path / "preset.json"), bpy.context.scene.motionwright
     rig, settings.source = stage.character(), source

@@ -27,6 +27,7 @@ def test_travel_can_be_fitted_to_the_steps(rig):
     assert stage.length(stage.track(rig, ["hips"])[-1, 0] - true) < 0.2 and stage.slide(rig) < 5e-4
 
 
+@pytest.mark.quick
 def test_check_motion_goes_to_the_worst_frame(rig):
     settings = bpy.context.scene.motionwright
     ops.check_motion()
@@ -41,6 +42,7 @@ def test_check_motion_goes_to_the_worst_frame(rig):
     assert bpy.context.scene.frame_current == 7
 
 
+@pytest.mark.quick
 def test_the_artist_s_contacts_are_kept_and_used(rig):
     ops.detect_contacts()
     record = stage.action(rig).motionwright
@@ -57,3 +59,19 @@ def test_the_artist_s_contacts_are_kept_and_used(rig):
     ops.fix_footskate()
     assert len(stage.action(rig).motionwright.contacts) == count
     assert np.ptp(stage.track(rig, ["toe.L"], range(61, 70))[..., :2], axis=0).max() < 0.001
+
+
+def test_stored_contacts_cover_the_frames_that_were_found(rig):
+    ops.add_contact(part="hand.L", frame_start=30, frame_end=40)
+    ops.filter()
+    stored = stage.action(rig).motionwright.contacts
+    assert [(c.frame_start, c.frame_end) for c in stored if c.part == "hand.L"] == [(30, 40)]
+
+
+def test_contacts_are_found_again_after_the_keys_were_moved_by_hand(rig):
+    ops.detect_contacts()
+    before = stage.planted(rig)
+    for curve in stage.curves(rig):
+        stage.set_keys(curve, stage.keys(curve) + [8, 0])
+    ops.fix_footskate()
+    assert stage.planted(rig) == [(part, start + 8, end + 8) for part, start, end in before]

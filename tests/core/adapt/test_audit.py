@@ -22,6 +22,8 @@ from core.timing.resampling import retime
 from core.timing.time_map import TimeMap
 from core.work import finish
 
+pytestmark = pytest.mark.quick
+
 
 @cache
 def pair(kind="walk"):

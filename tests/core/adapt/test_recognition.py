@@ -7,6 +7,8 @@ import pytest
 from core.adapt.recognition import recognise
 from core.example.figures import PERSON, STUBBY, skeleton_of
 
+pytestmark = pytest.mark.quick
+
 # Hips, spine, chest, neck, head; then thigh, shin, foot, toe, shoulder, upper arm, forearm and hand.
 NAMINGS = {
     "Mixamo": (
@@ -72,4 +74,4 @@ def test_namings(naming, proportions):
     assert {role: plain.names[bone] for role, bone in found.bones.items()} == {
         name: name for name in plain.names[1:] if name not in ("spine", "neck")
     }
-    assert bool(found.doubtful) == (naming == "None") or naming in ("Xsens", "Leg as thigh", "Mirrored")
+    assert found.doubtful == (set(found.bones) if naming == "None" else set())

@@ -71,6 +71,7 @@ def palms(clip, body):
 
 
 @pytest.mark.parametrize("gap", [0.05, 0.4])
+@pytest.mark.quick
 def test_hands_that_meet_or_share_a_prop_still_do(gap):
     clip, body = takes.walking()
     standing, target = clip.poses(np.full(120, 15)), takes.skinned(replace(PERSON, shoulders=0.3, belly=0.16))

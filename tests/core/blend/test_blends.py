@@ -20,6 +20,8 @@ from core.feet.planting import plant
 from core.geometry import rotations as rot
 from core.work import finish
 
+pytestmark = pytest.mark.quick
+
 
 def blended(sources, *weights):
     return Blend(finish(register(sources)), np.array([1 - sum(weights), *weights])).clip()

@@ -10,6 +10,8 @@ from core.errors import MotionError
 from core.feet.checking import measure_slide
 from core.work import finish
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("source", [stroll, lambda: stroll(0.6), lambda: cmu("16_35"), lambda: cmu("14_37")])
 def test_a_loop_closes_in_pose_and_pace(source):

@@ -22,6 +22,7 @@ from core.work import finish
 
 @settings(max_examples=10)
 @given(angle=st.floats(-3, 3), speed=st.floats(0.7, 1.5), seconds=st.none() | st.floats(0.2, 1.5))
+@pytest.mark.quick
 def test_a_transition_keeps_both_ends_and_is_smooth(angle, speed, seconds):
     first, body = stroll(0.2), stroll().body
     second = Source(

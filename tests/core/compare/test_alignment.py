@@ -16,6 +16,8 @@ from core.timing.sampling import clip_at
 from core.timing.time_map import TimeMap
 from core.work import finish
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("metric", Metric)
 @given(angle=st.floats(-4, 4), shift=st.tuples(*[st.floats(-500, 500)] * 3))

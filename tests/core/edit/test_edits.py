@@ -5,10 +5,14 @@ import pytest
 import takes
 from hypothesis import given
 from hypothesis import strategies as st
+from strolls import jerk
 
+from core.edit.cutting import remove_span
 from core.edit.scope import Scope
 from core.edit.warping import Warp, WarpKey
 from core.signal.signals import Signals
+
+pytestmark = pytest.mark.quick
 
 
 @given(st.sets(st.integers(0, 199), min_size=1, max_size=4), st.floats(5, 60), st.booleans())
@@ -36,3 +40,10 @@ def test_an_opening_t_pose_is_a_cut_at_any_rate(name, step):
     clip = takes.real(f"cmu/{name}.bvh", 300)[0]
     assert Signals(clip.poses(slice(None, None, step))).unbroken()[1][0] == (0, 1)
     assert Signals(clip.poses(slice(1, None, step))).unbroken()[1][0][1] > 1
+
+
+def test_a_removed_span_leaves_no_jump_and_changes_nothing_far_before_it():
+    clip, body = takes.walking()
+    smooth, raw = remove_span(clip, body, 100, 125)
+    assert len(smooth) == len(clip) - 25 and jerk(smooth) < 2 * jerk(clip) < jerk(raw) / 3
+    assert np.allclose(smooth.pose.positions[:80], clip.pose.positions[:80])

@@ -1,5 +1,7 @@
 """Root motion, walking in place, mirroring and bending a path."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import takes
@@ -7,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from strolls import pace, stroll, turn
 
+from core.contacts import Contact
 from core.edit.bending import bent
 from core.edit.mirroring import mirrored, twins
 from core.edit.travel import in_place, roots, to_hips, to_root, with_travel
@@ -15,6 +18,8 @@ from core.feet.planting import plant
 from core.feet.tracks import hips_track
 from core.geometry import rotations as rot
 from core.work import finish
+
+pytestmark = pytest.mark.quick
 
 
 @pytest.mark.parametrize(
@@ -76,3 +81,9 @@ def test_a_bent_walk_follows_the_line(radius, side):
     hips = hips_track(clip, source.body)
     assert np.abs(np.hypot(hips[:, 0], hips[:, 1] - side * radius) - radius).max() < 0.07
     assert measure_slide(clip, source.body).mean < 0.001
+
+
+def test_mirror_gives_each_contact_to_the_other_foot():
+    clip, body = takes.walking()
+    clip = replace(clip, contacts=(Contact(10, 30, "ball.L"), Contact(40, 60, "heel.R")))
+    assert mirrored(clip, body).contacts == (Contact(10, 30, "ball.R"), Contact(40, 60, "heel.L"))

@@ -104,6 +104,7 @@ def test_a_jump_has_its_height_after_planting(height):
     assert abs(centre_of_mass(clip, BODY)[:, 2].max() - BODY.floor - height) < 0.007
 
 
+@pytest.mark.quick
 def test_a_jump_goes_its_distance():
     family = family_of(["16_01", "16_05", "16_07", "16_09"], parameters.TravelDistance(BODY))
     for distance in (0.3, 0.8, 1.7):
@@ -190,6 +191,7 @@ def test_kicks_that_step_forward_keep_facing_their_targets():
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.integers(0, 999), st.integers(2, 30), st.integers(1, 3))
+@pytest.mark.quick
 def test_weights_are_reasonable_exact_and_continuous(seed, count, size):
     rng = np.random.default_rng(seed)
     mixer = WeightInterpolator(values := rng.normal(size=(count, size)))

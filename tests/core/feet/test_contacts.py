@@ -8,29 +8,13 @@ import takes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.contacts import Kind, contact_mask
+from core.contacts import Kind
 from core.feet.checking import measure_slide
-from core.feet.detection import detect_contacts, with_contacts
+from core.feet.detection import with_contacts
 from core.feet.planting import plant
-from core.frames.spans import runs
 from core.work import finish
-from tests import data
 
-
-@pytest.mark.parametrize("name", ["LocomotionFlat04_000", "LocomotionFlat09_000"])
-def test_touchdowns_match_the_public_labels(name):
-    clip, body = takes.real(f"contacts/pfnn/{name}.bvh", 3000)
-    contacts, lines = (
-        detect_contacts(clip, body),
-        data.path(f"contacts/pfnn/{name}_footsteps.txt").read_text().splitlines(),
-    )
-    inside = []
-    for column, side in enumerate("RL"):
-        down = contact_mask(contacts, len(clip), f"heel.{side}") | contact_mask(contacts, len(clip), f"ball.{side}")
-        labels = [int(line.split()[column]) for line in lines if len(line.split()) > column]
-        inside += [down[max(label - 12, 0) : label + 12].any() for label in labels]
-        assert len([start for start, _ in runs(down) if labels[0] - 40 < start < labels[-1] + 12]) <= 1.15 * len(labels)
-    assert np.mean(inside) > 0.95
+pytestmark = pytest.mark.quick
 
 
 @settings(max_examples=12)

@@ -14,6 +14,8 @@ from core.feet.checking import measure_slide
 from core.geometry import rotations as rot
 from core.geometry.vectors import UP
 
+pytestmark = pytest.mark.quick
+
 FRAMES, FPS = 600, 120
 SECONDS = np.arange(FRAMES) / FPS
 

@@ -1,10 +1,13 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from core.geometry import eulers
 from core.geometry import rotations as rot
+
+pytestmark = pytest.mark.quick
 
 seeds, orders = st.integers(0, 2**31), st.sampled_from(["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"])
 

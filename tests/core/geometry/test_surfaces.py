@@ -10,6 +10,8 @@ from core.geometry.kinematics import Pose
 from core.geometry.meshes import Mesh
 from core.geometry.surfaces import HalfSpace, Hollow, Placed, RoundedBox
 
+pytestmark = pytest.mark.quick
+
 HALVES = np.array([1.5, 0.1, 0.3])
 
 

@@ -1,4 +1,4 @@
-"""The library, its graph, and the motion that comes out of it."""
+"""The graph of a library, and the motion that comes out of it."""
 
 from dataclasses import replace
 from functools import cache
@@ -10,10 +10,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
-from takes import distances, real, skinned, walking
+from takes import real, skinned, walking
 
 from core.adapt.bodies import body_of
-from core.adapt.recognition import recognise
 from core.clip import Clip
 from core.compare.poses import Metric
 from core.edit.seams import PoseAndVelocity
@@ -23,7 +22,6 @@ from core.errors import MotionError
 from core.example.figures import PERSON, STUBBY, skeleton_of
 from core.example.takes import example_takes
 from core.feet.checking import find_pops, measure_slide
-from core.feet.detection import with_contacts
 from core.feet.footprints import sole_heights
 from core.feet.tracks import hips_track
 from core.graph import commands, following, planting
@@ -35,16 +33,15 @@ from core.graph.hubs import find_choices, find_hubs
 from core.graph.matching import contacts_agree, features_of, find_matches
 from core.graph.nodes import Nodes, wrapped
 from core.graph.routes import drafted
+from core.graph.shortest_paths import Ways
 from core.graph.snapping import described, played, snapped
 from core.graph.steering import GraphDriver
 from core.graph.travelling import GraphPlanner, follow, go_to
 from core.graph.wandering import random_walk, wander
-from core.library.labels import suggested
 from core.library.library import Library
 from core.library.memory import Memory
-from core.library.packing import packed, unpacked
 from core.library.performer import Performer
-from core.library.profiles import Motion, Profile
+from core.library.profiles import Motion
 from core.work import finish
 
 FPS, HOME = 30, Spot(0j, 0.0)
@@ -85,38 +82,6 @@ def assert_clean(clip, body):
 
 def speeds_of(clip, body):
     return np.abs(np.diff(path_of(clip, body)[0] @ [1, 1j, 0])) * clip.fps / body.size
-
-
-@pytest.mark.parametrize(
-    ("take", "labels"),
-    [("16_15", {"walk"}), ("16_17", {"walk", "turn left"}), ("16_43", {"run", "turn right"}), ("09_01", {"run"})],
-)
-def test_labels_are_suggested_and_mirrored(take, labels):
-    motion = Motion(*real(f"cmu/{take}.bvh"))
-    found, mirrored = ({label.name for label in suggested(Profile.of(motion.prepared(FPS, m)))} for m in (False, True))
-    assert found == labels
-    assert mirrored == {name.replace("left", "?").replace("right", "left").replace("?", "right") for name in labels}
-
-
-def test_a_packed_take_comes_back_and_damage_is_named():
-    clip, body = real("cmu/49_06.bvh")
-    clip = with_contacts(clip, body)
-    data = packed(clip, recognise(clip.skeleton, clip).bones)
-    back = unpacked(data)
-    assert distances(clip, back.clip).max() / body.size < 2e-4 and back.clip.contacts == clip.contacts
-    assert back.body.anatomy == body.anatomy and len(data) < clip.rotations.nbytes / 6
-    with pytest.raises(MotionError, match="damaged"):
-        unpacked(data[:500])
-
-
-def test_memory_lets_the_least_used_go():
-    clip = walking(1)[0]
-    memory = Memory(5 * (clip.rotations.nbytes + clip.offsets.nbytes))
-    for key in "abc":
-        memory.keep(key, key, clip)
-    memory.get("a")
-    memory.keep("d", "d", clip)
-    assert [memory.get(key) for key in "abcd"] == ["a", None, "c", "d"]
 
 
 def test_takes_in_place_or_on_a_tilted_floor_make_level_travel():
@@ -220,6 +185,7 @@ def test_stretches_that_are_planted_in_turn_meet(take, monkeypatch):
 
 @given(st.integers(0, 2**31), st.sampled_from(["idle", "walk", "run"]))
 @quick
+@pytest.mark.quick
 def test_a_random_walk_keeps_its_seed_and_its_label(seed, label):
     graph = example()[0]
     route, again, other = (finish(wander(graph, 30, number, label)) for number in (seed, seed, seed + 1))
@@ -264,6 +230,7 @@ def test_a_path_keeps_to_few_takes(monkeypatch):
 
 
 @LIBRARIES
+@pytest.mark.quick
 def test_walk_then_run_then_stop(made):
     graph, library, body = made()
     course = PathGoal(arcs((10, 60), (14, -40), size=body.size), body.size, evenly(["walk", "run", "stop"]))
@@ -391,3 +358,14 @@ def test_snapped_runs_keep_their_feet_planted_up_to_their_ends():
     hubs = finish(find_hubs(graph, library))
     for one in finish(snapped(graph, library, hubs, find_choices(graph, hubs))):
         assert measure_slide(one.clip, body).worst.amount < 0.001
+
+
+@pytest.mark.parametrize("is_back", [False, True])
+@pytest.mark.quick
+def test_amounts_add_up_along_the_whole_of_each_shortest_path(is_back):
+    graph = example()[0]
+    prices = np.random.default_rng(0).uniform(1, 2, len(graph.arcs.targets))
+    paths = Ways(graph, prices, graph.arcs.targets[len(prices) // 2 :][:1], is_back)
+    reached = np.isfinite(paths.costs)
+    assert paths.costs[reached].max() > 8, "some path has more than four arcs"
+    assert np.allclose(paths.totals(prices)[reached], paths.costs[reached])

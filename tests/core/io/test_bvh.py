@@ -6,6 +6,8 @@ from core.errors import MotionError
 from core.io.bvh import read_bvh
 from core.work import finish
 
+pytestmark = pytest.mark.quick
+
 CLEAN = """HIERARCHY
 ROOT Hips
 {

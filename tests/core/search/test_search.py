@@ -55,6 +55,7 @@ def test_a_gait_finds_its_own_kind_by_any_performer_and_no_other(kind, span):
     assert (np.diff([match.likeness for match in matches]) <= 0).all()
 
 
+@pytest.mark.quick
 def test_one_punch_finds_the_others_in_its_take_and_not_the_pauses():
     matches = find(whole(), NAMES.index("cmu/02_05.bvh"), 125, 200)
     assert found_in(matches) == {"cmu/02_05.bvh"} and 8 <= len(matches) <= 10
@@ -117,6 +118,7 @@ def test_only_a_new_take_is_matched_and_one_that_goes_leaves_no_trace():
     assert len({match.take for match in find(without, 0, 60, 130)}) == len(WALKS) - 2
 
 
+@pytest.mark.quick
 def test_the_stored_web_is_the_same_and_a_damaged_one_is_dropped():
     strands = finish(webs.weave(whole().moments, {}))
     data = webs.packed(strands)

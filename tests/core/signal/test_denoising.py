@@ -92,6 +92,7 @@ def test_keyed_poses_with_holds_and_snaps_stay(fps, seed, kind):
 
 
 @given(RATES, st.floats(1, 4), st.sampled_from(["SPIKE", "FLIP", "ZEROS"]))
+@pytest.mark.quick
 def test_faults_are_repaired_at_any_rate(fps, seconds, fault):
     clip = takes.walking(6, fps)[0]
     arm, turns = clip.skeleton.index("upper_arm.L"), clip.rotations.copy()

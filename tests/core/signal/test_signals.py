@@ -18,6 +18,8 @@ from core.signal.shaping import PRESETS, shaped
 from core.signal.spectrum import spectrum
 from core.work import finish
 
+pytestmark = pytest.mark.quick
+
 MIDDLE = slice(150, -150)
 
 

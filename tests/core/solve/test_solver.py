@@ -22,6 +22,8 @@ from core.solve.model import JointDof, KinematicModel, KinematicState
 from core.solve.solver import solve
 from core.work import finish
 
+pytestmark = pytest.mark.quick
+
 CLIP = takes.walking()[0]
 HIPS, ARM, ELBOW, HAND, FOOT = map(CLIP.skeleton.index, ("hips", "upper_arm.L", "forearm.L", "hand.L", "foot.R"))
 FREEDOMS = [

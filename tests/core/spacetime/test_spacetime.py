@@ -54,6 +54,7 @@ def edited(*wanted, clip=CLIP, body=BODY, is_met=True, **objectives):
 
 @settings(max_examples=8)
 @given(st.tuples(*[st.floats(-0.25, 0.25)] * 3), st.integers(0, N - 1), st.floats(0.5, 1.5))
+@pytest.mark.quick
 def test_a_pin_is_met_smoothly_and_frames_beyond_its_spread_stay_exact(shift, frame, spread):
     result, far = edited(pin(shift, frame), spread=spread), np.abs(np.arange(N) - frame) > spread * 30
     assert length(result.pose.positions[frame, HAND] - PLACES[frame, HAND] - shift) < 1e-3
@@ -174,6 +175,7 @@ def bone_points(clip):
     ids=["beam", "wire", "log", "post"],
 )
 @pytest.mark.parametrize("as_mesh", [False, True], ids=["box", "mesh"])
+@pytest.mark.quick
 def test_a_walk_goes_under_over_or_round(halves, height, way, as_mesh):
     halves, centre = np.array(halves), AHEAD + height * UP
     shape = Mesh(box(-halves, halves), 0.1) if as_mesh else RoundedBox(halves)
@@ -242,6 +244,7 @@ def test_without_a_body_points_are_still_met_and_the_rest_is_named():
     assert point.is_met and obstacle.is_met and "recognised as a body" in flight.reason
 
 
+@pytest.mark.quick
 def test_a_drag_shows_what_the_solve_gives_whatever_the_length():
     rows, shift = [], np.array([0.1, -0.3, 0.3])
     for clip, body in (walk(), walk(30, 50)):

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import pytest
 import takes
 
 from core.timing.rate import likely_rate
 from core.timing.resampling import at_rate
+
+pytestmark = pytest.mark.quick
 
 
 def test_a_wrong_frame_rate_is_noticed():

@@ -1,6 +1,7 @@
 """Resampling and time maps."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,9 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from takes import swing, swinging, tone
 
+from core.clip import Channel, Marker
+from core.contacts import Contact
 from core.errors import MotionError
 from core.timing.resampling import retime, reverse
 from core.timing.time_map import TimeMap
+
+pytestmark = pytest.mark.quick
 
 
 @given(st.floats(0.3, 5))
@@ -50,3 +55,18 @@ def test_a_map_reaches_the_last_frame_and_keeps_its_speed_until_near_it(frames, 
         and abs(len(reaching) - 1 - (frames - 1) / speed) <= 0.5001
     )
     assert np.allclose(reaching.old[:kept], steady.old[:kept])
+
+
+def test_contacts_and_markers_are_reversed_with_their_frames():
+    clip = replace(swinging(tone(2, 100)), contacts=(Contact(10, 30, "ball.L"),), markers=(Marker(10, "Lands"),))
+    result = reverse(clip)
+    assert result.contacts == (Contact(70, 90, "ball.L"),) and result.markers == (Marker(89, "Lands"),)
+    assert np.array_equal(result.rotations[89], clip.rotations[10])
+
+
+def test_a_retimed_channel_stays_in_its_range_and_a_switch_keeps_its_values():
+    step = np.repeat([0.0, 1.0], 50)
+    clip = replace(swinging(tone(2, 100)), channels={"fade": Channel(step), "switch": Channel(step, stepped=True)})
+    channels = retime(clip, TimeMap.steady(100, 0.3)).channels
+    assert (channels["fade"].values.min(), channels["fade"].values.max()) == (0, 1)
+    assert set(channels["switch"].values) == {0, 1} < set(channels["fade"].values)
