@@ -12,11 +12,17 @@ pytestmark = pytest.mark.quick
 ROOT = Path(__file__).parents[3]
 
 
-def imports(folder):
+class WithoutTypeChecking(ast.NodeTransformer):
+    def visit_If(self, node):
+        return None if ast.unparse(node.test) == "TYPE_CHECKING" else self.generic_visit(node)
+
+
+def imports(folder, at_run_time=False):
     """Pairs of a module and what it imports, each as the parts of its name."""
     for path in (ROOT / folder).rglob("*.py"):
         parts = path.relative_to(ROOT).with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        for node in ast.walk(WithoutTypeChecking().visit(tree) if at_run_time else tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 base = (
                     "." * node.level + (f"{node.module}." if node.module else "")
@@ -44,8 +50,9 @@ def test_the_bridge_and_the_operators_do_not_look_up():
 
 
 def test_the_bridge_has_no_cycles():
+    """Imports for annotations do not count: the accessors name the records whose callbacks use them."""
     needs = {}
-    for module, used in imports("operators/bridge"):
+    for module, used in imports("operators/bridge", at_run_time=True):
         path = next((parts for parts in (used, used[:-1]) if ROOT.joinpath(*parts).with_suffix(".py").is_file()), None)
         if path and path[:2] == ("operators", "bridge"):
             needs.setdefault(module, set()).add(path)
