@@ -23,3 +23,8 @@ def replanted(count: int) -> str:
 def listed(names: list[str], most: int = 4) -> str:
     """Joins the first few names, and counts the rest."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def first_few(names: list[str], most: int = 6) -> str:
+    """Joins the first few names, and trails off if there are more."""
+    return ", ".join([*names[:most], "..."] if len(names) > most else names)

@@ -22,6 +22,15 @@ class Scope:
     bones: np.ndarray | None = None
     easing: float = 0.15
 
+    @property
+    def frames(self) -> int:
+        """Counts the frames of the range."""
+        return self.stop - self.start
+
+    def covers(self, clip: Clip) -> bool:
+        """Tells whether the range is all of a clip."""
+        return self.frames == len(clip)
+
     def weights(self, clip: Clip) -> np.ndarray:
         """For each frame of the clip. The easing lies within the range, and there is none at an end of the take.
 

@@ -1,34 +1,41 @@
 """Frequency bands, with sliders that pose the rig as they are dragged."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bpy.props import EnumProperty
+from bpy.types import Context, Object, UILayout
 
 from ...core.errors import MotionError
 from ...core.work import Work, finish
 from ..base.runner import QuickOperator
 from ..bridge.curves.actions import action_of
+from ..bridge.properties.access import active_object, current_scene, scene_settings
 from ..bridge.properties.options import BAND_NAMES, BAND_PRESETS, band_gains
 from ..bridge.viewport import previews
 from ..clean.signals import ValueOperator
 
 if TYPE_CHECKING:
     from ...core.clip import Clip
+    from ...core.stack.edit import Edit
+    from ...core.stack.inputs import OtherTake
+    from ..bridge.properties.scene import SceneSettings
+    from ..bridge.takes.takes import Take
 
-FLAT = (1.0,) * 7
+FLAT = (1.0,) * len(BAND_NAMES)
 
 
-def preview(settings: Any, context: Any) -> None:
-    obj = context.active_object
+def preview(settings: "SceneSettings", context: Context) -> None:
+    """Poses the current frame by the sliders' gains."""
+    obj = active_object(context)
     if tuple(settings.gains) == FLAT or MOTIONWRIGHT_OT_bands.why_not(context) or not action_of(obj):
         return previews.stop()
     # A slider cannot report. Apply will say what is wrong.
     with suppress(MotionError):
-        (previews.running("bands", obj) or _start_preview(settings, obj)).show(context.scene.frame_current)
+        (previews.running("bands", obj) or _start_preview(settings, obj)).show(current_scene(context).frame_current)
 
 
-def _start_preview(settings: Any, obj: Any) -> previews.Preview:
+def _start_preview(settings: "SceneSettings", obj: Object) -> previews.Preview:
     from ...core.edit.scope import mixed
     from ...core.signal.bands import Bands
     from ..bridge.takes import edits
@@ -59,22 +66,21 @@ class MOTIONWRIGHT_OT_bands(ValueOperator):
 
     gains: band_gains()
 
-    def draw_option(self, layout: Any, name: str) -> None:
+    def draw_option(self, layout: UILayout, name: str) -> None:
         if name != "gains":
             return super().draw_option(layout, name)
         column = layout.column(align=True)
         for index, band in enumerate(BAND_NAMES):
             column.prop(self, name, index=index, text=band)
 
-    def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
-        from ...core.signal.bands import Bands
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.values import ScaleBands
 
-        yield 0
-        return Bands(clip, bones).mixed(self.gains), f"Gains {', '.join(f'{gain:.2g}' for gain in self.gains)}"
+        return self.filled(ScaleBands, take, gains=tuple(self.gains))
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         summary = yield from super().work(context)
-        context.scene.motionwright.gains = FLAT
+        scene_settings(context.scene).gains = FLAT
         return summary
 
 
@@ -95,8 +101,8 @@ class MOTIONWRIGHT_OT_band_preset(QuickOperator):
         ],
     )
 
-    def run(self, context: Any) -> str:
-        context.scene.motionwright.gains = BAND_PRESETS[self.preset][2] if self.preset in BAND_PRESETS else FLAT
+    def run(self, context: Context) -> str:
+        scene_settings(context.scene).gains = BAND_PRESETS[self.preset][2] if self.preset in BAND_PRESETS else FLAT
         return ""
 
 

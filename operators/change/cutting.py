@@ -1,35 +1,41 @@
 """Cutting takes, and repairing parts of them."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event, Object
 
 from ...core.errors import MotionError
-from ...core.wording import counted, replanted
-from ...core.work import Work, stage
+from ...core.wording import counted, first_few
+from ...core.work import Work
+from ..base.editing import ChannelOperator, EditOperator
 from ..base.runner import MotionOperator
+from ..bridge.curves.actions import action_of
 from ..bridge.properties import options
+from ..bridge.properties.access import active_object, current_scene
+
+if TYPE_CHECKING:
+    from ...core.clip import Clip
+    from ...core.stack.edit import Edit
+    from ...core.stack.inputs import OtherTake
+    from ..bridge.takes.takes import Take
 
 
-class _SpanOperator(options.RangeOptions, MotionOperator):
-    needs = "OBJECT"
-
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+class _SpanOperator(options.RangeOptions, ChannelOperator):
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         """Started from a menu, it asks for the range, and offers the preview range or the scene's."""
         if self.frame_start != self.frame_end:
             return super().invoke(context, event)
-        scene = context.scene
+        scene = current_scene(context)
         preview = scene.frame_preview_start, scene.frame_preview_end
         self.frame_start, self.frame_end = preview if scene.use_preview_range else (scene.frame_start, scene.frame_end)
         return self.ask(context)
 
-    def span(self, clip: Any) -> tuple[int, int]:
-        from ...core.edit.scope import frames_of
-
+    def work(self, context: Context) -> Work[str]:
         if self.frame_start == self.frame_end:
             raise MotionError("Give a range, with an End after its Start")
-        return frames_of(clip, self.frame_start, self.frame_end)
+        return (yield from super().work(context))
 
 
 class MOTIONWRIGHT_OT_trim(_SpanOperator):
@@ -38,15 +44,10 @@ class MOTIONWRIGHT_OT_trim(_SpanOperator):
     bl_idname = "motionwright.trim"
     bl_label = "Trim"
 
-    def work(self, context: Any) -> Work[str]:
-        import numpy as np
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.timing import Trim
 
-        from ..bridge.takes import edits
-
-        take = yield from edits.open_keys(context.active_object)
-        start, stop = self.span(take.clip)
-        yield from edits.commit(take, take.clip.cut(start, stop), False, frames=np.arange(start, stop))
-        return f"Kept {stop - start:,} of {len(take.clip):,} frames"
+        return self.filled(Trim, take)
 
 
 class MOTIONWRIGHT_OT_split(MotionOperator):
@@ -64,12 +65,12 @@ class MOTIONWRIGHT_OT_split(MotionOperator):
     )
     from_frame_one: BoolProperty(name="From Frame 1", description="Start each new take on frame 1", default=True)
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from dataclasses import replace
 
         from ..bridge.takes import edits, writing
 
-        obj = context.active_object
+        obj = active_object(context)
         take = yield from edits.open_keys(obj)
         clip = take.clip
         names = {frame: name for frame, name in self._marks(context, clip) if 0 <= frame < len(clip) - 1}
@@ -81,14 +82,14 @@ class MOTIONWRIGHT_OT_split(MotionOperator):
         made = []
         for number, (start, stop) in enumerate(zip(starts, [*starts[1:], len(clip)], strict=True), start=1):
             part = replace(clip.cut(start, stop), start=1 if self.from_frame_one else clip.start + start)
-            name = names.get(start) or f"{(obj.animation_data.action or obj).name} {number}"
+            name = names.get(start) or f"{(action_of(obj) or obj).name} {number}"
             made.append(writing.write_apart(take.rig, take.reading.basis.cut(start, stop), part, name).name)
-        return f"Made {counted(len(made), 'take')}: {', '.join(made[:6])}" + ", ..." * (len(made) > 6)
+        return f"Made {counted(len(made), 'take')}: {first_few(made)}"
 
-    def _marks(self, context: Any, clip: Any) -> list[tuple[int, str]]:
+    def _marks(self, context: Context, clip: "Clip") -> list[tuple[int, str]]:
         if not self.at.strip():
             return list(clip.markers) or [
-                (marker.frame - clip.start, marker.name) for marker in context.scene.timeline_markers
+                (marker.frame - clip.start, marker.name) for marker in current_scene(context).timeline_markers
             ]
         found = [re.fullmatch(r"\s*(-?\d+)(?:\s+(.*?))?\s*", entry) for entry in self.at.split(",")]
         if not all(found):
@@ -106,20 +107,15 @@ class MOTIONWRIGHT_OT_remove_span(options.ContactOptions, _SpanOperator):
         name="Blend", description="How long the two sides take to meet", default=0.3, min=0, max=5, unit="TIME_ABSOLUTE"
     )
 
-    def work(self, context: Any) -> Work[str]:
-        import numpy as np
-
-        from ...core.edit.cutting import remove_span
-        from ...core.edit.replanting import replant
+    def open(self, obj: Object) -> Work["Take"]:
         from ..bridge.takes import takes
 
-        take = takes.with_any_body((yield from stage(takes.open_motion(context.active_object), 0, 0.2)))
-        start, stop = self.span(take.clip)
-        (result, joined), count = remove_span(take.clip, take.body, start, stop, self.blend), 0
-        if self.keep_contacts and take.body:
-            result, count = yield from stage(replant(result, take.body, joined), 0.2, 0.7)
-        yield from stage(take.commit(result, np.r_[0:start, stop : len(take.clip)]), 0.7, 1)
-        return f"Removed {counted(stop - start, 'frame')}{replanted(count)}"
+        return takes.with_any_body((yield from takes.open_motion(obj)))
+
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.timing import RemoveSpan
+
+        return self.filled(RemoveSpan, take)
 
 
 class MOTIONWRIGHT_OT_heal(options.ContactOptions, _SpanOperator):
@@ -127,21 +123,16 @@ class MOTIONWRIGHT_OT_heal(options.ContactOptions, _SpanOperator):
 
     bl_idname = "motionwright.heal"
     bl_label = "Heal Span"
+    allows_gaps = True
 
-    def work(self, context: Any) -> Work[str]:
-        from ...core.edit.healing import heal
-        from ..bridge.takes import edits
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.values import Heal
+        from ..bridge.takes.edits import selected_names
 
-        take = yield from stage(edits.open_keys(context.active_object, allow_gaps=True), 0, 0.2)
-        (start, stop), bones = self.span(take.clip), edits.selected_bones(take.rig)
-        result, borrowed = heal(take.clip, start, stop, bones)
-        count = yield from stage(edits.commit(take, result, self.keep_contacts), 0.2, 1)
-        origin = "the range's edges" if borrowed is None else f"the like moment at frame {take.clip.start + borrowed}"
-        extent = f"{counted(int(bones.sum()), 'bone')} over {counted(stop - start, 'frame')}"
-        return f"Rebuilt {extent} from {origin}{replanted(count)}"
+        return self.filled(Heal, take, bones=selected_names(take.rig))
 
 
-class MOTIONWRIGHT_OT_move_to_origin(MotionOperator):
+class MOTIONWRIGHT_OT_move_to_origin(EditOperator):
     """Move the take along the floor, so that it starts at the world's origin"""
 
     bl_idname = "motionwright.move_to_origin"
@@ -153,20 +144,12 @@ class MOTIONWRIGHT_OT_move_to_origin(MotionOperator):
         name="At Current Frame", description="Put this frame at the origin, rather than the first"
     )
 
-    def work(self, context: Any) -> Work[str]:
-        from ...core.edit.placing import first_moving_frame, to_origin
+    def open(self, obj: Object) -> Work["Take"]:
         from ..bridge.takes import takes
 
-        take = takes.with_any_body(
-            (yield from stage(takes.open_motion(context.active_object), 0, 0.4)), with_skin=False
-        )
-        clip = take.clip
-        frame = (
-            min(max(context.scene.frame_current - clip.start, 0), len(clip) - 1)
-            if self.at_current_frame
-            else first_moving_frame(clip)
-        )
-        yield from stage(
-            take.commit(to_origin(clip, take.body, frame, self.face_forward and take.body is not None)), 0.4, 1
-        )
-        return f"Frame {clip.start + frame} is at the origin"
+        return takes.with_any_body((yield from takes.open_motion(obj)), with_skin=False)
+
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.travel import MoveToOrigin
+
+        return self.filled(MoveToOrigin, take, frame=current_scene().frame_current if self.at_current_frame else None)

@@ -1,65 +1,53 @@
 """Tools that change a take's values."""
 
 from math import degrees
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bpy.props import EnumProperty
+from bpy.types import Context
 
 from ...core.errors import MotionError
-from ...core.wording import counted, millimetres, replanted
+from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
+from ..base.editing import ChannelOperator
 from ..base.forms import FormOperator
 from ..base.runner import QuickOperator
 from ..bridge.properties import options
+from ..bridge.properties.access import active_object, current_scene, scene_settings
 from ..bridge.viewport import curve_widgets
 
 if TYPE_CHECKING:
     from ...core.clip import Clip
+    from ...core.stack.edit import Edit, Edited
+    from ...core.stack.inputs import OtherTake
+    from ..bridge.curves.channels import ChannelValues
+    from ..bridge.takes.takes import Take
 
 MOST_NAMED = 3  # bones in warnings, the worst first
 
 
-class ValueOperator(options.ScopeOptions, FormOperator):
-    """Subclasses give `edit`, which gets the frames in scope and returns them changed, with a word on what it did."""
-
-    needs = "OBJECT"
-    allows_gaps = False
-
-    def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
-        raise NotImplementedError
+class ValueOperator(options.ScopeOptions, ChannelOperator, FormOperator):
+    """Tells how far the edit has moved the joints."""
 
     def check_result(self, before: "Clip", after: "Clip") -> None:
         """Warns of whatever the tool should never do to a take."""
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.curves import keys
 
         with keys.read_once():
-            return (yield from self._edit_take(context))
+            return (yield from super().work(context))
 
-    def _edit_take(self, context: Any) -> Work[str]:
+    def measure(self, take: "Take", edited: "Edited", basis: "ChannelValues") -> Work[str]:
         from ...core.edit.scope import furthest_move
         from ..bridge.bodies.adapters import adapted
-        from ..bridge.takes import edits
 
-        take = yield from stage(edits.open_keys(context.active_object, self.allows_gaps), 0, 0.1)
-        scope, gaps = edits.scope_of(take, self), take.reading.gaps
-        part = take.clip.cut(scope.start, scope.stop)
-        edited, done = yield from stage(
-            self.edit(part, scope.bones, None if gaps is None else gaps[scope.start : scope.stop]), 0.1, 0.5
-        )
-        result = edited if len(part) == len(take.clip) else scope.applied(take.clip, take.clip.patched([edited]))
-        basis, result, count = yield from stage(
-            edits.prepared(take, take.reading, result, self.keep_contacts, scope), 0.5, 0.8
-        )
         # What is measured is the body that Blender will show, with the feet planted and any constraints at work.
-        body, written = adapted(take.rig), take.rig.reading_of(basis, result.fps, result.start, result.channels)
-        before = yield from stage(body.showing(take.reading), 0.8, 0.9)
-        after = yield from stage(body.showing(written), 0.9, 1)
+        body, clip = adapted(take.rig), edited.clip
+        before = yield from stage(body.showing(take.reading), 0, 0.5)
+        after = yield from stage(body.showing(take.rig.reading_of(basis, clip.fps, clip.start, clip.channels)), 0.5, 1)
         self.check_result(before.clip, after.clip)
-        moved = furthest_move(before.clip, after.clip)
-        take.write(take.reading.stored_basis, basis, result, None)
-        return f"{done}. Joints moved by up to {millimetres(moved)}{replanted(count)}"
+        return f". Joints moved by up to {millimetres(furthest_move(before.clip, after.clip))}"
 
 
 class MOTIONWRIGHT_OT_filter(options.FilterOptions, ValueOperator):
@@ -71,20 +59,10 @@ class MOTIONWRIGHT_OT_filter(options.FilterOptions, ValueOperator):
     def unused(self) -> set[str]:
         return set() if self.kind == "BANDPASS" else {"low_cutoff"}
 
-    def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
-        from ...core.signal import filters
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.values import Filter
 
-        yield 0
-        loop = {"AUTO": None, "OPEN": False, "LOOP": True}[self.ends]
-        if self.kind == "HIGHPASS":
-            return filters.high_pass(clip, self.cutoff, bones, loop), f"Kept what is above {self.cutoff:.3g} Hz"
-        if self.kind == "BANDPASS":
-            return filters.band_pass(
-                clip, self.low_cutoff, self.cutoff, bones, loop
-            ), f"Kept {self.low_cutoff:.3g} to {self.cutoff:.3g} Hz"
-        return filters.low_pass(
-            clip, self.cutoff, bones, loop, self.kind == "BSPLINE"
-        ), f"Kept what is below {self.cutoff:.3g} Hz"
+        return self.filled(Filter, take)
 
 
 class MOTIONWRIGHT_OT_denoise(options.DenoiseOptions, ValueOperator):
@@ -97,18 +75,10 @@ class MOTIONWRIGHT_OT_denoise(options.DenoiseOptions, ValueOperator):
     def unused(self) -> set[str]:
         return {"strength" if self.method == "MEDIAN" else "width"}
 
-    def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
-        from ...core.signal.denoising import denoise
-        from ...core.signal.filters import median
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.values import Denoise
 
-        if self.method == "MEDIAN":
-            return median(clip, self.width, bones), f"Took the median over {self.width:.2g} s"
-        done = yield from denoise(clip, bones, self.strength, gaps)
-        counts = ", ".join(
-            counted(count, noun)
-            for count, noun in ((done.spikes, "spike"), (done.flips, "flip"), (done.dropouts, "dropout"))
-        )
-        return done.clip, f"Removed {millimetres(done.jitter)} of jitter, {counts}"
+        return self.filled(Denoise, take, gaps=take.reading.gaps)
 
     def check_result(self, before: "Clip", after: "Clip") -> None:
         from ...core.signal.ranges import find_excesses
@@ -126,16 +96,11 @@ class MOTIONWRIGHT_OT_shape(options.ShapeOptions, ValueOperator):
     def unused(self) -> set[str]:
         return {"amount"} if self.curve == "CUSTOM" else set()
 
-    def edit(self, clip: "Clip", bones: Any, gaps: Any) -> Work[tuple["Clip", str]]:
-        import bpy
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.values import ShapeWaves
 
-        from ...core.signal.shaping import PRESETS, shaped
-
-        yield 0
-        if self.curve != "CUSTOM":
-            return shaped(clip, lambda values: PRESETS[self.curve](values, self.amount), bones), "Shaped"
-        curve = curve_widgets.curve_function(bpy.context.scene, curve_widgets.SHAPE)
-        return shaped(clip, lambda values: 2 * curve((values + 1) / 2) - 1, bones), "Shaped"
+        heights = curve_widgets.curve_heights(current_scene(), curve_widgets.SHAPE) if self.curve == "CUSTOM" else ()
+        return self.filled(ShapeWaves, take, heights=heights)
 
 
 class MOTIONWRIGHT_OT_reset_curve(QuickOperator):
@@ -151,17 +116,17 @@ class MOTIONWRIGHT_OT_reset_curve(QuickOperator):
         items=[("SHAPE", "Shape", "The curve that Shape uses"), ("SPEED", "Speed", "The curve that Warp Time uses")],
     )
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         import numpy as np
 
         from ...core.signal.shaping import PRESETS
 
-        shape, values = context.scene.motionwright.shape, np.linspace(-1, 1, 7)
+        shape, values = scene_settings(context.scene).shape, np.linspace(-1, 1, 7)
         if self.curve == "SPEED":
-            curve_widgets.reset_curve(context.scene, curve_widgets.SPEED, [0.5] * 3)
+            curve_widgets.reset_curve(current_scene(context), curve_widgets.SPEED, [0.5] * 3)
         else:
             values = PRESETS[shape.curve](values, shape.amount) if shape.curve in PRESETS else values
-            curve_widgets.reset_curve(context.scene, curve_widgets.SHAPE, ((values + 1) / 2).tolist())
+            curve_widgets.reset_curve(current_scene(context), curve_widgets.SHAPE, ((values + 1) / 2).tolist())
             shape.curve = "CUSTOM"
         return ""
 
@@ -173,12 +138,12 @@ class MOTIONWRIGHT_OT_spectrum(options.RangeOptions, options.BoneOptions, FormOp
     bl_label = "Spectrum"
     needs, writes = "OBJECT", False
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ...core.signal.spectrum import spectrum
         from ..bridge.takes import edits
 
-        take = yield from edits.open_keys(context.active_object)
-        scope, settings = edits.scope_of(take, self), context.scene.motionwright
+        take = yield from edits.open_keys(active_object(context))
+        scope, settings = edits.scope_of(take, self), scene_settings(context.scene)
         found = spectrum(take.clip.cut(scope.start, scope.stop), scope.bones)
         settings.spectrum.clear()
         for hertz, level in zip(found.hertz, found.levels, strict=True):
@@ -196,11 +161,11 @@ class MOTIONWRIGHT_OT_use_suggested_cutoff(QuickOperator):
     needs, writes = None, False
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
-        return "" if context.scene.motionwright.suggested_cutoff else "Press Spectrum first"
+    def why_not(cls, context: Context) -> str:
+        return "" if scene_settings(context.scene).suggested_cutoff else "Press Spectrum first"
 
-    def run(self, context: Any) -> str:
-        context.scene.motionwright.filter.cutoff = context.scene.motionwright.suggested_cutoff
+    def run(self, context: Context) -> str:
+        scene_settings(context.scene).filter.cutoff = scene_settings(context.scene).suggested_cutoff
         return ""
 
 
@@ -211,18 +176,18 @@ class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, o
     bl_label = "Reduce Keys"
     needs = "OBJECT"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.curves import actions
         from ..bridge.takes import edits
         from ..bridge.takes.reducing import Reduction
 
-        obj, unit = context.active_object, context.scene.unit_settings.scale_length
+        obj, scene = active_object(context), current_scene(context)
         if not self.properties.is_property_set("tolerance"):
-            self.tolerance = options.usual_tolerance(context.scene)
+            self.tolerance = options.usual_tolerance(scene)
         take = yield from stage(edits.open_keys(obj, every_bone=True), 0, 0.05)
         scope, before = edits.scope_of(take, self), actions.count_keys(obj)
-        if scope.stop - scope.start < 3:
-            raise MotionError(f"{counted(scope.stop - scope.start, 'frame')} cannot be reduced. It takes at least 3")
+        if scope.frames < 3:
+            raise MotionError(f"{counted(scope.frames, 'frame')} cannot be reduced. It takes at least 3")
         reduction = Reduction(take, scope, self.share_frames)
         if not reduction.moving.any():
             raise MotionError("Nothing that is keyed moves in these bones and frames")
@@ -230,7 +195,7 @@ class MOTIONWRIGHT_OT_reduce_keys(options.ReduceOptions, options.RangeOptions, o
         if reduced.keyed.sum() >= before:
             return f"The take's {counted(before, 'key')} are already as few as this tolerance allows"
         reduction.write(reduced)
-        moved = millimetres(error * unit)
+        moved = millimetres(error * scene.unit_settings.scale_length)
         if error > self.tolerance:
             self.warn(f"The rig's constraints move a joint by {moved}, which is over the tolerance")
         after = actions.count_keys(obj)

@@ -1,17 +1,19 @@
 """Blending takes, with sliders that pose the rig as they are dragged."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import FloatProperty
+from bpy.types import Context
 
 from ...core.errors import MotionError
-from ...core.wording import counted
-from ...core.work import Work, finish, stage
+from ...core.work import finish
 from ..base.choosing import TakeOperator, action_name, chosen_takes, matches_text
+from ..base.editing import Chosen, EditOperator
 from ..base.runner import QuickOperator
 from ..bridge.curves.actions import action_of
+from ..bridge.properties.access import active_object, current_scene, scene_settings
 from ..bridge.properties.blending import BlendOptions, blend_weight
 from ..bridge.takes import weights
 from ..bridge.viewport import previews
@@ -19,11 +21,17 @@ from ..bridge.viewport import previews
 if TYPE_CHECKING:
     import numpy as np
 
+    from ...core.blend.blending import Blend
+    from ...core.blend.layers import Layer
     from ...core.clip import Clip
+    from ...core.stack.edit import Edit
+    from ...core.stack.inputs import OtherTake
+    from ..bridge.takes.takes import Take
 
 
-def preview(_owner: Any, context: Any) -> None:
-    obj, settings = context.active_object, context.scene.motionwright.blend
+def preview(_owner: bpy.types.PropertyGroup, context: Context) -> None:
+    """Poses the current frame by the weights of the Blend list."""
+    obj, settings = active_object(context), scene_settings(context.scene).blend
     items = [item for item in settings.takes if item.action]
     if not (items and settings.show_preview and action_of(obj)) or MOTIONWRIGHT_OT_blend.why_not(context):
         return previews.stop()
@@ -31,27 +39,32 @@ def preview(_owner: Any, context: Any) -> None:
     kind = repr(("blend", takes, [getattr(settings, name) for name in (*BlendOptions.__annotations__, "metric")]))
     # A slider cannot report. Blend will say what is wrong.
     with suppress(MotionError):
-        (previews.running(kind, obj) or _start_preview(kind, context)).show(context.scene.frame_current)
+        (previews.running(kind, obj) or _start_preview(kind, context)).show(current_scene(context).frame_current)
 
 
-def _start_preview(kind: str, context: Any) -> previews.Preview:
+def _listed_weights(take: "Take") -> "np.ndarray":
+    return weights.weights_of([item for item in scene_settings().blend.takes if item.action], take.reading.frames)
+
+
+def _start_preview(kind: str, context: Context) -> previews.Preview:
     import numpy as np
 
     from ...core.adapt.upright import turned_upright
     from ...core.edit.placing import PlanarTransform
     from ...core.feet.tracks import hips_track
-    from ..bridge.takes import takes
-    from ..shared.mixes import Mix
+    from ...core.stack.blends import BlendTakes
+    from ..bridge.takes import edits, takes
+    from ..shared.mixes import open_others
 
     previews.stop()
-    scene, take = context.scene, finish(takes.open_take(context.active_object, with_skin=False))
-    mix = finish(Mix.open(take, chosen_takes(context, "", ""), scene.motionwright.blend))
-    made: dict[bytes, Any] = {}
+    take = finish(takes.open_take(active_object(context), with_skin=False))
+    others, settings = finish(open_others(take, chosen_takes(context, "", ""))), scene_settings(context.scene).blend
+    edit = edits.edit_from(BlendTakes, settings, take, others=others, weights=_listed_weights(take))
+    mix = finish(edit.mix(take.clip, take.known_body))
+    made: dict[bytes, Blend | Layer] = {}
 
     def pose_at(frame: int) -> "Clip":
-        shares = weights.weights_of(
-            [item for item in scene.motionwright.blend.takes if item.action], take.reading.frames
-        )
+        shares = _listed_weights(take)
         if shares.tobytes() not in made:
             made.clear()
             made[shares.tobytes()] = mix.blend(shares)
@@ -67,35 +80,13 @@ def _start_preview(kind: str, context: Any) -> previews.Preview:
     return previews.start(previews.Preview(kind, take, pose_at))
 
 
-class _BlendOperator(BlendOptions, TakeOperator):
+class _BlendOperator(BlendOptions, EditOperator, TakeOperator):
     def unused(self) -> set[str]:
         """The Blend list has takes, weights and matches of its own."""
         is_listed = not self.other and self.is_ready(bpy.context)
         return ({"other", "weight", "matches"} if is_listed else set()) | (
             set() if self.only_selected or self.timing == "AS_IS" else {"start"}
         )
-
-    def blended(self, context: Any, others: list, shares: "np.ndarray | None") -> Work[str]:
-        """With no `shares`, the weights are the list's."""
-        from ...core.stack.reports import match_note, match_warning
-        from ..bridge.takes import takes
-        from ..shared import mixes
-
-        take = yield from stage(takes.open_take(context.active_object), 0, 0.1)
-        if shares is None:
-            items = [item for item in context.scene.motionwright.blend.takes if item.action]
-            shares = weights.weights_of(items, take.reading.frames)
-        mix = yield from stage(mixes.Mix.open(take, others, self, is_steady=shares.shape[1] == 1), 0.1, 0.5)
-        clip, times, report = yield from stage(mix.result(shares), 0.5, 0.85)
-        yield from stage(mix.mixer.commit(clip, times), 0.85, 1)
-        distance = mix.registration.mismatch
-        self.warn("" if mix.is_layer else match_warning(distance), *report.warnings)
-        first, last = (
-            take.clip.start + int(time)
-            for time in ((0, mix.period) if mix.period else mix.registration.times[0, [0, -1]])
-        )
-        match = "" if mix.is_layer else f", {match_note(distance)}"
-        return f"Blended frames {first} to {last} into {counted(len(clip), 'frame')}{match}; {report.summary}"
 
 
 class MOTIONWRIGHT_OT_blend(_BlendOperator):
@@ -108,11 +99,16 @@ class MOTIONWRIGHT_OT_blend(_BlendOperator):
     weight: blend_weight("0 is the rig's own take, and 1 the other")
     matches: matches_text()
 
-    def work(self, context: Any) -> Work[str]:
+    def chosen(self, context: Context) -> Chosen:
+        return chosen_takes(context, self.other, self.matches)
+
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
         import numpy as np
 
-        others = chosen_takes(context, self.other, self.matches)
-        return self.blended(context, others, np.array([[self.weight]]) if self.other else None)
+        from ...core.stack.blends import BlendTakes
+
+        shares = np.array([[self.weight]]) if self.other else _listed_weights(take)
+        return self.filled(BlendTakes, take, others=others, weights=shares)
 
 
 class MOTIONWRIGHT_OT_add_difference(_BlendOperator):
@@ -127,16 +123,20 @@ class MOTIONWRIGHT_OT_add_difference(_BlendOperator):
         name="Weight", description="How much is added", default=1, min=-4, max=4, soft_min=-1, soft_max=2
     )
 
-    def is_ready(self, context: Any) -> bool:
+    def is_ready(self, context: Context) -> bool:
         return bool(self.other and self.base)
 
-    def work(self, context: Any) -> Work[str]:
-        import numpy as np
-
+    def chosen(self, context: Context) -> Chosen:
         from ..bridge.takes.other_takes import find_action
 
-        others = [(find_action(name), ()) for name in (self.other, self.base)]
-        return self.blended(context, others, np.array([[self.weight], [-self.weight]]))
+        return [(find_action(name), ()) for name in (self.other, self.base)]
+
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        import numpy as np
+
+        from ...core.stack.blends import BlendTakes
+
+        return self.filled(BlendTakes, take, others=others, weights=np.array([[self.weight], [-self.weight]]))
 
 
 class MOTIONWRIGHT_OT_add_blend_take(QuickOperator):
@@ -146,8 +146,8 @@ class MOTIONWRIGHT_OT_add_blend_take(QuickOperator):
     bl_label = "Add Take to Blend"
     needs = None
 
-    def run(self, context: Any) -> str:
-        settings = context.scene.motionwright.blend
+    def run(self, context: Context) -> str:
+        settings = scene_settings(context.scene).blend
         settings.takes.add()
         settings.active_take = len(settings.takes) - 1
         return ""
@@ -160,8 +160,8 @@ class MOTIONWRIGHT_OT_remove_blend_take(QuickOperator):
     bl_label = "Remove Take from Blend"
     needs = None
 
-    def run(self, context: Any) -> str:
-        settings = context.scene.motionwright.blend
+    def run(self, context: Context) -> str:
+        settings = scene_settings(context.scene).blend
         previews.stop()
         if settings.active:
             weights.drop_keys(settings.takes, settings.active_take)

@@ -1,20 +1,32 @@
 """Takes one after another."""
 
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bpy.props import EnumProperty
+from bpy.types import Context
 
 from ...core.errors import MotionError
-from ...core.wording import counted
 from ...core.work import Work, stage
 from ..base.choosing import TakeOperator, action_name
+from ..base.editing import Chosen, EditOperator
 from ..base.runner import MotionOperator, QuickOperator
 from ..bridge.curves.actions import action_of
+from ..bridge.properties.access import active_object, current_scene, scene_settings
 from ..bridge.properties.blending import MetricOptions, TransitionOptions
 
+if TYPE_CHECKING:
+    from ...core.stack.edit import Edit
+    from ...core.stack.inputs import OtherTake
+    from ..bridge.takes.takes import Take
 
-class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator):
+
+def _join_frames(before: TransitionOptions, after: TransitionOptions) -> tuple[int | None, int | None]:
+    return before.leave if before.use_leave else None, after.enter if after.use_enter else None
+
+
+class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, EditOperator, TakeOperator):
     """Go on from the take into another, which is moved to meet it"""
 
     bl_idname = "motionwright.transition"
@@ -25,35 +37,19 @@ class MOTIONWRIGHT_OT_transition(TransitionOptions, MetricOptions, TakeOperator)
     def unused(self) -> set[str]:
         return {name for name in ("leave", "enter") if not getattr(self, f"use_{name}")}
 
-    def is_ready(self, context: Any) -> bool:
+    def is_ready(self, context: Context) -> bool:
         return bool(self.other)
 
-    def work(self, context: Any) -> Work[str]:
-        import numpy as np
+    def chosen(self, context: Context) -> Chosen:
+        from ..bridge.takes.other_takes import find_action
 
-        from ...core.blend.transitions import best_bridge, chained, with_room
-        from ...core.edit.scope import frame_of
-        from ...core.stack.reports import match_note, match_warning
-        from ..bridge.takes import other_takes, takes
-        from ..shared import mixes
+        return [(find_action(self.other), ())]
 
-        action = other_takes.find_action(self.other)
-        take = yield from stage(takes.open_take(context.active_object), 0, 0.15)
-        mixer = mixes.Mixer(take, self.metric)
-        own = mixer.own()
-        other = yield from stage(mixer.other(action), 0.15, 0.45)
-        leave = frame_of(take.clip, self.leave) if self.use_leave else None
-        enter = other_takes.frame_of(action, other.clip, self.enter) if self.use_enter else None
-        own, other = with_room([own, other], [leave is not None or enter is not None or bool(self.length)])
-        way = best_bridge(own, other, leave, enter, self.length or None)
-        clip, report = yield from stage(mixer.planted(chained([own, other], [way])), 0.45, 0.8)
-        yield from stage(mixer.commit(clip, np.arange(len(clip)).clip(max=way.leave + len(way.clip))), 0.8, 1)
-        self.warn(match_warning(way.distance), *report.warnings)
-        first = clip.start + way.leave
-        return (
-            f'Into "{action.name}" over frames {first} to {first + len(way.clip) - 1}, '
-            f"{match_note(way.distance)}; {report.summary}"
-        )
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.joins import Transition
+
+        leave, enter = _join_frames(self, self)
+        return self.filled(Transition, take, other=others[0], leave=leave, enter=enter)
 
 
 class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
@@ -62,52 +58,29 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
     bl_idname = "motionwright.build_sequence"
     bl_label = "Build Sequence"
 
-    def work(self, context: Any) -> Work[str]:
-        from dataclasses import replace
+    def work(self, context: Context) -> Work[str]:
+        from ...core.stack.joins import ChainTakes, Transition
+        from ...core.stack.pipeline import run
+        from ..bridge.takes import edits, new_takes
+        from ..shared.mixes import open_others
 
-        from ...core.blend.transitions import Bridge, best_bridge, chained, with_room
-        from ...core.clip import Marker
-        from ...core.stack.reports import match_note, match_warning
-        from ..bridge.takes import new_takes, other_takes
-        from ..shared import mixes
-
-        obj, settings = context.active_object, context.scene.motionwright.sequence
+        obj, settings = active_object(context), scene_settings(context.scene).sequence
         items = list(settings.takes)
         if len(items) < 2 or not all(item.action for item in items):
             raise MotionError("Give the Sequence list at least two rows, and a take in each")
-        mixer = mixes.Mixer((yield from stage(new_takes.open_host(obj), 0, 0.1)), settings.metric)
-        opened = {}
-        for number, action in enumerate(wanted := list(dict.fromkeys(item.action for item in items))):
-            work = mixer.other(action)
-            opened[action] = yield from stage(
-                work, 0.1 + 0.4 * number / len(wanted), 0.1 + 0.4 * (number + 1) / len(wanted)
-            )
-        plain, ways, warnings = [opened[item.action] for item in items], list[Bridge](), []
-        sources = with_room(plain, [bool(a.use_leave or b.use_enter or a.length) for a, b in pairwise(items)])
-        markers, frames = [Marker(0, items[0].action.name)], 0
-        for number, (before, after) in enumerate(pairwise(items)):
-            first, second = plain[number : number + 2]
-            names, earliest = f'"{before.action.name}" and "{after.action.name}"', ways[-1].enter + 1 if ways else 0
-            try:
-                leave = other_takes.frame_of(before.action, first.clip, before.leave) if before.use_leave else None
-                enter = other_takes.frame_of(after.action, second.clip, after.enter) if after.use_enter else None
-                ways.append(
-                    best_bridge(sources[number], sources[number + 1], leave, enter, before.length or None, earliest)
-                )
-            except MotionError as error:
-                raise MotionError(f"Between {names}: {error}") from None
-            frames += ways[-1].leave - earliest + len(ways[-1].clip)
-            markers.append(Marker(frames - len(ways[-1].clip) // 2, after.action.name))
-            warnings.append(match_warning(ways[-1].distance, names))
-            yield 0.5
-        mixer.take.rig.check_size(range(frames + len(sources[-1]) - ways[-1].enter))
-        clip, report = yield from stage(mixer.planted(chained(sources, ways)), 0.5, 0.8)
-        clip = replace(clip, start=context.scene.frame_start, markers=tuple(sorted({*clip.markers, *markers})))
-        yield from stage(new_takes.give(mixer.take, clip, "Sequence", settings.result), 0.8, 1)
+        host = yield from stage(new_takes.open_host(obj), 0, 0.1)
+        first, *others = yield from stage(open_others(host, [(item.action, ()) for item in items]), 0.1, 0.5)
+        transitions = [
+            Transition(other, *_join_frames(before, after), before.length)
+            for other, (before, after) in zip(others, pairwise(items), strict=True)
+        ]
+        edit = edits.edit_from(ChainTakes, settings, host, first=first, transitions=transitions)
+        edited = yield from stage(run(edit, host.clip, host.body), 0.5, 0.8)
+        clip = replace(edited.clip, start=current_scene(context).frame_start)
+        yield from stage(new_takes.give(host, clip, "Sequence", settings.result), 0.8, 1)
         settings.result = action_of(obj)
-        self.warn(*warnings, *report.warnings)
-        worst = match_note(max(way.distance for way in ways))
-        return f"{counted(len(items), 'take')} in {counted(len(clip), 'frame')}, at worst {worst}; {report.summary}"
+        self.warn(*edited.warnings)
+        return edited.summary
 
 
 class MOTIONWRIGHT_OT_add_sequence_take(QuickOperator):
@@ -119,12 +92,12 @@ class MOTIONWRIGHT_OT_add_sequence_take(QuickOperator):
 
     action: action_name("Take", "If empty: the first row gets the rig's own take, and later ones are left to choose")
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..bridge.takes.other_takes import find_action
 
-        settings = context.scene.motionwright.sequence
+        settings = scene_settings(context.scene).sequence
         action = (
-            find_action(self.action) if self.action else None if settings.takes else action_of(context.active_object)
+            find_action(self.action) if self.action else None if settings.takes else action_of(active_object(context))
         )
         settings.takes.add().action = action
         settings.active_take = len(settings.takes) - 1
@@ -138,8 +111,8 @@ class MOTIONWRIGHT_OT_remove_sequence_take(QuickOperator):
     bl_label = "Remove Take from Sequence"
     needs = None
 
-    def run(self, context: Any) -> str:
-        settings = context.scene.motionwright.sequence
+    def run(self, context: Context) -> str:
+        settings = scene_settings(context.scene).sequence
         settings.active_take = self.remove_from(settings.takes, settings.active_take, "take")
         return ""
 
@@ -157,8 +130,8 @@ class MOTIONWRIGHT_OT_move_sequence_take(QuickOperator):
         items=[("UP", "Earlier", "Before the take above"), ("DOWN", "Later", "After the take below")],
     )
 
-    def run(self, context: Any) -> str:
-        settings = context.scene.motionwright.sequence
+    def run(self, context: Context) -> str:
+        settings = scene_settings(context.scene).sequence
         index = settings.active_take
         if 0 <= (goal := index + (1 if self.direction == "DOWN" else -1)) < len(settings.takes) > index:
             settings.takes.move(index, goal)

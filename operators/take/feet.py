@@ -1,18 +1,27 @@
 """Fixing and checking the feet."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bpy.props import BoolProperty, IntProperty
+from bpy.types import Context
 
 from ...core.wording import counted, millimetres, part_name
-from ...core.work import Work, stage
+from ...core.work import Work
+from ..base.editing import EditOperator
 from ..base.forms import FormOperator
 from ..base.runner import MotionOperator, QuickOperator
 from ..bridge.curves.actions import action_of
+from ..bridge.properties.access import active_object, current_scene, scene_settings, take_record
 from ..bridge.properties.options import EasedRangeOptions
 
+if TYPE_CHECKING:
+    from ...core.stack.edit import Edit, Edited
+    from ...core.stack.inputs import OtherTake
+    from ..bridge.curves.channels import ChannelValues
+    from ..bridge.takes.takes import Take
 
-class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
+
+class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, EditOperator, FormOperator):
     """Plant the feet of the active rig's take, so that they neither slide nor sink"""
 
     bl_idname = "motionwright.fix_footskate"
@@ -24,26 +33,16 @@ class MOTIONWRIGHT_OT_fix_footskate(EasedRangeOptions, FormOperator):
         default=True,
     )
 
-    def work(self, context: Any) -> Work[str]:
-        from ...core.blend.looped import planted_whole
-        from ...core.errors import MotionError
-        from ...core.feet.checking import measure_slide
-        from ...core.feet.detection import with_contacts
-        from ...core.stack.reports import planting_report
-        from ..bridge.takes import edits, takes
-        from ..shared import reports
+    def edit(self, take: "Take", *others: "OtherTake") -> "Edit":
+        from ...core.stack.travel import FixFootskate
 
-        take = yield from stage(takes.open_take(context.active_object), 0, 0.15)
-        body, scope = take.known_body, edits.scope_of(take, self)
-        if not self.keep_path and scope.stop - scope.start < len(take.clip):
-            raise MotionError("Fitting the travel to the steps moves all that follows, so it needs the whole take")
-        clip = with_contacts(take.clip, body)
-        result = scope.applied(clip, (yield from stage(planted_whole(clip, body, self.keep_path), 0.2, 0.85)))
-        before, after = (whole.cut(scope.start, scope.stop) for whole in (clip, result))
-        report = planting_report(after, body, measure_slide(before, body).mean)
-        yield from stage(take.commit(result), 0.85, 1)
-        self.warn(*report.warnings)
-        return report.summary[0].upper() + report.summary[1:] + reports.rate_note(result)
+        return self.filled(FixFootskate, take)
+
+    def measure(self, take: "Take", edited: "Edited", basis: "ChannelValues") -> Work[str]:
+        from ..shared.reports import rate_note
+
+        yield 0
+        return rate_note(edited.clip)
 
 
 class MOTIONWRIGHT_OT_check_motion(MotionOperator):
@@ -55,7 +54,7 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
 
     jump: BoolProperty(name="Go to Worst Frame", description="Show the frame with the worst fault", default=True)
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ...core.feet.checking import (
             POP,
             WORST_SINKING,
@@ -69,7 +68,7 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
         from ..bridge.takes import takes
         from ..shared import reports
 
-        obj = context.active_object
+        obj = active_object(context)
         take = yield from takes.open_take(obj)
         body, clip = take.known_body, with_contacts(take.clip, take.known_body)
         slide, sinking, pops = measure_slide(clip, body), measure_sinking(clip, body), find_pops(clip, body)
@@ -78,13 +77,11 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
             ("Floor", f"{millimetres(sinking.amount)} deep", sinking, WORST_SINKING),
             ("Pops", str(len(pops) or "None"), pops[0] if pops else Fault(), POP),
         ]
-        settings = context.scene.motionwright
+        settings = scene_settings(context.scene)
         settings.findings.clear()
-        action: Any = action_of(obj)
-        settings.checked, settings.checked_keys = (
-            (action or obj).name,
-            action.motionwright.revision if action else "",
-        )
+        action = action_of(obj)
+        settings.checked = (action or obj).name
+        settings.checked_keys = take_record(action).revision if action else ""
         for name, summary, fault, limit in findings:
             item = settings.findings.add()
             item.name, item.summary, item.frame, item.is_fault = name, summary, fault.frame, fault.amount > limit
@@ -93,7 +90,7 @@ class MOTIONWRIGHT_OT_check_motion(MotionOperator):
         text += f"{millimetres(sinking.amount)} through the floor, {counted(len(pops), 'pop')}"
         if worst.amount > limit:
             if self.jump:
-                context.scene.frame_set(worst.frame)
+                current_scene(context).frame_set(worst.frame)
             text += f". Worst: {worst.where if name == 'Pops' else part_name(worst.where)} at frame {worst.frame}"
         return text + reports.rate_note(clip)
 
@@ -108,6 +105,6 @@ class MOTIONWRIGHT_OT_go_to_frame(QuickOperator):
 
     frame: IntProperty(name="Frame", description="The frame to show")
 
-    def run(self, context: Any) -> str:
-        context.scene.frame_set(self.frame)
+    def run(self, context: Context) -> str:
+        current_scene(context).frame_set(self.frame)
         return ""

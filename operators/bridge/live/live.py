@@ -8,10 +8,13 @@ import numpy as np
 
 from ....core.clip import Clip
 from ....core.contacts import Contact
+from ....core.stack.edit import Edited
 from ....core.work import finish
 from ..bodies.adapters import keyed_rig
 from ..curves import actions, channels, keys, other_channels, revisions
 from ..curves.channels import ChannelValues, Keyed
+from ..properties.access import take_record
+from ..properties.take import TakeRecord
 from ..rigs.evaluation import is_mixed
 from ..rigs.rigs import PlainRig
 from ..takes import edits, migrations, records, renames, writing
@@ -54,7 +57,7 @@ class LiveTake:
         base = [curve for curve in base if (path := actions.path_of(curve)) in keyed or path not in channels.AT_REST]
         before, output = (_read(rig, curves, frames) for curves in (base, base + actions.curves_of(obj)))
         others = other_channels.read(obj, frames)
-        take = Take.of(rig, rig.reading_of(before, records.rate_of(obj), int(frames[0]), others))
+        take = Take.of(rig, rig.reading_of(before, records.rate_of(obj), int(frames[0]), others), is_channels=True)
         moved = {(item.name, *item.now): tuple(item.before) for item in record.constraints.moved_contacts}
         take.clip = replace(
             take.clip, contacts=tuple(_as_in_base(c, moved, take.clip.start) for c in take.clip.contacts)
@@ -66,19 +69,24 @@ class LiveTake:
         return self.base.rig.obj
 
     @property
+    def record(self) -> TakeRecord:
+        """Gives the record of a take that has an action."""
+        return take_record(self.obj.animation_data.action)
+
+    @property
     def shown(self) -> Take:
         clip = self.base.clip
         return Take.of(self.base.rig, self.base.rig.reading_of(self.output, clip.fps, clip.start))
 
-    def write(self, basis: ChannelValues, clip: Clip) -> Any:
+    def write(self, basis: ChannelValues, clip: Clip) -> TakeRecord:
         """Keys the result of the live edits, and returns the record that they are to be stored in."""
         writing.start_edit(self.base.rig)
-        record = self.obj.animation_data.action.motionwright
+        record = self.record
         if not self.was_live:
             records.drop_live_edits(self.obj)
             record.warp.base = self._stored_base()
         rig, clip = self.base.rig, replace(clip, markers=self.base.clip.markers)
-        writing.write(rig, self.output, basis, clip, is_live=True)
+        edits.commit(self.base, Edited(clip), basis, live_keys=self.output)
         if splicing.restore_keys(rig, _base_curves(record), self.base.reading, basis):
             records.store_take(rig, clip)
         record.warp.revision = record.revision

@@ -1,25 +1,27 @@
 """A motion warp as a live edit: its keys are stored, and it is made again from the base whenever they change."""
 
-from typing import Any
-
 import numpy as np
 
 from ....core.clip import Clip
 from ....core.edit.scope import frame_of
-from ....core.edit.warping import Warp, WarpKey, displaced, displacement
+from ....core.edit.warping import WarpKey, displaced, displacement
 from ....core.errors import MotionError
+from ....core.stack.values import WarpMotion
 from ....core.work import Work
 from ..curves import actions, channels
 from ..curves.channels import ChannelValues
+from ..properties.take import WarpSettings
 from ..takes import edits
 from .live import LiveTake
 
 
 class WarpedTake(LiveTake):
+    """A live take with its warp."""
+
     @property
-    def settings(self) -> Any:
-        action = actions.action_of(self.base.rig.obj)
-        return action.motionwright.warp if action else None  # type: ignore[attr-defined]
+    def settings(self) -> WarpSettings:
+        """Gives the warp of a take that has an action."""
+        return self.record.warp
 
     def stored_keys(self) -> list[WarpKey]:
         clip, found = self.base.clip, []
@@ -31,21 +33,17 @@ class WarpedTake(LiveTake):
             found.append(WarpKey(item.frame - clip.start, change))
         return found
 
-    def warp(self, warp_keys: list[WarpKey]) -> tuple[Warp, float]:
-        """With its influence. On a loop, the keys repeat with it."""
-        if self.base.clip.cycle:
-            period = len(self.base.clip) - 1
-            warp_keys = [WarpKey(key.frame + turn * period, key.change) for turn in (-1, 1, 0) for key in warp_keys]
-        if (settings := self.settings) is None:
-            return Warp(warp_keys, self.base.clip.fps), 1.0
-        return Warp(
-            warp_keys, settings.spread * self.base.clip.fps, settings.interpolation == "CUBIC"
-        ), settings.influence
+    def edit(self, warp_keys: list[WarpKey]) -> WarpMotion:
+        """Builds the edit from some keys and the stored settings."""
+        if not actions.action_of(self.obj):
+            return WarpMotion(warp_keys)
+        is_cubic = self.settings.interpolation == "CUBIC"
+        return edits.edit_from(WarpMotion, self.settings, self.base, keys=warp_keys, is_cubic=is_cubic)
 
     def pose_at(self, frame: int) -> Clip:
-        warp, influence = self.warp(self.stored_keys())
-        pose = self.base.clip.poses(slice(frame, frame + 1))
-        return displaced(pose, influence * warp.at(np.array([frame]), len(pose.skeleton)))
+        """Warps one frame of the clip, without planting."""
+        edit, pose = self.edit(self.stored_keys()), self.base.clip.poses(slice(frame, frame + 1))
+        return displaced(pose, edit.influence * edit.warp(self.base.clip).at(np.array([frame]), len(pose.skeleton)))
 
     def key_from_pose(self, frame: int, posed: ChannelValues | None = None) -> WarpKey:
         """The key that makes the result show a pose or, if none is given, the one that the artist has given the rig."""
@@ -57,7 +55,7 @@ class WarpedTake(LiveTake):
         change[np.abs(change) < 1e-5] = 0
         if not change.any():
             raise MotionError("The pose is the take's own. With Auto Keying off, pose the rig first; or add a Zero Key")
-        if abs(influence := self.warp([])[1]) < 0.05:
+        if abs(influence := self.edit([]).influence) < 0.05:
             raise MotionError("The warp's Influence is about 0, so a key would do nothing. Raise it first")
         whole = displacement(clip.poses(slice(index, index + 1)), displaced(self.pose_at(index), change))
         return WarpKey(index, np.where(np.abs(whole[0]) < 1e-7, 0, whole[0]) / influence)
@@ -69,17 +67,12 @@ class WarpedTake(LiveTake):
         self, new_key: WarpKey | None = None, without: int | None = None
     ) -> Work[tuple[ChannelValues, Clip, int]]:
         """With a key set or the one on a frame left out: the channels, the clip, and the contacts planted again."""
-        rig, gone = self.base.rig, self._replaced(new_key, without)
-        warp, influence = self.warp(
-            [key for key in self.stored_keys() if key.frame not in gone] + ([new_key] if new_key else [])
-        )
-        if not warp.keys:
+        gone = self._replaced(new_key, without)
+        warp_keys = [key for key in self.stored_keys() if key.frame not in gone] + ([new_key] if new_key else [])
+        if not warp_keys:
             return self.base.reading.basis, self.base.clip, 0
-        result = warp.applied(self.base.clip, influence)
-        basis = rig.pose_basis(self.base.reading, result)
-        if self.settings is None or self.settings.keep_contacts:
-            return (yield from edits.replanted(rig, self.base.reading, basis, result, firm_hips=True))
-        return basis, result, 0
+        edited, basis = yield from edits.prepare(self.base, self.edit(warp_keys))
+        return basis, edited.clip, edited.replanted
 
     def store_keys(self, new_key: WarpKey | None, without: int | None) -> None:
         settings, gone, start = self.settings, self._replaced(new_key, without), self.base.clip.start

@@ -1,30 +1,34 @@
-"""Edits of an object's own channels, for tools that need no body. Stored contacts are planted again afterwards."""
+"""An edit's way through the bridge: built from options, worked out as channel values, and committed."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import fields, replace
+from typing import Any, TypeVar
 
 import numpy as np
+from bpy.types import Object, OperatorProperties, PropertyGroup
 
 from ....core.adapt.upright import turned_upright
-from ....core.blend.looped import loop_of, planted_whole
 from ....core.clip import Clip
-from ....core.edit.replanting import replant
 from ....core.edit.scope import Scope, frames_of
 from ....core.errors import MotionError
+from ....core.limits import most_frames
+from ....core.stack.edit import Edit, Edited
+from ....core.stack.pipeline import BodyView, run
 from ....core.work import Work, stage
 from ..bodies.adapters import adapted, keyed_rig, plain_rig
 from ..curves import keys
 from ..curves.channels import ChannelValues
 from ..rigs.rigs import PlainRig, Reading
-from . import records
+from . import records, writing
 from .takes import Take, take_span, with_any_body
 
+E = TypeVar("E", bound=Edit)
 
-def open_keys(obj: Any, allow_gaps: bool = False, every_bone: bool = False) -> Work[Take]:
-    """On a control rig the clip's bones are the controls themselves, so a selection means what it shows."""
+
+def open_keys(obj: Object, allow_gaps: bool = False, every_bone: bool = False) -> Work[Take]:
+    """Opens an object's own channels. On a control rig they are the controls, so a selection means what it shows."""
     span, rig = take_span(obj), (plain_rig if every_bone else keyed_rig)(obj)
     with keys.read_once():
-        take = Take.of(rig, (yield from rig.read_keys(span, records.rate_of(obj), allow_gaps)))
+        take = Take.of(rig, (yield from rig.read_keys(span, records.rate_of(obj), allow_gaps)), is_channels=True)
     if not take.clip.contacts and records.has_stale_contacts(obj):
         body = adapted(rig)
         seen = with_any_body(Take.of(body, (yield from body.showing(take.reading))))
@@ -33,71 +37,97 @@ def open_keys(obj: Any, allow_gaps: bool = False, every_bone: bool = False) -> W
 
 
 def selected_bones(rig: PlainRig) -> np.ndarray:
-    """A mask over the skeleton."""
+    """Masks the skeleton's selected bones. An object that has no bones counts as selected."""
+    if not rig.obj.pose:
+        return np.ones(len(rig.skeleton), bool)
     mask = np.zeros(len(rig.skeleton), bool)
-    for bone in rig.obj.pose.bones if rig.obj.pose else ():
+    for bone in rig.obj.pose.bones:
         # Blender 5 moved the selection from the bone to the pose bone.
         if (bone if hasattr(bone, "select") else bone.bone).select:
             mask[rig.joint_of(bone.name)] = True
-    if rig.obj.pose and not mask.any():
+    if not mask.any():
         raise MotionError("No bones are selected. Select some in Pose Mode, or switch Selected Bones off")
-    return mask if rig.obj.pose else ~mask
+    return mask
+
+
+def selected_names(rig: PlainRig) -> frozenset[str]:
+    """Names the skeleton's selected bones."""
+    return frozenset(rig.skeleton.names[bone] for bone in np.flatnonzero(selected_bones(rig)))
 
 
 def scope_of(take: Take, options: Any) -> Scope:
-    """From an operator's or the panel's properties; those that it lacks leave the scope open."""
-    span = (
-        frames_of(take.clip, options.frame_start, options.frame_end)
-        if getattr(options, "use_range", True)
-        else (0, len(take.clip))
-    )
-    bones = selected_bones(take.rig) if getattr(options, "only_selected", False) else None
-    return Scope(*span, bones, getattr(options, "easing", 0.0))
+    """Reads a scope from an operator's or the panel's properties. Those that it lacks leave the scope open."""
+    ends = (options.frame_start, options.frame_end) if getattr(options, "use_range", True) else (0, 0)
+    span = frames_of(take.clip, *ends)
+    return Scope(*span, selected_bones(take.rig) if options.only_selected else None, getattr(options, "easing", 0.0))
 
 
-def commit(
-    take: Take, clip: Clip, keep_contacts: bool, scope: Scope | None = None, frames: np.ndarray | None = None
-) -> Work[int]:
-    """Returns how many contacts were planted again. If the clip has new frames, `frames` are those it came from."""
-    before = take.reading if frames is None else take.reading.picked(frames, clip)
-    basis, clip, count = yield from prepared(take, before, clip, keep_contacts, scope)
-    take.write(before.stored_basis, basis, clip, frames)
-    return count
+def edit_from(kind: type[E], options: OperatorProperties | PropertyGroup, take: Take, **given: Any) -> E:
+    """Builds an edit. A setting that is not `given` comes from the option of its name, or else keeps its default."""
+    found = {item.identifier: getattr(options, item.identifier) for item in options.bl_rna.properties}
+    found["most_frames"] = most_frames(len(take.rig.hierarchy))
+    if found.get("only_selected"):
+        found["bones"] = selected_names(take.rig)
+    return kind(**{field.name: found[field.name] for field in fields(kind) if field.name in found} | given)
 
 
-def prepared(
-    take: Take, before: Reading, clip: Clip, keep_contacts: bool, scope: Scope | None
-) -> Work[tuple[ChannelValues, Clip, int]]:
-    """Works out what an edit writes, as `replanted` gives it. `before` is the take's reading on the clip's frames."""
-    basis = take.rig.pose_basis(before, clip)
-    if not keep_contacts:
-        return basis, clip, 0
-    return (yield from replanted(take.rig, before if before is take.reading else None, basis, clip, scope))
+def prepare(take: Take, edit: Edit) -> Work[tuple[Edited, ChannelValues]]:
+    """Runs an edit, and works out the channel values that show it. Nothing changes yet."""
+    if take.is_channels:
+        rig = _Channels(take)
+        edited = yield from run(edit, take.clip, None, rig)
+        return edited, rig.basis_for(edited)
+    edited = yield from stage(run(edit, take.clip, take.body), 0, 0.7)
+    return edited, (yield from stage(take.basis_for(edited.clip, _before(take, edited)), 0.7, 1))
 
 
-def replanted(
-    plain: PlainRig,
-    before: Reading | None,
-    basis: ChannelValues,
-    clip: Clip,
-    scope: Scope | None = None,
-    firm_hips: bool = False,
-) -> Work[tuple[ChannelValues, Clip, int]]:
-    """The channel values with the contacts holding, the clip with their new places, and how many were disturbed."""
-    if not clip.contacts:
-        return basis, clip, 0
-    rig = adapted(plain)
-    new = yield from stage(rig.showing(plain.reading_of(basis, clip.fps, clip.start, clip.channels)), 0, 0.15)
-    old = new if before is None else (yield from stage(rig.showing(before), 0.15, 0.3))
-    take = with_any_body(replace(Take.of(rig, old), clip=replace(old.clip, contacts=clip.contacts)))
-    if take.body is None:
-        return basis, clip, 0
-    edited = replace(turned_upright(new.clip, take.up), fps=take.clip.fps, contacts=take.clip.contacts)
-    planted, count = yield from stage(
-        replant(edited, take.body, None if before is None else take.clip, scope, firm_hips), 0.3, 0.7
-    )
-    if count and (planted.rotations[[0, -1]] != edited.rotations[[0, -1]]).any() and loop_of(edited, take.body):
-        planted = yield from stage(planted_whole(edited, take.body), 0.7, 0.7)
-    if count:
-        basis = yield from stage(take.basis_for(planted, new), 0.7, 1)
-    return basis, replace(clip, contacts=take.located(planted).contacts), count
+def commit(take: Take, edited: Edited, basis: ChannelValues, live_keys: ChannelValues | None = None) -> None:
+    """Writes an edit into a working copy. For a live edit, `take` is the base and `live_keys` are what is keyed now."""
+    clip = take.as_stated(take.located(edited.clip))
+    if edited.is_shift:
+        writing.shift(take.rig, clip, clip.start - take.clip.start)
+    elif edited.frames is None:
+        writing.write(take.rig, live_keys or take.reading.stored_basis, basis, clip, is_live=live_keys is not None)
+    else:
+        writing.write(take.rig, None, basis, clip, origins=take.clip.start + edited.frames)
+    take.store_findings(take.rig.obj)
+
+
+def _before(take: Take, edited: Edited) -> Reading:
+    """The rig as it is now, on the edit's frames. Controls that move no joint follow those."""
+    return take.reading if edited.frames is None else take.reading.picked(edited.frames, edited.clip)
+
+
+class _Channels:
+    """The pipeline's `ChannelRig` for a take that `open_keys` gave."""
+
+    def __init__(self, take: Take) -> None:
+        self.take = take
+        self.basis: ChannelValues | None = None
+
+    def basis_for(self, edited: Edited) -> ChannelValues:
+        self.basis = self.basis or self.take.rig.pose_basis(_before(self.take, edited), edited.clip)
+        return self.basis
+
+    def to_body(self, edited: Edited) -> Work[BodyView | None]:
+        self.clip, rig = edited.clip, adapted(self.take.rig)
+        self.shown = old = yield from stage(rig.showing(self._reading(self.basis_for(edited))), 0, 0.5)
+        if edited.frames is None:
+            old = yield from stage(rig.showing(self.take.reading), 0.5, 1)
+        self.seen = seen = with_any_body(
+            replace(Take.of(rig, old), clip=replace(old.clip, contacts=self.clip.contacts))
+        )
+        if seen.body is None:
+            return None
+        clip = replace(turned_upright(self.shown.clip, seen.up), fps=seen.clip.fps, contacts=seen.clip.contacts)
+        return BodyView(clip, seen.clip if edited.frames is None else None, seen.body)
+
+    def from_body(self, planted: Clip, is_changed: bool) -> Work[Clip]:
+        clip = self.clip
+        if is_changed:
+            self.basis = basis = yield from self.seen.basis_for(planted, self.shown)
+            clip = replace(self._reading(basis).clip, markers=clip.markers)
+        return replace(clip, contacts=self.seen.located(planted).contacts)
+
+    def _reading(self, basis: ChannelValues) -> Reading:
+        return self.take.rig.reading_of(basis, self.clip.fps, self.clip.start, self.clip.channels)

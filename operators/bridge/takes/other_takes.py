@@ -13,7 +13,7 @@ from ....core.adapt.retargeting import retarget
 from ....core.adapt.upright import turned_upright
 from ....core.clip import Clip
 from ....core.edit.travel import rooted_like
-from ....core.errors import MotionError, check_frame
+from ....core.errors import MotionError
 from ....core.feet.detection import with_contacts
 from ....core.timing.resampling import at_rate
 from ....core.work import Work, stage
@@ -147,16 +147,3 @@ def clip_for(take: Take, action: Any) -> Work[Clip]:
     else:
         clip = (yield from stage(retarget(clip, other.known_body, body, base=rest_of(take, clip)), 0.3, 1)).clip
     return rooted_like(clip, take.clip, body, rest_of(take))
-
-
-def frame_of(action: Any, clip: Clip, frame: int) -> int:
-    """A frame of an action as one of the clip that `clip_for` made of it, which may be at another rate."""
-    first, last = (round(end) for end in action.frame_range) if action.use_frame_range else _keyed_ends(action)
-    if first < last:
-        check_frame(frame, range(first, last + 1), f'"{action.name}"')
-    return round((frame - first) * (len(clip) - 1) / (last - first)) if first < last else 0
-
-
-def _keyed_ends(action: Any) -> tuple[int, int]:
-    span = actions.key_range(actions.curves_in(action))
-    return span.start, span.stop - 1

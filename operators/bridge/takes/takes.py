@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ....core.adapt.bodies import body_of
@@ -22,6 +21,7 @@ from ..bodies import bone_maps, decisions
 from ..bodies.adapters import rig_for
 from ..curves import actions, keys
 from ..curves.channels import ChannelValues
+from ..properties.access import current_scene
 from ..rigs.evaluation import follows_another_object, needs_evaluation
 from ..rigs.rigs import PlainRig, Reading
 from ..rigs.skins import read_skin
@@ -37,7 +37,7 @@ def take_span(obj: Any) -> range:
         return range(round(min(s.frame_start for s in strips)), round(max(s.frame_end for s in strips)) + 1)
     holders = [obj, *(obj.pose.bones if obj.pose else ())]
     if any(map(follows_another_object, holders)) or (obj.parent and needs_evaluation(obj)):
-        return range(bpy.context.scene.frame_start, bpy.context.scene.frame_end + 1)
+        return range(current_scene().frame_start, current_scene().frame_end + 1)
     if not keyed:
         raise MotionError(f'"{obj.name}" has no animation. Import a take, or give it an action')
     return keyed
@@ -57,16 +57,14 @@ class Take:
     upright: Up
     body: Body | None = None
     bone_map: BoneMap | None = None
+    is_channels: bool = False  # the clip is of the rig's own channels, before any constraint
 
     @classmethod
-    def of(cls, rig: PlainRig, reading: Reading) -> "Take":
+    def of(cls, rig: PlainRig, reading: Reading, is_channels: bool = False) -> "Take":
+        """Adds to a reading what its action has stored."""
         clip = reading.clip
-        return cls(
-            rig,
-            reading,
-            replace(clip, contacts=records.stored_contacts(rig.obj, clip), markers=records.markers(rig.obj, clip)),
-            SCENE_UP,
-        )
+        clip = replace(clip, contacts=records.stored_contacts(rig.obj, clip), markers=records.markers(rig.obj, clip))
+        return cls(rig, reading, clip, SCENE_UP, is_channels=is_channels)
 
     @property
     def up(self) -> np.ndarray:
@@ -98,20 +96,6 @@ class Take:
     def located(self, clip: Clip) -> Clip:
         """With each contact's place in the world, to draw."""
         return located(clip, self.body, self.up) if self.body else clip
-
-    def commit(self, clip: Clip, frames: np.ndarray | None = None) -> Work[None]:
-        """Write a clip into a working copy. If it has other frames than the take, `frames` are those it came from."""
-        before = self.reading if frames is None else self.reading.picked(frames, clip)
-        basis = yield from self.basis_for(clip, before)
-        self.write(before.basis, basis, self.located(clip), frames)
-
-    def write(self, before: ChannelValues, basis: ChannelValues, clip: Clip, frames: np.ndarray | None) -> None:
-        clip = self.as_stated(clip)
-        if frames is None:
-            writing.write(self.rig, before, basis, clip)
-        else:
-            writing.write(self.rig, None, basis, clip, origins=self.clip.start + frames)
-        self.store_findings(self.rig.obj)
 
     def remember(self, clip: Clip, is_edited: bool) -> None:
         """Store what is known of the take, and leave its keys alone. Edited contacts are never detected afresh."""

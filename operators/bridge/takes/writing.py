@@ -1,6 +1,5 @@
 """Puts an edit's keys into a working copy of the action. Nothing here fails half way, or can be cancelled."""
 
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -80,7 +79,7 @@ def _write(
 
 
 def shift(rig: PlainRig, clip: Clip, frames: int) -> None:
-    """Moves the keys themselves, so that hand-made ones stay as they are."""
+    """Moves the keys themselves some frames, to where the clip lies, so that hand-made ones stay as they are."""
     obj, companions = rig.obj, other_channels.companions(rig.obj).values()
     if is_mixed(obj):
         raise MotionError("Part of the take lies in NLA strips. Move those in the NLA editor")
@@ -89,9 +88,9 @@ def shift(rig: PlainRig, clip: Clip, frames: int) -> None:
         originals.start_companion_edit(obj, companion)
     keys.move([curve for owner in (obj, *companions) for curve in actions.curves_of(owner)], 0, 1, frames)
     records.drop_live_edits(obj)
-    entries.follow_time(obj, np.arange(len(clip)) + clip.start, clip.start + frames)
-    records.store_timing(obj, replace(clip, start=clip.start + frames))
-    records.store_take(rig, replace(clip, start=clip.start + frames))
+    entries.follow_time(obj, np.arange(len(clip)) + clip.start - frames, clip.start)
+    records.store_timing(obj, clip)
+    records.store_take(rig, clip)
 
 
 def write_apart(rig: PlainRig, basis: ChannelValues, clip: Clip, name: str) -> Any:

@@ -1,6 +1,6 @@
 """Editable curves. Blender has that widget on nodes alone, so the scene keeps a hidden node group for them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -8,6 +8,7 @@ import bpy
 from ....core.errors import MotionError
 
 SHAPE, SPEED = "Shape", "Speed"
+STEPS = 256  # as many as Blender's own table of a curve has
 FASTEST = 4.0  # the top of the speed curve; its bottom is as many times slower
 
 
@@ -29,12 +30,9 @@ def reset_curve(scene: Any, name: str, heights: Sequence[float]) -> None:
     node.mapping.update()
 
 
-def curve_function(scene: Any, name: str) -> Callable[[Any], Any]:
-    import numpy as np
-
+def curve_heights(scene: bpy.types.Scene, name: str) -> tuple[float, ...]:
+    """Samples a curve at even steps, from 0 to 1."""
     if (node := curve_node(scene, name)) is None:
         raise MotionError(f"There is no {name.lower()} curve yet. Make one in the panel first")
     node.mapping.initialize()
-    places = np.linspace(0, 1, 257)
-    heights = [node.mapping.evaluate(node.mapping.curves[0], place) for place in places]
-    return lambda values: np.interp(values, places, heights)
+    return tuple(node.mapping.evaluate(node.mapping.curves[0], step / STEPS) for step in range(STEPS + 1))

@@ -16,6 +16,11 @@ def read(rig):
     return stage.module("core.work").finish(stage.module("operators.bridge.takes.takes").open_motion(rig))
 
 
+def write(take, clip):
+    basis = stage.module("core.work").finish(take.basis_for(clip))
+    stage.module("operators.bridge.takes.edits").commit(take, stage.module("core.stack.edit").Edited(clip), basis)
+
+
 def _odd_inheritance(rig):
     for bone, mode in zip(rig.data.bones, ("FULL", "NONE", "ALIGNED", "AVERAGE", "FIX_SHEAR") * 9, strict=False):
         bone.inherit_scale = mode
@@ -46,7 +51,7 @@ def test_the_clip_is_what_blender_shows(rig, change):
     change(rig)
     bpy.context.view_layer.update()
     take, before = read(rig), stage.state()
-    stage.module("core.work").finish(take.commit(take.clip))
+    write(take, take.clip)
     assert stage.state() == before, "writing back an unedited take changes nothing"
     rig.hide_viewport = False
     assert np.allclose(take.clip.pose.positions[:, 1:], stage.track(rig, take.clip.skeleton.names[1:]), atol=2e-5)
@@ -56,9 +61,9 @@ def test_the_clip_is_what_blender_shows(rig, change):
 def test_blender_shows_what_was_written(rig, change):
     change(rig)
     bpy.context.view_layer.update()
-    take, finish = read(rig), stage.module("core.work").finish
+    take = read(rig)
     edited = take.clip.moved(1, np.array([0.1, 0.2, 0.3]), np.array([0.8, 0, 0, 0.6]))
-    finish(take.commit(edited))
+    write(take, edited)
     assert np.allclose(edited.pose.positions[:, 1:], stage.track(rig, edited.skeleton.names[1:]), atol=2e-5)
 
 
