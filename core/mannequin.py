@@ -9,10 +9,16 @@ from .geometry.kinematics import Pose, Tree
 from .geometry.vectors import Y, length
 from .skeleton import Skeleton
 
+# Where a person's joints are, as shares: of the back from the hips up, of the back above its top, of the arm from the
+# shoulder to the fingertips, and of the foot.
+SPINE, HEAD_BASE, ARM, TOE_TIP = (0.05, 0.3, 0.6, 1.05, 1.15), 0.15, (0, 0.53, 1, 1.3), 1.45
+BALL_HEIGHT, COLLAR_OUT, COLLAR_DOWN = 0.025, 0.03, 0.04  # metres: above the floor, and from the top of the back
+BEND = 0.01  # metres that a knee or an elbow is out of line, which tells the way that it bends
+
 
 @dataclass(frozen=True)
 class Proportions:
-    """In metres. `hips`, `shoulders`, `belly` and `limb` are half widths."""
+    """Holds a figure's lengths, in metres. `hips`, `shoulders`, `belly` and `limb` are half widths."""
 
     leg: float
     ankle: float
@@ -32,7 +38,7 @@ PERSON = Proportions(
 
 
 def bones_of(size: Proportions) -> dict[str, tuple[str, np.ndarray, np.ndarray]]:
-    """Each bone's parent, head and tail."""
+    """Returns each bone's parent, head and tail."""
     bones, hips = {}, size.ankle + size.leg
     top = hips + size.back
 
@@ -40,30 +46,23 @@ def bones_of(size: Proportions) -> dict[str, tuple[str, np.ndarray, np.ndarray]]
         for name, head, tail in zip(names, points, points[1:], strict=False):
             bones[name], parent = (parent, np.array(head), np.array(tail)), name
 
-    heights = [hips + size.back * share for share in (0.05, 0.3, 0.6, 1.05, 1.15)] + [
-        top + 0.15 * size.back + size.head
-    ]
+    heights = [*(hips + size.back * share for share in SPINE), top + HEAD_BASE * size.back + size.head]
     chain("(Object)", ["hips", "spine", "chest", "neck", "head"], [(0, 0, height) for height in heights])
     for side, x in (("L", 1), ("R", -1)):
-        leg = [
-            (0, hips),
-            (-0.01, size.ankle + size.leg / 2),
-            (0, size.ankle),
-            (-size.foot, 0.025),
-            (-1.45 * size.foot, 0.025),
-        ]
-        chain(
-            "hips",
-            [f"{name}.{side}" for name in ("thigh", "shin", "foot", "toe")],
-            [(x * size.hips, y, z) for y, z in leg],
-        )
-        arm = [0.03, *(size.shoulders + size.arm * share for share in (0, 0.53, 1, 1.3))]
+        leg = [(0, hips), (-BEND, size.ankle + size.leg / 2), (0, size.ankle)]
+        toes = [(-size.foot, BALL_HEIGHT), (-TOE_TIP * size.foot, BALL_HEIGHT)]
+        names = [f"{name}.{side}" for name in ("thigh", "shin", "foot", "toe")]
+        chain("hips", names, [(x * size.hips, y, z) for y, z in leg + toes])
+        arm = [COLLAR_OUT, *(size.shoulders + size.arm * share for share in ARM)]
         names = [f"{name}.{side}" for name in ("shoulder", "upper_arm", "forearm", "hand")]
-        chain("chest", names, [(x * out, 0.01 * (joint == 2), top - 0.04) for joint, out in enumerate(arm)])
+        chain(
+            "chest", names, [(x * out, BEND if joint == 2 else 0.0, top - COLLAR_DOWN) for joint, out in enumerate(arm)]
+        )
     return bones
 
 
 def skeleton_of(size: Proportions) -> Skeleton:
+    """Builds the skeleton of a figure."""
     bones = bones_of(size)
     names = ("(Object)", *bones)
     parents = np.array([-1, *(names.index(parent) for parent, _, _ in bones.values())])

@@ -9,10 +9,12 @@ import numpy as np
 from .errors import MotionError
 from .geometry.kinematics import Pose, Tree
 
+PERSON_HEIGHT = 1.7  # metres
+
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """Bone 0 is the only root, and each parent comes before its children.
+    """Holds a tree of bones at rest. Bone 0 is the only root, and each parent comes before its children.
 
     `rotations` (bones, 4) and `offsets` (bones, 3) place each bone in its parent's space, and the root in the world.
     `tails` (bones, 3) are in each bone's own space. Importers guess them, so they serve only where no child does.
@@ -39,27 +41,31 @@ class Skeleton:
 
     @cached_property
     def tree(self) -> Tree:
+        """Returns the bones' tree, for forward kinematics."""
         return Tree(self.parents)
 
     @cached_property
     def rest(self) -> Pose:
-        """The rest pose in the world, without a frame axis."""
+        """Returns the rest pose in the world, without a frame axis."""
         return self.tree.to_world(self.rotations, self.offsets)
 
     @cached_property
     def indices(self) -> dict[str, int]:
+        """Returns each bone's index by its name."""
         return {name: bone for bone, name in enumerate(self.names)}
 
     @cached_property
     def size(self) -> float:
-        """Roughly, as against a person. Any object without bones counts in metres."""
+        """Returns its rough size against a person's. Any object without bones counts in metres."""
         places = self.rest.positions[1:]
-        return (float(np.ptp(places, axis=0).max()) / 1.7 if len(places) > 1 else 0.0) or 1.0
+        return (float(np.ptp(places, axis=0).max()) / PERSON_HEIGHT if len(places) > 1 else 0.0) or 1.0
 
     def index(self, name: str) -> int:
+        """Returns a bone's index, and refuses a name that the rig lacks."""
         if name not in self.indices:
             raise MotionError(f'The rig has no bone named "{name}"')
         return self.indices[name]
 
     def mask(self, names: Iterable[str]) -> np.ndarray:
+        """Returns a mask of the bones that have these names."""
         return np.isin(np.arange(len(self)), [self.index(name) for name in names])

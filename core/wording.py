@@ -1,22 +1,28 @@
 """Figures as the artist reads them."""
 
+MM_PER_METRE = 1000
+TWO_DIGITS = 9.95  # millimetres; from here on a length rounds to 10, and needs no decimal
+
 
 def millimetres(metres: float) -> str:
-    value = 1000 * metres
-    return f"{value:.0f} mm" if value >= 9.95 else f"{value:.1f} mm"
+    """Words a length in millimetres."""
+    value = MM_PER_METRE * metres
+    return f"{value:.0f} mm" if value >= TWO_DIGITS else f"{value:.1f} mm"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    """Words a count with its noun, such as "3 steps"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def part_name(part: str) -> str:
-    """ "ball.L" reads "left foot"."""
+    """Words a contact's part: "ball.L" reads "left foot"."""
     kind, _, side = part.partition(".")
     return f"{'left' if side == 'L' else 'right'} {'foot' if kind in ('heel', 'ball') else kind}"
 
 
 def replanted(count: int) -> str:
+    """Returns the clause that says how many contacts were planted again, if any were."""
     return f"; {counted(count, 'contact')} planted again" if count else ""
 
 

@@ -8,7 +8,7 @@ Work = Generator[float, None, T]
 
 
 def finish(work: Work[T]) -> T:
-    """Run work straight through."""
+    """Runs work straight through."""
     while True:
         try:
             next(work)
@@ -17,7 +17,7 @@ def finish(work: Work[T]) -> T:
 
 
 def stage(work: Work[T], start: float, stop: float) -> Work[T]:
-    """Run work as the part of a larger job that lies between two shares."""
+    """Runs work as the part of a larger job that lies between two shares."""
     try:
         while True:
             yield start + (stop - start) * next(work)

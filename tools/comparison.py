@@ -8,7 +8,7 @@ from bl_ext.user_default.motionwright.core.feet.tracks import hips_track
 from bl_ext.user_default.motionwright.core.work import finish
 from bl_ext.user_default.motionwright.operators.bridge import scenes
 from bl_ext.user_default.motionwright.operators.bridge.bodies import characters
-from bl_ext.user_default.motionwright.operators.bridge.takes import takes
+from bl_ext.user_default.motionwright.operators.bridge.takes import new_takes, takes
 from bpy.types import Object
 
 from staging import render
@@ -22,9 +22,8 @@ def copy_only(source: Object, character: Object) -> float:
     clip, path = copy_rotations(take.clip, take.known_body, body, rest), hips_track(take.clip, take.known_body)
     scale = body.size / take.known_body.size
     path = (path - take.clip.skeleton.offsets[0]) * scale + np.r_[body.skeleton.offsets[0, :2], body.floor]
-    finish(
-        characters.give_take(target.rig, clip.moved(body.root_bone, path - hips_track(clip, body)), "Rotations Copied")
-    )
+    clip = clip.moved(body.root_bone, path - hips_track(clip, body))
+    finish(new_takes.prepare(target.rig, clip)).write("Rotations Copied")
     return body.floor
 
 

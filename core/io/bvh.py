@@ -20,16 +20,27 @@ _MOTION = re.compile(r"(?im)^[^\S\n]*MOTION\s++Frames\s*+:?\s*+(\S+)\s++Frame\s*
 _COMMENT = re.compile(r"(?m)^[ \t]*(#|//).*")
 BLOCK = 250_000  # characters that are read at once
 LONGEST_HEADER = 8_000_000  # characters; 2,000 for each bone that a rig may have
+SHORTEST_PERIOD, LONGEST_PERIOD = 0.0005, 10  # seconds a frame; no capture is faster or slower
+USUAL_RATES = (24, 25, 30, 50, 60, 100, 120, 240)
+FEWEST_DIGITS = 3  # decimals of a frame time; one with fewer is taken as exact
+NTSC = 1.001  # 30 frames a second over this is 29.97
+SAME_RATE = 2e-4  # as a share; well under the step to an NTSC rate
+LINES_PER_YIELD = 1000  # some hundredths of a second
 
 
 class Joint(NamedTuple):
+    """Holds a joint's offset from its parent, and the names of its channels in lower case."""
+
     offset: np.ndarray
     channels: list[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Bvh:
-    """`hierarchy` is in the one form that Blender's importer reads rightly. `table` is (frames, channels)."""
+    """Holds a file.
+
+    `hierarchy` is in the one form that Blender's importer reads rightly; `table` is (frames, channels).
+    """
 
     hierarchy: list[str]
     joints: list[Joint]
@@ -37,12 +48,13 @@ class Bvh:
     rate: float
 
     def text(self) -> str:
+        """Returns the file's text."""
         rows = (" ".join(map(repr, row)) for row in self.table.tolist())
         motion = ["MOTION", f"Frames: {len(self.table)}", f"Frame Time: {1 / self.rate}", *rows]
         return "\n".join(["HIERARCHY", *self.hierarchy, *motion, ""])
 
     def tracks(self) -> Iterator[np.ndarray]:
-        """Joint by joint, where it has them: shifts from its offset (frames, 3), then rotations (frames, 4)."""
+        """Yields each joint's shifts from its offset (frames, 3) and rotations (frames, 4), where it has them."""
         columns = iter(self.table.T)
         for joint in self.joints:
             shifts, turns = np.zeros((len(self.table), 3)), rot.IDENTITY
@@ -69,7 +81,7 @@ def read_bvh(source: str | TextIO) -> Work[Bvh]:
     lines, joints = _hierarchy(text[start.end() : motion.start()], text.count("\n", 0, start.end()) + 1)
     line = text.count("\n", 0, motion.end()) + 1
     stated, period = _numbers([motion[1]], line - 1)[0], _numbers([motion[2]], line)[0]
-    if not 0.0005 <= period <= 10:
+    if not SHORTEST_PERIOD <= period <= LONGEST_PERIOD:
         raise MotionError(f"line {line} gives a frame time of {period:g} s")
     channels, text = sum(len(joint.channels) for joint in joints), text[motion.end() :]
     _check_length(stated, bones)
@@ -102,12 +114,12 @@ def _count_words(file: TextIO) -> Work[int]:
 
 def _rate(period: float, digits: int) -> float:
     """A frame time is printed with few digits: 0.0083 is 120 a second."""
-    for usual in (24, 25, 30, 50, 60, 100, 120, 240):
-        if abs(1 / usual - period) < 10.0**-digits <= 1e-3:
+    for usual in USUAL_RATES:
+        if digits >= FEWEST_DIGITS and abs(1 / usual - period) < 10.0**-digits:
             return float(usual)
     rate = 1 / period
-    nearest = min((round(rate), round(rate * 1.001) / 1.001), key=lambda option: abs(option - rate))
-    return float(nearest if abs(nearest / rate - 1) < 2e-4 else rate)
+    nearest = min((round(rate), round(rate * NTSC) / NTSC), key=lambda option: abs(option - rate))
+    return float(nearest if abs(nearest / rate - 1) < SAME_RATE else rate)
 
 
 def _numbers(words: list[str], line: int) -> np.ndarray:
@@ -126,7 +138,7 @@ def _hierarchy(text: str, first_line: int) -> tuple[list[str], list[Joint]]:
         if not line.strip():
             continue
         for keyword, *words in filter(None, map(str.split, re.split(r"([{}]|(?i:\b(?=OFFSET\s|CHANNELS\s)))", line))):
-            keyword = keyword.upper()
+            keyword, channels = keyword.upper(), [word.lower() for word in words[1:]]
             if keyword in ("ROOT", "JOINT") and words:
                 name = "_".join(words)
                 while name in names:  # Blender would merge the two
@@ -138,12 +150,8 @@ def _hierarchy(text: str, first_line: int) -> tuple[list[str], list[Joint]]:
             elif keyword == "OFFSET" and len(words) == 3:
                 offset = _numbers(words, number)
                 words = [repr(value) for value in offset.tolist()]
-            elif (
-                keyword == "CHANNELS"
-                and words[:1] == [str(len(words) - 1)]
-                and {word.lower() for word in words[1:]} <= _CHANNELS
-            ):
-                joints.append(Joint(offset, [word.lower() for word in words[1:]]))
+            elif keyword == "CHANNELS" and words[:1] == [str(len(channels))] and _CHANNELS.issuperset(channels):
+                joints.append(Joint(offset, channels))
             elif keyword in "{}":
                 depth += 1 if keyword == "{" else -1
             else:
@@ -161,13 +169,11 @@ def _table(lines: Iterator[str], first_line: int, channels: int, frames: int) ->
         if (words := line.split()) and not _COMMENT.match(line):
             pending += len(words)
             if pending > channels:
-                raise MotionError(
-                    f"the frame that ends near line {number} does not have the {channels} values "
-                    "that the hierarchy needs"
-                )
+                needed = f"the {channels} values that the hierarchy needs"
+                raise MotionError(f"the frame that ends near line {number} does not have {needed}")
             values.frombytes(_numbers(words, number).tobytes())
             pending %= channels
-        if number % 1000 == 0:
+        if number % LINES_PER_YIELD == 0:
             yield len(values) / channels / (frames + 1)
     if pending:
         raise MotionError(f"its last frame has {pending} values, and the hierarchy needs {channels}")

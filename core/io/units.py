@@ -13,14 +13,16 @@ UNITS = {
 }
 # Legs as a share of a 0.9 m person's: what is usual, and the factor either way that is still believable.
 PERSON, ANIMAL = (0.93, 1.35), (0.55, 2.0)
+# Children and giants are commoner in these than anybody is in feet. In natural logarithms of size: how much worse
+# they may fit and still win, and how much further from the usual they are believed.
+COMMON_UNITS, HEAD_START, LEEWAY = ("metres", "centimetres"), 0.25, 0.35
 
 
 def likely_unit(size: float, is_quadruped: bool) -> tuple[str, float]:
-    """Its name and its length in metres, for a body that is `size` times a person if the unit is the metre."""
+    """Returns a unit's name and its length in metres, for a body that is `size` times a person if read in metres."""
     usual, spread = ANIMAL if is_quadruped else PERSON
     misfits = {name: abs(math.log(size * metres / usual)) for name, metres in UNITS.items()}
-    # Children and giants are commoner in metres and centimetres than anybody is in feet.
-    best = min(misfits, key=lambda name: misfits[name] - 0.25 * (UNITS[name] in (1, 0.01)))
-    if misfits[best] < math.log(spread) + 0.35 * (UNITS[best] in (1, 0.01)):
+    best = min(misfits, key=lambda name: misfits[name] - (HEAD_START if name in COMMON_UNITS else 0))
+    if misfits[best] < math.log(spread) + (LEEWAY if best in COMMON_UNITS else 0):
         return f"from {best}", UNITS[best]
     return "scaled to life size", usual / size

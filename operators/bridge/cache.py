@@ -11,7 +11,7 @@ import bpy
 
 
 class Event(Enum):
-    """Each stands for some lists of `bpy.app.handlers`."""
+    """Names something that happens in Blender. Each stands for some lists of `bpy.app.handlers`."""
 
     DATA_CHANGED = ("depsgraph_update_post",)
     BEFORE_FRAME = ("frame_change_pre",)
@@ -25,7 +25,10 @@ class Event(Enum):
 
 
 class Clearable(Protocol):
-    def clear(self) -> None: ...
+    """Describes a store: anything that can be emptied."""
+
+    def clear(self) -> None:
+        """Empties the store."""
 
 
 Store = TypeVar("Store", bound=Clearable)
@@ -73,11 +76,13 @@ _HANDLERS = [(name, _handler(event)) for event in Event for name in event.value]
 
 
 def register() -> None:
+    """Adds the handlers."""
     for name, handler in _HANDLERS:
         getattr(bpy.app.handlers, name).append(handler)
 
 
 def unregister() -> None:
+    """Removes the handlers, and empties every store."""
     for name, handler in _HANDLERS:
         getattr(bpy.app.handlers, name).remove(handler)
     clear()

@@ -4,12 +4,13 @@ _pending: dict[str, None] = {}
 
 
 def add(warning: str) -> None:
+    """Queues a warning, unless it is empty."""
     if warning:
         _pending[warning] = None
 
 
 def pop_warnings() -> list[str]:
-    """Each once, in the order in which they arose."""
+    """Returns the queued warnings and forgets them: each once, in the order in which they arose."""
     found = list(_pending)
     _pending.clear()
     return found

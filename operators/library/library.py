@@ -82,7 +82,7 @@ class MOTIONWRIGHT_OT_library_add(_Adding):
         elif self.all_actions:
             chosen = {action: rig for rig in rigs for action in actions.fitting(rig)}
         else:
-            chosen = {actions.action_of(rig): rig for rig in rigs if actions.action_of(rig)}
+            chosen = {action: rig for rig in rigs if (action := actions.action_of(rig))}
         if not chosen:
             raise MotionError("Select a rig that has a take, or name an action")
         if active and active.mode == "EDIT":

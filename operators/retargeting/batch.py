@@ -3,16 +3,17 @@
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Action, Object
+from bpy.types import Action, Context, Event, Object
 
 from ...core.errors import MotionError
 from ...core.wording import counted
 from ...core.work import Work, finish
+from ..base.runner import Outcome
 from ..bridge.curves import actions
+from ..bridge.properties.access import active_object, pose_bones, scene_settings, take_record
 from ..bridge.properties.library import RELATIVE_PATH
 from ..bridge.properties.options import BATCH_OUTPUTS, RetargetOptions
 from ..bridge.takes.originals import why_not_editable
@@ -50,30 +51,24 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
         options={"HIDDEN", "SKIP_SAVE"},
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         if self.takes == "FOLDER" and not self.directory:
             return self.ask(context, for_files=True)
         return super().invoke(context, event)
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge import scenes
         from ..bridge.bodies import characters
         from ..shared import jobs
 
         source = None if self.directory else find_source(context, self.source)
-        skipped = (source, context.scene.motionwright.source)
-        objects = [
-            context.active_object,
-            *(
-                o
-                for o in context.selected_objects
-                if o.type == "ARMATURE" and o not in (*skipped, context.active_object)
-            ),
-        ]
+        skipped = (source, scene_settings(context.scene).source, active_object(context))
+        others = [obj for obj in context.selected_objects if obj.type == "ARMATURE" and obj not in skipped]
+        objects = [active_object(context), *others]
         if reason := next(filter(None, map(why_not_editable, objects)), ""):
             raise MotionError(reason)
         targets = [finish(jobs.Target.open(obj, self)) for obj in objects]
-        made, failures, count = list[tuple[Any, Any]](), list[str](), 0
+        made, failures, count = list[tuple[Object, Action]](), list[str](), 0
         sources = self._in_folder(failures) if source is None else self._of_actions(source, objects)
         try:
             with closing(sources):
@@ -89,8 +84,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
                     for obj, result in zip(objects, results, strict=True):
                         result.source = None  # a copy, or a rig that is soon gone
                         with characters.preserving_action(obj):
-                            result.write(f"{name} on {obj.name}")
-                            made.append((obj, actions.action_of(obj)))
+                            made.append((obj, result.write(f"{name} on {obj.name}")))
                         self.warn(*(f'"{name}": {warning}' for warning in result.report.warnings))
         except GeneratorExit:
             bpy.data.batch_remove([action for _, action in made])
@@ -124,21 +118,19 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
                 failures.append(str(error) if path.name in str(error) else f'"{path.name}": {error}')
 
     def _of_actions(self, source: Object, targets: list[Object]) -> Sources:
-        from ..bridge.io.file_takes import clear_keyed
         from ..bridge.takes import other_takes
 
         theirs = {obj.data for obj in targets} - {source.data}
-        fitting = [a for a in actions.fitting(source) if a.motionwright.armature not in theirs]  # type: ignore[attr-defined]
+        fitting = [a for a in actions.fitting(source) if take_record(a).armature not in theirs]
         if not fitting:
             raise MotionError(f'No action fits the bones of "{source.name}"')
         if left_out := [f'"{a.name}"' for a in bpy.data.actions if a not in fitting and _animates(a, source)]:
             self.warn(f'Left out, since they do not fit the bones of "{source.name}": {", ".join(left_out)}')
         # Any of them may have been played last, and have left the bones that another does not key.
-        keyed = {curve.data_path: curve for action in fitting for curve in actions.curves_in(action)}
-        of_bones = [curve for path, curve in keyed.items() if path.startswith("pose.")]
+        keyed = {curve.data_path for action in fitting for curve in actions.curves_in(action)}
         for number, action in enumerate(fitting):
             with other_takes.played_by(source, action) as copy:
-                clear_keyed(copy, of_bones)
+                actions.reset_bones(copy, lambda path, _index: path in keyed)
                 yield number / len(fitting), action.name, copy
 
 
@@ -146,10 +138,9 @@ def _animates(action: Action, rig: Object) -> bool:
     """Whether the rig holds an action, or it keys some of the rig's bones and is no other rig's."""
     if action.name.startswith("."):
         return False
-    tracks = rig.animation_data.nla_tracks if rig.animation_data else ()
-    if action == actions.action_of(rig) or any(strip.action == action for track in tracks for strip in track.strips):
+    if action in (actions.action_of(rig), *actions.nla_actions(rig)):
         return True
     keyed = {curve.data_path.rpartition(".")[0] for curve in actions.all_curves(action)}
-    return any(bone.path_from_id() in keyed for bone in rig.pose.bones) and not any(
+    return any(bone.path_from_id() in keyed for bone in pose_bones(rig)) and not any(
         actions.fits(action, other) for other in bpy.data.objects if other.pose and other != rig
     )

@@ -6,30 +6,35 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from ...core.errors import MotionError
 
+if TYPE_CHECKING:
+    from ..shared.conversion import Conversion
+
+USUAL_JOBS = 4  # processes at most, unless more are asked for; each holds a whole Blender in memory
+HIGHEST_RATE = 1000  # frames a second; no capture is faster
 _handles: list[Any] = []
 
 
 def register() -> None:
+    """Adds the shell command."""
     _handles.append(bpy.utils.register_cli_command("motionwright", main))
 
 
 def unregister() -> None:
+    """Removes the shell command."""
     bpy.utils.unregister_cli_command(_handles.pop())
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="blender --command motionwright", description="Retarget takes without a window."
-    )
-    retarget = parser.add_subparsers(dest="command", required=True).add_parser(
-        "retarget", help="write one file for each take of each file"
-    )
+    about = "Retarget takes without a window."
+    parser = argparse.ArgumentParser(prog="blender --command motionwright", description=about)
+    commands = parser.add_subparsers(dest="command", required=True)
+    retarget = commands.add_parser("retarget", help="write one file for each take of each file")
     retarget.add_argument(
         "takes", nargs="+", type=Path, metavar="TAKE", help="a BVH, FBX or glTF file, or a folder of them"
     )
@@ -43,7 +48,11 @@ def _parser() -> argparse.ArgumentParser:
     retarget.add_argument("--fps", type=float, help="default: each take's own")
     retarget.add_argument("--travel", choices=("SCALED", "SOURCE", "IN_PLACE"), type=str.upper)
     retarget.add_argument(
-        "--jobs", type=int, default=min(os.cpu_count() or 1, 4), metavar="N", help="processes; default: %(default)s"
+        "--jobs",
+        type=int,
+        default=min(os.cpu_count() or 1, USUAL_JOBS),
+        metavar="N",
+        help="processes; default: %(default)s",
     )
     retarget.add_argument("--force", action="store_true", help="redo finished takes, and overwrite what is in the way")
     retarget.add_argument("--share", type=int, help=argparse.SUPPRESS)
@@ -51,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(words: list[str]) -> int:
-    """0 if every take is done, 1 if any failed, and 2 if none could be tried."""
+    """Runs the command. Returns 0 if every take is done, 1 if any failed, and 2 if none could be tried."""
     from ..bridge.io import files
     from ..shared.conversion import Conversion
 
@@ -60,13 +69,10 @@ def main(words: list[str]) -> int:
     except SystemExit as end:
         return int(end.code or 0)
     try:
-        if options.jobs < 1 or not (options.fps is None or 1 <= options.fps <= 1000):
-            raise MotionError("--jobs must be at least 1, and --fps between 1 and 1000")
-        paths = list(
-            dict.fromkeys(
-                found for path in options.takes for found in (files.takes_in(path) if path.is_dir() else [path])
-            )
-        )
+        if options.jobs < 1 or not (options.fps is None or 1 <= options.fps <= HIGHEST_RATE):
+            raise MotionError(f"--jobs must be at least 1, and --fps between 1 and {HIGHEST_RATE}")
+        listed = (files.takes_in(path) if path.is_dir() else [path] for path in options.takes)
+        paths = list(dict.fromkeys(path for group in listed for path in group))
         if clashes := [stem for stem, count in Counter(path.stem.casefold() for path in paths).items() if count > 1]:
             raise MotionError(
                 f'Two takes are named "{clashes[0]}", and would overwrite each other\'s result. '
@@ -87,14 +93,12 @@ def main(words: list[str]) -> int:
         print(f"motionwright: {error}", file=sys.stderr)
         return 2
     failed = [path.name for path in pending if not conversion.output_of(path).is_finished()]
-    print(
-        f"motionwright: {len(pending) - len(failed)} done, {len(paths) - len(pending)} skipped, {len(failed)} failed",
-        *failed,
-    )
+    done, skipped = len(pending) - len(failed), len(paths) - len(pending)
+    print(f"motionwright: {done} done, {skipped} skipped, {len(failed)} failed", *failed)
     return 1 if failed else 0
 
 
-def _convert(conversion: Any, paths: list[Path]) -> int:
+def _convert(conversion: "Conversion", paths: list[Path]) -> int:
     for path in paths:
         if conversion.is_pending(conversion.output_of(path)):
             for line in conversion.convert(path):

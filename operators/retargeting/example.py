@@ -1,10 +1,10 @@
 """A scene to try the add-on in, with no files."""
 
-from typing import Any
-
 from bpy.props import BoolProperty
+from bpy.types import Context
 
 from ..base.runner import QuickOperator
+from ..bridge.properties.access import scene_settings
 
 
 class MOTIONWRIGHT_OT_add_example(QuickOperator):
@@ -19,21 +19,21 @@ class MOTIONWRIGHT_OT_add_example(QuickOperator):
     )
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         return "" if context.mode == "OBJECT" else "Switch to Object Mode first"
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..bridge import scenes
         from ..bridge.bodies import example
 
         ahead = example.clear_ahead()
         source, character = example.add_walker(ahead=ahead), example.add_character(ahead=ahead)
-        context.scene.motionwright.source = source
+        scene_settings(context.scene).source = source
         message = f'Added "{source.name}" and "{character.name}". Press Retarget, then play'
         # The artist's own library is left as it is.
-        if self.with_library and not context.scene.motionwright.library.takes:
+        if self.with_library and not scene_settings(context.scene).library.takes:
             example.add_library(source)
-            context.scene.motionwright.graph.curve = example.add_path(character.location)
+            scene_settings(context.scene).graph.curve = example.add_path(character.location)
             message += ". Or press Follow Path, under Motion Graph"
         scenes.select_only([character])
         return message

@@ -1,16 +1,17 @@
 """Fitting takes to a character: its bone map, matched pose, volumes, point pairs and presets."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Object, PropertyGroup
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.errors import MotionError
 from ...core.wording import counted
 from ...core.work import Work, finish
 from ..base.runner import MotionOperator, QuickOperator
+from ..bridge.properties.access import active_object, armature_of, rig_record, scene_settings
 from ..bridge.viewport import outlines
 from .retarget import armature_named, rig_name
 
@@ -27,24 +28,24 @@ class MOTIONWRIGHT_OT_find_bones(MotionOperator):
         name="Forget My Choices", description="Also find the rows that were set by hand", options={"SKIP_SAVE"}
     )
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.bodies import bone_maps
         from ..bridge.bodies.adapters import rig_for
         from ..bridge.curves import actions
         from ..bridge.rigs import skins
         from ..bridge.takes import takes
 
-        obj = armature_named(self.rig or getattr(context.active_object, "name", ""))
-        if obj.library or obj.mode == "EDIT":
-            raise MotionError(
-                f'"{obj.name}" is linked, and needs a library override' if obj.library else "Leave Edit Mode first"
-            )
+        obj = armature_named(self.rig or getattr(active_object(context), "name", ""))
+        if obj.library:
+            raise MotionError(f'"{obj.name}" is linked, and needs a library override')
+        if obj.mode == "EDIT":
+            raise MotionError("Leave Edit Mode first")
         rig = rig_for(obj)
         clip = (yield from takes.open_motion(obj)).clip if actions.curves_of(obj) else None
         if self.forget:
-            obj.motionwright.bone_map.clear()
+            rig_record(obj).bone_map.clear()
         bone_maps.store_map(rig, bone_maps.find_map(rig, clip, skins.read_skin(rig)))
-        rows = obj.motionwright.bone_map
+        rows = rig_record(obj).bone_map
         found, doubtful = sum(bool(row.bone) for row in rows), sum(row.is_doubtful for row in rows)
         return f"Found {counted(found, 'part')}; {doubtful} marked to check"
 
@@ -55,10 +56,10 @@ class MOTIONWRIGHT_OT_edit_matched_pose(MotionOperator):
     bl_idname = "motionwright.edit_matched_pose"
     bl_label = "Edit Matched Pose"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.bodies import matching
 
-        yield from matching.show(context.active_object)
+        yield from matching.show(active_object(context))
         return "Pose the character in a true T, palms down and feet flat, then press Keep"
 
 
@@ -71,14 +72,14 @@ class MOTIONWRIGHT_OT_finish_matched_pose(MotionOperator):
     keep: BoolProperty(name="Keep", description="Use the pose as it is now for later retargets", default=True)
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         obj = context.active_object
-        return "" if obj and obj.motionwright.is_matching and obj.mode != "EDIT" else "Press Edit Matched Pose first"
+        return "" if obj and rig_record(obj).is_matching and obj.mode != "EDIT" else "Press Edit Matched Pose first"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.bodies import matching
 
-        count = yield from matching.leave(context.active_object, self.keep)
+        count = yield from matching.leave(active_object(context), self.keep)
         return f"The matched pose has {counted(count, 'corrected bone')}"
 
 
@@ -88,8 +89,8 @@ class MOTIONWRIGHT_OT_reset_matched_pose(QuickOperator):
     bl_idname = "motionwright.reset_matched_pose"
     bl_label = "Reset Matched Pose"
 
-    def run(self, context: Any) -> str:
-        context.active_object.motionwright.pose_corrections.clear()
+    def run(self, context: Context) -> str:
+        rig_record(active_object(context)).pose_corrections.clear()
         return "The matched pose is found automatically again"
 
 
@@ -101,16 +102,17 @@ class MOTIONWRIGHT_OT_show_volumes(QuickOperator):
     bl_options = {"REGISTER"}
     writes = False
 
-    def run(self, context: Any) -> str:
-        if outlines.SHOWN.pop(context.active_object.name, None):
+    def run(self, context: Context) -> str:
+        if outlines.SHOWN.pop(active_object(context).name, None):
             return "Volumes hidden"
-        finish(outlines.show(context.active_object))
+        finish(outlines.show(active_object(context)))
         return "Volumes shown"
 
 
-def refresh_volumes(fit: Any, context: Any) -> None:
-    if shown := outlines.SHOWN.get(fit.id_data.name):
-        shown.redraw(fit.id_data)
+def refresh_volumes(fit: PropertyGroup, _context: Context) -> None:
+    """Draws a rig's volumes again after its fit has changed, if they are shown."""
+    if isinstance(obj := fit.id_data, Object) and (shown := outlines.SHOWN.get(obj.name)):
+        shown.redraw(obj)
 
 
 LISTENERS = {"fit": refresh_volumes}
@@ -133,17 +135,18 @@ class MOTIONWRIGHT_OT_add_point_pair(QuickOperator):
         name="At Tail", description="Follow with the bone's tail, rather than its head", options={"SKIP_SAVE"}
     )
 
-    def run(self, context: Any) -> str:
-        obj, source = context.active_object, context.scene.motionwright.source
-        theirs, ours = (rig.data.bones.active if rig and rig.pose else None for rig in (source, obj))
-        if self.bone and not (ours := obj.pose and obj.data.bones.get(self.bone)):
+    def run(self, context: Context) -> str:
+        obj, source = active_object(context), scene_settings(context.scene).source
+        theirs, ours = (armature_of(rig).bones.active if rig and rig.pose else None for rig in (source, obj))
+        if self.bone and not (ours := armature_of(obj).bones.get(self.bone) if obj.pose else None):
             raise MotionError(f'"{obj.name}" has no bone named "{self.bone}"')
-        record = obj.motionwright
-        pair, record.active_pair = record.pairs.add(), len(record.pairs) - 1
+        record = rig_record(obj)
+        pair = record.pairs.add()
+        record.active_pair = len(record.pairs) - 1
         pair.source_bone = self.source_bone or (theirs.name if theirs else "")
         if ours:
-            pair.bone, pair.point[1] = ours.name, ours.length * self.at_tail
-        return f"{counted(len(record.pairs), 'point pair')}"
+            pair.bone, pair.point[1] = ours.name, ours.length if self.at_tail else 0
+        return counted(len(record.pairs), "point pair")
 
 
 class MOTIONWRIGHT_OT_remove_point_pair(QuickOperator):
@@ -153,10 +156,10 @@ class MOTIONWRIGHT_OT_remove_point_pair(QuickOperator):
     bl_label = "Remove Point Pair"
     needs = "OBJECT"
 
-    def run(self, context: Any) -> str:
-        record = context.active_object.motionwright
+    def run(self, context: Context) -> str:
+        record = rig_record(active_object(context))
         record.active_pair = self.remove_from(record.pairs, record.active_pair, "pair")
-        return f"{counted(len(record.pairs), 'point pair')}"
+        return counted(len(record.pairs), "point pair")
 
 
 class MOTIONWRIGHT_OT_save_preset(QuickOperator, ExportHelper):  # type: ignore[misc]
@@ -170,11 +173,11 @@ class MOTIONWRIGHT_OT_save_preset(QuickOperator, ExportHelper):  # type: ignore[
     filename_ext = ".json"
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..bridge.io import presets
 
-        path, settings = Path(bpy.path.abspath(self.properties.filepath)), context.scene.motionwright
-        presets.save(path, context.active_object, settings.source, settings.retarget)
+        path, settings = Path(bpy.path.abspath(self.properties.filepath)), scene_settings(context.scene)
+        presets.save(path, active_object(context), settings.source, settings.retarget)
         return f'Saved "{path.name}"'
 
 
@@ -187,10 +190,10 @@ class MOTIONWRIGHT_OT_load_preset(QuickOperator, ImportHelper):  # type: ignore[
 
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..bridge.io.presets import Preset
 
-        obj, settings = context.active_object, context.scene.motionwright
+        obj, settings = active_object(context), scene_settings(context.scene)
         preset = Preset(Path(bpy.path.abspath(self.properties.filepath)), obj, settings.retarget)
         preset.apply(obj, settings.retarget)
         if settings.source and settings.source != obj:

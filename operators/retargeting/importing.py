@@ -1,15 +1,16 @@
 """Bringing takes in."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event
 from bpy_extras.io_utils import ImportHelper
 
 from ...core.errors import MotionError
 from ...core.work import Work
-from ..base.runner import MotionOperator
+from ..base.runner import MotionOperator, Outcome
+from ..bridge.properties.access import current_scene, scene_settings, take_record
 
 
 class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
@@ -33,10 +34,10 @@ class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
         name="Life Size", description="Correct the units and up axis of a bare skeleton", default=True
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Outcome:  # type: ignore[override]
         return self.ask(context, for_files=True)
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge import scenes
         from ..bridge.curves import actions
         from ..bridge.io import files
@@ -53,20 +54,17 @@ class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
                 scenes.set_scene_rate(imported.rate)
             imported.key_at(scenes.scene_rate())
             for action in imported.actions:
-                action.motionwright.rate = scenes.scene_rate()
+                take_record(action).rate = scenes.scene_rate()
             done = files.stand_up(imported) if self.life_size else []
         except MotionError:
             before.roll_back()
             raise
-        span, scene = actions.key_range(actions.curves_of(rig)), context.scene
-        scene.frame_start, scene.frame_end = (
-            (span.start, span[-1]) if is_first else (scene.frame_start, max(scene.frame_end, span[-1]))
-        )
-        scene.motionwright.source = rig
+        span, scene = actions.key_range(actions.curves_of(rig)), current_scene(context)
+        scene.frame_start = span.start if is_first else scene.frame_start
+        scene.frame_end = span[-1] if is_first else max(scene.frame_end, span[-1])
+        scene_settings(scene).source = rig
         # A character that was selected stays so, ready for Retarget.
-        scenes.select_only(
-            [before.active if before.active and before.active.type == "ARMATURE" and before.active.children else rig]
-        )
-        return ", ".join(
-            [f'Imported "{rig.name}": {(len(span) - 1) / scenes.scene_rate():.1f} s at {imported.rate:.5g} fps', *done]
-        )
+        active = before.active
+        scenes.select_only([active if active and active.type == "ARMATURE" and active.children else rig])
+        seconds = (len(span) - 1) / scenes.scene_rate()
+        return ", ".join([f'Imported "{rig.name}": {seconds:.1f} s at {imported.rate:.5g} fps', *done])

@@ -1,42 +1,43 @@
 """Retargeting."""
 
-from typing import Any
-
 import bpy
 from bpy.props import StringProperty
+from bpy.types import Context, Object, Operator
 
 from ...core.errors import MotionError
 from ...core.work import Work, stage
 from ..base.runner import MotionOperator
 from ..bridge.curves.actions import action_of
+from ..bridge.properties.access import active_object, current_layer, current_scene, rig_record, scene_settings
 from ..bridge.properties.options import RetargetOptions
 from ..bridge.takes.originals import why_not_editable
 
 
-def _armature_names(_operator: Any, context: Any, _text: str) -> list[str]:
-    return [obj.name for obj in context.scene.objects if obj.type == "ARMATURE" and obj != context.active_object]
+def _armature_names(_operator: Operator, context: Context, _text: str) -> list[str]:
+    return [
+        obj.name for obj in current_scene(context).objects if obj.type == "ARMATURE" and obj != active_object(context)
+    ]
 
 
-def rig_name(name: str, description: str) -> Any:
+def rig_name(name: str, description: str) -> object:
+    """Declares an option that names a rig other than the active one."""
     return StringProperty(name=name, description=description, search=_armature_names, options={"HIDDEN", "SKIP_SAVE"})
 
 
-def armature_named(name: str) -> Any:
+def armature_named(name: str) -> Object:
+    """Returns the armature of a name, and refuses a name that has none."""
     obj = bpy.data.objects.get(name)
     if obj is None or obj.type != "ARMATURE":
         raise MotionError(f'There is no armature named "{name}"')
     return obj
 
 
-def find_source(context: Any, name: str = "") -> Any:
-    """The named rig, else the panel's, else the one other rig that is selected, else the one other that is animated."""
-    target, chosen = context.active_object, context.scene.motionwright.source
-    rigs = [obj for obj in context.view_layer.objects if obj.type == "ARMATURE" and obj != target]
-    only = (
-        found[0]
-        for found in ([r for r in rigs if r.select_get()], [r for r in rigs if r.animation_data])
-        if len(found) == 1
-    )
+def find_source(context: Context, name: str = "") -> Object:
+    """Returns the named rig, else the panel's, else the one other that is selected, else the one that is animated."""
+    target, chosen = active_object(context), scene_settings(context.scene).source
+    rigs = [obj for obj in current_layer(context).objects if obj.type == "ARMATURE" and obj != target]
+    selected, animated = [rig for rig in rigs if rig.select_get()], [rig for rig in rigs if rig.animation_data]
+    only = (found[0] for found in (selected, animated) if len(found) == 1)
     source = armature_named(name) if name else chosen or next(only, None)
     if source is None:
         raise MotionError("Choose the Source: the rig that has the take")
@@ -49,9 +50,9 @@ class CharacterOperator(MotionOperator):
     """Acts on an armature, or on any object that has point pairs."""
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         obj = context.active_object
-        if obj is None or not (obj.type == "ARMATURE" or len(obj.motionwright.pairs)):
+        if obj is None or not (obj.type == "ARMATURE" or len(rig_record(obj).pairs)):
             return "Select the character's rig"
         return why_not_editable(obj)
 
@@ -70,11 +71,11 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
     )
     partner: rig_name("Second Character", "The character that gets the second actor's take")
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.takes import new_takes
         from ..shared import jobs, reports
 
-        cast = [(find_source(context, self.source), context.active_object), *self._second_actor(context)]
+        cast = [(find_source(context, self.source), active_object(context)), *self._second_actor(context)]
         opened = []
         for source, obj in cast:
             # The character comes first, since it is refused at once and a long take is slow to read.
@@ -93,19 +94,15 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
         summary = "; ".join(result.report.summary for result in results)
         return f"Retargeted {len(take.clip):,} frames: {summary}{reports.rate_note(take.clip)}"
 
-    def _second_actor(self, context: Any) -> list[tuple[Any, Any]]:
+    def _second_actor(self, context: Context) -> list[tuple[Object, Object]]:
         if not (self.partner or self.partner_source):
             return []
         if not (self.partner and self.partner_source):
             raise MotionError("A second actor needs both a source and a character")
         source, partner = armature_named(self.partner_source), armature_named(self.partner)
-        if len({source, partner, context.active_object, find_source(context, self.source)}) < 4:
+        if len({source, partner, active_object(context), find_source(context, self.source)}) < 4:
             raise MotionError("The two sources and the two characters must be four different rigs")
-        if (
-            len(partner.motionwright.pairs)
-            or len(context.active_object.motionwright.pairs)
-            or self.travel == "IN_PLACE"
-        ):
+        if any(len(rig_record(obj).pairs) for obj in (partner, active_object(context))) or self.travel == "IN_PLACE":
             raise MotionError("Two actors cannot be retargeted together in place, or by point pairs")
         if reason := why_not_editable(partner):
             raise MotionError(reason)

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -22,14 +21,20 @@ from ..bridge.bodies import characters
 from ..bridge.io import files
 from ..bridge.io.file_takes import FileTakes
 from ..bridge.io.presets import Preset
+from ..bridge.properties.access import current_scene, pose_of, scene_settings
 from ..bridge.takes.originals import why_not_editable
 from . import jobs
-from .results import Output, Report, digest, replacing
+from .results import Output, ReportFile, digest, replacing
+
+DECIMALS = 3  # of a report's millimetres, degrees and seconds; more would be noise
 
 
 class Conversion:
+    """Retargets files onto one character, with the shell command's options."""
+
     def __init__(self, options: Namespace, takes: list[Path]) -> None:
-        self.options, self.preset = options, list[Preset]()
+        self.options = options
+        self.preset: Preset | None = None
         self.target: jobs.Target | None = None
         self._digest = cache(digest)
         self._stems = {path.stem.casefold() for path in takes}
@@ -45,6 +50,7 @@ class Conversion:
             raise MotionError(f'The result "{result}" would overwrite an input. Choose another --output')
 
     def output_of(self, take: Path) -> Output:
+        """Returns where a file's result goes, with all that it depends on."""
         options = self.options
         origin = {
             role: {"path": str(path.resolve()), "sha256": self._digest(path)}
@@ -57,9 +63,11 @@ class Conversion:
         return Output(self._result_path(take.stem), origin, inputs | {"preset": preset})
 
     def is_pending(self, output: Output) -> bool:
+        """Tells whether a result is still to be made."""
         return self.options.force or not output.is_finished()
 
     def load_character(self) -> jobs.Target:
+        """Opens and measures the character, the first time that it is needed."""
         if self.target:
             return self.target
         options, path = self.options, self.options.character
@@ -73,16 +81,20 @@ class Conversion:
         else:
             bpy.ops.wm.read_homefile(use_empty=True)
             files.import_file(path)
-        scene: Any = bpy.context.scene
+        scene = current_scene()
         rigs = [obj for obj in scene.objects if (obj.name == options.rig if options.rig else obj.type == "ARMATURE")]
         if not rigs:
-            raise MotionError(f'"{path.name}" has no armature' + f' named "{options.rig}"' * bool(options.rig))
-        obj, settings = max(rigs, key=lambda rig: len(rig.pose.bones) if rig.pose else 0), scene.motionwright.retarget
+            named = f' named "{options.rig}"' if options.rig else ""
+            raise MotionError(f'"{path.name}" has no armature{named}')
+        obj, settings = (
+            max(rigs, key=lambda rig: len(pose_of(rig).bones) if rig.pose else 0),
+            scene_settings(scene).retarget,
+        )
         if reason := why_not_editable(obj):
             raise MotionError(reason)
         if options.preset:
-            self.preset = [Preset(options.preset, obj, settings)]
-            self.preset[0].apply(obj, settings)
+            self.preset = Preset(options.preset, obj, settings)
+            self.preset.apply(obj, settings)
         # No control is exported, and FK does not squash the limbs as IK does.
         settings.travel, settings.limbs = options.travel or settings.travel, "FK"
         try:
@@ -101,7 +113,7 @@ class Conversion:
             self._attempt(path.name, self.output_of(path), partial(self._convert_file, path, lines), lines)
         return lines
 
-    def _attempt(self, name: str, output: Output, make: Callable[[Output], Report], lines: list[str]) -> None:
+    def _attempt(self, name: str, output: Output, make: Callable[[Output], ReportFile], lines: list[str]) -> None:
         """Writes the report whatever `make` does, unless the place belongs to something else."""
         started = time.perf_counter()
         try:
@@ -109,15 +121,15 @@ class Conversion:
             if not self.options.force:
                 output.check_is_free()
             report = _outcome(partial(make, output))
-            output.write_report(report | {"seconds": round(time.perf_counter() - started, 3)})
+            output.write_report(report | {"seconds": round(time.perf_counter() - started, DECIMALS)})
         except MotionError as error:
             report = {"status": "failed", "summary": str(error)}
         lines.append(f"{name} {report['status']}: {report['summary']}")
         lines += [f"{name} warning: {warning}" for warning in report.get("warnings", ())]
 
-    def _convert_file(self, path: Path, lines: list[str], output: Output) -> Report:
+    def _convert_file(self, path: Path, lines: list[str], output: Output) -> ReportFile:
         with files.borrowed(path) as imported:
-            for preset in self.preset:
+            if preset := self.preset:
                 with suppress(MotionError):  # a folder may hold other skeletons than the preset's
                     preset.check_bones("source_bone_map", imported.rig)
                     preset.apply_map("source_bone_map", imported.rig)
@@ -153,41 +165,36 @@ class Conversion:
             names[take] = self._result_path(stem).name
         return names
 
-    def _convert_take(self, rig: bpy.types.Object, takes: FileTakes, name: str, output: Output) -> Report:
+    def _convert_take(self, rig: bpy.types.Object, takes: FileTakes, name: str, output: Output) -> ReportFile:
         target = self.load_character()
         notes.pop_warnings()
         takes.play(name)
         take = finish(jobs.open_source(rig, target.character is not None))
         result = finish(target.retarget(take, self.options.fps))
         result.source = None  # a rig that is soon gone
-        clip = result.clip
+        clip = result.pending.clip
         with characters.preserving_action(target.obj), replacing(output.path) as written:
-            result.write(output.path.stem)
-            action = target.obj.animation_data.action
+            action = result.write(output.path.stem)
             try:
                 files.export_take(target.obj, written, self.options.format, clip.fps)
             finally:
                 bpy.data.actions.remove(action)
             if not self.options.force and (kept := output.set_aside()):
                 notes.add(f'"{output.path.name}" had changed since it was made, and is kept as "{kept.name}"')
-        pops = (
-            {"pop_frames": sorted(pop.frame for pop in find_pops(clip, target.character.body))}
-            if target.character
-            else {}
-        )
-        figures = {name: round(value, 3) for name, value in result.report.figures.items()}
+        figures: ReportFile = {name: round(value, DECIMALS) for name, value in result.report.figures.items()}
+        if target.character:
+            figures["pop_frames"] = sorted(pop.frame for pop in find_pops(clip, target.character.body))
         return {
             "summary": result.report.summary,
             "frames": len(clip),
             "fps": clip.fps,
             **figures,
-            **pops,
             "warnings": result.report.warnings + notes.pop_warnings(),
             "sha256": digest(output.path),
         }
 
 
-def _outcome(make: Callable[[], Report]) -> Report:
+def _outcome(make: Callable[[], ReportFile]) -> ReportFile:
     try:
         return {"status": "done", **make()}
     except MotionError as error:

@@ -1,9 +1,9 @@
 """One retarget, from an open take to keys on a character: what Retarget, Batch and the shell command share."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
+from bpy.types import Action, Object
 
 from ...core.adapt.audit import audit
 from ...core.adapt.point_pairs import follow_points
@@ -14,62 +14,66 @@ from ...core.body import Body
 from ...core.clip import Clip
 from ...core.feet.tracks import located
 from ...core.stack.reports import Report, planting_report
-from ...core.wording import millimetres
+from ...core.wording import MM_PER_METRE, millimetres
 from ...core.work import Work, stage
 from ..bridge.bodies import bone_maps, characters, decisions, fits
 from ..bridge.bodies.adapters import rig_for
 from ..bridge.bodies.characters import Character
-from ..bridge.curves.channels import ChannelValues
-from ..bridge.rigs.rigs import PlainRig, Reading
-from ..bridge.takes import other_takes, takes
+from ..bridge.properties.access import rig_record
+from ..bridge.properties.options import RetargetOptions
+from ..bridge.rigs.rigs import Reading
+from ..bridge.takes import new_takes, other_takes, takes
 from ..bridge.takes.takes import Take
 from . import reports
 
+SAME_RATE = 1e-6  # as a share; rates are stored in single precision
 
-def open_source(obj: Any, needs_body: bool = True) -> Work[Take]:
+
+def open_source(obj: Object, needs_body: bool = True) -> Work[Take]:
+    """Reads the take that a rig plays, within its marked range, with its body."""
     take = yield from takes.open_motion(obj, other_takes.marked_span(obj))
     return takes.with_body(take) if needs_body else takes.with_any_body(take)
 
 
-def uses_pairs(obj: Any) -> bool:
-    return len(obj.motionwright.pairs) > 0
+def uses_pairs(obj: Object) -> bool:
+    """Tells whether an object is retargeted by point pairs."""
+    return len(rig_record(obj).pairs) > 0
 
 
 @dataclass
 class Result:
-    """Ready to be keyed."""
+    """Holds a retarget that is ready to be keyed, with its report."""
 
-    rig: PlainRig
-    rest: Reading
-    basis: ChannelValues
-    clip: Clip
-    switches: dict[str, float]
+    pending: new_takes.PendingTake
     report: Report
     source: Take | None = None
     character: Character | None = None
 
-    def write(self, name: str) -> None:
-        characters.write_take(self.rig, self.rest, self.basis, self.clip, name, self.switches)
+    def write(self, name: str) -> Action:
+        """Keys the result into a new action, and stores what was found of the two rigs."""
+        action, rig = self.pending.write(name), self.pending.rig
         if self.source and self.character:
-            self.source.store_findings(self.rig.obj)
-            bone_maps.store_map(self.rig, self.character.bone_map)
-            decisions.show(self.rig, self.character.body)
+            self.source.store_findings(rig.obj)
+            bone_maps.store_map(rig, self.character.bone_map)
+            decisions.show(rig, self.character.body)
+        return action
 
 
 class Target:
-    """A character, measured once for any number of takes."""
+    """Holds a character, measured once for any number of takes."""
 
-    def __init__(self, obj: Any, options: Any, character: Character | None) -> None:
+    def __init__(self, obj: Object, options: RetargetOptions, character: Character | None) -> None:
         self.obj, self.options, self.character = obj, options, character
         self.rig = character.rig if character else rig_for(obj)
 
     @classmethod
-    def open(cls, obj: Any, options: Any) -> Work["Target"]:
+    def open(cls, obj: Object, options: RetargetOptions) -> Work["Target"]:
+        """Measures an object's body, unless it has point pairs."""
         return cls(obj, options, None if uses_pairs(obj) else (yield from characters.open_character(obj)))
 
     def retarget(self, take: Take, rate: float | None = None) -> Work[Result]:
-        """At the take's own frame rate, unless another is given."""
-        if rate and abs(rate / take.stated_rate - 1) > 1e-6:
+        """Retargets a take at its own frame rate, unless another is given."""
+        if rate and abs(rate / take.stated_rate - 1) > SAME_RATE:
             take = take.at_rate(rate)
         rest = yield from stage(characters.at_rest(self.rig, take.clip), 0, 0.05)
         if self.character:
@@ -77,10 +81,12 @@ class Target:
             return (yield from stage(self._finish(take, rest, done), 0.8, 1))
         pairs = fits.point_pairs(take.rig, self.rig)
         clip, miss = yield from stage(follow_points(take.clip, take.body, rest.clip, pairs, self._floor()), 0.05, 0.8)
-        report = Report(f"{len(pairs)} points followed within {millimetres(miss)} on average", {"miss_mm": 1000 * miss})
+        summary = f"{len(pairs)} points followed within {millimetres(miss)} on average"
+        report = Report(summary, {"miss_mm": MM_PER_METRE * miss})
         return (yield from stage(self._keyed(rest, take.as_stated(clip), report), 0.8, 1))
 
     def retarget_with(self, take: Take, partner: "Target", their_take: Take) -> Work[list[Result]]:
+        """Retargets two actors' takes together, onto this character and a partner."""
         cast = ((self, take), (partner, their_take))
         rests, results = [], []
         for target, own in cast:
@@ -100,20 +106,15 @@ class Target:
         body = self.character.body
         report = planting_report(done.clip, body) if self.options.planting else Report("not planted", {})
         result = yield from self._keyed(rest, take.as_stated(located(done.clip, body)), Report("", {}))
-        shown = self.rig.outcome(result.basis, done.clip)
+        shown = self.rig.outcome(result.pending.basis, done.clip)
         checked = reports.retargeted(take, self.character, audit(take.clip, take.known_body, shown, body))
-        result.report = Report(
-            f"{report.summary}, {checked.summary}",
-            report.figures | checked.figures,
-            [*checked.warnings, *result.report.warnings],
-        )
-        return replace(result, source=take, character=self.character)
+        summary, warnings = f"{report.summary}, {checked.summary}", [*checked.warnings, *result.report.warnings]
+        return Result(result.pending, Report(summary, report.figures | checked.figures, warnings), take, self.character)
 
     def _keyed(self, rest: Reading, clip: Clip, report: Report) -> Work[Result]:
-        switches = self.rig.switches(self.options.limbs)
-        basis = yield from self.rig.basis_for(rest, clip, switches)
+        pending = yield from new_takes.prepare(self.rig, clip, self.options.limbs, rest)
         report.warnings += filter(None, [self.rig.shortfall])
-        return Result(self.rig, rest, basis, clip, switches, report)
+        return Result(pending, report)
 
     def _floor(self) -> float:
         """Under the lowest bone or, for a prop, its bounding box."""

@@ -7,12 +7,15 @@ from ...core.adapt.recognition import BoneMap
 from ...core.adapt.roles import label
 from ...core.clip import Clip
 from ...core.stack.reports import Report
-from ...core.wording import listed, millimetres
+from ...core.wording import MM_PER_METRE, listed, millimetres
 from ..bridge.bodies.characters import Character
 from ..bridge.bodies.decisions import axis_name
+from ..bridge.properties.access import rig_record
 from ..bridge.rigs.rigs import PlainRig
 from ..bridge.scenes import scene_rate
 from ..bridge.takes.takes import Take
+
+SAME_RATE = 0.02  # as a share; nobody sees a take play this much too fast or too slow
 
 
 def retargeted(take: Take, character: Character, found: Audit) -> Report:
@@ -27,12 +30,12 @@ def retargeted(take: Take, character: Character, found: Audit) -> Report:
     figures = {
         "mean_limb_angle": degrees(found.mean_angle),
         "worst_limb_angle": degrees(found.angle.amount),
-        "sinking_mm": 1000 * found.sinking.amount,
-        "hovering_mm": 1000 * found.hovering.amount,
-        **({} if found.seam is None else {"seam_mm": 1000 * found.seam.amount}),
+        "sinking_mm": MM_PER_METRE * found.sinking.amount,
+        "hovering_mm": MM_PER_METRE * found.hovering.amount,
+        **({} if found.seam is None else {"seam_mm": MM_PER_METRE * found.seam.amount}),
     }
     warnings = found.warnings()
-    if take.upright.doubted is not None and take.rig.obj.motionwright.up == "AUTO":
+    if take.upright.doubted is not None and rig_record(take.rig.obj).up == "AUTO":
         axis = axis_name(take.upright.doubted)
         warnings.append(f"The source lies along {axis}, and was left so. If it should stand, set its Up to {axis}")
     assert take.bone_map
@@ -43,13 +46,13 @@ def retargeted(take: Take, character: Character, found: Audit) -> Report:
 def _doubts(rig: PlainRig, found: BoneMap) -> str:
     if not found.doubtful:
         return ""
-    names = [
-        f'{label(role)} "{rig.skeleton.names[bone]}"' for role, bone in found.bones.items() if role in found.doubtful
-    ]
+    doubtful = {role: bone for role, bone in found.bones.items() if role in found.doubtful}
+    names = [f'{label(role)} "{rig.skeleton.names[bone]}"' for role, bone in doubtful.items()]
     return f'On "{rig.obj.name}", these were told by shape alone: {listed(names)}. Check them in Bone Map'
 
 
 def rate_note(clip: Clip) -> str:
-    if abs(clip.fps / scene_rate() - 1) < 0.02:
+    """Returns a sentence to add if a clip's rate is not the scene's."""
+    if abs(clip.fps / scene_rate() - 1) < SAME_RATE:
         return ""
     return f". The take seems to be {clip.fps:.4g} fps in a {scene_rate():.4g} fps scene: see Match Frame Rate"

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -13,7 +13,7 @@ from typing import Any
 from ...core.errors import MotionError
 
 REPORT_VERSION = 1
-Report = dict[str, Any]
+ReportFile = dict[str, Any]
 
 
 def digest(path: Path) -> str | None:
@@ -42,7 +42,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @dataclass(frozen=True)
 class Output:
-    """One result and its report. `origin` has the path and digest of the take's file and of the character's.
+    """Names one result and its report. `origin` has the path and digest of the take's file and of the character's.
 
     `inputs` is all else that the result depends on. A file of several takes has a report that lists their results,
     and no result of its own.
@@ -50,17 +50,18 @@ class Output:
 
     path: Path
     origin: dict[str, dict[str, str | None]]
-    inputs: dict[str, Any]
+    inputs: Mapping[str, object]
 
     @property
     def report_path(self) -> Path:
+        """Returns the report's file, which lies beside the result."""
         return self.path.with_name(f"{self.path.name}.json")
 
     def named(self, name: str) -> "Output":
         """Gives the output of another take of the same file."""
         return Output(self.path.with_name(name), self.origin, self.inputs)
 
-    def report(self) -> Report:
+    def report(self) -> ReportFile:
         """Reads the report. It is empty if there is none, or the file is something else."""
         with suppress(OSError, ValueError):
             report = json.loads(self.report_path.read_bytes())
@@ -94,7 +95,7 @@ class Output:
             return
         raise MotionError(f'"{taken}" {what}. Choose another --output, or overwrite it with --force')
 
-    def _shares(self, report: Report, role: str) -> bool:
+    def _shares(self, report: ReportFile, role: str) -> bool:
         """A file that was edited keeps its path, and one that was moved keeps its contents."""
         if "version" not in report:  # 0.3.0 noted a file's name, size and time
             path = Path(self.origin[role]["path"] or "")
@@ -109,7 +110,7 @@ class Output:
         names = (self.path.with_name(f"{self.path.name}.{number}.bak") for number in count(1))
         return self.path.rename(next(name for name in names if not name.exists()))
 
-    def write_report(self, report: Report) -> None:
+    def write_report(self, report: ReportFile) -> None:
         """Writes a report. One of a failure keeps the claim to an earlier result of the same files."""
         earlier = self.report()
         if "sha256" in earlier and report["status"] != "done" and all(self._shares(earlier, r) for r in self.origin):
@@ -121,17 +122,17 @@ class Output:
         if self.is_finished():
             self._write(self.report() | {"status": "pending"})
 
-    def _write(self, report: Report) -> None:
+    def _write(self, report: ReportFile) -> None:
         text = json.dumps(report, indent=2, ensure_ascii=False) + "\n"
         with replacing(self.report_path) as partial:
             partial.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def _recorded(report: Report, role: str) -> dict[str, str]:
+def _recorded(report: ReportFile, role: str) -> dict[str, str]:
     return report.get("origin", {}).get(role, {})
 
 
-def _claims_result(report: Report) -> bool:
+def _claims_result(report: ReportFile) -> bool:
     return "sha256" in report if "version" in report else report.get("status") == "done"
 
 

@@ -50,7 +50,7 @@ def walk(name, seconds=4, turning=0.0, speed=1.0):
     rig, walks = person(name), module("core.example.walk")
     character = module("core.work").finish(module("operators.bridge.bodies.characters").open_character(rig))
     clip = walks.walk(character.rig.skeleton, seconds, 30, turning)
-    module("core.work").finish(module("operators.bridge.bodies.characters").give_take(character.rig, clip, name))
+    module("core.work").finish(module("operators.bridge.takes.new_takes").prepare(character.rig, clip)).write(name)
     activate(rig)
     if speed != 1:
         ops.retime(speed=speed)

@@ -1,51 +1,51 @@
 """Picks the adapter for an object."""
 
-from typing import Any
-
-import bpy
 import numpy as np
+from bpy.types import Armature, Object
 
 from ..controls import hand_made
 from ..controls.control_rig import ControlRig
 from ..controls.description import known_description
 from ..curves import actions, channels
 from ..curves.channels import OBJECT, Node
+from ..properties.access import current_layer
 from ..rigs.evaluation import has_bone_constraints
 from ..rigs.hierarchy import Hierarchy
-from ..rigs.matrices import compose
+from ..rigs.matrices import compose, parent_matrix
 from ..rigs.rigs import PlainRig
 from ..takes import records
 
 
-def rig_for(obj: Any) -> PlainRig:
-    """The adapter for the body that an object shows."""
+def rig_for(obj: Object) -> PlainRig:
+    """Returns the adapter for the body that an object shows."""
     return adapted(plain_rig(obj))
 
 
-def keyed_rig(obj: Any) -> PlainRig:
-    """The body, if it follows from the keys alone. On a rig with constraints, the controls themselves."""
+def keyed_rig(obj: Object) -> PlainRig:
+    """Returns the adapter for the body if that follows from the keys alone, and else for the controls themselves."""
     return plain_rig(obj) if has_bone_constraints(obj) else rig_for(obj)
 
 
 def adapted(plain: PlainRig) -> PlainRig:
+    """Returns a `ControlRig` in place of a plain adapter, if the rig has controls."""
     if (obj := plain.obj).type != "ARMATURE" or isinstance(plain, ControlRig):
         return plain
     description = known_description(set(plain.hierarchy.names)) or hand_made.describe(obj, plain.hierarchy)
     return ControlRig(plain.hierarchy, plain.home, obj, description) if description else plain
 
 
-def plain_rig(obj: Any) -> PlainRig:
-    """The adapter for an object's own channels, whatever its constraints make of them."""
+def plain_rig(obj: Object) -> PlainRig:
+    """Returns the adapter for an object's own channels, whatever its constraints make of them."""
     if obj.parent:  # whose world matrix may be out of date
-        bpy.context.view_layer.update()
-    return PlainRig(Hierarchy(obj.data if obj.type == "ARMATURE" else None), _home(obj), obj)
+        current_layer().update()
+    return PlainRig(Hierarchy(obj.data if isinstance(obj.data, Armature) else None), _home(obj), obj)
 
 
-def _home(obj: Any) -> np.ndarray:
+def _home(obj: Object) -> np.ndarray:
     """Where the object stands at rest. If its action moves it: where it stood before, or else on the first frame."""
     node = Node(OBJECT, obj.rotation_mode, obj)
     curves = [curve for curve in actions.curves_of(obj) if curve.data_path in node.properties]
-    parent = np.array(obj.parent.matrix_world @ obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+    parent = parent_matrix(obj)
     if not (span := actions.key_range(curves)):
         # The world matrix is stale while an object is hidden, but holds what a bone parent or constraint adds.
         is_led = len(obj.constraints) or (obj.parent and obj.parent_type != "OBJECT")

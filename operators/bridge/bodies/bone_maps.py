@@ -1,7 +1,5 @@
 """The bone map that is stored on a rig and shown to the artist."""
 
-from typing import Any
-
 from ....core.adapt.recognition import BoneMap, recognise
 from ....core.adapt.roles import REQUIRED, ROLES, anatomy_of, label
 from ....core.body import Anatomy
@@ -9,21 +7,23 @@ from ....core.clip import Clip
 from ....core.errors import UnknownBodyError
 from ....core.skin import Skin
 from ..properties import FORMAT_VERSION
+from ..properties.access import rig_record
 from ..rigs.rigs import PlainRig
 from ..takes.records import check_version
 
 
 def find_map(rig: PlainRig, clip: Clip | None, skin: Skin | None) -> BoneMap:
-    """What recognition finds, under the artist's own choices. A chosen bone that was renamed is looked for again."""
-    check_version(rig.obj.motionwright, rig.obj.name)
+    """Recognises a rig's parts, under the artist's own choices. A chosen bone that was renamed is looked for again."""
+    check_version(rig_record(rig.obj), rig.obj.name)
     chosen = dict(rig.roles)
-    for row in (row for row in rig.obj.motionwright.bone_map if row.is_chosen):
+    for row in (row for row in rig_record(rig.obj).bone_map if row.is_chosen):
         if (joint := rig.joint_of(row.bone)) is not None or not row.bone:
             chosen[row.name] = "" if joint is None else rig.skeleton.names[joint]
     return recognise(rig.skeleton, clip, chosen, skin)
 
 
 def anatomy_from(rig: PlainRig, found: BoneMap) -> Anatomy:
+    """Returns the anatomy that a bone map gives, and refuses one that lacks needed parts."""
     try:
         return anatomy_of(rig.skeleton, found.bones)
     except UnknownBodyError as error:
@@ -31,20 +31,19 @@ def anatomy_from(rig: PlainRig, found: BoneMap) -> Anatomy:
 
 
 def unknown_body(rig: PlainRig, error: UnknownBodyError) -> UnknownBodyError:
-    name = rig.obj.name
-    return UnknownBodyError(
-        f'"{name}" is not recognised: {error}. Open Bone Map, press Find Bones and fill in the marked rows'
-    )
+    """Returns the error with the rig's name, and what to do about it."""
+    advice = "Open Bone Map, press Find Bones and fill in the marked rows"
+    return UnknownBodyError(f'"{rig.obj.name}" is not recognised: {error}. {advice}')
 
 
 def store_map(rig: PlainRig, found: BoneMap) -> None:
-    obj: Any = rig.obj
-    if obj.library:
+    """Writes a bone map into the rig's rows. A row that agrees with the artist's choice stays chosen."""
+    if rig.obj.library:
         return
-    rows = obj.motionwright.bone_map
-    obj.motionwright.version = FORMAT_VERSION
+    record = rig_record(rig.obj)
+    record.version = FORMAT_VERSION
     for role in ROLES:
-        row = rows.get(role) or rows.add()
+        row = record.bone_map.get(role) or record.bone_map.add()
         name = rig.skeleton.names[found.bones[role]] if role in found.bones else ""
         chosen = row.is_chosen and (rig.joint_of(row.bone) if row.bone else None) == found.bones.get(role)
         row.name, row.label, row.bone = role, label(role).title(), name

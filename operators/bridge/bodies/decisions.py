@@ -13,6 +13,7 @@ from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import nearest_axis
 from ....core.skin import Skin
 from ..curves import actions, keys
+from ..properties.access import played_record, rig_record, take_record
 from ..rigs import skins
 from ..rigs.rigs import PlainRig
 from . import fits
@@ -27,7 +28,7 @@ GROUNDS = {
 
 def up_of(rig: PlainRig, clip: Clip, anatomy: Anatomy) -> Up:
     """Decides which way is up. What one take has shown for sure holds for the rig's others."""
-    record = rig.obj.motionwright
+    record = rig_record(rig.obj)
     if record.up != "AUTO":
         axis = np.eye(3)["XYZ".index(record.up[-1])]
         return Up(-axis if record.up.startswith("-") else axis, "your choice")
@@ -38,13 +39,13 @@ def up_of(rig: PlainRig, clip: Clip, anatomy: Anatomy) -> Up:
 
 def corrections_of(rig: PlainRig, skin: Skin | None, with_take: bool = False) -> Corrections:
     """Gathers the artist's corrections to a body, with its floor where the rest pose does not tell that."""
-    record, action = rig.obj.motionwright, actions.action_of(rig.obj)
+    record, action = rig_record(rig.obj), actions.action_of(rig.obj)
     corrections = fits.corrections(rig.obj)
     if record.use_floor:
         corrections = replace(corrections, floor=record.floor)
     elif skin is not None and _stands_on_origin(rig, skin):
         corrections = replace(corrections, floor=float(rig.home[2, 3]))
-    if with_take and action and (ground := action.motionwright.ground) != "AUTO":  # type: ignore[attr-defined]
+    if with_take and action and (ground := take_record(action).ground) != "AUTO":
         corrections = replace(corrections, grounding=Grounding(ground))
     return corrections
 
@@ -55,13 +56,13 @@ def _stands_on_origin(rig: PlainRig, skin: Skin) -> bool:
     if origin - soles < SUNK * np.ptp(skin.points[:, 2]):
         return False
     shown = skin.in_pose(rig.present_pose())[:, 2].min()
-    return rig.obj.motionwright.stands_on_origin or bool(abs(shown - origin) < abs(shown - soles) / 2)
+    return rig_record(rig.obj).stands_on_origin or bool(abs(shown - origin) < abs(shown - soles) / 2)
 
 
 def may_be_mistimed(obj: Object, frames: int) -> bool:
-    """Whether a take looks as Blender's BVH importer leaves it: bare, with no rate, and a key on every frame."""
-    action, curves = actions.action_of(obj), actions.curves_of(obj)
-    if not curves or action.motionwright.rate or skins.skinned_meshes(obj):
+    """Tells whether a take looks as Blender's BVH importer leaves it: bare, with no rate, and a key on every frame."""
+    curves = actions.curves_of(obj)
+    if not curves or played_record(obj).rate or skins.skinned_meshes(obj):
         return False
     times = keys.points(max(curves, key=lambda curve: len(curve.keyframe_points)))[:, 0]
     return len(times) >= frames and bool((times == times.round()).all())
@@ -77,7 +78,7 @@ def show(rig: PlainRig, body: Body, up: Up | None = None, rates: tuple[float, fl
     """Stores what was decided, for the panel and for the rig's other takes. `rates` are the stated and the likely."""
     if rig.obj.library:
         return
-    record = rig.obj.motionwright
+    record = rig_record(rig.obj)
     if body.skin is not None and not record.use_floor:
         record.stands_on_origin = _stands_on_origin(rig, body.skin)
     rows = [("Floor", f"{body.floor:z.2f} m", False), ("Legs", f"{HUMAN_LEG * body.size:.2f} m", False)]

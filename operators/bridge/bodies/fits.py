@@ -1,39 +1,40 @@
 """The artist's settings on a rig, as `core` takes them."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from bpy.types import Object
 
 from ....core.adapt.point_pairs import PointPair
 from ....core.adapt.settings import Corrections, Offsets, Settings, Travel
 from ....core.errors import MotionError
+from ..properties.access import rig_record
+from ..properties.options import RetargetOptions
 from ..rigs.rigs import PlainRig
 
 
-def corrections(obj: Any) -> Corrections:
-    fit, pose = obj.motionwright.fit, {item.name: np.array(item.turn) for item in obj.motionwright.pose_corrections}
+def corrections(obj: Object) -> Corrections:
+    """Returns the artist's corrections to a rig's matched pose and soles."""
+    fit, pose = rig_record(obj).fit, {item.name: np.array(item.turn) for item in rig_record(obj).pose_corrections}
     return Corrections(pose, fit.heel_back, fit.ball_forward, fit.sole_down)
 
 
-def settings(obj: Any, options: Any) -> Settings:
-    fit, sides = obj.motionwright.fit, {"L": "left", "R": "right"}
-    reaching = (
-        f"{limb}.{side}" for limb in ("arm", "leg") for side in sides if getattr(fit, f"reach_{sides[side]}_{limb}")
-    )
+def settings(obj: Object, options: RetargetOptions) -> Settings:
+    """Returns the settings of a retarget, from its options and the character's fit."""
+    fit, sides = rig_record(obj).fit, {"L": "left", "R": "right"}
+    switches = {f"{limb}.{side}": f"reach_{sides[side]}_{limb}" for limb in ("arm", "leg") for side in sides}
+    reaching = frozenset(limb for limb, switch in switches.items() if getattr(fit, switch))
+    travel = Travel(options.travel)
     offsets = Offsets(fit.arms_out, fit.legs_out, fit.lean, fit.head_up, fit.level_head)
     return Settings(
-        Travel(options.travel),
-        options.avoid_collisions,
-        options.keep_touches,
-        fit.margin,
-        offsets,
-        frozenset(reaching),
-        options.planting,
+        travel, options.avoid_collisions, options.keep_touches, fit.margin, offsets, reaching, options.planting
     )
 
 
 def point_pairs(source: PlainRig, target: PlainRig) -> list[PointPair]:
-    def on(rig: PlainRig, name: str, point: Any, number: int) -> tuple[int, np.ndarray]:
+    """Returns the target's point pairs, each point in the space of its skeleton's bone."""
+
+    def on(rig: PlainRig, name: str, point: Sequence[float], number: int) -> tuple[int, np.ndarray]:
         if name not in rig.hierarchy.index:
             raise MotionError(f'Point pair {number} names the bone "{name}", which "{rig.obj.name}" does not have')
         bone = rig.joint_of(name) or 0
@@ -41,10 +42,8 @@ def point_pairs(source: PlainRig, target: PlainRig) -> list[PointPair]:
         return bone, rig.skeleton.rest.local(bone, world[:3])
 
     pairs = []
-    for number, item in enumerate(target.obj.motionwright.pairs, start=1):
-        theirs, ours = (
-            on(source, item.source_bone, item.source_point, number),
-            on(target, item.bone, item.point, number),
-        )
-        pairs.append(PointPair(theirs[0], ours[0], theirs[1], ours[1], item.weight))
+    for number, item in enumerate(rig_record(target.obj).pairs, start=1):
+        source_bone, source_point = on(source, item.source_bone, item.source_point, number)
+        bone, point = on(target, item.bone, item.point, number)
+        pairs.append(PointPair(source_bone, bone, source_point, point, item.weight))
     return pairs

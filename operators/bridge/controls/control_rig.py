@@ -1,51 +1,55 @@
 """The adapter for a rig whose body is moved through controls. The clip holds the body; the keys go on the controls."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import Any
+from typing import cast
 
 import numpy as np
+from bpy.types import Object
 
 from ....core.clip import Channel, Clip
 from ....core.geometry import rotations as rot
-from ....core.geometry.kinematics import Pose
 from ....core.geometry.vectors import length
 from ....core.work import Work, stage
 from ..curves import other_channels
 from ..curves.channels import OBJECT, ChannelValues
-from ..rigs.evaluation import has_bone_constraints, try_out
+from ..properties.access import pose_of
+from ..rigs.evaluation import has_bone_constraints, pose_order, try_out
 from ..rigs.hierarchy import Hierarchy
-from ..rigs.matrices import compose, decompose, inverse
+from ..rigs.matrices import compose, inverse
 from ..rigs.rigs import PlainRig, Reading
-from . import trials
+from . import pose_cache
 from .aiming import Aiming
 from .description import Description
+from .pose_cache import EvaluatedPoses
 from .shortfalls import shortfall
-from .trials import EvaluatedPoses
 
-PASSES = 4
+PASSES = 4  # times that Blender may play a frame; each settles one more level of controls
+RETRIED = 0.2  # the share of the work that is guessed to be left after each pass
+SPOT_CHECKS = 3  # cached frames that are played again, to notice a changed driver
+SAME_TURN, SAME_OFFSET = 1e-7, 1e-8  # radians, and a share of the rig's extent; less is no edit
 # What Blender's rounding may explain: in radians, and as shares of the rig's extent for a control and for any bone.
 STILL, UNMOVED, SAME_PLACE = 2e-4, 2e-5, 1e-4
 
 
 class ControlRig(PlainRig):
-    def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Any, description: Description) -> None:
+    """Adapts a rig whose skeleton is the joints of a `Description`, and whose keys go on its controls."""
+
+    def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Object, description: Description) -> None:
         self.description, self._aimings = description, dict[tuple, Aiming]()
-        self._lent: EvaluatedPoses | None = None
-        self._builds: dict[frozenset[str], int | None] = {}
+        self._held: EvaluatedPoses | None = None
+        self._digests: dict[frozenset[str], int | None] = {}
         super().__init__(hierarchy, home, obj)
 
     def _structure(self) -> tuple[np.ndarray, np.ndarray]:
         above = {joint: parent or OBJECT for joint, parent in self.description.joints.items()}
-        order = [
-            *TopologicalSorter({OBJECT: [], **{joint: [parent] for joint, parent in above.items()}}).static_order()
-        ]
+        graph = {OBJECT: [], **{joint: [parent] for joint, parent in above.items()}}
+        order = list(TopologicalSorter(graph).static_order())
         place = {name: bone for bone, name in enumerate(order)}
-        return np.array([self.hierarchy.index[name] for name in order]), np.array(
-            [-1, *(place[above[n]] for n in order[1:])]
-        )
+        parents = [-1, *(place[above[name]] for name in order[1:])]
+        return np.array([self.hierarchy.index[name] for name in order]), np.array(parents)
 
     @property
     def keyable(self) -> list[int]:
@@ -82,70 +86,68 @@ class ControlRig(PlainRig):
     def _is_rigid(self, *scales: np.ndarray) -> bool:
         return False
 
-    def _from_matrices(self, placement: np.ndarray, bones: np.ndarray, fps: float, start: int) -> Clip:
+    def _joints(self, bones: np.ndarray) -> np.ndarray:
         joints, index, rest = bones[:, self.members], self.hierarchy.index, self.hierarchy.rest
         for joint, control in self.description.turned_by.items():
             turned = bones[:, index[control]] @ inverse(rest[index[control]]) @ rest[index[joint]]
             joints[:, self.skeleton.index(joint), :3, :3] = turned[:, :3, :3]
-        places, turns, sizes = decompose(placement[:, None] @ joints)
-        rotations, offsets = self.skeleton.tree.to_local(Pose(turns, places))
-        return Clip(self.skeleton, fps, rotations, offsets, sizes / self.sizes, start)
+        return joints
 
     def showing(self, reading: Reading) -> Work[Reading]:
-        """Blender is asked only for the frames that it has not shown lately, and for a few that it has."""
+        """Asks Blender only for the frames that it has not shown lately, and for a few that it has."""
         if not has_bone_constraints(self.obj):
             return (yield from super().showing(reading))
         clip, bones = reading.clip, np.empty((*reading.basis.scales.shape[:2], 4, 4))
-        whole = self._trial(reading.frames, reading.basis, clip.channels, bones)
-        is_known = trials.recall(whole)
-        rows = np.union1d(np.flatnonzero(~is_known), np.flatnonzero(is_known)[:: is_known.sum() // 3 + 1])
-        found = yield from self._tried(reading.frames, reading.basis, clip.channels, rows)
+        whole = self._poses(reading.frames, reading.basis, clip.channels, bones)
+        is_known = pose_cache.fill_in(whole)
+        rows = np.union1d(np.flatnonzero(~is_known), np.flatnonzero(is_known)[:: is_known.sum() // SPOT_CHECKS + 1])
+        found = yield from self._evaluate(reading.frames, reading.basis, clip.channels, rows)
         if not np.allclose(bones[rows[is_known[rows]]], found[is_known[rows]], atol=SAME_PLACE * self.key_sizes[1]):
-            trials.forget()  # a driver has changed
+            pose_cache.clear()  # a driver has changed
             return (yield from self.showing(reading))
-        bones[rows], self._lent = found, whole
-        trials.lend(whole)
+        bones[rows], self._held = found, whole
+        pose_cache.share(whole)
         shown = self._from_matrices(reading.placement, bones, clip.fps, clip.start)
         return replace(reading, clip=replace(shown, channels=clip.channels), bones=bones)
 
     def outcome(self, basis: ChannelValues, clip: Clip) -> Clip:
-        """Blender has played these values already, and `shortfall` says where they did not show the clip."""
+        """Returns the clip itself, since Blender has played these values and `shortfall` says where they fell short."""
         return clip
 
-    def _trial(
-        self, frames: np.ndarray, basis: ChannelValues, channels: Mapping[Any, Channel], bones: np.ndarray
+    def _poses(
+        self, frames: np.ndarray, basis: ChannelValues, channels: Mapping[Hashable, Channel], bones: np.ndarray
     ) -> EvaluatedPoses:
-        if (keyed := frozenset(path for _, path, _ in channels)) not in self._builds:
-            self._builds[keyed] = trials.build_of(self.obj, keyed)
+        if (keyed := frozenset(cast(other_channels.ChannelKey, key)[1] for key in channels)) not in self._digests:
+            self._digests[keyed] = pose_cache.rig_digest(self.obj, keyed)
         others = {key: channel.values for key, channel in channels.items()}
-        return EvaluatedPoses(self._builds[keyed], frames, basis, others, bones)
+        return EvaluatedPoses(self._digests[keyed], frames, basis, others, bones)
 
-    def _tried(
-        self, frames: np.ndarray, basis: ChannelValues, channels: Mapping[Any, Channel], rows: np.ndarray
+    def _evaluate(
+        self, frames: np.ndarray, basis: ChannelValues, channels: Mapping[Hashable, Channel], rows: np.ndarray
     ) -> Work[np.ndarray]:
         """The bones that Blender makes of some rows of these values."""
         frames, basis = frames[rows], ChannelValues(*(part[rows] for part in basis))
         channels = {key: Channel(values[rows], stepped) for key, (values, stepped) in channels.items()}
         bones = yield from try_out(self.obj, self.hierarchy, self.nodes, frames, basis, channels)
-        trials.keep(self._trial(frames, basis, channels, bones))
+        pose_cache.store(self._poses(frames, basis, channels, bones))
         return bones
 
     def basis_for(
         self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None
     ) -> Work[ChannelValues]:
-        """Blender plays each edited frame. Any on which the controls' parents were not where expected goes again."""
+        """Aims the controls, and has Blender play each edited frame. One whose controls' parents strayed goes again."""
         channels = {**clip.channels, **other_channels.held(switches or {}, len(clip))}
         aiming, self.shortfall = self._aiming(clip, every_mode=switches is not None), ""
         places, basis = self._places(aiming, before, clip), before.basis.copy()
         self.place_object(before, clip, basis)
-        rows = np.flatnonzero(self._edited(before.clip, clip) | (switches is not None))
+        rows = np.flatnonzero(self._edited(before.clip, clip)) if switches is None else np.arange(len(clip))
         self._aim(aiming, places[rows], self.shown(before)[rows], basis, rows)
         if not (has_bone_constraints(self.obj) and len(rows)):
             return basis
         gaps = np.zeros(places.shape[:2])
         for count in range(PASSES):
-            work = self._tried(before.frames, basis, channels, rows)
-            shown = yield from stage(work, 1 - 0.2**count, 1 - 0.2 ** (count + 1))
+            work = self._evaluate(before.frames, basis, channels, rows)
+            shown = yield from stage(work, 1 - RETRIED**count, 1 - RETRIED ** (count + 1))
             gaps[rows] = length(shown[..., :3, 3][:, aiming.placed] - places[..., :3, 3][rows])
             if count < PASSES - 1:
                 rows = self._aim(aiming, places[rows], shown, basis, rows, corrects=True)
@@ -155,7 +157,7 @@ class ControlRig(PlainRig):
         return basis
 
     def pose_basis(self, before: Reading, clip: Clip, shown: np.ndarray | None = None) -> ChannelValues:
-        """`shown` is what Blender made of an earlier answer for the same frame, to correct it by."""
+        """Aims the controls once. `shown` is what Blender made of an earlier answer for the frame, to correct it by."""
         aiming, basis, rows = self._aiming(clip), before.basis.copy(), np.flatnonzero(self._edited(before.clip, clip))
         shown = self.shown(before) if shown is None else shown
         self.place_object(before, clip, basis)
@@ -182,8 +184,8 @@ class ControlRig(PlainRig):
 
     def _edited(self, old: Clip, new: Clip) -> np.ndarray:
         """A mask of frames."""
-        turned = (rot.angle(rot.relative(old.rotations, new.rotations)) > 1e-7).any(axis=1)
-        return turned | (length(new.offsets - old.offsets) > 1e-8 * self.key_sizes[0]).any(axis=1)
+        turned = (rot.angle(rot.relative(old.rotations, new.rotations)) > SAME_TURN).any(axis=1)
+        return turned | (length(new.offsets - old.offsets) > SAME_OFFSET * self.key_sizes[0]).any(axis=1)
 
     def _places(self, aiming: Aiming, before: Reading, clip: Clip) -> np.ndarray:
         """Where the controls must be in the object's space, and where that puts the joints and their twins."""
@@ -214,13 +216,12 @@ class ControlRig(PlainRig):
         return rows[is_changed]
 
     def evaluated(self) -> np.ndarray:
-        """(1, nodes, 4, 4): the bones as Blender last worked them out."""
-        bones = self.obj.pose.bones
+        """Returns the bones as Blender last worked them out: (1, nodes, 4, 4)."""
+        bones = pose_of(self.obj).bones
         flat = np.tile(np.eye(4, dtype=np.float32), (len(bones) + 1, 1, 1))
         bones.foreach_get("matrix", flat[1:].ravel())
         return flat[None, self._pose_order].swapaxes(-1, -2).astype(float)
 
     @cached_property
     def _pose_order(self) -> list[int]:
-        order = {bone.name: number for number, bone in enumerate(self.obj.pose.bones, start=1)}
-        return [order.get(name, 0) for name in self.hierarchy.names]
+        return pose_order(self.obj, self.hierarchy)

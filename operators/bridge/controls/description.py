@@ -9,7 +9,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Control:
-    """A bone that gets keys. It moves rigidly with one joint or, given three, with the plane of their limb.
+    """Describes a bone that gets keys. It moves rigidly with one joint or, given three, with the plane of their limb.
 
     If it has a `switch`, it acts only in that `mode`.
     """
@@ -22,7 +22,7 @@ class Control:
 
 @dataclass(frozen=True)
 class Description:
-    """`joints` gives each bone of the body its parent in the body, which need not be its parent in the rig.
+    """Describes a control rig. `joints` gives each bone of the body its parent in the body, not in the rig.
 
     `twins` are bones that the rig keeps in the place of a joint, and `mechanism` those that must never get keys.
     `switches` has, for each data path, its value in each mode. `roles` names the joints that shape cannot tell.
@@ -46,7 +46,7 @@ def _kinds() -> list[list[dict[str, Any]]]:
 
 
 def known_description(names: set[str]) -> Description | None:
-    """The first kind whose needed bones are all there. Whatever else it lists and the rig lacks is left out."""
+    """Describes the first kind whose needed bones are all there, without whatever else the rig lacks."""
     sides = next((kind for kind in _kinds() if all(names.issuperset(side["needs"]) for side in kind)), None)
     if sides is None:
         return None

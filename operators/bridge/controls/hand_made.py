@@ -1,13 +1,14 @@
 """Describes a rig of no known kind from its own constraints, names and shape."""
 
 import re
-from typing import Any
 
 import numpy as np
+from bpy.types import Constraint, KinematicConstraint, Object
 
 from ....core.adapt.names import read_names
 from ....core.geometry.kinematics import Tree
 from ....core.geometry.vectors import length
+from ..properties.access import pose_of
 from ..rigs.evaluation import active_constraints
 from ..rigs.hierarchy import Hierarchy
 from .description import Control, Description
@@ -15,10 +16,11 @@ from .description import Control, Description
 COPIES = ("COPY_ROTATION", "COPY_TRANSFORMS")
 # These only limit or nudge what a bone's own keys do.
 HARMLESS = ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_SCALE", "LIMIT_DISTANCE", "FLOOR", "COPY_SCALE", "COPY_LOCATION")
+AT_TAIL = 0.25  # of a bone's length; a head this near to its tail carries it on
 
 
-def describe(obj: Any, hierarchy: Hierarchy) -> Description | None:
-    """None for a rig that is nothing but a tree of bones."""
+def describe(obj: Object, hierarchy: Hierarchy) -> Description | None:
+    """Works out a rig's joints and controls. It returns None for a rig that is nothing but a tree of bones."""
     reader = _Reader(obj, hierarchy)
     reader.attach_named_feet()
     reader.read_chains()
@@ -28,14 +30,14 @@ def describe(obj: Any, hierarchy: Hierarchy) -> Description | None:
 
 
 class _Reader:
-    def __init__(self, obj: Any, hierarchy: Hierarchy) -> None:
+    def __init__(self, obj: Object, hierarchy: Hierarchy) -> None:
         self.obj, self.hierarchy, self.tree = obj, hierarchy, Tree(hierarchy.parents)
         self.names, self.hints = hierarchy.names, read_names(hierarchy.names)
         self.nodes = range(1, len(hierarchy))
         self.heads = hierarchy.rest[:, :3, 3]
         self.tails = self.heads + hierarchy.rest[:, :3, 1] * hierarchy.lengths[:, None]
         self.constraints = {
-            node: [c for c in active_constraints(obj.pose.bones[self.names[node]]) if c.influence > 0]
+            node: [c for c in active_constraints(pose_of(obj).bones[self.names[node]]) if c.influence > 0]
             for node in self.nodes
         }
         self.parents = dict(enumerate(hierarchy.parents.tolist()))
@@ -48,7 +50,7 @@ class _Reader:
         moved = any(self.parents[node] != self.hierarchy.parents[node] for node in self.nodes)
         return moved or bool(self.follows) or any(self.constraints.values())
 
-    def target(self, constraint: Any, prefix: str = "") -> int | None:
+    def target(self, constraint: Constraint, prefix: str = "") -> int | None:
         """The bone of this same rig that a constraint reads."""
         if getattr(constraint, f"{prefix}target", None) != self.obj:
             return None
@@ -60,10 +62,9 @@ class _Reader:
     def at_tail(self, bone: int, options: list[int]) -> int | None:
         """The option that starts where a bone ends; one that moves the skin is preferred."""
         gaps = {node: length(self.heads[node] - self.tails[bone]) / self.hierarchy.lengths[bone] for node in options}
-        near = [node for node in options if gaps[node] < 0.25]
-        return min(
-            near, key=lambda node: (not self.hierarchy.bones[node].use_deform, round(gaps[node], 2)), default=None
-        )
+        near = [node for node in options if gaps[node] < AT_TAIL]
+        bones = self.hierarchy.bones
+        return min(near, key=lambda node: (not bones[node].use_deform, round(gaps[node], 2)), default=None)
 
     def attach_named_feet(self) -> None:
         """Game rigs often hang a foot from the root, and leave the shin without a child."""
@@ -76,7 +77,8 @@ class _Reader:
                     self.parents[end] = middle
 
     def read_chains(self) -> None:
-        for node, constraint in ((n, c) for n in self.nodes for c in self.constraints[n] if c.type == "IK"):
+        chains = ((n, c) for n in self.nodes for c in self.constraints[n] if isinstance(c, KinematicConstraint))
+        for node, constraint in chains:
             if (goal := self.target(constraint)) is None:
                 continue
             last = node if constraint.use_tail else self.parents[node]
@@ -95,8 +97,8 @@ class _Reader:
                 self.follows[pole] = [chain[0], chain[1], end] if len(chain) > 1 and end is not None else chain[:1]
 
     def _is_handle(self, top: int, goal: int, last: int) -> bool:
-        reach = 2 * self.hierarchy.lengths[last]
-        return bool(not self.tree.below[top, last] and length(self.heads[top] - self.heads[goal]) < reach / 2)
+        reach = self.hierarchy.lengths[last]
+        return bool(not self.tree.below[top, last] and length(self.heads[top] - self.heads[goal]) < reach)
 
     def read_copies(self) -> None:
         """A bone that copies another is moved by moving the other, and so on down the line."""
@@ -142,18 +144,13 @@ class _Reader:
             return parent(above) if above in self.outside else self.names[above] if above else None
 
         joints = [node for node in self.nodes if node not in self.outside]
-        mechanism = {
-            node
-            for node in self.nodes
-            if node not in self.solved and any(c.type not in HARMLESS for c in self.constraints[node])
-        }
+        constrained = {node for node in self.nodes if any(c.type not in HARMLESS for c in self.constraints[node])}
+        mechanism = constrained - self.solved
         follows = {node: [node] for node in joints} | self.follows
         controls = [
             Control(self.names[node], [self.names[joint] for joint in followed])
             for node, followed in follows.items()
             if node not in mechanism and not self.outside.intersection(followed)
         ]
-        names = self.names
-        return Description(
-            {names[node]: parent(node) for node in joints}, controls, {names[node] for node in mechanism}
-        )
+        parents = {self.names[node]: parent(node) for node in joints}
+        return Description(parents, controls, {self.names[node] for node in mechanism})

@@ -7,21 +7,24 @@ from ....core.geometry.kinematics import Pose
 from ....core.geometry.vectors import X, cross, dot, length, unit
 from ..rigs.matrices import compose
 
+# Sines of a limb's bend: under which its rest pose shows no hinge, and under which a pose's plane is unsteady.
+STRAIGHT, NEARLY_STRAIGHT = 1e-3, 0.1
+
 
 class LimbPlanes:
-    """`joints` (limbs, 3) has the root, middle and end of each limb."""
+    """Follows the planes of some limbs. `joints` (limbs, 3) has the root, middle and end of each limb."""
 
     def __init__(self, rest: Pose, joints: np.ndarray) -> None:
         self.joints, bends = joints, _bend(rest.positions[joints])
         hinges = rot.unrotate(rest.rotations[joints[:, 0]], unit(bends))
-        self.hinges = np.where(length(bends)[:, None] > 1e-3, hinges, X)
+        self.hinges = np.where(length(bends)[:, None] > STRAIGHT, hinges, X)
 
     def frames(self, pose: Pose) -> np.ndarray:
-        """(..., limbs, 4, 4): along the line from each limb's root to its end, and across the plane."""
+        """Returns matrices (..., limbs, 4, 4) along the line from each limb's root to its end, and across its plane."""
         places = pose.positions[..., self.joints, :]
         hinge, bend = rot.rotate(pose.rotations[..., self.joints[:, 0], :], self.hinges), _bend(places)
         # A straight limb has no plane but the one that its upper bone remembers.
-        remembered = hinge * 0.1 * np.exp(-((length(bend) / 0.1) ** 2))[..., None]
+        remembered = hinge * NEARLY_STRAIGHT * np.exp(-((length(bend) / NEARLY_STRAIGHT) ** 2))[..., None]
         normal = bend * np.copysign(1, dot(bend, hinge))[..., None] + remembered
         return compose(places[..., 0, :], rot.from_axes(places[..., 2, :] - places[..., 0, :], normal), np.ones(3))
 

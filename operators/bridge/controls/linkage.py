@@ -3,18 +3,20 @@ spares it from playing each frame again and again, and is all that a single pose
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import ArmatureConstraint, Constraint, Object
 
 from ....core.geometry import rotations as rot
+from ..properties.access import pose_of
 from ..rigs.evaluation import active_constraints
 from ..rigs.hierarchy import Hierarchy
 from ..rigs.matrices import compose, decompose, inverse, transform
 
 
 class Swivel(NamedTuple):
-    """A bone that goes with its parent, but turns like a target or, if it has an `axis`, points that at the target."""
+    """Describes a bone that goes with its parent, but turns like a target or points its `axis` at the target."""
 
     node: int
     parent: int
@@ -24,9 +26,9 @@ class Swivel(NamedTuple):
 
 
 class Linkage:
-    """For the `asked` nodes, given where the `placed` ones go. Each moves rigidly with a placed node or a swivel."""
+    """Predicts the `asked` nodes from the `placed` ones. Each moves rigidly with a placed node or a swivel."""
 
-    def __init__(self, obj: Any, hierarchy: Hierarchy, placed: Sequence[int], asked: Sequence[int]) -> None:
+    def __init__(self, obj: Object, hierarchy: Hierarchy, placed: Sequence[int], asked: Sequence[int]) -> None:
         self.obj, self.hierarchy, self.asked = obj, hierarchy, list(asked)
         self._carriers = {node: node for node in (0, *placed)}
         self._ranks: dict[int, int] = defaultdict(int)
@@ -45,15 +47,15 @@ class Linkage:
             parent = int(self.hierarchy.parents[node])
             self._carriers[node] = 0  # ends a cycle of constraints
             self._carriers[node] = self._carrier(parent)
-            for constraint in active_constraints(self.obj.pose.bones[self.hierarchy.names[node]]):
+            for constraint in active_constraints(pose_of(self.obj).bones[self.hierarchy.names[node]]):
                 if constraint.influence > 0 and (target := self._target(constraint)) is not None:
                     self._follow(Swivel(node, parent, target, constraint.influence), constraint)
         return self._carriers[node]
 
-    def _target(self, constraint: Any) -> int | None:
-        holders = (
-            [item for item in constraint.targets if item.weight] if constraint.type == "ARMATURE" else [constraint]
-        )
+    def _target(self, constraint: Constraint) -> int | None:
+        holders: Sequence[object] = [constraint]
+        if isinstance(constraint, ArmatureConstraint):
+            holders = [item for item in constraint.targets if item.weight]
         if len(holders) != 1 or getattr(holders[0], "target", None) != self.obj:
             return None
         is_plain = {constraint.owner_space, constraint.target_space} <= {"WORLD", "POSE"} and all(
@@ -63,7 +65,7 @@ class Linkage:
         replaces = getattr(constraint, "mix_mode", "REPLACE") == "REPLACE"
         return self.hierarchy.index.get(getattr(holders[0], "subtarget", "")) if is_plain and replaces else None
 
-    def _follow(self, swivel: Swivel, constraint: Any) -> None:
+    def _follow(self, swivel: Swivel, constraint: Constraint) -> None:
         if constraint.type in ("ARMATURE", "CHILD_OF", "COPY_TRANSFORMS") and swivel.influence == 1:
             self._carriers[swivel.node] = self._carrier(swivel.target)
         elif constraint.type in ("COPY_ROTATION", "DAMPED_TRACK") and not self._ranks[swivel.node]:
@@ -77,7 +79,7 @@ class Linkage:
                 self._swivels[self._ranks[swivel.node]].append(swivel)
 
     def moved(self, shown: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """(frames, asked, 4, 4), for all bones as Blender has `shown` them, and the new `places` of the placed ones."""
+        """Returns the asked nodes (frames, asked, 4, 4), from all bones as `shown` and the placed ones' `places`."""
         moves = np.empty((len(shown), self._count, 4, 4))
         moves[:, : len(self._movers)] = places[:, self._columns] @ inverse(shown[:, self._movers])
         moves[:, len(self._movers)] = np.eye(4)

@@ -1,7 +1,7 @@
 """Actions and their curves, the same on legacy and on slotted actions."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
 
@@ -154,6 +154,19 @@ def playing(obj: Object, action: Action | None, slot: str = "") -> Iterator[None
         assign(obj, before, before_slot)
         if not had_data:
             obj.animation_data_clear()
+
+
+def reset_bones(obj: Object, is_leftover: Callable[[str, int], bool]) -> None:
+    """Puts at rest the bones' channels that `is_leftover` picks by data path and index.
+
+    A channel that has no keys holds whatever an earlier action left there, such as a root after its travel.
+    """
+    for bone in pose_bones(obj):
+        for name, rest in AT_REST.items():
+            values = getattr(bone, name)
+            for index, value in enumerate(rest):
+                if values[index] != value and is_leftover(bone.path_from_id(name), index):
+                    values[index] = value
 
 
 def live_strips(obj: Object) -> list[bpy.types.NlaStrip]:

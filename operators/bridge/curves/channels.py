@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from bpy.types import FCurve
+from bpy.types import FCurve, Object, PoseBone
 from bpy.utils import escape_identifier
 
 from ....core.errors import MotionError
@@ -19,10 +19,14 @@ from . import actions, keys, splicing
 from .actions import AT_REST
 
 ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+# Differences that a key cannot hold: 1 - |dot| of two quaternions, a share of the rig's size, and a share of a scale.
+SAME_TURN, SAME_PLACE, SAME_SCALE = 1e-12, 2e-6, 2e-5
+STILL = 1e-7  # in a channel's own units; what single precision loses
+FLIPPED = 0.01  # radians or quaternion units; one rotation that is keyed this far apart has wrapped or changed sign
 
 
 class ChannelValues(NamedTuple):
-    """What the channels hold: (frames, nodes, 3), (frames, nodes, 4) and (frames, nodes, 3)."""
+    """Holds what the channels hold: (frames, nodes, 3), (frames, nodes, 4) and (frames, nodes, 3)."""
 
     locations: np.ndarray
     rotations: np.ndarray
@@ -30,35 +34,44 @@ class ChannelValues(NamedTuple):
 
     @classmethod
     def at_rest(cls, frames: int, nodes: int) -> "ChannelValues":
+        """Returns the values that leave every node at rest."""
         return cls(np.zeros((frames, nodes, 3)), rot.identity(frames, nodes), np.ones((frames, nodes, 3)))
 
     def cut(self, start: int, stop: int) -> "ChannelValues":
+        """Returns a view of some frames."""
         return ChannelValues(*(part[start:stop] for part in self))
 
     def copy(self) -> "ChannelValues":
+        """Returns a copy that shares no array."""
         return ChannelValues(*(part.copy() for part in self))
 
 
 class Node(NamedTuple):
-    """An object or a pose bone. `holder` has the values that unkeyed channels show; without one they are at rest."""
+    """Names an object or a pose bone.
+
+    `holder` has the values that unkeyed channels show; with none they are at rest.
+    """
 
     name: str
     mode: str
-    holder: Any = None
+    holder: Object | PoseBone | None = None
 
     @property
     def properties(self) -> tuple[str, str, str]:
+        """Returns the names of its location, rotation and scale."""
         return "location", ROTATIONS.get(self.mode, "rotation_euler"), "scale"
 
     def path(self, prop: str) -> str:
+        """Returns the data path of one of its properties."""
         return prop if self.name == OBJECT else f'pose.bones["{escape_identifier(self.name)}"].{prop}'
 
     def value(self, prop: str) -> tuple[float, ...]:
+        """Returns what a property shows where it has no keys."""
         return tuple(getattr(self.holder, prop)) if self.holder else AT_REST[prop]
 
 
 class Keyed(NamedTuple):
-    """Values (frames, components) for one property, and the frames on which they differ from what was there."""
+    """Holds values (frames, components) for one property, and the frames on which they differ from what was there."""
 
     node: Node
     prop: str
@@ -67,10 +80,12 @@ class Keyed(NamedTuple):
 
 
 def by_path(curves: Sequence[FCurve]) -> dict[tuple[str, int], FCurve]:
+    """Returns the curves that play, by data path and index."""
     return {(actions.path_of(curve), curve.array_index): curve for curve in curves if actions.plays(curve)}
 
 
 def sample(node: Node, prop: str, curves: dict[tuple[str, int], FCurve], frames: np.ndarray, out: np.ndarray) -> None:
+    """Fills `out`, (components, frames), with what one property of a node shows."""
     path = node.path(prop)
     for index, value in enumerate(node.value(prop)):
         curve = curves.get((path, index))
@@ -85,6 +100,7 @@ def _by_mode(nodes: Sequence[Node], chosen: Sequence[int]) -> dict[str, list[int
 
 
 def read(nodes: Sequence[Node], curves: Sequence[FCurve], frames: np.ndarray) -> ChannelValues:
+    """Samples the location, rotation and scale of every node."""
     found = by_path(curves)
 
     def table(members: Sequence[int], part: int) -> np.ndarray:
@@ -100,6 +116,7 @@ def read(nodes: Sequence[Node], curves: Sequence[FCurve], frames: np.ndarray) ->
 
 
 def refuse_gaps(nodes: Sequence[Node], frames: np.ndarray, *tables: np.ndarray) -> None:
+    """Refuses tables, (frames, nodes, ...), that hold anything but numbers, and names the first such key."""
     for table in tables:
         if not np.isfinite(table.sum()):
             frame, node = np.argwhere(~np.isfinite(table))[0, :2]
@@ -110,7 +127,7 @@ def refuse_gaps(nodes: Sequence[Node], frames: np.ndarray, *tables: np.ndarray) 
 
 
 def bridged_gaps(basis: ChannelValues) -> tuple[ChannelValues, np.ndarray]:
-    """With each value that is not a number replaced by the one before it, and where those were: (frames, nodes)."""
+    """Replaces each value that is not a number by the one before it, and returns where too: (frames, nodes)."""
     parts, masks = [], [~np.isfinite(part).all(axis=-1) for part in basis]
     for part, gaps, rest in zip(basis, masks, ChannelValues.at_rest(1, 1), strict=True):
         latest = np.maximum.accumulate(np.where(gaps, gaps.argmin(axis=0), np.arange(len(gaps))[:, None]), axis=0)
@@ -119,6 +136,7 @@ def bridged_gaps(basis: ChannelValues) -> tuple[ChannelValues, np.ndarray]:
 
 
 def decode(values: np.ndarray, mode: str) -> np.ndarray:
+    """Turns the values of a rotation mode into unit quaternions."""
     if mode == "QUATERNION":
         return np.where((length(values) == 0)[..., None], rot.IDENTITY, unit(values))
     if mode == "AXIS_ANGLE":
@@ -127,7 +145,7 @@ def decode(values: np.ndarray, mode: str) -> np.ndarray:
 
 
 def encode(rotations: np.ndarray, mode: str, near: np.ndarray) -> np.ndarray:
-    """(frames, nodes, components) that never flip, and start as close as they can to `near`."""
+    """Turns quaternions into a mode's values, (frames, nodes, components), that never flip and start near `near`."""
     if mode not in ROTATIONS:
         return eulers.from_quaternions(rotations, mode, near)
     turns = rot.continuous(rotations)
@@ -142,11 +160,11 @@ def encode(rotations: np.ndarray, mode: str, near: np.ndarray) -> np.ndarray:
 
 
 def differences(before: ChannelValues, after: ChannelValues, sizes: np.ndarray) -> list[np.ndarray]:
-    """For location, rotation and scale: (frames, nodes), where they differ by more than a key can hold."""
+    """Returns a mask (frames, nodes) each for location, rotation and scale, of changes that a key can hold."""
     # Asking whether they are the same makes a key that is not a number count as changed.
-    same_turn = 1 - np.abs(dot(before.rotations, after.rotations)) <= 1e-12
-    same_place = length(after.locations - before.locations) <= 2e-6 * sizes
-    return [~same_place, ~same_turn, ~(length(after.scales - before.scales) <= 2e-5 * length(before.scales))]
+    same_turn = 1 - np.abs(dot(before.rotations, after.rotations)) <= SAME_TURN
+    same_place = length(after.locations - before.locations) <= SAME_PLACE * sizes
+    return [~same_place, ~same_turn, ~(length(after.scales - before.scales) <= SAME_SCALE * length(before.scales))]
 
 
 def _value_at(node: Node, prop: str, curves: dict[tuple[str, int], FCurve], frame: int) -> list[float]:
@@ -157,7 +175,7 @@ def _value_at(node: Node, prop: str, curves: dict[tuple[str, int], FCurve], fram
 def keyed(
     nodes: Sequence[Node], curves: Sequence[FCurve], start: int, basis: ChannelValues, changed: list[np.ndarray]
 ) -> Iterator[Keyed]:
-    """The channels of a basis that changed on any frame, each in its node's own rotation mode."""
+    """Yields the channels of a basis that changed on any frame, each in its node's own rotation mode."""
     for part in (0, 2):
         for index in np.flatnonzero(changed[part].any(axis=0)).tolist():
             yield Keyed(nodes[index], nodes[index].properties[part], basis[part][:, index], changed[part][:, index])
@@ -170,7 +188,7 @@ def keyed(
             yield Keyed(nodes[index], prop, values[:, column], changed[1][:, index])
 
 
-def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed], origins: np.ndarray | None = None) -> None:
+def write(obj: Object, frames: np.ndarray, channels: Sequence[Keyed], origins: np.ndarray | None = None) -> None:
     """Keys channels into the object's action. If they have new frames, `origins` are those that they came from.
 
     A channel that never moves gets one key, or one at each end if it had a curve. A muted curve is left as it is.
@@ -179,19 +197,18 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed], origins: np.n
     for node, prop, values, changed in channels:
         path = node.path(prop)
         is_new = not any(store.fcurves.find(path, index=index) for index in range(values.shape[1]))
-        is_still = (is_new or changed is None) and np.ptp(values, axis=0).max() < 1e-7
-        kept = sorted({0, (len(frames) - 1) * (not is_new)}) if is_still else slice(None)
-        curves = [
-            keys.ensure_curve(store, path, index, node.name.replace(OBJECT, "Object Transforms"))
-            for index in range(values.shape[1])
-        ]
+        is_still = (is_new or changed is None) and np.ptp(values, axis=0).max() < STILL
+        ends = [0] if is_new else sorted({0, len(frames) - 1})
+        kept = ends if is_still else slice(None)
+        group = node.name.replace(OBJECT, "Object Transforms")
+        curves = [keys.ensure_curve(store, path, index, group) for index in range(values.shape[1])]
         if changed is not None and prop.startswith("rotation") and not (is_new or changed.all()):
             old = np.column_stack([keys.sample(curve, frames) for curve in curves])
             if node.mode == "QUATERNION" and (sizes := length(old)).min() > 0:
                 # Between hand-made keys a quaternion is no unit.
                 values = values * interpolated(sizes, ~changed)[:, None]
             # Untouched keys that wrap or change sign would flip against the new ones.
-            changed = changed | (np.abs(old - values).max(axis=1) > 0.01)
+            changed = changed | (np.abs(old - values).max(axis=1) > FLIPPED)
         for curve, column in zip(curves, values.T, strict=True):
             if actions.is_muted(curve):
                 if changed is not None:
@@ -205,11 +222,11 @@ def write(obj: Any, frames: np.ndarray, channels: Sequence[Keyed], origins: np.n
 
 
 def show(nodes: Sequence[Node], basis: ChannelValues, chosen: Sequence[int]) -> None:
-    """Set the first frame of a basis on the pose bones themselves, without keys."""
+    """Sets the first frame of a basis on the pose bones themselves, without keys."""
     for mode, members in _by_mode(nodes, chosen).items():
         prop = nodes[members[0]].properties[1]
         turns = encode(basis.rotations[:1, members], mode, np.array([nodes[index].value(prop) for index in members]))
         for index, turn in zip(members, turns[0], strict=True):
-            holder = nodes[index].holder
+            holder = cast(Object | PoseBone, nodes[index].holder)
             holder.location, holder.scale = basis.locations[0, index], basis.scales[0, index]
             setattr(holder, prop, turn)

@@ -10,7 +10,7 @@ ROUNDING = 0.65  # frames; origins are rounded, and a line that is fitted to the
 
 @dataclass
 class Clock:
-    """New frame `frames[i]` came from frame `origins[i]` of a take that ran over the frames `span`."""
+    """Maps time: new frame `frames[i]` came from frame `origins[i]` of a take that ran over the frames `span`."""
 
     frames: np.ndarray
     origins: np.ndarray
@@ -18,23 +18,24 @@ class Clock:
 
     @property
     def is_loop(self) -> bool:
-        """Whether it ends where it began, and so has no before or after."""
+        """Tells whether it ends where it began, and so has no before or after."""
         return len(self.origins) > 1 and self.origins[0] == self.origins[-1]
 
     @cached_property
     def is_forward(self) -> bool:
+        """Tells whether the take gets on, and never runs backward."""
         return bool(self.origins[-1] > self.origins[0] and (np.diff(self.origins) >= 0).all())
 
     @cached_property
     def is_steady(self) -> bool:
-        """Whether the whole take is played at one speed."""
+        """Tells whether the whole take is played at one speed."""
         (speed, _), ends = self.lines[0], self.origins[[0, -1]]
         is_whole = np.abs(ends - (self.span[0], self.span[-1])).max() <= abs(speed)
         return bool(self.is_forward and is_whole and _line(self.frames, self.origins))
 
     @cached_property
     def lines(self) -> list[tuple[float, float]]:
-        """For the start and the end: the speed and offset of the line from new time to old that the take follows."""
+        """Returns the speed and offset of the line from new time to old, at the start and at the end."""
         return [_end_line(self.frames[::order], self.origins[::order]) for order in (1, -1)]
 
     def new_time(self, times: np.ndarray) -> np.ndarray:

@@ -3,12 +3,11 @@
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 from bpy.types import FCurve
 
-from . import modifiers
+from . import actions, modifiers
 
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
 FREE, ALIGNED = 0, 3
@@ -16,6 +15,7 @@ KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type", "ty
 POINTS = ("co", "handle_left", "handle_right")
 _EASING_AMOUNTS = ("back", "amplitude", "period")
 SAME_FRAME = 0.01  # frames; Blender takes keys that are closer than this for one
+ON_KEY = 1e-4  # frames; this little before a stepped key, Blender shows it already
 
 # A column for each property of the keys.
 Table = dict[str, np.ndarray]
@@ -26,7 +26,10 @@ _memories: list[dict[int, np.ndarray]] = []
 
 @contextmanager
 def read_once() -> Iterator[None]:
-    """Reading keys is most of a quick tool's time. Within this block, only `write` may change them."""
+    """Caches the keys that are read, which is most of a quick tool's time.
+
+    In the block, only `write` may change them.
+    """
     _memories.append(_memories[-1] if _memories else {})
     try:
         yield
@@ -35,7 +38,7 @@ def read_once() -> Iterator[None]:
 
 
 def were_copied(originals: list[FCurve], copies: list[FCurve]) -> None:
-    """What is known of some curves holds for their copies."""
+    """Hands on what is cached of some curves to their copies."""
     for memory in _memories[-1:]:
         for original, copy in zip(originals, copies, strict=False):
             memory.pop(copy.as_pointer(), None)
@@ -44,7 +47,7 @@ def were_copied(originals: list[FCurve], copies: list[FCurve]) -> None:
 
 
 def points(curve: FCurve, name: str = "co") -> np.ndarray:
-    """(keys, 2): frames and values of the keys, or of their handles."""
+    """Returns the frames and values, (keys, 2), of the keys or of their handles."""
     memory = _memories[-1] if _memories and name == "co" else {}
     if (address := curve.as_pointer()) not in memory or len(memory[address]) != len(curve.keyframe_points):
         memory[address] = np.empty((len(curve.keyframe_points), 2), np.float32)
@@ -53,31 +56,30 @@ def points(curve: FCurve, name: str = "co") -> np.ndarray:
 
 
 def kinds(curve: FCurve, name: str = "interpolation") -> np.ndarray:
-    found = np.empty(len(curve.keyframe_points), np.uint8)  # as Blender holds them, which is seven times as quick
-    curve.keyframe_points.foreach_get(name, found)
-    return found
+    """Returns the number of an enum property for each key."""
+    return _column(curve, name, np.uint8)  # as Blender holds them, which is seven times as quick
 
 
-def _amounts(curve: FCurve, name: str) -> np.ndarray:
-    found = np.empty(len(curve.keyframe_points), np.float32)
+def _column(curve: FCurve, name: str, dtype: type = np.float32) -> np.ndarray:
+    found: np.ndarray = np.empty(len(curve.keyframe_points), dtype)
     curve.keyframe_points.foreach_get(name, found)
     return found
 
 
 def is_dense(curve: FCurve, keys: np.ndarray, frames: np.ndarray) -> bool:
-    """With a key on every frame, the keys are the motion. A cycle modifier changes nothing between them."""
+    """Tells whether the keys are the motion: one on every frame, and no modifier but a cycle."""
     return np.array_equal(keys[:, 0], frames) and not modifiers.shaping(curve)
 
 
 def sample(curve: FCurve, frames: np.ndarray) -> np.ndarray:
-    """What Blender evaluates on these frames."""
+    """Returns what Blender evaluates on these frames."""
     keys = points(curve)
     if is_dense(curve, keys, frames):
         return keys[:, 1]
     if len(keys) and not len(curve.modifiers) and curve.extrapolation == "CONSTANT":
         between = set(np.unique(kinds(curve)[:-1]).tolist())
         if between == {CONSTANT}:
-            return keys[np.searchsorted(keys[1:, 0], frames + 1e-4), 1]
+            return keys[np.searchsorted(keys[1:, 0], frames + ON_KEY), 1]
         if between <= {LINEAR} or (between == {BEZIER} and _is_level(curve, keys[0, 1])):
             return np.interp(frames, keys[:, 0], keys[:, 1])
     return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
@@ -87,7 +89,8 @@ def _is_level(curve: FCurve, value: float) -> bool:
     return all((points(curve, name)[:, 1] == value).all() for name in POINTS)
 
 
-def ensure_curve(store: Any, path: str, index: int, group: str = "") -> FCurve:
+def ensure_curve(store: "actions.CurveStore", path: str, index: int, group: str = "") -> FCurve:
+    """Returns the curve for a channel, made in a group if there is none."""
     if curve := store.fcurves.find(path, index=index):
         return curve
     curve = store.fcurves.new(path, index=index)
@@ -99,7 +102,7 @@ def ensure_curve(store: Any, path: str, index: int, group: str = "") -> FCurve:
 def write(
     curve: FCurve, frames: np.ndarray, values: np.ndarray, changed: np.ndarray | None = None, kind: int = LINEAR
 ) -> None:
-    """Make the curve show these values. Where it has a key on every frame, only the `changed` ones are touched."""
+    """Makes the curve show these values. Where it has a key on every frame, only the `changed` ones are touched."""
     keys = points(curve)
     curve.mute = False
     if changed is None or not (is_dense(curve, keys, frames) and np.isfinite(keys).all()):
@@ -123,7 +126,7 @@ def _handles(curve: FCurve) -> tuple[str, ...]:
 
 
 def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) -> None:
-    """New keys in place of all that the curve had."""
+    """Puts new keys in place of all that the curve had."""
     modifiers.drop_shaping(curve)
     table = np.column_stack([frames, values]).astype(np.float32)
     for memory in _memories[-1:]:
@@ -136,11 +139,12 @@ def replace(curve: FCurve, frames: np.ndarray, values: np.ndarray, kind: int) ->
 
 def table_of(curve: FCurve) -> Table:
     """Returns a copy of all that the keys hold."""
-    table = {name: kinds(curve, name) for name in KINDS} | {name: _amounts(curve, name) for name in _EASING_AMOUNTS}
+    table = {name: kinds(curve, name) for name in KINDS} | {name: _column(curve, name) for name in _EASING_AMOUNTS}
     return table | {name: points(curve, name).copy() for name in POINTS}
 
 
 def set_table(curve: FCurve, table: Table) -> None:
+    """Replaces a curve's keys with those of a table."""
     for memory in _memories[-1:]:
         memory.pop(curve.as_pointer(), None)
     curve.keyframe_points.clear()
@@ -150,13 +154,13 @@ def set_table(curve: FCurve, table: Table) -> None:
     curve.update()
 
 
-def copy_curve(curve: FCurve, store: Any) -> None:
+def copy_curve(curve: FCurve, store: "actions.CurveStore") -> None:
     """Copies a curve into another action, with all its settings."""
     copy = ensure_curve(store, curve.data_path, curve.array_index, curve.group.name if curve.group else "")
     for name in ("extrapolation", "auto_smoothing", "lock", "hide", "color_mode", "color"):
         setattr(copy, name, getattr(curve, name))
     # The group may get other curves, which must play.
-    copy.mute = curve.mute or bool(curve.group and curve.group.mute)
+    copy.mute = actions.is_muted(curve)
     modifiers.copy(curve, copy)
     set_table(copy, table_of(curve))
 
@@ -178,6 +182,7 @@ def move(curves: list[FCurve], pivot: float, scale: float, shift: float = 0.0) -
 
 
 def scale_values(curves: list[FCurve], scale: float) -> None:
+    """Multiplies the values of the keys and their handles."""
     for curve in curves:
         for name in ("co", *_handles(curve)):
             curve.keyframe_points.foreach_set(name, (points(curve, name) * np.array([1, scale], np.float32)).ravel())
@@ -189,7 +194,7 @@ def digest(curve: FCurve) -> int:
     columns = [kinds(curve, name) for name in KINDS]
     highest = columns[0].max(initial=0)
     columns += [points(curve, name) for name in (POINTS if highest >= BEZIER else POINTS[:1])]
-    columns += [_amounts(curve, name) for name in _EASING_AMOUNTS if highest > BEZIER]
+    columns += [_column(curve, name) for name in _EASING_AMOUNTS if highest > BEZIER]
     found = 0
     for column in columns:
         found = zlib.crc32(column.data, found)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from bpy.types import FCurve, FModifier
 
 _OF_THE_INTERFACE = ("name", "active", "show_expanded")
 
 
-def _values(modifier: Any) -> dict[str, Any]:
+def _values(modifier: FModifier) -> dict[str, object]:
     found = {}
     for prop in modifier.bl_rna.properties:
         if not prop.is_readonly:
@@ -22,7 +22,7 @@ def _control_points(modifier: FModifier) -> list[tuple[float, float, float]]:
     return [(point.frame, point.min, point.max) for point in getattr(modifier, "control_points", ())]
 
 
-def settings_of(modifier: FModifier) -> dict[str, Any]:
+def settings_of(modifier: FModifier) -> dict[str, object]:
     """Returns all that decides what a modifier does."""
     values = {name: value for name, value in sorted(_values(modifier).items()) if name not in _OF_THE_INTERFACE}
     return values | {"type": modifier.type, "control_points": _control_points(modifier)}
@@ -33,9 +33,9 @@ def copy(source: FCurve, target: FCurve) -> None:
     for modifier in list(target.modifiers):
         target.modifiers.remove(modifier)
     for modifier in source.modifiers:
-        made: Any = target.modifiers.new(modifier.type)
+        made = cast(Any, target.modifiers.new(modifier.type))  # each kind has settings of its own
         values = _values(modifier)
-        coefficients = values.pop("coefficients", ())
+        coefficients = cast(tuple[float, ...], values.pop("coefficients", ()))
         # Twice, since each end of a range is clamped by the other.
         for name, value in [*values.items()] * 2:
             setattr(made, name, value)

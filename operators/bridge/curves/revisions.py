@@ -2,17 +2,17 @@
 
 import zlib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Final, NamedTuple, cast
 
 import bpy
-from bpy.types import Action, Depsgraph, FCurve, Scene
+from bpy.types import ID, Action, Depsgraph, FCurve, Scene
 
 from .. import cache
 from ..cache import Event
 from . import actions, keys, modifiers
 
 _GOLDEN = 0.618034  # steps of this share of a take never come back to a frame
-_HOLDERS: Any = ("ACTION", "OBJECT", "COLLECTION")  # the last two can bring an action back into the scene
+_HOLDERS: Final = ("ACTION", "OBJECT", "COLLECTION")  # the last two can bring an action back into the scene
 
 
 class _Known(NamedTuple):
@@ -76,7 +76,7 @@ def _probe(curves: list[FCurve]) -> list[float | None]:
 def _forget_edited(_scene: Scene, depsgraph: Depsgraph) -> None:
     if _known and depsgraph.id_type_updated("ACTION"):
         for update in depsgraph.updates:
-            _known.pop(update.id.original.session_uid, None)
+            _known.pop(cast(ID, cast(ID, update.id).original).session_uid, None)
 
 
 @cache.on(Event.BEFORE_FRAME)

@@ -11,6 +11,7 @@ from . import keys, modifiers
 from .keys import SAME_FRAME, Table
 
 SAME_VALUE = 1e-4  # in a channel's own units; well above what single precision loses
+SHORT_GAP = 2  # frames; the old keys in so short a gap between changed frames are not worth keeping
 DETAIL_FRAMES = 7  # over which an edit's effect on quick movement is measured
 
 
@@ -24,7 +25,7 @@ def write(curve: FCurve, frames: np.ndarray, values: np.ndarray, changed: np.nda
     shown = keys.sample(curve, frames)
     if np.array_equal(shown.astype(np.float32), values.astype(np.float32)) or not changed.any():
         return
-    changed = fill_gaps(changed, 2)
+    changed = fill_gaps(changed, SHORT_GAP)
     values = np.where(changed, values, shown)
     gains = _detail_gains(shown, values)
     if modifiers.shaping(curve) and changed.all() and gains.mean() < 0.5:  # the edit is there to undo their effect

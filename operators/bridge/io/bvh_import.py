@@ -4,11 +4,11 @@ import tempfile
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, PoseBone
 
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import X
@@ -21,26 +21,24 @@ Y_UP = rot.about(X, np.pi / 2)  # how the importer stands a file up
 
 
 def import_bvh(path: Path) -> Work[float]:
-    """Returns the file's frames a second."""
+    """Imports a BVH file as the active object, and returns its frames a second."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         bvh = yield from stage(read_bvh(file), 0, 0.4)
-    operators: Any = bpy.ops
     with tempfile.TemporaryDirectory() as folder:
         (first := Path(folder, path.name)).write_text(replace(bvh, table=bvh.table[:1]).text(), encoding="utf-8")
-        operators.import_anim.bvh(filepath=str(first))
+        bpy.ops.import_anim.bvh(filepath=str(first))
     obj, frames = cast(Object, current_layer().objects.active), np.arange(len(bvh.table)) + 1.0
     # The importer has made the curves in the order of the file's tracks.
     groups = [list(curves) for _, curves in groupby(actions.curves_of(obj), lambda curve: curve.data_path)]
     for number, (curves, track) in enumerate(zip(groups, bvh.tracks(), strict=True)):
-        bone = obj.path_resolve(curves[0].data_path.rpartition(".")[0])
+        bone = cast(PoseBone, obj.path_resolve(curves[0].data_path.rpartition(".")[0]))
         rest = rot.relative(Y_UP, np.array(bone.bone.matrix_local.to_quaternion()))
         if curves[0].data_path.endswith("location"):
             values = rot.unrotate(rest, track)
         else:
             near = np.array([[curve.evaluate(1) for curve in curves]])
-            values = channels.encode(rot.relative(rest, rot.multiply(track, rest))[:, None], bone.rotation_mode, near)[
-                :, 0
-            ]
+            turns = rot.relative(rest, rot.multiply(track, rest))
+            values = channels.encode(turns[:, None], bone.rotation_mode, near)[:, 0]
         for curve, column in zip(curves, values.T, strict=True):
             keys.write(curve, frames, column)
         yield 0.4 + 0.6 * number / len(groups)

@@ -1,18 +1,17 @@
 """The takes of an imported file. FBX and glTF can hold many, each spread over the objects that it moves."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-import bpy
-from bpy.types import ID, Action, FCurve, Object
+from bpy.types import ID, Action, Object
 
 from ..curves import actions
-from ..curves.channels import AT_REST
+from ..curves.actions import AT_REST
+from ..properties.access import current_layer, pose_bones
 from .files import Imported
 
 
 class TakePart(NamedTuple):
-    """What one object, or one mesh's shape keys, plays in a take."""
+    """Holds what one object, or one mesh's shape keys, plays in a take."""
 
     holder: ID
     action: Action
@@ -20,7 +19,7 @@ class TakePart(NamedTuple):
 
 
 class FileTakes:
-    """`names` are the takes that move the file's rig, and `warnings` say what else the file animates.
+    """Plays a file's takes. `names` are those that move its rig, and `warnings` say what else it animates.
 
     A file's only take is named "".
     """
@@ -33,21 +32,14 @@ class FileTakes:
         animated = {part.holder for parts in found.values() for part in parts}
         self.names = list(self._takes) if len(self._takes) > 1 else [""]
         left_out = [f'"{name}"' for name in found if name not in self._takes]
-        left_out += [
-            f'the motion of "{obj.name}"'
-            for obj in imported.objects
-            if obj.type == "ARMATURE" and obj not in carriers and obj in animated
-        ]
+        rigs = [obj for obj in imported.objects if obj.type == "ARMATURE" and obj not in carriers]
+        left_out += [f'the motion of "{obj.name}"' for obj in rigs if obj in animated]
         warning = f'Of "{imported.path.name}", only what moves "{rig.name}" is used. Left out: {", ".join(left_out)}'
         self.warnings = [warning] if left_out else []
         for obj in carriers:
-            clear_keyed(obj, actions.curves_of(obj))
-        self._pose = [
-            (holder, name, tuple(getattr(holder, name)))
-            for obj in carriers
-            for holder in (obj, *(obj.pose.bones if obj.pose else ()))
-            for name in AT_REST
-        ]
+            _clear_keyed(obj)
+        holders = [holder for obj in carriers for holder in (obj, *pose_bones(obj))]
+        self._pose = [(holder, name, tuple(getattr(holder, name))) for holder in holders for name in AT_REST]
 
     def play(self, name: str) -> None:
         """Has the rig and its parents play one take, from the pose that they have with none."""
@@ -59,18 +51,16 @@ class FileTakes:
             setattr(holder, prop, values)
         for part in self._takes[name] if name else next(iter(self._takes.values())):
             actions.assign(*part)
-        bpy.context.view_layer.update()
+        current_layer().update()
 
 
-def clear_keyed(obj: Object, curves: Iterable[FCurve]) -> None:
-    """Undoes what playing these curves leaves behind: bones go to rest, and the object to where it starts."""
-    bones = {bone.path_from_id(): bone for bone in (obj.pose.bones if obj.pose else ())}
-    for curve in curves:
-        owner, _, prop = curve.data_path.rpartition(".")
-        if prop in AT_REST and owner in bones:
-            setattr(bones[owner], prop, AT_REST[prop])
-        elif prop in AT_REST and not owner:
-            getattr(obj, prop)[curve.array_index] = curve.evaluate(curve.range()[0])
+def _clear_keyed(obj: Object) -> None:
+    """Undoes what playing its action has left behind: bones go to rest, and the object to where it starts."""
+    curves = actions.curves_of(obj)
+    keyed = {curve.data_path for curve in curves}
+    actions.reset_bones(obj, lambda path, _index: path in keyed)
+    for curve in (curve for curve in curves if curve.data_path in AT_REST):
+        getattr(obj, curve.data_path)[curve.array_index] = curve.evaluate(curve.range()[0])
 
 
 def _parts_by_take(imported: Imported) -> dict[str, list[TakePart]]:
@@ -82,7 +72,7 @@ def _parts_by_take(imported: Imported) -> dict[str, list[TakePart]]:
         for track in holder.animation_data.nla_tracks if holder.animation_data else ():
             for strip in track.strips:
                 slot = strip.action_slot.identifier if actions.SLOTTED and strip.action_slot else ""
-                found.setdefault(track.name, []).append(TakePart(holder, strip.action, slot))
+                found.setdefault(track.name, []).append(TakePart(holder, cast(Action, strip.action), slot))
     if found:
         return found
     # The FBX importer names an action "holder|take|layer", cut to the length that a name may have.

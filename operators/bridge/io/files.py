@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action, Object
 from mathutils import Matrix
 
 from ....core.errors import MotionError
@@ -17,6 +17,7 @@ from ....core.io.units import likely_unit
 from ....core.work import Work, finish
 from ..bodies.decisions import axis_name
 from ..curves import actions, keys
+from ..properties.access import armature_of, current_layer, current_scene, played_record, take_record
 from ..rigs.evaluation import has_bone_constraints
 from ..scenes import Snapshot, scene_rate, select_only, set_scene_rate
 from ..takes import takes
@@ -24,38 +25,45 @@ from .bvh_import import import_bvh
 
 TAKE_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".vrm")
 EXPORT_SUFFIXES = {"fbx": ".fbx", "gltf": ".glb", "bvh": ".bvh"}
+SAME_RATE = 1e-6  # as a share; rates are stored in single precision
+FRAMES_TO_STAND_UP = 20_000  # minutes of any take, which is plenty to tell its size and which way is up
+# A capture's keys: at least so many steps, even to within this share, at a rate in this range of frames a second.
+FEWEST_STEPS, UNEVEN, SLOWEST, FASTEST = 4, 0.1, 10, 1000
+WHOLE_RATE = 0.01  # frames a second; 29.97 is further than this from 30
 
 
 @dataclass
 class Imported:
-    """`rate` is the file's own. Its keys play rightly in a scene of `keyed_at` frames a second."""
+    """Holds what a file brought in. `rate` is its own; its keys play rightly at `keyed_at` frames a second."""
 
     path: Path
-    objects: list[Any]
-    actions: list[Any]
+    objects: list[Object]
+    actions: list[Action]
     rate: float
     keyed_at: float
 
     @property
-    def rig(self) -> Any:
-        """The armature with the most bones."""
+    def rig(self) -> Object:
+        """Returns the armature with the most bones."""
         rigs = [obj for obj in self.objects if obj.type == "ARMATURE"]
         if not rigs:
             raise MotionError(f'"{self.path.name}" has no armature')
-        return max(rigs, key=lambda obj: len(obj.data.bones))
+        return max(rigs, key=lambda obj: len(armature_of(obj).bones))
 
     def key_at(self, rate: float) -> None:
         """Moves the keys so that they play rightly at another rate. Some may then fall between frames."""
-        for action in self.actions if abs(rate / self.keyed_at - 1) > 1e-6 else ():
+        for action in self.actions if abs(rate / self.keyed_at - 1) > SAME_RATE else ():
             curves = actions.all_curves(action)
             keys.move(curves, actions.key_range(curves).start, rate / self.keyed_at)
-        for data in (obj.animation_data for obj in self.objects if obj.animation_data):
-            for strip in (strip for track in data.nla_tracks for strip in track.strips if strip.action):
+        tracks = [track for obj in self.objects if obj.animation_data for track in obj.animation_data.nla_tracks]
+        for strip in (strip for track in tracks for strip in track.strips):
+            if strip.action:
                 strip.action_frame_end = strip.action.frame_range[1]
         self.keyed_at = rate
 
 
 def takes_in(folder: Path) -> list[Path]:
+    """Lists a folder's BVH, FBX and glTF files, and refuses one that has none."""
     if not folder.is_dir():
         raise MotionError(f'There is no folder "{folder}"')
     found = sorted(path for path in folder.iterdir() if path.suffix.lower() in TAKE_SUFFIXES and path.name[0] != ".")
@@ -65,11 +73,12 @@ def takes_in(folder: Path) -> list[Path]:
 
 
 def import_file(path: Path) -> Imported:
+    """Runs `importing` straight through."""
     return finish(importing(path))
 
 
 def importing(path: Path) -> Work[Imported]:
-    """The scene's frame rate and range stay as they are. If it fails or is cancelled, nothing is left of the file."""
+    """Imports a file, and keeps the scene's rate and range. If it fails or is cancelled, nothing is left of it."""
     if path.suffix.lower() not in TAKE_SUFFIXES:
         raise MotionError(f'"{path.name}" is not a BVH, FBX or glTF file')
     before = Snapshot()
@@ -100,14 +109,13 @@ def _run_importer(path: Path) -> Work[float | None]:
         bpy.ops.object.mode_set(mode="OBJECT")
     # Importers go through Edit Mode, and would leave any selected armature in it.
     select_only([])
-    operators: Any = bpy.ops
     if path.suffix.lower() == ".bvh":
         return (yield from import_bvh(path))
     if path.suffix.lower() == ".fbx":
-        operators.import_scene.fbx(filepath=str(path))
+        bpy.ops.import_scene.fbx(filepath=str(path))
         return scene_rate()
     check_gltf()
-    operators.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     return None
 
 
@@ -117,14 +125,15 @@ def check_gltf() -> None:
         raise MotionError('Blender\'s glTF add-on is off. Switch on "glTF 2.0 format" in Preferences > Add-ons')
 
 
-def _key_rate(new_actions: list[Any]) -> float:
+def _key_rate(new_actions: list[Action]) -> float:
     """glTF times its keys in seconds. Those of a capture are evenly spaced, and that spacing is its rate."""
     curves = [curve for action in new_actions for curve in actions.all_curves(action)]
     densest = max(curves, key=lambda curve: len(curve.keyframe_points), default=None)
     steps = np.diff(keys.points(densest)[:, 0].astype(float)) if densest else np.zeros(0)
-    if len(steps) < 4 or np.ptp(steps) > 0.1 * steps.mean() or not 10 <= (rate := scene_rate() / steps.mean()) <= 1000:
+    is_even = len(steps) >= FEWEST_STEPS and np.ptp(steps) <= UNEVEN * steps.mean()
+    if not (is_even and SLOWEST <= (rate := scene_rate() / steps.mean()) <= FASTEST):
         return scene_rate()
-    return float(round(rate) if abs(rate - round(rate)) < 0.01 else round(rate, 2))
+    return float(round(rate) if abs(rate - round(rate)) < WHOLE_RATE else round(rate, 2))
 
 
 def stand_up(imported: Imported) -> list[str]:
@@ -132,14 +141,16 @@ def stand_up(imported: Imported) -> list[str]:
     rig = imported.rig
     if any(obj.type == "MESH" for obj in imported.objects) or not actions.curves_of(rig):
         return []
-    take = takes.with_any_body(finish(takes.open_motion(rig, takes.take_span(rig)[:20_000])), with_skin=False)
+    take = takes.with_any_body(
+        finish(takes.open_motion(rig, takes.take_span(rig)[:FRAMES_TO_STAND_UP])), with_skin=False
+    )
     if take.body is None:
         return []
-    unit, scale = likely_unit(take.body.size * bpy.context.scene.unit_settings.scale_length, take.body.is_quadruped)
+    unit, scale = likely_unit(take.body.size * current_scene().unit_settings.scale_length, take.body.is_quadruped)
     turn = Matrix(rot.to_matrix(rot.between(take.up, UP)).tolist()).to_4x4()
     if imported.path.suffix.lower() == ".bvh":
-        rig.data.transform(Matrix.Scale(scale, 4))
-        rig.data.update_tag()
+        armature_of(rig).transform(Matrix.Scale(scale, 4))
+        armature_of(rig).update_tag()
         keys.scale_values([curve for curve in actions.curves_of(rig) if curve.data_path.endswith(".location")], scale)
         rig.matrix_basis = turn @ rig.matrix_basis
     elif scale != 1 or take.up[2] < 1:
@@ -150,7 +161,7 @@ def stand_up(imported: Imported) -> list[str]:
         for obj in (obj for obj in imported.objects if obj.parent is None):
             obj.parent = carrier
         imported.objects.append(carrier)
-    bpy.context.view_layer.update()
+    current_layer().update()
     done = [] if scale == 1 else [unit]
     if take.up[2] < 1:
         done.append(f"stood upright from {axis_name(take.up)} by {take.upright.reason}")
@@ -161,7 +172,7 @@ def stand_up(imported: Imported) -> list[str]:
 
 @contextmanager
 def borrowed(path: Path) -> Iterator[Imported]:
-    """A file's take for the length of a block, at its own rate. The scene is as it was afterwards."""
+    """Imports a file's take for the length of a block, at its own rate. The scene is as it was afterwards."""
     before = Snapshot()
     imported = import_file(path)
     added = before.everything_added()
@@ -169,29 +180,27 @@ def borrowed(path: Path) -> Iterator[Imported]:
         imported.key_at(imported.rate)
         stand_up(imported)
         for action in imported.actions:
-            action.motionwright.rate = imported.rate
+            take_record(action).rate = imported.rate
         yield imported
     finally:
         bpy.data.batch_remove({*added, *imported.objects})
         before.restore_selection()
 
 
-def export_take(obj: Any, path: Path, kind: str, rate: float) -> None:
-    """A rig with its meshes and the action that it plays."""
-    scene, span, before = bpy.context.scene, takes.take_span(obj), Snapshot()
-    operators: Any = bpy.ops
-    if kind == "bvh" and obj.animation_data.action.motionwright.moves_object:
+def export_take(obj: Object, path: Path, kind: str, rate: float) -> None:
+    """Exports a rig with its meshes and the action that it plays."""
+    scene, span, before = current_scene(), takes.take_span(obj), Snapshot()
+    if kind == "bvh" and played_record(obj).moves_object:
         raise MotionError(f'The take moves the object "{obj.name}" itself, which BVH cannot hold. Export FBX or glTF')
     set_scene_rate(rate)
     scene.frame_start, scene.frame_end = span.start, span[-1]
     parents = [other for other in scene.objects if obj in other.children_recursive]
-    select_only(
-        [obj, *parents, *obj.children_recursive, *(mesh for mesh in scene.objects if mesh.find_armature() == obj)]
-    )
+    meshes = [mesh for mesh in scene.objects if mesh.find_armature() == obj]
+    select_only([obj, *parents, *obj.children_recursive, *meshes])
     deforming = has_bone_constraints(obj)
     try:
         if kind == "fbx":
-            operators.export_scene.fbx(
+            bpy.ops.export_scene.fbx(
                 filepath=str(path),
                 use_selection=True,
                 add_leaf_bones=False,
@@ -201,7 +210,7 @@ def export_take(obj: Any, path: Path, kind: str, rate: float) -> None:
                 bake_anim_simplify_factor=0,
             )
         elif kind == "gltf":
-            operators.export_scene.gltf(
+            bpy.ops.export_scene.gltf(
                 filepath=str(path),
                 use_selection=True,
                 export_def_bones=deforming,
@@ -210,7 +219,7 @@ def export_take(obj: Any, path: Path, kind: str, rate: float) -> None:
                 export_anim_slide_to_zero=True,
             )
         else:
-            operators.export_anim.bvh(filepath=str(path), frame_start=span.start, frame_end=span[-1])
+            bpy.ops.export_anim.bvh(filepath=str(path), frame_start=span.start, frame_end=span[-1])
     except RuntimeError as error:
         raise MotionError(f'"{path.name}" cannot be written: {_cause(error)}') from None
     finally:

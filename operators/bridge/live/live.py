@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
+from bpy.types import Action
 
 from ....core.clip import Clip
 from ....core.contacts import Contact
@@ -13,7 +14,7 @@ from ....core.work import finish
 from ..bodies.adapters import keyed_rig
 from ..curves import actions, channels, keys, other_channels, revisions
 from ..curves.channels import ChannelValues, Keyed
-from ..properties.access import take_record
+from ..properties.access import played_action, take_record
 from ..properties.take import TakeRecord
 from ..rigs.evaluation import is_mixed
 from ..rigs.rigs import PlainRig
@@ -31,7 +32,7 @@ def is_live(obj: Any) -> bool:
     """Tells whether the curves are still as the live edits left them."""
     if not ((record := records.record_of(obj)) and record.warp.base):
         return False
-    migrations.upgrade_live_edits(record.id_data)
+    migrations.upgrade_live_edits(played_action(obj))
     return record.warp.revision == revision_of(obj)
 
 
@@ -96,11 +97,11 @@ class LiveTake:
         """A copy of the action that also has the values without keys, since an edit may key any of them."""
         rig, reading = self.base.rig, self.base.reading
         action = rig.obj.animation_data.action
-        base = action.copy()
+        base = cast(Action, action.copy())
         base.name, base.use_fake_user = f".{action.name} Base", False
-        base.motionwright.original = None
-        base.motionwright.constraints.entries.clear()
-        base.motionwright.companions.clear()
+        take_record(base).original = None
+        take_record(base).constraints.entries.clear()
+        take_record(base).companions.clear()
         base.asset_clear()
         curves = channels.by_path(actions.curves_of(rig.obj))
         with actions.playing(rig.obj, base, actions.slot_of(rig.obj)):

@@ -1,52 +1,58 @@
 """Asks Blender itself for a rig's pose, where keys alone do not tell: constraints, drivers, NLA, a moving parent."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import AnimData, Constraint, Object, PoseBone, Scene
 
 from ....core.clip import Channel
 from ....core.work import Work
 from ..curves import actions, channels, other_channels
 from ..curves.channels import ChannelValues, Node
+from ..properties.access import armature_of, current_scene, pose_bones, pose_of
 from .hierarchy import Hierarchy
 from .matrices import decompose
 
+FRAMES_PER_YIELD = 16  # a frame of a heavy rig takes milliseconds, and Esc must be felt at once
+
 
 class EvaluatedRig(NamedTuple):
-    """A rig over frames: its channels, its bones in the object's space, and the object in the world."""
+    """Holds a rig over frames: its channels, its bones in the object's space, and the object in the world."""
 
     basis: ChannelValues
     bones: np.ndarray
     placement: np.ndarray
 
 
-def active_constraints(holder: Any) -> list[Any]:
+def active_constraints(holder: Object | PoseBone) -> list[Constraint]:
+    """Returns the constraints of an object or a bone that are switched on."""
     return [constraint for constraint in holder.constraints if constraint.enabled]
 
 
-def follows_another_object(holder: Any) -> bool:
+def follows_another_object(holder: Object | PoseBone) -> bool:
+    """Tells whether a constraint of an object or a bone has another object for its target."""
     return any(getattr(c, "target", None) not in (None, holder.id_data) for c in active_constraints(holder))
 
 
 def has_bone_constraints(obj: Object) -> bool:
-    return bool(obj.pose) and any(active_constraints(bone) for bone in obj.pose.bones)
+    """Tells whether any bone has a constraint that is switched on."""
+    return any(active_constraints(bone) for bone in pose_bones(obj))
 
 
 def is_mixed(obj: Object) -> bool:
-    """Whether the NLA has a say in the object's channels."""
+    """Tells whether the NLA has a say in the object's channels."""
     data = obj.animation_data
-    return bool(
-        actions.live_strips(obj) or (data and (data.action_influence < 1 or data.action_blend_type != "REPLACE"))
-    )
+    is_blended = data and (data.action_influence < 1 or data.action_blend_type != "REPLACE")
+    return bool(actions.live_strips(obj) or is_blended)
 
 
-def needs_evaluation(obj: Any) -> bool:
+def needs_evaluation(obj: Object) -> bool:
+    """Tells whether anything but its action's keys moves an object or its bones."""
     data = obj.animation_data
-    deltas = any(obj.delta_location) or any(obj.delta_rotation_euler) or tuple(obj.delta_scale) != (1, 1, 1)
+    deltas = any(obj.delta_location[:]) or any(obj.delta_rotation_euler[:]) or obj.delta_scale[:] != (1, 1, 1)
     driven = data and any(not driver.mute for driver in data.drivers)
     constrained = active_constraints(obj) or has_bone_constraints(obj)
     return bool(is_mixed(obj) or deltas or driven or constrained or _has_moving_parent(obj))
@@ -62,45 +68,47 @@ def _has_moving_parent(obj: Object) -> bool:
 
 
 @contextmanager
-def _alone(obj: Any) -> Iterator[Any]:
+def _alone(obj: Object) -> Iterator[Scene]:
     """A scene with just this object. The artist's frame and simulations stay untouched, and no mesh is skinned."""
-    scene, hidden = bpy.data.scenes.new("Motionwright"), obj.hide_viewport
-    resting = obj.type == "ARMATURE" and obj.data.pose_position == "REST"
+    scene = bpy.data.scenes.new("Motionwright")
+    hidden, render = obj.hide_viewport, current_scene().render
+    resting = obj.type == "ARMATURE" and armature_of(obj).pose_position == "REST"
     try:
-        scene.render.fps, scene.render.fps_base = bpy.context.scene.render.fps, bpy.context.scene.render.fps_base
+        scene.render.fps, scene.render.fps_base = render.fps, render.fps_base
         scene.collection.objects.link(obj)
         if hidden:
             obj.hide_viewport = False
         if resting:
-            obj.data.pose_position = "POSE"
+            armature_of(obj).pose_position = "POSE"
         yield scene
     finally:
         if hidden:
             obj.hide_viewport = True
         if resting:
-            obj.data.pose_position = "REST"
+            armature_of(obj).pose_position = "REST"
         bpy.data.scenes.remove(scene)
 
 
 def evaluate(obj: Object, hierarchy: Hierarchy, frames: np.ndarray) -> Work[EvaluatedRig]:
+    """Has Blender play an object on some frames, and reads what it shows."""
     (basis, shown), (own, placement) = yield from _matrices(obj, hierarchy, frames, ("matrix_basis", "matrix"))
     basis[:, 0] = own
     return EvaluatedRig(ChannelValues(*decompose(basis)), shown, placement)
 
 
 def try_out(
-    obj: Any,
+    obj: Object,
     hierarchy: Hierarchy,
     nodes: Sequence[Node],
     frames: np.ndarray,
     basis: ChannelValues,
-    others: Mapping[Any, Channel],
+    others: Mapping[Hashable, Channel],
 ) -> Work[np.ndarray]:
-    """The bones that these channel values would give. A copy of the object plays them, so the artist's is untouched."""
-    copy, action = obj.copy(), bpy.data.actions.new("Motionwright")
+    """Returns the bones that these channel values give. A copy of the object plays them, so the artist's is safe."""
+    copy, action = cast(Object, obj.copy()), bpy.data.actions.new("Motionwright")
     try:
         actions.assign(copy, action)
-        data = copy.animation_data
+        data = cast(AnimData, copy.animation_data)
         data.use_nla, data.action_influence, data.action_blend_type = False, 1, "REPLACE"
         changed = channels.differences(channels.read(nodes, (), frames[:1]), basis, np.zeros(len(nodes)))
         channels.write(copy, frames, list(channels.keyed(nodes, (), int(frames[0]), basis, changed)))
@@ -111,7 +119,7 @@ def try_out(
 
 
 def _matrices(
-    obj: Any, hierarchy: Hierarchy, frames: np.ndarray, names: Sequence[str]
+    obj: Object, hierarchy: Hierarchy, frames: np.ndarray, names: Sequence[str]
 ) -> Work[tuple[np.ndarray, np.ndarray]]:
     """For each named matrix of the pose bones, (frames, nodes, 4, 4); and the object's own and world matrices."""
     bones = np.tile(np.eye(4, dtype=np.float32), (len(names), len(frames), len(hierarchy), 1, 1))
@@ -119,11 +127,16 @@ def _matrices(
     with _alone(obj) as scene:
         for row, frame in enumerate(frames.tolist()):
             scene.frame_set(int(frame // 1), subframe=frame % 1)
-            posed = obj.evaluated_get(scene.view_layers[0].depsgraph)
-            objects[:, row] = posed.matrix_basis, posed.matrix_world
+            posed = obj.evaluated_get(cast(bpy.types.Depsgraph, scene.view_layers[0].depsgraph))
+            objects[:, row] = np.array([posed.matrix_basis, posed.matrix_world])
             for table, name in zip(bones, names if posed.pose else (), strict=False):
-                posed.pose.bones.foreach_get(name, table[row, 1:].ravel())
-            if row % 16 == 0:
+                pose_of(posed).bones.foreach_get(name, table[row, 1:].ravel())
+            if row % FRAMES_PER_YIELD == 0:
                 yield row / len(frames)
-    order = {bone.name: node for node, bone in enumerate(obj.pose.bones, start=1)} if obj.pose else {}
-    return bones[:, :, [0, *(order[name] for name in hierarchy.names[1:])]].swapaxes(-1, -2).astype(float), objects
+    return bones[:, :, pose_order(obj, hierarchy)].swapaxes(-1, -2).astype(float), objects
+
+
+def pose_order(obj: Object, hierarchy: Hierarchy) -> list[int]:
+    """Returns each node's row in a table that has the object first, and then the pose bones in Blender's order."""
+    rows = {bone.name: row for row, bone in enumerate(pose_bones(obj), start=1)}
+    return [0, *(rows[name] for name in hierarchy.names[1:])]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import groupby
-from typing import Any
 
 import numpy as np
+from bpy.types import Armature
 
 from ....core.errors import MotionError
 from ....core.geometry import rotations as rot
@@ -19,11 +19,13 @@ BATCH = 4_000  # matrices in one array pass
 
 
 class Hierarchy:
-    def __init__(self, armature: Any | None) -> None:
+    """Holds an armature's rest data as arrays, parents first, and poses it as Blender does."""
+
+    def __init__(self, armature: Armature | None) -> None:
         if armature and len(armature.bones) > MOST_BONES:
             raise MotionError(f"The rig has {len(armature.bones):,} bones, and the limit is {MOST_BONES:,}")
         bones = sorted(armature.bones, key=lambda bone: len(bone.parent_recursive)) if armature else []
-        self.bones: list[Any] = [None, *bones]
+        self.bones = dict(enumerate(bones, start=1))
         self.names = [OBJECT, *(bone.name for bone in bones)]
         self.index = {name: node for node, name in enumerate(self.names)}
         self.parents = np.array([-1, *(self.index[bone.parent.name] if bone.parent else 0 for bone in bones)])
@@ -40,13 +42,11 @@ class Hierarchy:
     @cached_property
     def _rules(self) -> list[tuple[bool, str, bool]]:
         """For each node: whether it inherits rotation, how it inherits scale, and whether its location is local."""
-        return [(True, "FULL", True)] + [
-            (
-                *((bone.use_inherit_rotation, bone.inherit_scale) if bone.parent else (True, "FULL")),
-                bone.use_local_location,
-            )
-            for bone in self.bones[1:]
-        ]
+        rules = [(True, "FULL", True)]
+        for bone in self.bones.values():
+            inherited = (bone.use_inherit_rotation, bone.inherit_scale) if bone.parent else (True, "FULL")
+            rules.append((*inherited, bone.use_local_location))
+        return rules
 
     def _batches(self, nodes: Iterable[int], frames: int) -> Iterator[list[int]]:
         """Nodes with the same rules. On one frame, the count of array passes is all the cost."""
@@ -98,7 +98,7 @@ class Hierarchy:
         return matrices
 
     def pose(self, basis: ChannelValues) -> np.ndarray:
-        """(frames, nodes, 4, 4), constraints left out."""
+        """Returns the bones' matrices, (frames, nodes, 4, 4), with constraints left out."""
         if len(basis.scales) > 1 and all((part[1:, 1:] == part[0, 1:]).all() for part in basis):
             return self.pose(basis.cut(0, 1)).repeat(len(basis.scales), axis=0)
         matrices = np.tile(np.eye(4), (len(basis.locations), len(self), 1, 1))
@@ -107,7 +107,7 @@ class Hierarchy:
         return matrices
 
     def channels_for(self, nodes: list[int], parents: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The locations and rotations that put some bones at their goals, under parents that are given for each."""
+        """Returns the locations and rotations that put some bones at their goals, under the given parents."""
         turning, moving = np.empty((2, *goals.shape))
         for batch in self._batches(nodes, len(goals)):
             columns = [nodes.index(node) for node in batch]
@@ -115,7 +115,7 @@ class Hierarchy:
         return _channels(turning, moving, goals)
 
     def reach(self, wanted: Mapping[int, np.ndarray], basis: ChannelValues, shown: np.ndarray) -> ChannelValues:
-        """The basis that puts every bone where it is wanted, or as near as its parent lets it get."""
+        """Returns the basis that puts every bone where it is wanted, or as near as its parent lets it get."""
         result, matrices = basis.copy(), shown.copy()
         for nodes in self._downward(len(shown)):
             goals = np.stack([wanted[node] for node in nodes], axis=1)

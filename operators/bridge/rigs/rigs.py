@@ -3,31 +3,30 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from bpy.types import FCurve
 
 from ....core.clip import CYCLE_SAMPLES, Channel, Clip
 from ....core.cycles import Cycle
-from ....core.errors import MotionError
 from ....core.geometry import rotations as rot
-from ....core.geometry.kinematics import Pose, Tree
-from ....core.geometry.vectors import Y, length
-from ....core.limits import check_length, most_frames
-from ....core.skeleton import Skeleton
+from ....core.geometry.kinematics import Pose
 from ....core.work import Work
 from ..curves import actions, channels, other_channels
-from ..curves.channels import ChannelValues, Node
+from ..curves.channels import ChannelValues
 from ..curves.keys import SAME_FRAME
 from .evaluation import evaluate, is_mixed, needs_evaluation
-from .hierarchy import Hierarchy
-from .matrices import compose, decompose, inverse
+from .matrices import compose, decompose, inverse, parent_matrix
+from .structure import RigStructure
+
+# Shares of a scale that single precision loses: between the object's axes, and against 1.
+EVEN_SCALE, UNIT_SCALE = 1e-5, 2e-5
+UNMOVED = 1e-9  # of the rig's extent; what double precision loses
 
 
 @dataclass
 class Reading:
-    """A clip, with the state of the rig that it came from. `bones` is left out until something needs it.
+    """Holds a clip, with the state of the rig that it came from. `bones` is left out until something needs it.
 
     If some keys were not numbers, `gaps` (frames, nodes) marks them and `raw` is the basis that still has them.
     """
@@ -41,94 +40,43 @@ class Reading:
 
     @property
     def frames(self) -> np.ndarray:
+        """Returns the scene's frame for each of the clip's."""
         return np.arange(len(self.clip)) + float(self.clip.start)
 
     @property
     def stored_basis(self) -> ChannelValues:
+        """Returns the channel values as they are keyed, gaps and all."""
         return self.raw or self.basis
 
     def picked(self, frames: np.ndarray, like: Clip) -> "Reading":
-        """Some of its frames, put where another clip lies on the timeline."""
+        """Returns some of its frames, put where another clip lies on the timeline."""
         clip = replace(self.clip.poses(frames), start=like.start)
         bones = None if self.bones is None else self.bones[frames]
         return Reading(clip, ChannelValues(*(part[frames] for part in self.basis)), self.placement[frames], bones)
 
 
-class PlainRig:
-    """An armature whose bones are all keyed directly, or any other object.
+class PlainRig(RigStructure):
+    """Turns channel values into a clip and back, for an armature whose bones are keyed directly or any other object.
 
-    `home` is the object's world matrix at rest. After `basis_for`, `shortfall` says what the rig could not show.
+    After `basis_for`, `shortfall` says what the rig could not show.
     """
 
-    def __init__(self, hierarchy: Hierarchy, home: np.ndarray, obj: Any) -> None:
-        self.obj, self.home, self.hierarchy, self.shortfall = obj, home, hierarchy, ""
-        if not np.isfinite(home).all() or np.linalg.det(home) == 0:
-            raise MotionError("The object is scaled to nothing. Give it a scale other than 0")
-        self.members, self.parents = self._structure()
-        self.sizes = decompose(home @ self.hierarchy.rest[self.members])[2]
-
-    def _structure(self) -> tuple[np.ndarray, np.ndarray]:
-        """The nodes that make up the skeleton, and the parent of each among them."""
-        return np.arange(len(self.hierarchy)), self.hierarchy.parents
-
-    @cached_property
-    def skeleton(self) -> Skeleton:
-        hierarchy = self.hierarchy
-        places, turns, _ = decompose(self.home @ hierarchy.rest[self.members])
-        rotations, offsets = Tree(self.parents).to_local(Pose(turns, places))
-        tails = (hierarchy.lengths[self.members] * self.sizes[:, 1])[:, None] * Y
-        welded = frozenset(np.flatnonzero(hierarchy.connected[self.members]).tolist())
-        return Skeleton(
-            tuple(hierarchy.names[node] for node in self.members), self.parents, rotations, offsets, tails, welded
-        )
-
-    @cached_property
-    def nodes(self) -> list[Node]:
-        holders = [self.obj, *(self.obj.pose.bones[name] for name in self.hierarchy.names[1:])]
-        return [
-            Node(name, holder.rotation_mode, holder) for name, holder in zip(self.hierarchy.names, holders, strict=True)
-        ]
-
-    @property
-    def keyable(self) -> list[int]:
-        """The nodes that may get keys."""
-        return list(range(len(self.hierarchy)))
-
-    @property
-    def driven(self) -> list[int]:
-        """The bones that a clip's motion is keyed on."""
-        return self.keyable[1:]
-
-    @cached_property
-    def key_sizes(self) -> np.ndarray:
-        """The rig's extent in the units of each node's location."""
-        extent = max(float(length(np.ptp(self.hierarchy.rest[:, :3, 3], axis=0))), self.hierarchy.lengths.max()) or 1.0
-        return np.r_[extent * abs(self.sizes[0, 0]), np.full(len(self.hierarchy) - 1, extent)]
-
-    @property
-    def roles(self) -> Mapping[str, str]:
-        """The parts of the body that the kind of rig tells."""
-        return {}
-
-    def joint_of(self, name: str) -> int | None:
-        """The skeleton's bone that stands for one of the rig's."""
-        return self.skeleton.indices.get(name)
+    shortfall = ""
 
     def read(self, span: range, fps: float) -> Work[Reading]:
-        """What the artist sees on these frames."""
+        """Reads what the artist sees on these frames."""
         if not needs_evaluation(self.obj):
             return (yield from self.read_keys(span, fps))
         self.check_size(span)
         frames = self.times(span)
         basis, bones, placement = yield from evaluate(self.obj, self.hierarchy, frames)
         channels.refuse_gaps(self.nodes, frames, *basis, bones)
-        clip = replace(
-            self._from_matrices(placement, bones, fps, span.start), channels=other_channels.read(self.obj, frames)
-        )
+        clip = self._from_matrices(placement, bones, fps, span.start)
+        clip = replace(clip, channels=other_channels.read(self.obj, frames))
         return Reading(clip, basis, placement, bones)
 
     def times(self, span: range) -> np.ndarray:
-        """The times at which these frames are read.
+        """Returns the times at which these frames are read.
 
         A loop from a file at another rate may end between two frames, and would not close on whole ones. Its times
         are stretched to fit them, by under half a frame at each end.
@@ -142,21 +90,18 @@ class PlainRig:
         return np.linspace(*ends, len(span))
 
     def sampled(self, curves: list[FCurve]) -> ChannelValues:
-        """A few moments of some curves, from their first key to their last."""
+        """Reads a few moments of some curves, from their first key to their last."""
         return channels.read(self.nodes, curves, np.linspace(*actions.key_ends(curves), CYCLE_SAMPLES))
 
     def cycle_of(self, basis: ChannelValues) -> Cycle | None:
-        """How these channel values go on, if they are a loop."""
+        """Returns how these channel values go on, if they are a loop."""
         frames = np.linspace(0, len(basis.scales) - 1, CYCLE_SAMPLES).round().astype(int)
         sample = ChannelValues(*(part[frames] for part in basis))
         is_finite = all(np.isfinite(part).all() for part in sample)
         return self.reading_of(sample, 1, 0).clip.cycle if is_finite else None
 
-    def check_size(self, span: range) -> None:
-        check_length(len(span), most_frames(len(self.hierarchy)))
-
     def read_keys(self, span: range, fps: float, allow_gaps: bool = False) -> Work[Reading]:
-        """What the action and the NLA do to the rig, before any constraint does."""
+        """Reads what the action and the NLA do to the rig, before any constraint does."""
         self.check_size(span)
         frames = self.times(span)
         if is_mixed(self.obj):
@@ -171,15 +116,11 @@ class PlainRig:
         channels.refuse_gaps(self.nodes, frames, *basis)
         return self.reading_of(basis, fps, span.start, others)
 
-    def _parent_matrix(self) -> np.ndarray:
-        parent = self.obj.parent
-        return np.array(parent.matrix_world @ self.obj.matrix_parent_inverse) if parent else np.eye(4)
-
     def reading_of(
         self, basis: ChannelValues, fps: float, start: int, others: Mapping[Hashable, Channel] | None = None
     ) -> Reading:
-        """What these channel values do to the rig, before any constraint does."""
-        placement, bones = self._parent_matrix() @ compose(*(part[:, 0] for part in basis)), None
+        """Works out what these channel values do to the rig, before any constraint does."""
+        placement, bones = parent_matrix(self.obj) @ compose(*(part[:, 0] for part in basis)), None
         places, turns, sizes = decompose(placement)
         if self._is_rigid(sizes / self.sizes[0], basis.scales[:, 1:]):
             rotations = rot.multiply(self.skeleton.rotations, basis.rotations)
@@ -197,7 +138,7 @@ class PlainRig:
         return Reading(replace(clip, channels=others or {}), basis, placement, bones)
 
     def showing(self, reading: Reading) -> Work[Reading]:
-        """What the rig would show with the channel values of a reading, which may be another adapter's."""
+        """Works out what the rig would show with the channel values of a reading, which may be another adapter's."""
         yield 0
         clip = reading.clip
         if clip.skeleton is self.skeleton:
@@ -206,26 +147,30 @@ class PlainRig:
 
     def _is_rigid(self, *scales: np.ndarray) -> bool:
         """With no scale in play, a bone's channels and its place on its parent differ by a constant alone."""
-        even = np.ptp(self.sizes[0]) < 1e-5 * abs(self.sizes[0, 0])
-        unscaled = all(abs(table.max(initial=1) - 1) < 2e-5 > abs(table.min(initial=1) - 1) for table in scales)
+        even = np.ptp(self.sizes[0]) < EVEN_SCALE * abs(self.sizes[0, 0])
+        unscaled = all(abs(table.max(initial=1) - 1) < UNIT_SCALE > abs(table.min(initial=1) - 1) for table in scales)
         return bool(even and unscaled and self.hierarchy.inherits_rotation)
 
     @cached_property
     def _location_frames(self) -> np.ndarray:
         return np.where(self.hierarchy.local_location[:, None], self.skeleton.rotations, rot.IDENTITY)
 
+    def _joints(self, bones: np.ndarray) -> np.ndarray:
+        """The matrices of the skeleton's bones, from those of all nodes."""
+        return bones[:, self.members]
+
     def _from_matrices(self, placement: np.ndarray, bones: np.ndarray, fps: float, start: int) -> Clip:
-        places, turns, sizes = decompose(placement[:, None] @ bones[:, self.members])
+        places, turns, sizes = decompose(placement[:, None] @ self._joints(bones))
         rotations, offsets = self.skeleton.tree.to_local(Pose(turns, places))
         return Clip(self.skeleton, fps, rotations, offsets, sizes / self.sizes, start)
 
     def resting(self, frames: int, start: int, fps: float, curves: Sequence[FCurve] = ()) -> Reading:
-        """The rig at rest in its home, but for the sizes that the artist has set or that `curves` animate."""
+        """Returns the rig at rest in its home, but for the sizes that the artist has set or that `curves` animate."""
         basis = ChannelValues.at_rest(frames, len(self.hierarchy))
         span, found = np.arange(frames) + float(start), channels.by_path(curves)
         for index, node in enumerate(self.nodes):
             channels.sample(node, "scale", found, span, basis.scales[:, index].T)
-        own = inverse(self._parent_matrix()) @ self.home
+        own = inverse(parent_matrix(self.obj)) @ self.home
         basis.locations[:, 0], basis.rotations[:, 0] = self._object_channels(own[None], basis.scales[:1, 0])
         return self.reading_of(basis, fps, start)
 
@@ -236,7 +181,7 @@ class PlainRig:
     def basis_for(
         self, before: Reading, clip: Clip, switches: Mapping[str, float] | None = None
     ) -> Work[ChannelValues]:
-        """The channel values that show a clip. `before` is the rig as it is on the same frames.
+        """Works out the channel values that show a clip. `before` is the rig as it is on the same frames.
 
         `switches` is given for a new take, which replaces the rig's action rather than changing it.
         """
@@ -244,20 +189,17 @@ class PlainRig:
         return self.pose_basis(before, clip)
 
     def pose_basis(self, before: Reading, clip: Clip) -> ChannelValues:
-        """As `basis_for`, without asking Blender: quick enough for a drag."""
+        """Does what `basis_for` does without asking Blender, which is quick enough for a drag."""
         if self._is_rigid(clip.scales, before.basis.scales[:, 1:]):
             skeleton, locations = self.skeleton, before.basis.locations.copy()
             moved = np.flatnonzero((clip.offsets != before.clip.offsets).any(axis=(0, 2)) & ~self.hierarchy.connected)
             steps = clip.offsets[:, moved] - skeleton.offsets[moved]
             locations[:, moved] = rot.unrotate(self._location_frames[moved], steps) / self.sizes[0, 0]
-            basis = ChannelValues(
-                locations, rot.relative(skeleton.rotations, clip.rotations), before.basis.scales.copy()
-            )
+            rotations = rot.relative(skeleton.rotations, clip.rotations)
+            basis = ChannelValues(locations, rotations, before.basis.scales.copy())
         else:
-            ones, growth = (
-                np.ones(3),
-                compose(np.zeros(clip.scales.shape), rot.IDENTITY, clip.scales / before.clip.scales),
-            )
+            ones = np.ones(3)
+            growth = compose(np.zeros(clip.scales.shape), rot.IDENTITY, clip.scales / before.clip.scales)
             moves = compose(*clip.pose[::-1], ones) @ inverse(compose(*before.clip.pose[::-1], ones))
             # Moving each bone from where it is keeps any shear, which a clip cannot hold.
             world = moves @ before.placement[:, None] @ self.shown(before) @ growth
@@ -267,30 +209,26 @@ class PlainRig:
         return basis
 
     def outcome(self, basis: ChannelValues, clip: Clip) -> Clip:
-        """What the channel values that `basis_for` gave for a clip will show."""
+        """Returns what the channel values that `basis_for` gave for a clip will show."""
         return self.reading_of(basis, clip.fps, clip.start).clip
 
     def present_pose(self) -> Pose:
-        """Where the bones are now, by their own channels."""
+        """Returns where the bones are now, by their own channels."""
         return self.reading_of(channels.read(self.nodes, (), np.zeros(1)), 1, 0).clip.pose.at(0)
 
     def shown(self, reading: Reading) -> np.ndarray:
-        """(frames, nodes, 4, 4) in the object's space."""
+        """Returns the bones' matrices, (frames, nodes, 4, 4), in the object's space."""
         if reading.bones is None:
             reading.bones = self.hierarchy.pose(reading.basis)
         return reading.bones
 
     def place_object(self, before: Reading, clip: Clip, basis: ChannelValues) -> None:
-        """The object's own channels get the change that the clip asks for, on top of whatever else moves it."""
+        """Gives the object's own channels the change that the clip asks for, on top of whatever else moves it."""
         old = [part[:, 0] for part in before.basis]
         basis.locations[:, 0], basis.rotations[:, 0], basis.scales[:, 0] = old
         wanted = compose(clip.offsets[:, 0], clip.rotations[:, 0], clip.scales[:, 0] * self.sizes[0])
         had = compose(before.clip.offsets[:, 0], before.clip.rotations[:, 0], before.clip.scales[:, 0] * self.sizes[0])
-        if not np.allclose(wanted, had, rtol=0, atol=1e-9 * self.key_sizes[0]):
+        if not np.allclose(wanted, had, rtol=0, atol=UNMOVED * self.key_sizes[0]):
             own = compose(*old) @ inverse(had) @ wanted
             basis.locations[:, 0], basis.rotations[:, 0] = self._object_channels(own, old[2])
             basis.scales[:, 0] = old[2] * clip.scales[:, 0] / before.clip.scales[:, 0]
-
-    def switches(self, limbs: str) -> dict[str, float]:
-        """Data paths, with the values that a new take must key."""
-        return {}

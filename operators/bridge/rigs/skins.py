@@ -2,41 +2,47 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import Mesh, Object
 
 from ....core.skin import Skin
+from ..properties.access import armature_of, current_scene, pose_of
 from .matrices import inverse, transform
 from .rigs import PlainRig
 
-INFLUENCES = 4
+INFLUENCES = 4  # bones for each point, as in game engines
+SOLE_HEIGHT = 0.03  # of the mesh's height; 5 cm on a person
 # Weights can only be read a vertex at a time, so a dense mesh is thinned; the soles are thinned least.
 MOST_POINTS, MOST_SOLE_POINTS = 12_000, 12_000
 
 
-def skinned_meshes(obj: Any) -> list[Any]:
-    """The meshes that a rig is seen to wear. Hidden ones count only if all are hidden."""
+def skinned_meshes(obj: Object) -> list[Object]:
+    """Returns the meshes that a rig is seen to wear. Hidden ones count only if all are hidden."""
     wearer = _wearer(obj)
-    return _seen([mesh for mesh in bpy.context.scene.objects if mesh.type == "MESH" and mesh.find_armature() == wearer])
+    return _seen([mesh for mesh in current_scene().objects if mesh.type == "MESH" and mesh.find_armature() == wearer])
 
 
-def _seen(meshes: list[Any]) -> list[Any]:
+def _seen(meshes: list[Object]) -> list[Object]:
     visible = [mesh for mesh in meshes if mesh.visible_get()] or meshes
     return [mesh for mesh in visible if not mesh.hide_render] or visible
 
 
-def _wearer(obj: Any) -> Any:
+def _wearer(obj: Object) -> Object:
     """A copy that only plays an action is in no scene, and has the skin of the rig that it was made from."""
     if obj.users_collection:
         return obj
-    rigs = [other for other in bpy.context.scene.objects if other.data == obj.data]
+    rigs = [other for other in current_scene().objects if other.data == obj.data]
     return max(rigs, key=lambda rig: len(rig.children), default=obj)
 
 
 def read_skin(rig: PlainRig) -> Skin | None:
-    """A character made of rigid parts has its bone-parented meshes for a skin; on any other they are props."""
+    """Reads a rig's skin at rest, if it has one.
+
+    A character made of rigid parts has its bone-parented meshes for a skin; on any other they are props.
+    """
     if rig.obj.type != "ARMATURE":
         return None
     parts = [_skinned(rig, mesh) for mesh in skinned_meshes(rig.obj)]
@@ -48,38 +54,35 @@ def read_skin(rig: PlainRig) -> Skin | None:
     points, bones, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     totals = weights.sum(axis=1, keepdims=True)
     held = totals[:, 0] > 0
-    return (
-        Skin(rig.skeleton, transform(rig.home, points[held]), bones[held], weights[held] / totals[held])
-        if held.any()
-        else None
-    )
+    points = transform(rig.home, points[held])
+    return Skin(rig.skeleton, points, bones[held], weights[held] / totals[held]) if held.any() else None
 
 
 @contextmanager
-def _undeformed(obj: Any) -> Iterator[Any]:
+def _undeformed(obj: Object) -> Iterator[Mesh]:
     """The mesh with its mirrors, subdivisions and shape keys, but no armature."""
     shown = [modifier for modifier in obj.modifiers if modifier.show_viewport]
     armatures = [modifier for modifier in shown if modifier.type == "ARMATURE"]
     if len(armatures) == len(shown):
-        yield obj.data
+        yield cast(Mesh, obj.data)
         return
     try:
         for modifier in armatures:
             modifier.show_viewport = False
-        yield obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        yield cast(Mesh, obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data)
     finally:
         for modifier in armatures:
             modifier.show_viewport = True
 
 
-def _points(rig: PlainRig, obj: Any, mesh: Any) -> np.ndarray:
+def _points(rig: PlainRig, obj: Object, mesh: Mesh) -> np.ndarray:
     """In the space of the rig's object."""
     points = np.empty(3 * len(mesh.vertices), np.float32)
     mesh.vertices.foreach_get("co", points)
     return transform(inverse(_placement(_wearer(rig.obj))) @ _placement(obj), points.reshape(-1, 3).astype(float))
 
 
-def _placement(obj: Any) -> np.ndarray:
+def _placement(obj: Object) -> np.ndarray:
     """An object's world matrix, which Blender does not keep up to date while it is disabled in the viewport."""
     if obj.visible_get() or len(obj.constraints) or (obj.parent and obj.parent_type == "BONE"):
         return np.array(obj.matrix_world)
@@ -87,8 +90,8 @@ def _placement(obj: Any) -> np.ndarray:
     return _placement(obj.parent) @ np.array(obj.matrix_parent_inverse) @ own if obj.parent else own
 
 
-def _skinned(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    deforming = {bone.name for bone in rig.obj.data.bones if bone.use_deform}
+def _skinned(rig: PlainRig, obj: Object) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    deforming = {bone.name for bone in armature_of(rig.obj).bones if bone.use_deform}
     of_group = [rig.joint_of(group.name) if group.name in deforming else None for group in obj.vertex_groups]
     with _undeformed(obj) as mesh:
         points, vertices = _points(rig, obj, mesh), mesh.vertices
@@ -112,15 +115,15 @@ def _skinned(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarra
 def _thinned(heights: np.ndarray) -> np.ndarray:
     if len(heights) <= MOST_POINTS:
         return np.arange(len(heights))
-    low = np.flatnonzero(heights < heights.min() + 0.03 * np.ptp(heights))
+    low = np.flatnonzero(heights < heights.min() + SOLE_HEIGHT * np.ptp(heights))
     random = np.random.default_rng(0)
     return np.union1d(random.permutation(len(heights))[:MOST_POINTS], random.permutation(low)[:MOST_SOLE_POINTS])
 
 
-def _rigid(rig: PlainRig, obj: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    bone = obj.parent.pose.bones[obj.parent_bone]
+def _rigid(rig: PlainRig, obj: Object) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    bone = pose_of(cast(Object, obj.parent)).bones[obj.parent_bone]
     to_rest = np.array(bone.bone.matrix_local) @ inverse(np.array(bone.matrix))
-    points = transform(to_rest, _points(rig, obj, obj.data))
+    points = transform(to_rest, _points(rig, obj, cast(Mesh, obj.data)))
     weights = np.zeros((len(points), INFLUENCES))
     weights[:, 0] = 1
     return points, np.full(weights.shape, rig.joint_of(obj.parent_bone)), weights

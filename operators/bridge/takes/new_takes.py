@@ -1,27 +1,86 @@
 """A rig that gets new motion, in an action of its own."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import cast
 
 import bpy
+import numpy as np
+from bpy.types import Action, Object
 
 from ....core.adapt.upright import SCENE_UP, turned_upright
-from ....core.clip import Clip
+from ....core.clip import Channel, Clip
+from ....core.geometry.kinematics import Tree
 from ....core.work import Work
 from .. import notes
 from ..bodies import characters
-from ..curves import actions, other_channels, revisions
-from ..curves.channels import OBJECT
+from ..curves import actions, channels, keys, other_channels, revisions
+from ..curves.channels import OBJECT, ChannelValues
+from ..curves.other_channels import ChannelKey
+from ..properties.access import played_action, played_record, take_record
+from ..rigs.rigs import PlainRig, Reading
 from ..scenes import scene_rate
-from . import records, takes
+from . import originals, records, takes
 from .takes import Take
 
 
-def open_host(obj: Any) -> Work[Take]:
-    """A rig that is to get new motion: its own take or, if it has none, one frame of it at rest."""
+@dataclass
+class PendingTake:
+    """Holds a new take whose channel values are worked out, so that many can be made before anything changes."""
+
+    rig: PlainRig
+    rest: Reading
+    basis: ChannelValues
+    clip: Clip
+    switches: dict[str, float]
+
+    @keys.read_once()
+    def write(self, name: str) -> Action:
+        """Keys the take into a new action. The earlier action's curves that move no bone, such as a face's, follow."""
+        rig, obj, switches = self.rig, self.rig.obj, self.switches
+        earlier = actions.curves_of(obj)
+        keyed = list(channels.keyed(rig.nodes, (), self.clip.start, self.basis, _worth_keying(rig, self.basis)))
+
+        originals.start_new(obj, name)
+        originals.remember_unkeyed(obj, [*switches, *(item.node.path(item.prop) for item in keyed)])
+        store = actions.curve_store(obj)
+        for curve in earlier:
+            if not other_channels.is_transform(curve.data_path) and curve.data_path not in switches:
+                keys.copy_curve(curve, store)
+        channels.write(obj, self.rest.frames, keyed)
+        other_channels.write(obj, self.rest.frames[:1], other_channels.held(switches, 1))
+        records.store_take(rig, self.clip)
+        records.store_markers(played_action(obj), self.clip)
+        return played_action(obj)
+
+
+def _worth_keying(rig: PlainRig, basis: ChannelValues) -> list[np.ndarray]:
+    """Every bone's rotation, so that the take stands alone, and what else differs from the rig as it is now."""
+    now = channels.read(rig.nodes, (), np.zeros(1))
+    changed = channels.differences(now, basis, rig.key_sizes)
+    changed[1][:, rig.driven] = True
+    # Another take may leave a root wherever its travel took it.
+    roots = Tree(rig.hierarchy.parents).below[:, changed[0].any(axis=0)].any(axis=1)
+    changed[0] |= roots & np.isin(np.arange(len(rig.nodes)), rig.driven)
+    if actions.live_strips(rig.obj):  # which would show through where there are no keys
+        changed[0][:, rig.keyable[1:]] = changed[1][:, rig.keyable[1:]] = True
+    for mask in changed:
+        mask[:, np.setdiff1d(np.arange(len(rig.nodes)), rig.keyable)] = False
+    changed[0][:, rig.hierarchy.connected] = False
+    return changed
+
+
+def prepare(rig: PlainRig, clip: Clip, limbs: str = "IK", rest: Reading | None = None) -> Work[PendingTake]:
+    """Works out the channel values that show a clip, and changes nothing. `rest` is from `characters.at_rest`."""
+    rest = rest or (yield from characters.at_rest(rig, clip))
+    switches = rig.switches(limbs)
+    return PendingTake(rig, rest, (yield from rig.basis_for(rest, clip, switches)), clip, switches)
+
+
+def open_host(obj: Object) -> Work[Take]:
+    """Opens a rig that is to get new motion: its own take or, if it has none, one frame of it at rest."""
     if len(actions.key_range(actions.curves_of(obj))) > 1:
         return (yield from takes.open_take(obj))
     character = yield from characters.open_character(obj)
@@ -29,32 +88,30 @@ def open_host(obj: Any) -> Work[Take]:
     return Take(character.rig, reading, reading.clip, SCENE_UP, character.body, character.bone_map)
 
 
-def keying(host: Take, clip: Clip) -> Work[Callable[[str], Any]]:
-    """All the work but the writing, so that many results can be made before anything changes.
+def keying(host: Take, clip: Clip) -> Work[Callable[[str], Action]]:
+    """Prepares an upright clip for a rig, with its rate and the channels that move no bone.
 
     The function that it returns gives the rig the new action, under a name.
     """
-    rig, switches = host.rig, host.rig.switches("IK")
-    own = {key: channel for key, channel in clip.channels.items() if key[0] == OBJECT and key[1] not in switches}  # type: ignore[index]
-    clip = replace(turned_upright(host.located(clip), host.up, back=True), channels={})
-    rest = yield from characters.at_rest(rig, clip)
-    basis = yield from rig.basis_for(rest, clip, switches)
+    rig, placed = host.rig, replace(turned_upright(host.located(clip), host.up, back=True), channels={})
+    pending = yield from prepare(rig, placed)
     notes.add(rig.shortfall)
+    switches, given = pending.switches, cast(dict[ChannelKey, Channel], clip.channels)
+    own: dict[Hashable, Channel] = {key: given[key] for key in given if key[0] == OBJECT and key[1] not in switches}
 
-    def write(name: str) -> Any:
-        characters.write_take(rig, rest, basis, clip, name, switches)
-        other_channels.write(rig.obj, rest.frames, own)
-        records.store_take(rig, clip)
-        action = rig.obj.animation_data.action
-        action.motionwright.rate = clip.fps
+    def write(name: str) -> Action:
+        action = pending.write(name)
+        other_channels.write(rig.obj, pending.rest.frames, own)
+        records.store_take(rig, placed)
+        take_record(action).rate = clip.fps
         return action
 
     return write
 
 
-def _state(action: Any) -> str:
+def _state(action: Action) -> str:
     """A digest of all that an artist can do to an action."""
-    record = action.motionwright
+    record = take_record(action)
     facts = [
         (action.name, revisions.revision(action), len(actions.all_curves(action)), bool(action.asset_data)),
         (action.use_frame_range, action.use_cyclic, [(marker.name, marker.frame) for marker in action.pose_markers]),
@@ -64,28 +121,28 @@ def _state(action: Any) -> str:
     return f"{zlib.crc32(repr(facts).encode()):x}"
 
 
-def mark_as_made(action: Any) -> None:
+def mark_as_made(action: Action) -> None:
     """Notes the state of a finished result, for `is_untouched`."""
-    action.motionwright.as_made = _state(action)
+    take_record(action).as_made = _state(action)
 
 
-def is_untouched(action: Any) -> bool:
+def is_untouched(action: Action) -> bool:
     """Tells whether a result is just as it was made."""
-    return action.motionwright.as_made == _state(action)
+    return take_record(action).as_made == _state(action)
 
 
 @contextmanager
-def _replacing(obj: Any, earlier: Any, pointers: int) -> Iterator[None]:
+def _replacing(obj: Object, earlier: Action | None, pointers: int) -> Iterator[None]:
     """For a block that gives the rig a new action. An `earlier` result that it plays goes, if nobody needs it.
 
     `pointers` is how many of the add-on's own settings hold that result.
     """
-    is_spare = bool(earlier) and earlier == actions.action_of(obj) and not (earlier.use_fake_user or earlier.library)
-    is_spare = is_spare and earlier.users <= 1 + pointers and is_untouched(earlier)
+    is_played = earlier and earlier == actions.action_of(obj) and not (earlier.use_fake_user or earlier.library)
+    is_spare = earlier and is_played and earlier.users <= 1 + pointers and is_untouched(earlier)
     yield
-    action = obj.animation_data.action
-    if is_spare:
-        old, new = earlier.motionwright, action.motionwright
+    action = played_action(obj)
+    if earlier and is_spare:
+        old, new = take_record(earlier), take_record(action)
         new.original, new.original_slot = old.original, old.original_slot
         for field in ("unkeyed", "standing"):
             items = getattr(new, field)
@@ -100,22 +157,21 @@ def _replacing(obj: Any, earlier: Any, pointers: int) -> Iterator[None]:
 
 
 @contextmanager
-def retargeted_from(source: Any, obj: Any) -> Iterator[None]:
+def retargeted_from(source: Object, obj: Object) -> Iterator[None]:
     """Wraps the keying of a retarget. It replaces an earlier result from the same take that nobody has touched."""
-    played: Any = [actions.action_of(source), *(strip.action for strip in actions.live_strips(source))]
+    played = [actions.action_of(source), *(strip.action for strip in actions.live_strips(source))]
     facts = [
-        (action.name, tuple(action.frame_range), revisions.revision(action, actions.slot_for(source, action)))
-        for action in played
-        if action
+        (action.name, action.frame_range[:], revisions.revision(action, actions.slot_for(source, action)))
+        for action in filter(None, played)
     ]
     take = f"{zlib.crc32(repr((source.name, facts)).encode()):x}"
-    earlier: Any = actions.action_of(obj)
-    with _replacing(obj, earlier if earlier and earlier.motionwright.made_from == take else None, pointers=0):
+    earlier = actions.action_of(obj)
+    with _replacing(obj, earlier if earlier and take_record(earlier).made_from == take else None, pointers=0):
         yield
-    obj.animation_data.action.motionwright.made_from = take
+    played_record(obj).made_from = take
 
 
-def give(host: Take, clip: Clip, name: str, instead_of: Any = None) -> Work[None]:
+def give(host: Take, clip: Clip, name: str, instead_of: Action | None = None) -> Work[None]:
     """Keys a clip into a new action. An earlier result that it comes `instead_of` goes, if nobody has touched it."""
     write = yield from keying(host, clip)
     with _replacing(host.rig.obj, instead_of, pointers=1):

@@ -4,26 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import bpy
+from bpy.types import ID, Action, FCurve, Object
+from mathutils import Vector
 
 from ..curves import actions
+from ..curves.actions import AT_REST
+from ..properties.access import played_action, played_record, pose_bones, rig_record, take_record
+from ..properties.take import SavedValue, TakeRecord
 from . import renames
 
-_TRANSFORMS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
-
-def why_not_editable(obj: Any) -> str:
-    """Empty when keys can be written, and would show as written."""
+def why_not_editable(obj: Object) -> str:
+    """Returns why keys cannot be written, or would not show as written. It is empty if they can and would."""
     data = obj.animation_data
     if obj.library:
         return f'"{obj.name}" is linked. Use Object > Library Override > Make, then try again'
     if obj.mode == "EDIT":
         return "Leave Edit Mode first"
-    if obj.motionwright.is_matching:
+    if rig_record(obj).is_matching:
         return "The matched pose is being shown. Keep or discard it first"
-    if obj.motionwright.set_aside:
+    if rig_record(obj).set_aside:
         return "The original is being shown. Switch Compare off first"
     if data and data.use_tweak_mode:
         return "Leave the NLA's Tweak Mode first"
@@ -34,31 +37,31 @@ def why_not_editable(obj: Any) -> str:
     return ""
 
 
-def start_new(obj: Any, name: str) -> None:
-    """Give the object an empty action, and keep the one that it had."""
+def start_new(obj: Object, name: str) -> None:
+    """Gives the object an empty action, and keeps the one that it had."""
     renames.follow(obj)
     _take_over(obj, bpy.data.actions.new(name))
 
 
-def start_edit(obj: Any) -> None:
-    """See to it that the object plays an action that may be changed."""
+def start_edit(obj: Object) -> None:
+    """Sees to it that the object plays an action that may be changed."""
     renames.follow(obj)
-    action: Any = actions.action_of(obj)
+    action = actions.action_of(obj)
     if action is None:
         start_new(obj, f"{obj.name} Edit")
-    elif not action.motionwright.is_working_copy or action.library or _is_used_elsewhere(action):
-        copy = action.copy()
+    elif not take_record(action).is_working_copy or action.library or _is_used_elsewhere(action):
+        copy = cast(Action, action.copy())
         copy.name, copy.use_fake_user = re.sub(r"( Edit)?(\.\d+)?$", " Edit", action.name, count=1), False
         copy.asset_clear()
         _take_over(obj, copy)
     else:
         return
-    obj.animation_data.action.motionwright.is_working_copy = True
+    played_record(obj).is_working_copy = True
 
 
-def start_companion_edit(obj: Any, owner: Any) -> None:
-    """As `start_edit`, for data that keeps time with the object. It is shown and put back with the object's take."""
-    companions, action = obj.animation_data.action.motionwright.companions, owner.animation_data.action
+def start_companion_edit(obj: Object, owner: ID) -> None:
+    """Does as `start_edit` for data that keeps time with the object, to be shown and put back with its take."""
+    companions, action = played_record(obj).companions, cast(Action, actions.action_of(owner))
     if not any(item.owner == owner and item.edited == action for item in companions):
         item = companions.add()
         item.owner, item.original, item.slot, item.edited = owner, action, actions.slot_of(owner), action.copy()
@@ -66,13 +69,13 @@ def start_companion_edit(obj: Any, owner: Any) -> None:
         actions.assign(owner, item.edited, item.slot)
 
 
-def _is_used_elsewhere(action: Any) -> bool:
-    return action.users - action.use_fake_user > 1
+def _is_used_elsewhere(action: Action) -> bool:
+    return action.users > (2 if action.use_fake_user else 1)
 
 
-def _take_over(obj: Any, action: Any) -> None:
-    earlier: Any = actions.action_of(obj)
-    record, slot = action.motionwright, actions.slot_of(obj)
+def _take_over(obj: Object, action: Action) -> None:
+    earlier = actions.action_of(obj)
+    record, slot = take_record(action), actions.slot_of(obj)
     record.original, record.original_slot, record.replaces = earlier, slot, True
     record.unkeyed.clear()
     record.companions.clear()
@@ -86,67 +89,64 @@ def _take_over(obj: Any, action: Any) -> None:
     actions.assign(obj, action, slot)
 
 
-def _channels(curves: Iterable[Any]) -> Counter[str]:
+def _channels(curves: Iterable[FCurve]) -> Counter[str]:
     """How many components of each data path play."""
     return Counter(curve.data_path for curve in curves if actions.plays(curve))
 
 
-def _is_keyed(obj: Any, path: str, keyed: Counter[str]) -> bool:
+def _is_keyed(obj: Object, path: str, keyed: Counter[str]) -> bool:
     """In all its components."""
     value = obj.path_resolve(path)
     return keyed[path] >= (len(value) if hasattr(value, "__len__") else 1)
 
 
-def _at_rest(name: str) -> tuple[float, ...]:
-    prop: Any = bpy.types.PoseBone.bl_rna.properties[name]
-    return tuple(prop.default_array)
-
-
-def _posed(obj: Any) -> list[str]:
+def _posed(obj: Object) -> list[str]:
     """The data paths of the object's own transform, and of the bones' channels that are not at rest."""
-    rests, bones = {name: _at_rest(name) for name in _TRANSFORMS}, obj.pose.bones if obj.pose else ()
-    posed = [bone.path_from_id(name) for bone in bones for name in rests if tuple(getattr(bone, name)) != rests[name]]
-    return [*_TRANSFORMS, *posed]
+    channels = ((bone, name) for bone in pose_bones(obj) for name in AT_REST)
+    posed = [bone.path_from_id(name) for bone, name in channels if tuple(getattr(bone, name)) != AT_REST[name]]
+    return [*AT_REST, *posed]
 
 
-def _transforms_left(obj: Any, leaving: Counter[str], coming: Counter[str]) -> list[str]:
+def _transforms_left(obj: Object, leaving: Counter[str], coming: Counter[str]) -> list[str]:
     """The transforms that one action moves, and that another would leave wherever that took them."""
     found = []
     for path in leaving:
-        if path.rpartition(".")[2] in _TRANSFORMS:
+        if path.rpartition(".")[2] in AT_REST:
             with suppress(ValueError):  # the rig has no such bone
                 if not _is_keyed(obj, path, coming):
                     found.append(path)
     return found
 
 
-def _original_channels(record: Any) -> Counter[str]:
+def _original_channels(record: TakeRecord) -> Counter[str]:
     return _channels(actions.curves_in(record.original, record.original_slot or None) if record.original else ())
 
 
-def remember_unkeyed(obj: Any, paths: Iterable[str]) -> None:
-    """Keys overwrite a channel's own value, and the original may have no keys there to bring it back."""
-    record = obj.animation_data.action.motionwright
+def remember_unkeyed(obj: Object, paths: Iterable[str]) -> None:
+    """Saves the values of channels that are about to get keys, where the original has none to bring them back."""
+    record = played_record(obj)
     known = {item.name for item in record.unkeyed}
     if record.standing:  # which has the earlier value of a transform that the artist has keyed since
-        known |= {path for path in _channels(actions.curves_of(obj)) if path.rpartition(".")[2] in _TRANSFORMS}
+        known |= {path for path in _channels(actions.curves_of(obj)) if path.rpartition(".")[2] in AT_REST}
     keyed = _original_channels(record)
     save_values(obj, record.unkeyed, [path for path in set(paths) - known if not _is_keyed(obj, path, keyed)])
 
 
-def save_values(obj: Any, saved: Any, paths: Iterable[str]) -> None:
+def save_values(obj: Object, saved: "bpy.types.bpy_prop_collection_idprop", paths: Iterable[str]) -> None:
+    """Adds the present values of some data paths to a collection of `SavedValue`."""
     for path in paths:
         value = obj.path_resolve(path)
-        for index, number in enumerate(value) if hasattr(value, "__len__") else [(-1, value)]:
+        for index, number in enumerate(cast(Vector, value)[:]) if hasattr(value, "__len__") else [(-1, value)]:
             item = saved.add()
             item.name, item.index, item.value = path, index, number
 
 
-def restore_values(obj: Any, saved: Any) -> None:
+def restore_values(obj: Object, saved: Iterable[SavedValue]) -> None:
+    """Sets saved values again, but for those whose bone is gone."""
     for item in saved:
-        path, custom = re.fullmatch(r'(.*?)(?:\["((?:[^"\\]|\\.)*)"\])?', item.name).groups()
+        path, custom = cast(re.Match[str], re.fullmatch(r'(.*?)(?:\["((?:[^"\\]|\\.)*)"\])?', item.name)).groups()
         try:
-            found = obj.path_resolve(path, False)
+            found = cast(Any, obj.path_resolve(path, False))
         except ValueError:  # the bone was renamed or deleted since
             continue
         if custom is not None:
@@ -159,49 +159,49 @@ def restore_values(obj: Any, saved: Any) -> None:
     obj.update_tag()
 
 
-def can_go_back(obj: Any) -> bool:
-    action: Any = actions.action_of(obj)
-    return not obj.motionwright.is_matching and bool(
-        obj.motionwright.set_aside or (action and action.motionwright.replaces)
-    )
+def can_go_back(obj: Object) -> bool:
+    """Tells whether the object has an original to show."""
+    action = actions.action_of(obj)
+    record = rig_record(obj)
+    return not record.is_matching and bool(record.set_aside or (action and take_record(action).replaces))
 
 
-def show_original(obj: Any) -> None:
+def show_original(obj: Object) -> None:
     """Plays the original. What only the edit has keys for stands as it did before."""
     renames.follow(obj)
     renames.remember(obj)
-    edited = obj.animation_data.action
-    record, aside = edited.motionwright, obj.motionwright
+    edited = played_action(obj)
+    record, aside = take_record(edited), rig_record(obj)
     ours, theirs = _channels(actions.curves_of(obj)), _original_channels(record)
     aside.set_aside, aside.set_aside_slot = edited, actions.slot_of(obj)
     aside.saved_pose.clear()
     save_values(obj, aside.saved_pose, _transforms_left(obj, theirs, ours))
     actions.assign(obj, record.original, record.original_slot)
     left = set(_transforms_left(obj, ours, theirs))
-    for path in left.difference(_TRANSFORMS):
-        obj.path_resolve(path, False)[:] = _at_rest(path.rpartition(".")[2])
+    for path in left.difference(AT_REST):
+        cast(Vector, obj.path_resolve(path, False))[:] = AT_REST[path.rpartition(".")[2]]
     restore_values(obj, [*(item for item in record.standing if item.name in left), *record.unkeyed])
     for item in (item for item in record.companions if item.owner):
         actions.assign(item.owner, item.original, item.slot)
 
 
-def show_edit(obj: Any) -> None:
+def show_edit(obj: Object) -> None:
     """Plays the take that was set aside, in the pose that it had."""
     renames.follow(obj)
     renames.remember(obj)
-    edited, obj.motionwright.set_aside = obj.motionwright.set_aside, None
-    actions.assign(obj, edited, obj.motionwright.set_aside_slot)
-    restore_values(obj, obj.motionwright.saved_pose)
-    obj.motionwright.saved_pose.clear()
-    for item in (item for item in edited.motionwright.companions if item.owner):
+    edited, rig_record(obj).set_aside = rig_record(obj).set_aside, None
+    actions.assign(obj, edited, rig_record(obj).set_aside_slot)
+    restore_values(obj, rig_record(obj).saved_pose)
+    rig_record(obj).saved_pose.clear()
+    for item in (item for item in take_record(edited).companions if item.owner):
         actions.assign(item.owner, item.edited, item.slot)
 
 
-def go_back(obj: Any) -> str:
-    """Play the original for good. The edit stays in the file; its name is returned."""
-    if not obj.motionwright.set_aside:
+def go_back(obj: Object) -> str:
+    """Plays the original for good, and returns the name of the edit, which stays in the file."""
+    if not rig_record(obj).set_aside:
         show_original(obj)
-    edited, obj.motionwright.set_aside = obj.motionwright.set_aside, None
-    obj.motionwright.saved_pose.clear()
+    edited, rig_record(obj).set_aside = rig_record(obj).set_aside, None
+    rig_record(obj).saved_pose.clear()
     edited.use_fake_user = True
     return edited.name

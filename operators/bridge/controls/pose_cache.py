@@ -3,15 +3,18 @@
 Importing this loads no numpy.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 from weakref import WeakSet
 
+import bpy
+from bpy.types import Object, bpy_struct
 from bpy.utils import escape_identifier
 
 from .. import cache
+from ..properties.access import armature_of, pose_bones
 
 if TYPE_CHECKING:
     import numpy as np
@@ -25,19 +28,19 @@ SAME = 1e-6  # keys are kept in single precision
 
 @dataclass(eq=False)
 class EvaluatedPoses:
-    """`build` is the rig's, and `others` has the values of the channels that move no bone."""
+    """Holds channel values with the bones that they give. `rig` is a `rig_digest`; `others` move no bone."""
 
-    build: int | None
+    rig: int | None
     frames: "np.ndarray"
     basis: "ChannelValues"
-    others: "dict[Any, np.ndarray]"
+    others: "dict[Hashable, np.ndarray]"
     bones: "np.ndarray"
 
     def shared_with(self, other: "EvaluatedPoses", rows: "np.ndarray") -> "tuple[np.ndarray, np.ndarray]":
-        """Those of some rows that the other has too, with the same values; and where it has them."""
+        """Returns those of some rows that the other has too, with the same values; and where it has them."""
         import numpy as np
 
-        if self.build is None or self.build != other.build or self.others.keys() != other.others.keys():
+        if self.rig is None or self.rig != other.rig or self.others.keys() != other.others.keys():
             return rows[:0], rows[:0]
         _, ours, theirs = np.intersect1d(self.frames[rows], other.frames, return_indices=True)
         ours, same = rows[ours], np.ones(len(ours), bool)
@@ -54,52 +57,55 @@ class EvaluatedPoses:
 
 
 _latest: list[EvaluatedPoses] = cache.kept([])
-_lent: WeakSet[EvaluatedPoses] = cache.kept(WeakSet())
+_shared: WeakSet[EvaluatedPoses] = cache.kept(WeakSet())
 
 
-def keep(trial: EvaluatedPoses) -> None:
-    _latest[:] = [*(other for other in _latest if other is not trial), trial]
+def store(poses: EvaluatedPoses) -> None:
+    """Caches some poses, and drops those that were used longest ago until the limit holds."""
+    _latest[:] = [*(other for other in _latest if other is not poses), poses]
     while sum(other.bones[..., 0, 0].size for other in _latest) > MOST_POSES:
         del _latest[0]
 
 
-def lend(trial: EvaluatedPoses) -> None:
-    """It serves for as long as its owner holds it, whatever its size."""
-    _lent.add(trial)
+def share(poses: EvaluatedPoses) -> None:
+    """Lets some poses serve the cache for as long as their owner holds them, whatever their size."""
+    _shared.add(poses)
 
 
-def recall(trial: EvaluatedPoses) -> "np.ndarray":
-    """Fills in the trial's bones on the frames for which they are known, and returns a mask of those."""
+def fill_in(poses: EvaluatedPoses) -> "np.ndarray":
+    """Fills in the bones on the frames for which they are known, and returns a mask of those."""
     import numpy as np
 
-    is_known = np.zeros(len(trial.frames), bool)
-    for other in [*reversed(_latest), *_lent]:
-        ours, theirs = trial.shared_with(other, np.flatnonzero(~is_known))
+    is_known = np.zeros(len(poses.frames), bool)
+    for other in [*reversed(_latest), *_shared]:
+        ours, theirs = poses.shared_with(other, np.flatnonzero(~is_known))
         if len(ours):
-            trial.bones[ours], is_known[ours] = other.bones[theirs], True
+            poses.bones[ours], is_known[ours] = other.bones[theirs], True
             if other in _latest:
-                keep(other)
+                store(other)
     return is_known
 
 
-def forget() -> None:
+def clear() -> None:
+    """Empties the cache."""
     _latest.clear()
-    _lent.clear()
+    _shared.clear()
 
 
-def build_of(obj: Any, keyed: Iterable[str]) -> int | None:
-    """Changes with the rig's bones, and with properties and constraints that are neither `keyed` nor driven.
+def rig_digest(obj: Object, keyed: Iterable[str]) -> int | None:
+    """Hashes the rig's bones, and the properties and constraints that are neither `keyed` nor driven.
 
     None if other objects have a say in its pose.
     """
-    drivers = obj.animation_data.drivers if obj.animation_data else ()
-    read = (target.id for driver in drivers for variable in driver.driver.variables for target in variable.targets)
+    curves = obj.animation_data.drivers if obj.animation_data else ()
+    drivers = [cast(bpy.types.Driver, curve.driver) for curve in curves]
+    read = (target.id for driver in drivers for variable in driver.variables for target in variable.targets)
     if any(source not in (None, obj, obj.data) for source in read):
         return None
-    moving = {*keyed, *(driver.data_path for driver in drivers)}
-    settings = _custom(obj, "") | _custom(obj.data, "data")
-    settings["drivers"] = tuple((curve.mute, curve.driver.expression) for curve in drivers)
-    for bone in obj.pose.bones:
+    moving = {*keyed, *(curve.data_path for curve in curves)}
+    settings = _custom(obj, "") | _custom(armature_of(obj), "data")
+    settings["drivers"] = tuple((curve.mute, driver.expression) for curve, driver in zip(curves, drivers, strict=True))
+    for bone in pose_bones(obj):
         path = f'pose.bones["{escape_identifier(bone.name)}"]'
         settings[path] = bone.rotation_mode, bone.bone.matrix_local.copy().freeze()
         settings |= _custom(bone, path) | (_plain(bone, path, "ik_") if bone.is_in_ik_chain else {})
@@ -114,18 +120,18 @@ def build_of(obj: Any, keyed: Iterable[str]) -> int | None:
     return hash((obj.session_uid, above, *(item for item in settings.items() if item[0] not in moving)))
 
 
-def _custom(holder: Any, path: str) -> dict[str, Any]:
+def _custom(holder: bpy_struct, path: str) -> dict[str, object]:
     numbers = ((name, value) for name, value in holder.items() if isinstance(value, int | float))
     return {f'{path}["{escape_identifier(name)}"]': value for name, value in numbers}
 
 
-def _plain(holder: Any, path: str, part: str = "") -> dict[str, Any]:
+def _plain(holder: bpy_struct, path: str, part: str = "") -> dict[str, object]:
     """Its settings whose names have this part."""
     return {f"{path}.{name}": getattr(holder, name) for name in _setting_names(holder.bl_rna, part)}
 
 
 @lru_cache
-def _setting_names(rna: Any, part: str) -> list[str]:
+def _setting_names(rna: "bpy.types.BlenderRNA", part: str) -> list[str]:
     return [
         prop.identifier
         for prop in rna.properties
