@@ -82,6 +82,17 @@ def saved(request, tmp_path_factory):
     return str(folder / "scene.blend")
 
 
+def flips_without_skin(rig):
+    """Deforming the skin would take half the time, and moves no bone."""
+    shown = [obj for obj in bpy.data.objects if obj.type == "MESH" and not obj.hide_viewport]
+    for mesh in shown:
+        mesh.hide_viewport = True
+    flips = stage.flips(rig)
+    for mesh in shown:
+        mesh.hide_viewport = False
+    return flips
+
+
 def opened(file, name):
     bpy.ops.wm.open_mainfile(filepath=file)
     if name in SET_UPS:
@@ -121,7 +132,7 @@ def test_original_survives_and_undo_restores_all(saved, name):
     assert {key[0] for key in after.keys() - before.keys()} <= {"action"}
     if name in EDITS:
         assert stage.digest(rig) != before["action", original]
-        assert stage.flips(rig) < 20
+        assert flips_without_skin(rig) < 20
         ops.compare()
         assert np.allclose(stage.track(rig, times=span[::9]), shown, atol=1e-5 * np.abs(shown).max())
         ops.compare()
