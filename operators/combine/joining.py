@@ -77,7 +77,7 @@ class MOTIONWRIGHT_OT_build_sequence(MotionOperator):
         edit = edits.edit_from(ChainTakes, settings, host, first=first, transitions=transitions)
         edited = yield from stage(run(edit, host.clip, host.body), 0.5, 0.8)
         clip = replace(edited.clip, start=current_scene(context).frame_start)
-        yield from stage(new_takes.give(host, clip, "Sequence", settings.result), 0.8, 1)
+        yield from stage(new_takes.assign_new_action(host, clip, "Sequence", settings.result), 0.8, 1)
         settings.result = action_of(obj)
         self.warn(*edited.warnings)
         return edited.summary

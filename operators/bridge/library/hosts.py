@@ -44,7 +44,7 @@ class TargetRig:
     def give(self, clip: Clip, name: str, instead_of: Any) -> Work[Any]:
         """Returns the new action, whose travel is on the bone that has it in the rig's own take."""
         clip = rooted_like(clip, self.take.clip, self.body, other_takes.rest_of(self.take))
-        yield from new_takes.give(self.take, clip, name, instead_of)
+        yield from new_takes.assign_new_action(self.take, clip, name, instead_of)
         return actions.action_of(self.take.rig.obj)
 
     def upright(self, points: Any) -> np.ndarray:

@@ -192,7 +192,7 @@ def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: 
     """Some frames of a take on the host's rig, as a new action that it does not play. They are numbered from 1."""
     clip = replace((yield from stage(library.excerpt(entry, start, stop or len(entry)), 0, 0.5)), start=1)
     with characters.preserving_action(host.rig.obj):
-        yield from stage(new_takes.give(host, clip, entry.name), 0.5, 1)
+        yield from stage(new_takes.assign_new_action(host, clip, entry.name), 0.5, 1)
         action = host.rig.obj.animation_data.action
     action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
     return action

@@ -38,12 +38,12 @@ def _rooted(host: Take, clip: Clip, start: int) -> Clip:
 
 
 def keying(host: Take, clip: Clip, start: int) -> Work[Callable[[str], Any]]:
-    return new_takes.keying(host, _rooted(host, clip, start))
+    return new_takes.prepare_upright(host, _rooted(host, clip, start))
 
 
 def preview(host: Take, clip: Clip, start: int) -> Work[None]:
     """One preview replaces another, and Go Back leads to what the rig played before the first."""
     scene: Any = bpy.context.scene
     stored = scene.motionwright.graph
-    yield from new_takes.give(host, _rooted(host, clip, start), "Library Preview", stored.preview)
+    yield from new_takes.assign_new_action(host, _rooted(host, clip, start), "Library Preview", stored.preview)
     stored.preview = host.rig.obj.animation_data.action

@@ -8,6 +8,7 @@ from bpy.types import Action, Context, Object, PropertyGroup
 from .access import scene_settings
 from .blending import MetricOptions
 from .hooks import notifies
+from .options import factor
 
 
 def _label_names(_owner: object, context: Context, _text: str) -> list[str]:
@@ -109,13 +110,8 @@ class PartItem(PropertyGroup):
 class GraphSettings(MetricOptions, PropertyGroup):
     """Holds the state of the Motion Graph panel."""
 
-    quality: FloatProperty(
-        name="Quality",
-        description="How alike two poses must be for a transition. Higher is smoother, and leaves fewer ways to go",
-        default=0.5,
-        min=0,
-        max=1,
-        subtype="FACTOR",
+    quality: factor(
+        "Quality", "How alike two poses must be for a transition. Higher is smoother, and leaves fewer ways to go", 0.5
     )
     summary: StringProperty(description="Of the graph as it was last built; a line for each fact")
     show_graph: BoolProperty(name="Show Graph", description="Draw the graph in the corner of the viewport")

@@ -20,6 +20,15 @@ BATCH_OUTPUTS = [
 ]
 
 
+def factor(name: str, description: str, default: float = 0.0, least: float = 0.0) -> object:
+    """Declares a slider that ends at 1."""
+    return FloatProperty(name=name, description=description, default=default, min=least, max=1, subtype="FACTOR")
+
+
+def _cutoff(name: str, about: str, default: float, soft_min: float) -> object:
+    return FloatProperty(name=name, description=about, default=default, min=0, soft_min=soft_min, soft_max=30, max=1000)
+
+
 class RetargetOptions:
     """Sets how a take is put on a character."""
 
@@ -37,14 +46,7 @@ class RetargetOptions:
         description="Which controls move the limbs, on a rig that has both. Both are keyed",
         items=[("IK", "IK", "Hand and foot controls", 0), ("FK", "FK", "A control for each joint", 1)],
     )
-    planting: FloatProperty(
-        name="Planting",
-        description="How firmly contacts are held. 0, with collisions and touches off, is a plain copy",
-        default=1,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-    )
+    planting: factor("Planting", "How firmly contacts are held. 0, with collisions and touches off, is a plain copy", 1)
     avoid_collisions: BoolProperty(
         name="Avoid Collisions", description="Keep limbs out of the body and each other", default=True
     )
@@ -113,24 +115,8 @@ class FilterOptions:
             ("BSPLINE", "B-Spline", "A soft low-pass filter that never overshoots", 3),
         ],
     )
-    cutoff: FloatProperty(
-        name="Cutoff (Hz)",
-        description="Waves of this many a second come out half as big",
-        default=6,
-        min=0,
-        soft_min=0.2,
-        soft_max=30,
-        max=1000,
-    )
-    low_cutoff: FloatProperty(
-        name="Low Cutoff (Hz)",
-        description="The lower edge of a band-pass filter",
-        default=1,
-        min=0,
-        soft_min=0.1,
-        soft_max=30,
-        max=1000,
-    )
+    cutoff: _cutoff("Cutoff (Hz)", "Waves of this many a second come out half as big", default=6, soft_min=0.2)
+    low_cutoff: _cutoff("Low Cutoff (Hz)", "The lower edge of a band-pass filter", default=1, soft_min=0.1)
     ends: EnumProperty(
         name="Ends",
         description="What lies beyond the first and last frames",
@@ -201,9 +187,7 @@ class ShapeOptions:
             ("CUSTOM", "Custom", "The curve in the Shape panel", 5),
         ],
     )
-    amount: FloatProperty(
-        name="Amount", description="How strongly the curve acts", default=0.5, min=0, max=1, subtype="FACTOR"
-    )
+    amount: factor("Amount", "How strongly the curve acts", default=0.5)
 
 
 def usual_tolerance(scene: Scene) -> float:
@@ -230,13 +214,11 @@ class ReduceOptions:
     """Sets how far Reduce Keys may stray, and where it puts keys."""
 
     tolerance: tolerance_option()
-    planted_share: FloatProperty(
-        name="Planted Feet",
-        description="The share of the tolerance that a foot gets while it has a stored contact",
+    planted_share: factor(
+        "Planted Feet",
+        "The share of the tolerance that a foot gets while it has a stored contact",
         default=0.1,
-        min=0.01,
-        max=1,
-        subtype="FACTOR",
+        least=0.01,
     )
     share_frames: EnumProperty(
         name="Share Frames",

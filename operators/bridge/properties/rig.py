@@ -17,6 +17,7 @@ from bpy.types import Action, Context, Object, PropertyGroup
 
 from .access import pose_of, scene_settings
 from .hooks import notifies
+from .options import factor
 from .take import SavedValue
 
 OBJECT = "(Object)"  # stands for the object itself wherever a bone is named
@@ -120,9 +121,7 @@ class Fit(PropertyGroup):
     legs_out: _angle("Legs Out", "Widen the stance")
     lean: _angle("Lean", "Bend the back forward")
     head_up: _angle("Head Up", "Lift the chin")
-    level_head: FloatProperty(
-        name="Level Head", description="How far the head is kept upright", min=0, max=1, subtype="FACTOR"
-    )
+    level_head: factor("Level Head", "How far the head is kept upright")
     reach_left_arm: _reach("Left Arm")
     reach_right_arm: _reach("Right Arm")
     reach_left_leg: _reach("Left Leg")

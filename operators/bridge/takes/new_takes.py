@@ -88,7 +88,7 @@ def open_host(obj: Object) -> Work[Take]:
     return Take(character.rig, reading, reading.clip, SCENE_UP, character.body, character.bone_map)
 
 
-def keying(host: Take, clip: Clip) -> Work[Callable[[str], Action]]:
+def prepare_upright(host: Take, clip: Clip) -> Work[Callable[[str], Action]]:
     """Prepares an upright clip for a rig, with its rate and the channels that move no bone.
 
     The function that it returns gives the rig the new action, under a name.
@@ -171,8 +171,8 @@ def retargeted_from(source: Object, obj: Object) -> Iterator[None]:
     played_record(obj).made_from = take
 
 
-def give(host: Take, clip: Clip, name: str, instead_of: Action | None = None) -> Work[None]:
+def assign_new_action(host: Take, clip: Clip, name: str, instead_of: Action | None = None) -> Work[None]:
     """Keys a clip into a new action. An earlier result that it comes `instead_of` goes, if nobody has touched it."""
-    write = yield from keying(host, clip)
+    write = yield from prepare_upright(host, clip)
     with _replacing(host.rig.obj, instead_of, pointers=1):
         write(name)
