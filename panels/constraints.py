@@ -1,53 +1,55 @@
 """The take's constraints: their list, the objectives, and what is drawn of them."""
 
-from typing import Any
+from typing import cast
 
-import bpy
+from bpy.types import Context, Object, UILayout
 
 from ..operators.bridge.live import entries
-from ..operators.bridge.properties.constraints import KINDS, PARTS, SETTINGS
+from ..operators.bridge.properties.constraint_kinds import KINDS
+from ..operators.bridge.properties.constraints import PARTS, ConstraintItem, ConstraintSettings
+from ..operators.bridge.properties.scene import SceneSettings
 from ..operators.constrain.cycling import CYCLING
-from .base import SidebarPanel, ToolMenu, button, full_width, listing, paragraph
+from .base import ListRows, SidebarPanel, ToolMenu, button, full_width, listing, paragraph
 from .memory import remembered
 
 ORDER = 60
-_ICONS = {kind[0]: kind[3] for kind in KINDS}
 
 
-class MOTIONWRIGHT_UL_constraints(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any) -> None:  # type: ignore[override]
-        layout.use_property_split = False
-        row, is_missed = layout.row(align=True), item.is_used and bool(item.trouble)
+class MOTIONWRIGHT_UL_constraints(ListRows):
+    def fill(self, row: UILayout, item: ConstraintItem) -> None:
+        is_missed = item.is_used and bool(item.trouble)
         name, rest = row.row(), row.row()
-        name.alert, name.active, rest.alignment = is_missed, item.is_used, "RIGHT"
-        name.label(text=entries.subject(item), icon="ERROR" if is_missed else _ICONS[item.kind])
+        name.alert, name.active = is_missed, item.is_used
+        rest.alignment = "RIGHT"
+        name.label(text=entries.subject(item), icon="ERROR" if is_missed else KINDS[item.kind].icon)
         rest.label(text=str(item.frame_start))
         rest.prop(item, "is_used", text="")
 
 
-def _is_shown(item: Any, name: str) -> bool:
+def _is_shown(item: ConstraintItem, name: str) -> bool:
     if name == "subtarget":
         return bool(item.target and item.target.pose)
     if name in ("least", "most"):
         return not item.is_human
-    if item.kind == "INSIDE" and name in ("shape", "location", "distance"):
+    if "region" in KINDS[item.kind].readers and name in ("shape", "location", "distance"):
         return bool(item.target) == (name == "shape")
     return True
 
 
 @remembered()
-def _is_stale(own: Any, _solved_for: str, _count: int) -> bool:
+def _is_stale(own: ConstraintSettings, _solved_for: str, _count: int) -> bool:
     return own.is_stale()
 
 
-def _fill_item(layout: Any, item: Any, obj: Any) -> None:
-    layout.label(text=entries.label(item), icon=_ICONS[item.kind])
+def _fill_item(layout: UILayout, item: ConstraintItem, obj: Object) -> None:
+    kind = KINDS[item.kind]
+    layout.label(text=kind.label, icon=kind.icon)
     if item.is_used and item.trouble:
         box = layout.box().column(align=True)
         box.alert = True
         paragraph(box, item.trouble[0].upper() + item.trouble[1:])
         button(box, "go_to_frame", text=f"Frame {item.trouble_frame}", icon="FORWARD", frame=item.trouble_frame)
-    for name in (name for name in SETTINGS[item.kind] if _is_shown(item, name)):
+    for name in (name for name in kind.settings if _is_shown(item, name)):
         if name in ("bone", "other_bone", "subtarget") and obj.pose:
             layout.prop_search(item, name, (item.target if name == "subtarget" else obj).data, "bones")
         elif name == "is_human":
@@ -55,17 +57,17 @@ def _fill_item(layout: Any, item: Any, obj: Any) -> None:
         else:
             layout.prop(item, name)
     column = layout.column(align=True)
-    for name in ("frame_start", "frame_end")[: 2 - (item.kind == "FOOTPRINT")]:
+    for name in ("frame_start",) if kind.is_one_frame else ("frame_start", "frame_end"):
         column.prop(item, name)
     layout.prop(item, "weight")
-    if item.kind not in ("TERRAIN", "FOOTPRINT"):
+    if kind.has_spread:
         layout.prop(item, "spread")
 
 
 class MOTIONWRIGHT_PT_constraints(SidebarPanel):
     bl_label = "Constraints"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object) -> None:
         button(layout, "drag", icon="VIEW_PAN")
         layout.operator_menu_enum("motionwright.add_constraint", "kind", text="Add Constraint", icon="ADD")
         if (own := entries.settings_of(obj)) is None or not len(own.entries):
@@ -83,7 +85,7 @@ class MOTIONWRIGHT_PT_constraints(SidebarPanel):
 
 class _OfTake(SidebarPanel):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return entries.settings_of(context.active_object) is not None
 
 
@@ -91,8 +93,8 @@ class MOTIONWRIGHT_PT_objectives(_OfTake):
     bl_label = "Objectives"
     bl_parent_id = "MOTIONWRIGHT_PT_constraints"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        own = entries.settings_of(obj)
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object) -> None:
+        own = entries.stored_list(obj)
         layout.prop(own, "spread")
         layout.prop(own, "keep")
         layout.label(text="Stiffness")
@@ -106,8 +108,8 @@ class MOTIONWRIGHT_PT_motion_display(_OfTake):
     bl_label = "Show Motion"
     bl_parent_id = "MOTIONWRIGHT_PT_constraints"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        own = entries.settings_of(obj)
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object) -> None:
+        own = entries.stored_list(obj)
         full_width(layout, own, "show_constraints", "show_paths", "show_strobes")
         row = layout.row()
         row.active = own.show_strobes
@@ -119,6 +121,6 @@ class MOTIONWRIGHT_MT_constraints(ToolMenu):
     bl_label = "Constraints"
     groups = (("drag", "pin"), ("solve", "remove_constraint", "apply_constraints"), ("cycle_edit",))
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         super().draw(context)
-        self.layout.operator_menu_enum("motionwright.add_constraint", "kind")
+        cast(UILayout, self.layout).operator_menu_enum("motionwright.add_constraint", "kind")

@@ -1,57 +1,56 @@
 """The Drag Motion tool in the viewport's toolbar, in Object Mode and in Pose Mode."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Object, UILayout, WorkSpaceTool
 from gpu_extras.presets import draw_circle_2d
 
 from ..operators.bridge.live import entries
+from ..operators.bridge.properties.access import current_scene
 from ..operators.bridge.viewport import overlay_cache
-from ..operators.constrain.dragging import REACH
+from ..operators.bridge.viewport.overlay_cache import OverlayCache
+from ..operators.constrain.dragging import mouse_reach
 from .memory import remembered
 
 TOOL = "motionwright.drag_tool"
 
 
-def is_active(context: Any) -> bool:
-    tool = context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
+def is_active(context: Context) -> bool:
+    tool = context.workspace and context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
     return tool is not None and tool.idname == TOOL
 
 
-def _draw_settings(context: Any, layout: Any, _tool: Any) -> None:
+def _draw_settings(context: Context, layout: UILayout, _tool: WorkSpaceTool) -> None:
     if settings := entries.settings_of(context.active_object):
         layout.prop(settings, "spread")
         layout.prop(settings, "show_strobes")
 
 
 @remembered()
-def _handles(sight: Any, obj: Any, _moment: tuple) -> list:
+def _handles(overlay: OverlayCache, obj: Object, _moment: tuple) -> list:
     from ..operators.bridge.viewport.handles import all_handles
 
-    return all_handles(sight, obj, bpy.context.scene)
+    return all_handles(overlay, obj, current_scene())
 
 
-def _draw_cursor(context: Any, _tool: Any, mouse: tuple[int, int]) -> None:
+def _draw_cursor(context: Context, _tool: WorkSpaceTool, mouse: tuple[int, int]) -> None:
     """A ring about the handle that a press would take."""
-    obj, region = context.active_object, context.region
-    if not (obj and obj.pose and entries.settings_of(obj) and context.region_data):
+    obj, region, view = context.active_object, context.region, context.region_data
+    if not (obj and obj.pose and (settings := entries.settings_of(obj)) and region and view):
         return
-    if (sight := overlay_cache.latest(obj)) and not sight.session:
+    if (overlay := overlay_cache.latest(obj)) and not overlay.session:
         from ..operators.bridge.viewport.handles import on_screen, pick, shown_frames
 
-        scene, reach = context.scene, REACH * context.preferences.system.ui_scale
-        handles = _handles(
-            sight, obj, (scene.frame_current, shown_frames(sight, scene), entries.settings_of(obj).active)
-        )
-        if handle := pick(handles, region, context.region_data, (mouse[0] - region.x, mouse[1] - region.y), reach):
-            middle = on_screen(handle.place[None], region, context.region_data)[0] + (region.x, region.y)
+        scene, reach = current_scene(context), mouse_reach(context)
+        handles = _handles(overlay, obj, (scene.frame_current, shown_frames(overlay, scene), settings.active))
+        if handle := pick(handles, region, view, (mouse[0] - region.x, mouse[1] - region.y), reach):
+            middle = on_screen(handle.place[None], region, view)[0] + (region.x, region.y)
             draw_circle_2d(tuple(middle), (1, 1, 1, 1), 0.8 * reach, segments=24)
 
 
 _TOOLS = [
     type(
         f"DragTool{mode}",
-        (bpy.types.WorkSpaceTool,),
+        (WorkSpaceTool,),
         {
             "bl_space_type": "VIEW_3D",
             "bl_context_mode": mode,

@@ -1,13 +1,17 @@
 """Motion made visible: paths before and after an edit, strobed poses, the drag tool's handles, and constraints."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 import gpu
+from bpy.types import Action, Object, Region, RegionView3D, SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..operators.bridge.live import entries
+from ..operators.bridge.properties.access import active_object, current_scene, take_record
+from ..operators.bridge.properties.constraints import ConstraintSettings
 from ..operators.bridge.viewport import overlay_cache
+from ..operators.bridge.viewport.overlay_cache import OverlayCache
 from . import drag_tool
 from .drawing import Colour, Sketch, ui_scale
 from .memory import remembered
@@ -15,7 +19,7 @@ from .memory import remembered
 BEFORE, AFTER, HANDLE = (0.6, 0.6, 0.6, 0.6), (1.0, 0.75, 0.2, 1.0), (1.0, 1.0, 1.0, 1.0)
 EARLIER, LATER, FOOTPRINT = (0.35, 0.65, 1.0, 0.55), (0.9, 0.6, 1.0, 0.55), (1.0, 1.0, 1.0, 0.7)
 MET, MISSED = (0.3, 0.9, 0.5, 1.0), (1.0, 0.15, 0.1, 1.0)
-MOST_LABELS, MOST_STROBES = 8, 60
+MOST_LABELS, MOST_STROBES = 8, 60  # more would hide the character
 
 
 class Mark(NamedTuple):
@@ -29,18 +33,22 @@ class Mark(NamedTuple):
     colour: Colour
 
 
-def _settings(context: Any) -> Any | None:
-    obj = context.active_object
+def _settings() -> ConstraintSettings | None:
+    obj = bpy.context.active_object
     is_shown = obj and obj.pose and obj.mode != "EDIT" and obj.visible_get()
     return entries.settings_of(obj) if is_shown else None
 
 
-def _marks(settings: Any) -> list[Mark]:
+def _shows_overlays() -> bool:
+    return cast(SpaceView3D, bpy.context.space_data).overlay.show_overlays
+
+
+def _marks(settings: ConstraintSettings) -> list[Mark]:
     return _read_marks(settings, len(settings.entries), settings.solved_for) if settings.show_constraints else []
 
 
 @remembered(through_drags=True)
-def _read_marks(settings: Any, _count: int, _solved_for: str) -> list[Mark]:
+def _read_marks(settings: ConstraintSettings, _count: int, _solved_for: str) -> list[Mark]:
     return [
         Mark(row, i.frame_start, i.frame_end, i.spread or settings.spread, i.place[:], MISSED if i.trouble else MET)
         for row, i in enumerate(settings.entries)
@@ -49,18 +57,17 @@ def _read_marks(settings: Any, _count: int, _solved_for: str) -> list[Mark]:
 
 
 def draw_motion() -> None:
-    context: Any = bpy.context
-    if (settings := _settings(context)) is None or not context.space_data.overlay.show_overlays:
+    if (settings := _settings()) is None or not _shows_overlays():
         return
-    obj, scene, marks = context.active_object, context.scene, _marks(settings)
-    has_tool, strobe_step = drag_tool.is_active(context), settings.show_strobes and settings.strobe_step
+    obj, scene, marks = active_object(), current_scene(), _marks(settings)
+    has_tool, strobe_step = drag_tool.is_active(bpy.context), settings.show_strobes and settings.strobe_step
     gpu.state.depth_test_set("NONE")
-    if (has_tool or settings.show_paths or strobe_step or marks) and (sight := overlay_cache.latest(obj)):
+    if (has_tool or settings.show_paths or strobe_step or marks) and (overlay := overlay_cache.latest(obj)):
         from ..operators.bridge.viewport.handles import shown_frames
 
         # During a drag, no two redraws are alike.
-        moment = scene.frame_current, shown_frames(sight, scene), settings.active, sight.session and object()
-        _traces(sight, obj, marks, has_tool, has_tool or settings.show_paths, strobe_step, moment).draw()
+        moment = scene.frame_current, shown_frames(overlay, scene), settings.active, overlay.session and object()
+        _traces(overlay, obj, marks, has_tool, has_tool or settings.show_paths, strobe_step, moment).draw()
     _places(marks).draw()
 
 
@@ -74,15 +81,21 @@ def _places(marks: list[Mark]) -> Sketch:
 
 @remembered()
 def _traces(
-    sight: Any, obj: Any, marks: list[Mark], has_tool: bool, has_paths: bool, strobe_step: float, _moment: tuple
+    overlay: OverlayCache,
+    obj: Object,
+    marks: list[Mark],
+    has_tool: bool,
+    has_paths: bool,
+    strobe_step: float,
+    _moment: tuple,
 ) -> Sketch:
     from ..operators.bridge.viewport.traces import Traces
 
-    traces, sketch = Traces(sight, obj, bpy.context.scene), Sketch()
+    traces, sketch = Traces(overlay, obj, current_scene()), Sketch()
     if strobe_step:
         for part, colour in zip(traces.strobes(strobe_step, MOST_STROBES), (EARLIER, LATER), strict=True):
             sketch.lines(part, colour, 1.5)
-    if has_paths or sight.session:
+    if has_paths or overlay.session:
         before, after, dots = traces.paths()
         sketch.lines(before, BEFORE, 1.5)
         sketch.lines(after, AFTER, 2)
@@ -90,13 +103,12 @@ def _traces(
     if has_tool:
         sketch.lines(traces.footprints(), FOOTPRINT, 2)
         sketch.dots(traces.joints(), HANDLE, 9)
-    items = entries.settings_of(obj).entries
+    items = entries.stored_list(obj).entries
     first, last = (traces.clip.start + frame for frame in (traces.frames.start, traces.frames.stop))
-    sketch.lines(
-        traces.spans([items[m.row] for m in marks if m.last >= first and m.first < last and m.colour == MET]), MET, 4
-    )
+    met = [items[mark.row] for mark in marks if mark.last >= first and mark.first < last and mark.colour == MET]
+    sketch.lines(traces.spans(met), MET, 4)
     sketch.lines(traces.spans([items[mark.row] for mark in marks if mark.colour == MISSED]), MISSED, 4)
-    if sight.session:
+    if overlay.session:
         gap, is_met = traces.dragged()
         sketch.lines(gap, MET if is_met else MISSED, 2)
         sketch.dots(gap[:1], MET if is_met else MISSED, 12)
@@ -104,17 +116,17 @@ def _traces(
 
 
 def draw_labels() -> None:
-    context: Any = bpy.context
-    if (settings := _settings(context)) and context.space_data.overlay.show_overlays and (marks := _marks(settings)):
-        sketch, scale, region, view = Sketch(), ui_scale(), context.region, context.region_data
-        for mark, text in _labels(settings, marks, context.scene.frame_current):
+    if (settings := _settings()) and _shows_overlays() and (marks := _marks(settings)):
+        sketch, scale = Sketch(), ui_scale()
+        region, view = cast(Region, bpy.context.region), cast(RegionView3D, bpy.context.region_data)
+        for mark, text in _labels(settings, marks, current_scene().frame_current):
             if spot := location_3d_to_region_2d(region, view, mark.place):
                 sketch.label(text, spot.x + 10 * scale, spot.y + 6 * scale, mark.colour)
         sketch.draw()
 
 
 @remembered()
-def _labels(settings: Any, marks: list[Mark], now: int) -> list[tuple[Mark, str]]:
+def _labels(settings: ConstraintSettings, marks: list[Mark], now: int) -> list[tuple[Mark, str]]:
     """For the constraints nearest in time."""
     found = []
     for mark in sorted(marks, key=lambda mark: max(mark.first - now, now - mark.last))[:MOST_LABELS]:
@@ -126,11 +138,10 @@ def _labels(settings: Any, marks: list[Mark], now: int) -> list[tuple[Mark, str]
 
 def draw_spans() -> None:
     """Along the bottom of the timeline: each span, and more faintly its spread."""
-    context: Any = bpy.context
-    if (settings := _settings(context)) and (marks := _marks(settings)):
-        region, render = context.region, context.scene.render
+    if (settings := _settings()) and (marks := _marks(settings)):
+        region, render = cast(Region, bpy.context.region), current_scene().render
         first, last = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
-        rate = settings.id_data.motionwright.rate or render.fps / render.fps_base
+        rate = take_record(cast(Action, settings.id_data)).rate or render.fps / render.fps_base
         _bars(marks, first, region.width / max(last - first, 1e-6), rate, ui_scale()).draw()
 
 
@@ -150,7 +161,7 @@ def _bars(marks: list[Mark], origin: float, pixels: float, rate: float, scale: f
 
 
 OVERLAYS = [
-    (bpy.types.SpaceView3D, draw_motion, "POST_VIEW"),
-    (bpy.types.SpaceView3D, draw_labels, "POST_PIXEL"),
+    (SpaceView3D, draw_motion, "POST_VIEW"),
+    (SpaceView3D, draw_labels, "POST_PIXEL"),
     (bpy.types.SpaceDopeSheetEditor, draw_spans, "POST_PIXEL"),
 ]

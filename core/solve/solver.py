@@ -33,11 +33,19 @@ class Level:
 # The coarse level shares the work out over the body. The fine one takes up the jitter that is left; if it eased as
 # much, it would crouch the body merely because bent knees take up jitter more smoothly.
 COARSE_TO_FINE = (Level(0.07, 0.1, 6, 0.01), Level(0.0, 1.0, 6, 0.004, easing=0.03))
+LEAST_SHARE, RECOVERY = 0.05, 1.3  # of a tracker's step: the shortest, and its growth once it stops turning back
 
 
 class Solution(NamedTuple):
+    """Gives the solved clip, and the displacement after the first level, from which another solve may start.
+
+    It has `converged` if its last level ended on a step within the tolerance, and not by running out of steps, or had
+    nothing to solve for. That marks a minimum of the cost, at which a constraint out of reach is still not met.
+    """
+
     clip: Clip
     first_level: np.ndarray
+    converged: bool
 
 
 def solve(
@@ -57,25 +65,28 @@ def solve(
     model = _model(clip, dofs, constraints, window)
     anchor = np.zeros((model.frames, len(model.axes)))
     displacement = first_level = anchor if warm_start is None else warm_start
+    converged = True
     for number, level in enumerate(levels):
-        if (system := _system(model, level, anchor, periodic)) is None:
+        system = _system(model, level, anchor, periodic)
+        converged = system is None
+        if system is None:
             continue
         with one_thread():
             state = system.measure(KinematicState(model, displacement), constraints)
-        # Stiff constraints make a good step look bad until the next one, so the bar is the level's first cost.
+        # Stiff constraints make a good step look bad until the next one, so the limit is the level's first cost.
         cost_limit, best = state.cost, state
         for count in range(level.steps):
             with one_thread():
                 step = system.step(state)
                 if np.abs(step * model.stiffness).max() < level.tolerance:
-                    displacement = state.displacement + step
+                    displacement, converged = state.displacement + step, True
                     break
                 state = system.search(state, step, cost_limit, constraints)
             best = min(best, state, key=lambda option: option.cost)
             displacement = best.displacement
             yield (number + (count + 1) / level.steps) / len(levels)
         anchor, first_level = displacement, first_level if number else displacement
-    return Solution(model.apply(displacement), first_level)
+    return Solution(model.apply(displacement), first_level, converged)
 
 
 class Tracker:
@@ -89,7 +100,8 @@ class Tracker:
     ) -> None:
         self.model = _model(clip, dofs, constraints, window)
         self.displacement = np.zeros((self.model.frames, len(self.model.axes)))
-        self.rows, self._last, self._share, self._turns_back = 0, self.displacement, 1.0, 0
+        self.rows = self._turns_back = 0
+        self._last, self._share = self.displacement, 1.0
         self._system = _system(self.model, level, self.displacement.copy())
 
     def draw_to(self, bone: int, shifts: np.ndarray) -> None:
@@ -106,8 +118,8 @@ class Tracker:
             state = self._system.measure(KinematicState(self.model, self.displacement), constraints)
             step = self._system.step(state)
         # There is no time to try a step out, so steps are shortened once they keep turning back.
-        self._turns_back = (self._turns_back + 1) * (np.vdot(step, self._last) < 0)
-        self._share = max(self._share / 2, 0.05) if self._turns_back > 1 else min(self._share * 1.3, 1)
+        self._turns_back = self._turns_back + 1 if np.vdot(step, self._last) < 0 else 0
+        self._share = max(self._share / 2, LEAST_SHARE) if self._turns_back > 1 else min(self._share * RECOVERY, 1)
         self._last, self.rows = self._share * step, sum(found.residuals.size for found in state.rows)
         self.displacement = self.displacement + self._last
         return float(np.abs(self._last * self.model.stiffness).max())

@@ -9,12 +9,16 @@ from ..body import Body
 from ..clip import Clip
 from ..solve.constraint import Constraint
 from ..solve.solver import Tracker
-from .goals import Direct, Footprint, Goal, Place
+from .goal import Direct, Goal, GoalContext
+from .goals import Footprint, Place
 from .holding import Feet
 from .objectives import Objectives
-from .problem import STEP_EASING, STEP_SPREAD, easing_of, spread_of
+from .problem import STEP_EASING, STEP_SPREAD, easing_of
+from .spheres import Spheres
 from .steps import Plan
-from .windows import COARSE, Window, around
+from .windows import COARSE, Window, windows_around
+
+LONGEST_STRIDE = 5  # seconds either side of a step in which its neighbours are looked for
 
 
 class Drag:
@@ -26,16 +30,16 @@ class Drag:
     def __init__(
         self, clip: Clip, body: Body | None, goal: Place | Footprint, others: Sequence[Goal], objectives: Objectives
     ) -> None:
-        self.whole, spread, moved = clip, spread_of(goal, objectives), np.zeros(len(clip), bool)
+        self.whole, spread, moved = clip, goal.spread_in(objectives), np.zeros(len(clip), bool)
         moved[goal.span], easing = True, easing_of([spread])
         if isinstance(goal, Footprint) and body:
-            moved[_reach(clip, body, goal)], spread, easing = True, min(STEP_SPREAD, objectives.spread), STEP_EASING
-        direct = [other for other in others if isinstance(other, Direct)]
-        self.window = window = Window(
-            clip, body, [goal, *direct], objectives, around([(moved, spread)], clip)[0], easing
-        )
+            moved[_reach(clip, body, goal)] = True
+            spread, easing = min(STEP_SPREAD, objectives.spread), STEP_EASING
+        goals = [goal, *(other for other in others if isinstance(other, Direct))]
+        context = GoalContext(clip, body, goals, objectives, lambda: Spheres.of(clip, body))
+        self.window = window = Window(context, windows_around([(moved, spread)], clip)[0], easing)
         self._first = goal.cut(window.first, window.last)
-        self._fixed = [*window.kept, *(constraint for other in window.goals[1:] for constraint in window.asked(other))]
+        self._fixed = [*window.kept, *(c for other in window.goals[1:] for c in other.constraints(window.context))]
         self._fixed += window.contacts() if isinstance(goal, Place) else []
         self._ask(np.zeros(3))
         self._fixed += window.guards(self._fixed + self._moving)
@@ -57,12 +61,11 @@ class Drag:
         window, goal, self._steps = self.window, self._first, 0
         if isinstance(goal, Place):
             goal = replace(goal, target=goal.target._replace(positions=goal.target.positions + shift))
-            self._moving: list[Constraint] = window.asked(goal)
-        elif window.plan:
-            window.plan.place(goal := replace(goal, place=goal.place + shift))
-            self._moving = window.contacts(
-                Feet.planned([window.plan.path(f) for f in range(len(window.plan.down))], window.size)
-            )
+            self._moving: list[Constraint] = goal.constraints(window.context)
+        elif plan := window.plan:
+            goal = replace(goal, place=goal.place + shift)
+            goal.place_steps(plan)
+            self._moving = window.contacts(Feet.planned([plan.path(f) for f in range(len(plan.down))], window.size))
         self._goal = goal
 
     def step(self) -> bool:
@@ -92,8 +95,8 @@ class Drag:
 
 def _reach(clip: Clip, body: Body, goal: Footprint) -> slice:
     """The frames of a step and of the swings either side."""
-    first = max(goal.start - round(5 * clip.fps), 0)
-    plan = Plan(clip.cut(first, min(goal.start + round(5 * clip.fps), len(clip))), body)
+    first = max(goal.start - round(LONGEST_STRIDE * clip.fps), 0)
+    plan = Plan(clip.cut(first, min(goal.start + round(LONGEST_STRIDE * clip.fps), len(clip))), body)
     if (step := plan.step_at(goal.bone, goal.start - first)) is None:
         return goal.span
     own = plan.of_foot(step.foot)

@@ -1,96 +1,34 @@
 """What an artist can ask of a take. Lengths are in metres, and frames count from the clip's first."""
 
-from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass
 
 import numpy as np
 
+from ..body import Body
 from ..clip import Clip
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.meshes import Mesh
 from ..geometry.surfaces import Placed, Shape
-from ..geometry.vectors import angle_between, length
-from ..solve.constraint import Constraint
+from ..geometry.vectors import UP, angle_between, length
+from ..solve.constraint import Constraint, HuberLoss
 from ..solve.constraints.angles import Faces, JointRanges, Turned, along
 from ..solve.constraints.pairs import PointsApart, PointsAtDistance
 from ..solve.constraints.points import PointAt, PointStays, PointSurfaceDistance
+from ..solve.mass import centre_of_mass
+from ..work import Work
+from . import flight, terrain
+from .goal import BODY_TOLERANCE, FIRM, NEEDS_BODY, Direct, Goal, GoalContext, Miss, OnBone, OnSteps, Solve, Targeted
+from .obstacles import Obstacle
+from .steps import Footstep, Plan
+
+TOGETHER = 1e-3  # metres on a person; a distance has no slope at zero, so nearer points are simply joined
+FALLING = 0.3 * FIRM  # weight per metre on a person; gravity gives way to a pin
 
 
 def still(frames: int, place: np.ndarray | tuple = (0.0, 0.0, 0.0), rotation: np.ndarray = rot.IDENTITY) -> Pose:
     """A target that does not move."""
     return Pose(np.broadcast_to(rotation, (frames, 4)), np.broadcast_to(np.asarray(place, float), (frames, 3)))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Goal:
-    """It holds from `start` up to `stop`, and may have a `spread` of its own.
-
-    Under a `weight` of 1 it is met only part of the way. Over 1, it wins against other goals.
-    """
-
-    start: int
-    stop: int
-    weight: float = 1.0
-    spread: float | None = None
-
-    @property
-    def frames(self) -> np.ndarray:
-        return np.arange(self.start, self.stop)
-
-    @property
-    def span(self) -> slice:
-        return slice(self.start, self.stop)
-
-    @property
-    def bones(self) -> list[int]:
-        return []
-
-    def cut(self, start: int, stop: int) -> Self:
-        """For the same cut of its clip, which it must overlap."""
-        return replace(self, start=max(self.start, start) - start, stop=min(self.stop, stop) - start)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Targeted(Goal):
-    """`target` has a rotation and a position in the world for every frame of the clip."""
-
-    target: Pose
-
-    def cut(self, start: int, stop: int) -> Self:
-        return replace(super().cut(start, stop), target=self.target.at(slice(start, stop)))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Direct(Goal):
-    """A goal that is one constraint for the solver."""
-
-    is_angle: ClassVar[bool] = False
-
-    def constraint(self, clip: Clip, weight: float) -> Constraint:
-        raise NotImplementedError
-
-    def misses(self, before: Clip, after: Clip) -> np.ndarray:
-        """Metres or radians on each of its frames, for an edit of one clip into another."""
-        raise NotImplementedError
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class OnBone(Direct):
-    """`point` is in the bone's space."""
-
-    bone: int
-    point: np.ndarray = field(default_factory=lambda: np.zeros(3))
-
-    @property
-    def bones(self) -> list[int]:
-        return [self.bone]
-
-    def pose(self, clip: Clip) -> Pose:
-        return clip.poses(self.span).pose_of(self.bones)
-
-    def track(self, clip: Clip) -> np.ndarray:
-        return self.pose(clip).point(0, self.point)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,6 +40,11 @@ class Place(OnBone, Targeted):
 
     def misses(self, before: Clip, after: Clip) -> np.ndarray:
         return length(self.track(after) - self.target.positions[self.span])
+
+    def pin_offsets(self, clip: Clip) -> np.ndarray:
+        return self.target.positions[self.span] - self.track(clip)
+
+    marker = Targeted.marker
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -126,6 +69,9 @@ class KeepPath(OnBone):
 
     def misses(self, before: Clip, after: Clip) -> np.ndarray:
         return length(self.track(after) - self.track(before))
+
+    def leads(self, clip: Clip, bone: int) -> bool:
+        return False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -169,8 +115,7 @@ class Distance(OnBone):
 
     def constraint(self, clip: Clip, weight: float) -> Constraint:
         pair = (self.bone, self.other), self.frames, weight, (self.point, np.zeros(3))
-        # A distance has no slope at zero.
-        if self.distance < 1e-3 * clip.skeleton.size:
+        if self.distance < TOGETHER * clip.skeleton.size:
             return PointsApart(*pair, np.zeros((len(self.frames), 3)))
         return PointsAtDistance(*pair, self.distance)
 
@@ -229,25 +174,127 @@ class Avoid(Targeted):
     shape: Shape
     margin: float = 0.02
 
+    def _obstacle(self, context: GoalContext, clip: Clip) -> Obstacle:
+        surface = Placed(self.shape, self.target)
+        return Obstacle(surface, self.span, self.margin, clip, context.body, context.spheres())
+
+    def freed_bones(self, body: Body | None) -> list[int]:
+        return [foot.limb.end for foot in body.feet] if body else []
+
+    def dodge_steps(self, context: GoalContext, plan: Plan) -> None:
+        # It meets the body roughly where any terrain will put it.
+        trial, clip = Plan(plan.clip, plan.body), plan.clip
+        if [step for goal in context.goals for step in goal.land_steps(trial)]:
+            trial.carry_along()
+            clip = clip.moved(plan.body.root_bone, trial.carry * [0, 0, 1])
+        self._obstacle(context, clip).make_room(plan, min(self.weight, 1))
+
+    def unmet(self, context: GoalContext, clip: Clip) -> np.ndarray:
+        return self._obstacle(context, clip).gaps(clip).min(axis=1) < 0
+
+    def constraints(self, window: GoalContext, is_fine: bool = False) -> list[Constraint]:
+        if self not in window.obstacles:
+            window.obstacles[self] = self._obstacle(window, window.clip)
+            self.refine(window, window.clip)
+        weight, delta = self._weight_and_delta(window, round(window.clip.fps))
+        return [HuberLoss(constraint, 2 * delta) for constraint in window.obstacles[self].constraints(weight / 2)]
+
+    def refine(self, window: GoalContext, result: Clip) -> bool:
+        return window.obstacles[self].learn(result)
+
+    def error(self, window: GoalContext, result: Clip) -> float:
+        return -float(window.obstacles[self].gaps(result).min()) / window.size
+
+    def report(self, context: GoalContext, before: Clip, after: Clip, slips: np.ndarray) -> Miss:
+        depths = -self._obstacle(context, before).gaps(after).min(axis=1)
+        return Miss.worst(np.maximum(depths, 0), 0, self._allowed(BODY_TOLERANCE * context.size))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Footprint(Goal):
+class Footprint(OnSteps):
     """The step that a foot takes around `start` lands on `place`, turned left by `turn`. `bone` is the ankle."""
 
+    why_no_steps = "that foot takes no step on its frame"
     bone: int
     place: np.ndarray
     turn: float = 0.0
 
+    def place_steps(self, plan: Plan) -> list[Footstep]:
+        if (step := plan.step_at(self.bone, self.start)) is None:
+            return []
+        share, step.is_given = min(self.weight, 1), True
+        step.shift, step.turn = share * (self.place - step.place), rot.about(UP, share * self.turn)
+        return [step]
+
+    def marker(self, result: Clip, body: Body | None, miss: Miss) -> np.ndarray:
+        return self.place
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Terrain(Goal):
+class Terrain(OnSteps):
     """The feet stand on a mesh, given in the world. Beside it they stand where they did, unless that is far below."""
 
+    why_no_steps = "its mesh is under none of the steps"
     ground: Mesh
+
+    def land_steps(self, plan: Plan) -> list[Footstep]:
+        return terrain.onto_terrain(plan, self, self.ground)
+
+    def plan_swings(self, context: GoalContext, plan: Plan) -> None:
+        terrain.clear_edges(plan, self, self.ground, context.steps[self])
+
+    def marker(self, result: Clip, body: Body | None, miss: Miss) -> np.ndarray:
+        middle = self.ground.bounds.centre
+        return np.r_[middle[:2], np.fmax(self.ground.heights(middle[None, :2], np.array([np.inf])), middle[2])]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Flight(Goal):
     """In each jump that it overlaps, the body's weight follows gravity, and gets `rise` higher than it did."""
 
+    is_solved_with_steps = True
     rise: float = 0.0
+
+    def _jumps(self, clip: Clip) -> list[flight.Jump]:
+        return flight.jumps(clip, self.start, self.stop)
+
+    def plan_timing(self, context: GoalContext, body: Body, solve: Solve) -> Work[None]:
+        clip = context.clip
+        context.jump_spread = min(context.jump_spread, self.spread_in(context.objectives))
+        for up, down in self._jumps(clip):
+            rise = self.rise * min(self.weight, 1)
+            # A point that is held up in the air takes the body up with it, by as much as it would without gravity.
+            if pins := [
+                g for g in context.goals if up < g.start and g.stop <= down and g.pin_offsets(clip) is not None
+            ]:
+                frames = np.concatenate([pin.frames for pin in pins])
+                lifted = yield from solve(clip, pins)
+                old, new = (centre_of_mass(own.poses(frames), body)[:, 2].mean() for own in (clip, lifted))
+                rise = max(rise, new - old) if rise else new - old
+            context.jump_heights[up, down] = flight.apex(clip, body, (up, down)) + rise
+
+    def plan_body(self, context: GoalContext, plan: Plan) -> None:
+        airborne, spread = np.zeros(len(plan.clip), bool), self.spread_in(context.objectives)
+        for up, down in self._jumps(context.clip):
+            airborne[up : down + 1] = True
+        context.moved.append((airborne, spread))
+        flight.throw(plan, self._jumps(plan.clip), min(self.weight, 1), spread)
+
+    def unmet(self, context: GoalContext, clip: Clip) -> np.ndarray:
+        if context.body is None:
+            return super().unmet(context, clip)
+        return flight.misses(clip, context.body, self._jumps(clip)) > BODY_TOLERANCE * context.size / 2
+
+    def constraints(self, window: GoalContext, is_fine: bool = False) -> list[Constraint]:
+        if window.body is None or self.weight < 1:
+            return []
+        return flight.falling(window.clip, window.body, self._jumps(window.clip), FALLING / window.size)
+
+    def report(self, context: GoalContext, before: Clip, after: Clip, slips: np.ndarray) -> Miss:
+        if (body := context.body) is None or not (jumps := self._jumps(context.clip)):
+            return self._left_out("the body never leaves the ground on its frames" if body else NEEDS_BODY)
+        amounts = flight.misses(after, body, self._jumps(after))
+        for up, down in jumps:
+            short = context.jump_heights[up, down] - flight.apex(after, body, (up, down))
+            amounts[(up + down) // 2] = max(amounts[(up + down) // 2], short)
+        return Miss.worst(amounts, 0, self._allowed(BODY_TOLERANCE * context.size))

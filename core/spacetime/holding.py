@@ -20,8 +20,8 @@ from ..geometry.vectors import length
 from ..solve.constraint import Constraint, HuberLoss
 from ..solve.constraints.angles import Turned
 from ..solve.constraints.points import PointAt, PointStays, PointSurfaceDistance
-from .goals import Goal, KeepPath, OnBone, Place, still
-from .joints import human_limits, no_further
+from .goal import Goal
+from .joints import human_limits, widened_limits
 from .objectives import Keep, Objectives
 from .steps import Plan
 
@@ -30,6 +30,10 @@ HOLD, KEEP_OUT, GUIDE, RELEASE = 1500.0, 200.0, 7.5, 0.08
 FOOT_LEVER, TORN = 0.2, 8.0  # metres at which a foot's turn counts as a shift; weighted units
 ASTRAY = 0.03  # metres; a step that ends up further from its plan could not be reached
 LIMIT, KEEP, BALANCE = 60.0, 25.0, 0.3  # per radian; per metre; metres that the hips may stray from their path
+PLANNED_GUIDE, PLANNED_ROOM = 12 * GUIDE, 0.002  # a path over things is kept to, and sunk below by these metres only
+LOOSE_TURN, FAINTEST = 10, 0.3  # weight per radian on a step that a goal leads; a weight too small to be worth a row
+SLIP_TIME = 0.1  # seconds over which a led step's slip weighs as much as a held step's offset
+COLUMN, MOST_ENDS = 10, 12  # metres, so tall that only its side acts on the hips; ends kept of a rig that is no body
 
 
 class Feet(NamedTuple):
@@ -47,7 +51,7 @@ class Feet(NamedTuple):
     @classmethod
     def planned(cls, paths: list[Pose], size: float) -> "Feet":
         """Paths that were laid over things, and must be kept to."""
-        return cls(paths, np.full((len(paths), len(paths[0].positions)), 0.002 * size), 12 * GUIDE)
+        return cls(paths, np.full((len(paths), len(paths[0].positions)), PLANNED_ROOM * size), PLANNED_GUIDE)
 
     def after(self, rough: Clip, plan: Plan) -> "Feet":
         """For a finer solve, which is to put the steps right and leave the swings where a rough one has them."""
@@ -65,8 +69,7 @@ def led_frames(clip: Clip, bone: int, goals: Sequence[Goal]) -> np.ndarray:
     """Those on which a goal has a say in where a bone, or something that it carries, goes."""
     led = np.zeros(len(clip), bool)
     for goal in goals:
-        if isinstance(goal, OnBone) and not isinstance(goal, KeepPath):
-            led[goal.span] |= clip.skeleton.tree.below[bone, goal.bones].any()
+        led[goal.span] |= goal.leads(clip, bone)
     return led
 
 
@@ -93,29 +96,29 @@ def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Seque
         fading = _fading(held, clip.fps)
         weights = np.maximum(fading, feet.guide * borne * ~hysteresis(~held, led))
         for goal in goals:
-            if isinstance(goal, Place) and led_frames(clip, end, [goal]).any():
+            if goal.leads(clip, end) and (offsets := goal.pin_offsets(clip)) is not None:
                 loose[goal.start : goal.stop - 1] = False
-                sunk = (goal.track(clip) - goal.target.positions[goal.span])[:, 2] - room[goal.span]
+                sunk = -offsets[:, 2] - room[goal.span]
                 lowest = lowest - max(sunk.max(), 0) * hysteresis(~held, led)
         found += [
             HuberLoss(PointAt(end, frames, weights / body.size, places), TORN),
-            Turned(end, frames, np.maximum(FOOT_LEVER * weights, 10 * (standing & ~held)), turns),
+            Turned(end, frames, np.maximum(FOOT_LEVER * weights, LOOSE_TURN * (standing & ~held)), turns),
             PointSurfaceDistance(end, frames[~held], KEEP_OUT / body.size, Plane(lowest)),
         ]
         if len(stays := frames[:-1][loose[:-1] & standing[1:]]):
-            weight, own = HOLD * 0.1 * clip.fps / body.size, clip.pose_of([end]).positions[:, 0]
+            weight, own = HOLD * SLIP_TIME * clip.fps / body.size, clip.pose_of([end]).positions[:, 0]
             found.append(PointStays(end, stays, weight, steps=own[stays + 1] - own[stays]))
     return found
 
 
-def others_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[Constraint]:
+def hands_and_knees_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[Constraint]:
     """Hands and knees."""
     found = list[Constraint]()
     for part, bone in joint_parts(body).items():
         down = contact_mask(clip.contacts, len(clip), part)
         if (held := down & ~hysteresis(down, led_frames(clip, bone, goals))).any():
             weights = _fading(held, clip.fps)
-            frames = np.flatnonzero(weights > 0.3)
+            frames = np.flatnonzero(weights > FAINTEST)
             turns, places = clip.poses(frames).pose_of([bone])
             found.append(HuberLoss(PointAt(bone, frames, weights[frames] / body.size, places[:, 0]), TORN))
             if part.startswith("hand"):
@@ -123,7 +126,7 @@ def others_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[Constrain
     return found
 
 
-def limited(
+def joint_limits(
     clip: Clip, body: Body, moving: np.ndarray, goals: Sequence[Goal], objectives: Objectives, busy: np.ndarray
 ) -> list[Constraint]:
     """For the mask of `moving` bones. Knees and elbows are unlocked on the `busy` frames, or they could not give."""
@@ -134,28 +137,24 @@ def limited(
         return found
     joints = set(np.flatnonzero(moving).tolist()) - {limb.middle for limb in limbs}
     if limits := human_limits(body, sorted(joints), 0, len(clip)):
-        found.append(no_further(limits, clip, LIMIT))
-    hips = body.anatomy.hips
-    if objectives.keep_contacts and not any(isinstance(goal, OnBone) and _leads_body(body, goal) for goal in goals):
+        found.append(widened_limits(limits, clip, LIMIT))
+    hips, core = body.anatomy.hips, [body.anatomy.chest, *(foot.limb.end for foot in body.feet)]
+    if objectives.keep_contacts and not any(goal.carries(clip, core) for goal in goals):
         # However far a hand is pulled, the body stays over its feet.
-        path = still(len(clip))._replace(positions=clip.pose_of([hips]).positions[:, 0])
-        column = Placed(Hollow(RoundedBox(10 * body.size * np.eye(3)[2], BALANCE * body.size)), path)
+        path = Pose(rot.identity(len(clip)), clip.pose_of([hips]).positions[:, 0])
+        column = Placed(Hollow(RoundedBox(COLUMN * body.size * np.eye(3)[2], BALANCE * body.size)), path)
         found.append(PointSurfaceDistance(hips, np.arange(len(clip)), KEEP_OUT / body.size, column))
     return found
 
 
-def _leads_body(body: Body, goal: OnBone) -> bool:
-    return bool(body.skeleton.tree.below[goal.bone, [body.anatomy.chest, *(f.limb.end for f in body.feet)]].any())
-
-
-def kept(clip: Clip, body: Body | None, goals: Sequence[Goal], keep: Keep, easing: float) -> list[Constraint]:
+def kept_ends(clip: Clip, body: Body | None, goals: Sequence[Goal], keep: Keep, easing: float) -> list[Constraint]:
     """Soft constraints on the ends of the body."""
     tree, frames = clip.skeleton.tree, np.arange(len(clip))
     if body:
         ends, size = [body.anatomy.head, *(arm.end for arm in body.free_arms)], body.size
     else:
         leaves = np.flatnonzero(tree.below.sum(axis=1) == 1)
-        ends, size = leaves[:: len(leaves) // 12 + 1].tolist(), clip.skeleton.size
+        ends, size = leaves[:: len(leaves) // MOST_ENDS + 1].tolist(), clip.skeleton.size
     if keep == Keep.POSITIONS:
         ends = [bone for bone in ends if not led_frames(clip, bone, goals).any()]
     tracks = clip.pose_of(ends).positions.swapaxes(0, 1) if ends and keep != Keep.ANGLES else ()

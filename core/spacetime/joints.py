@@ -16,7 +16,11 @@ from .goals import Limits
 from .objectives import Objectives
 
 LEG_EASING = 0.06  # seconds; the legs must keep up with each step
-SLACK = np.radians(3)
+SLACK = np.radians(3)  # beyond where the take itself goes, so that a limit is not active from the start
+# Stiffness: the cost of a radian against an arm's, or of a metre on a person. Heavy parts give last.
+SHIFT, RISE, HIPS, HEAD, COLLAR, LIMB_END, BEARING, MINOR = 8.0, 4.0, 5.0, 1.3, 3.5, 1.3, 0.8, 1.5
+BACK = np.array([2.5, 4, 4])  # a spine bows more readily than it leans or twists
+TRAVELS = 0.01  # metres on a person; a joint that moves further in the take may be moved
 
 # Degrees from a T-pose about the body's left, backward and upward axes, for the left side.
 SPINE, NECK = ((-35, 90), (-40, 40), (-55, 55)), ((-60, 60), (-40, 40), (-80, 80))
@@ -29,62 +33,53 @@ ARM = (
 )
 
 
-def freedoms_of(
+def joint_dofs(
     clip: Clip, body: Body | None, wanted: Sequence[int], objectives: Objectives, easing: float
 ) -> list[JointDof]:
     """For goals on the `wanted` bones, whose effect is eased over about `easing` seconds."""
     skeleton = clip.skeleton
     if body is None:
-        return _plain_freedoms(clip, wanted, easing)
+        return _plain_dofs(clip, wanted, easing)
     anatomy, stiff, below = body.anatomy, objectives.stiff, skeleton.tree.below
 
     def ball(bone: int, stiffness: np.ndarray | float, pace: float = easing) -> JointDof:
         """Its axes are the body's own: to the left, backward and up."""
-        return JointDof(
-            bone, stiffness, rot.to_matrix(body.reference_pose.rotations[skeleton.parents[bone]]), easing=pace
-        )
+        axes = rot.to_matrix(body.reference_pose.rotations[skeleton.parents[bone]])
+        return JointDof(bone, stiffness, axes, easing=pace)
 
-    found = [
-        JointDof(
-            body.root_bone, np.array([8.0, 8.0, 4.0]) * stiff("hips") / body.size, is_translation=True, easing=easing
-        ),
-        JointDof(anatomy.hips, 5 * stiff("hips"), easing=easing),
-    ]
+    shifting = np.array([SHIFT, SHIFT, RISE]) * stiff("hips") / body.size
+    found = [JointDof(body.root_bone, shifting, is_translation=True, easing=easing)]
+    found.append(JointDof(anatomy.hips, HIPS * stiff("hips"), easing=easing))
     # A chain gives as much in all, however many bones it has.
-    for chain, stiffness in (
-        (anatomy.spine, np.array([2.5, 4, 4]) * stiff("spine")),
-        (anatomy.neck, 1.3 * stiff("head")),
-    ):
+    for chain, stiffness in ((anatomy.spine, BACK * stiff("spine")), (anatomy.neck, HEAD * stiff("head"))):
         found += [ball(bone, stiffness * len(chain) ** 0.5) for bone in chain]
     for limb in anatomy.limbs:
         own, pace, swing = stiff("legs" if limb.is_leg else "arms"), easing, np.ones(3)
         if limb not in body.free_arms:
             pace = min(easing, LEG_EASING * (2 if below[limb.middle, list(wanted)].any() else 1))
-            own, swing = 0.8 * own, np.array([1, 2, 2])
-        found += [ball(limb.upper, own * swing, pace), ball(limb.end, 1.3 * own, pace)]
+            own, swing = BEARING * own, np.array([1, 2, 2])
+        found += [ball(limb.upper, own * swing, pace), ball(limb.end, LIMB_END * own, pace)]
         found.append(JointDof(limb.middle, own, hinge_axis(body, limb)[None], easing=pace))
-        found += [] if limb.shoulder is None else [ball(limb.shoulder, 3.5 * own, pace)]
+        found += [] if limb.shoulder is None else [ball(limb.shoulder, COLLAR * own, pace)]
     # Fingers, toes, tails and props give only for a goal of their own.
-    main = {freedom.bone for freedom in found}
+    main = {dof.bone for dof in found}
     others = np.flatnonzero(below[:, list(wanted)].any(axis=1) & ~below[:, sorted(main)].any(axis=1)).tolist()
     others += sorted(set(wanted) - main - set(others))
-    found += [JointDof(bone, 1.5, easing=easing) for bone in others]
-    loose = [bone for bone in others if not below[body.root_bone, bone] and bone not in skeleton.welded]
-    return found + [
-        JointDof(bone, 8 / body.size, is_translation=True, easing=easing) for bone in loose if bone in wanted
-    ]
+    found += [JointDof(bone, MINOR, easing=easing) for bone in others]
+    loose = [b for b in others if b in wanted and not below[body.root_bone, b] and b not in skeleton.welded]
+    return found + [JointDof(bone, SHIFT / body.size, is_translation=True, easing=easing) for bone in loose]
 
 
-def _plain_freedoms(clip: Clip, wanted: Sequence[int], easing: float) -> list[JointDof]:
+def _plain_dofs(clip: Clip, wanted: Sequence[int], easing: float) -> list[JointDof]:
     """A joint is the stiffer the more it carries. The topmost slides if it travels in the take, or has a goal."""
     skeleton = clip.skeleton
     carried = skeleton.tree.below @ length(skeleton.tails)
     found = []
     for bone in range(1, len(skeleton)):
         found.append(JointDof(bone, 1 + 3 * carried[bone] / max(carried[0], 1e-9), easing=easing))
-        travels = length(np.ptp(clip.offsets[:, bone], axis=0)) > 0.01 * skeleton.size
+        travels = length(np.ptp(clip.offsets[:, bone], axis=0)) > TRAVELS * skeleton.size
         if travels or (bone in wanted and skeleton.parents[bone] == 0):
-            found.append(JointDof(bone, 8 / skeleton.size, is_translation=True, easing=easing))
+            found.append(JointDof(bone, SHIFT / skeleton.size, is_translation=True, easing=easing))
     return found
 
 
@@ -122,7 +117,7 @@ def own_limits(clip: Clip, bone: int, least: np.ndarray, most: np.ndarray, start
     return Limits(start=start, stop=stop, joints=[bone], centres=rest, axes=axes, least=least[None], most=most[None])
 
 
-def no_further(limits: Limits, clip: Clip, weight: float) -> JointRanges:
+def widened_limits(limits: Limits, clip: Clip, weight: float) -> JointRanges:
     """The limits, widened wherever the take itself goes beyond them."""
     angles = limits.angles(clip)
     least, most = np.minimum(limits.least, angles - SLACK), np.maximum(limits.most, angles + SLACK)

@@ -14,9 +14,10 @@ from ..frames.spans import ease, interpolated, runs
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.vectors import FORWARD, UP
-from .goals import Footprint
 
 NEAR = 0.15  # seconds from a step, within which a footprint still means it
+CARRY_BLUR = 0.1  # seconds; the body does not jolt with each step
+LINGER = 5.5  # how far a swing is held back at most, as the gain of a bump in its timing
 
 
 @dataclass(eq=False)
@@ -75,16 +76,6 @@ class Plan:
         away = [max(step.start - frame, frame + 1 - step.stop) for step in own]
         return own[int(np.argmin(away))] if own and min(away) <= NEAR * self.clip.fps else None
 
-    def place(self, goal: Footprint) -> Footstep | None:
-        if step := self.step_at(goal.bone, goal.start):
-            share = min(goal.weight, 1)
-            step.shift, step.turn, step.is_given = (
-                share * (goal.place - step.place),
-                rot.about(UP, share * goal.turn),
-                True,
-            )
-        return step
-
     def ground(self, foot: int) -> np.ndarray:
         """The height that a foot stands on in the take, joined from step to step."""
         soles, down = self.soles[foot], self.down[foot]
@@ -102,15 +93,13 @@ class Plan:
     def _shares(self, foot: int) -> list[tuple[Footstep, np.ndarray, np.ndarray]]:
         """Each step that is moved, the frames on which it has a say, and how much."""
         steps, found = self.of_foot(foot), []
-        edges = [-np.inf, *(edge for a, b in pairwise(steps) for edge in (b.start, a.stop - 1)[::-1]), np.inf]
+        edges = [-np.inf, *(edge for a, b in pairwise(steps) for edge in (a.stop - 1, b.start)), np.inf]
         for number, step in enumerate(steps):
             if step.is_moved:
                 before, after = edges[max(2 * number - 1, 0)], edges[min(2 * number + 2, len(edges) - 1)]
                 frames = np.arange(max(before, 0), min(after + 1, len(self.clip))).astype(int)
-                early, late = (
-                    (step.start - frames) / (step.start - before),
-                    (frames + 1 - step.stop) / (after + 1 - step.stop),
-                )
+                early = (step.start - frames) / (step.start - before)
+                late = (frames + 1 - step.stop) / (after + 1 - step.stop)
                 found.append((step, frames, 1 - ease(np.maximum(early, late))))
         return found
 
@@ -118,7 +107,7 @@ class Plan:
         """Holds a swing back at its start and hurries it to its end, each from 0 to 1. Returns how that moves it."""
         time, places = np.linspace(0, 1, len(frames)), self.path(foot).positions[frames]
         early, late = np.clip([early, late], 0, 1)
-        now = time + 5.5 * (time * (1 - time)) ** 2 * (late * time - early * (1 - time)) * (1 + early * late)
+        now = time + LINGER * (time * (1 - time)) ** 2 * (late * time - early * (1 - time)) * (1 + early * late)
         moves = (np.column_stack([np.interp(now, time, column) for column in places.T]) - places) * [1, 1, 0]
         self.swings[foot, frames] += moves
         return moves
@@ -136,7 +125,7 @@ class Plan:
                 own[frames] += shares[:, None] * step.shift
         middle = shifts.mean(axis=0)
         middle[:, 2] = (middle[:, 2] + shifts[..., 2].min(axis=0)) / 2
-        self.carry = blurred(middle, 0.1 * self.clip.fps)
+        self.carry = blurred(middle, CARRY_BLUR * self.clip.fps)
 
     def moved_frames(self) -> np.ndarray:
         paths = np.array([self.path(foot).positions for foot in range(len(self.swings))])

@@ -1,13 +1,15 @@
 """Makes a take's live edits again once their settings, or their targets, have been still for a moment."""
 
 from contextlib import suppress
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import Action, Depsgraph, Scene
 
 from ..bridge import cache
 from ..bridge.cache import Event
 from ..bridge.curves.actions import action_of
+from ..bridge.properties.access import current_layer, current_scene, take_record
 from ..bridge.takes import renames
 from ..bridge.takes.originals import why_not_editable
 from ..bridge.viewport import overlay_cache, previews
@@ -17,7 +19,7 @@ SETTLED = 0.3  # seconds
 _tried: dict[str, tuple[str, str]] = cache.kept({}, Event.AFTER_UNDO)
 
 
-def schedule(*_arguments: Any) -> None:
+def schedule(*_arguments: object) -> None:
     unregister()
     bpy.app.timers.register(_catch_up, first_interval=SETTLED)
 
@@ -27,21 +29,18 @@ def unregister() -> None:
         bpy.app.timers.unregister(_catch_up)
 
 
-def _edited(scene: Any) -> list[Any]:
-    records = ((obj, action.motionwright) for obj in scene.objects if (action := action_of(obj)))  # type: ignore[attr-defined]
-    return [obj for obj, record in records if record.warp.base or len(record.constraints.entries)]
-
-
 def _catch_up() -> float | None:
     if overlay_cache.is_busy() or bpy.app.is_job_running("RENDER"):
         return SETTLED
-    for obj in bpy.context.scene.objects:
+    for obj in current_scene().objects:
         renames.follow(obj)
-    for obj in (obj for obj in _edited(bpy.context.scene) if not why_not_editable(obj)):
-        record = obj.animation_data.action.motionwright
+    for obj in [obj for obj in current_scene().objects if action_of(obj)]:
+        record = take_record(cast(Action, action_of(obj)))
         warp, constraints = record.warp, record.constraints
+        if not (warp.base or len(constraints.entries)) or why_not_editable(obj):
+            continue
         # Another object that plays the same action is left alone.
-        may_change = obj == bpy.context.view_layer.objects.active or any(i.target_name for i in constraints.entries)
+        may_change = obj == current_layer().objects.active or any(i.target_name for i in constraints.entries)
         if warp.base and len(warp.warp_keys) and (warp.solved_for != warp.digest() or previews.running("warp", obj)):
             name = "warp_update"
         elif constraints.auto_solve and may_change and constraints.is_stale():
@@ -53,19 +52,18 @@ def _catch_up() -> float | None:
             with bpy.context.temp_override(active_object=obj), suppress(RuntimeError):  # the operator has reported it
                 getattr(bpy.ops.motionwright, name)()  # type: ignore[attr-defined]
                 del _tried[obj.name]
-            for area in (area for window in bpy.context.window_manager.windows for area in window.screen.areas):
-                area.tag_redraw()
+            overlay_cache.redraw()
     return None
 
 
 @cache.on(Event.AFTER_UNDO, Event.FILE_OPENED)
-def _data_replaced(*_arguments: Any) -> None:
+def _data_replaced(*_arguments: object) -> None:
     """The undo step of a slider was stored before its keys were written."""
     schedule()
 
 
 @cache.on(Event.DATA_CHANGED)
-def _data_changed(_scene: Any, depsgraph: Any) -> None:
+def _data_changed(_scene: Scene, depsgraph: Depsgraph) -> None:
     """A target may have been moved or deleted, or a bone renamed."""
     matters = any(map(depsgraph.id_type_updated, ("OBJECT", "ARMATURE", "COLLECTION")))
     if matters and not (bpy.app.background or bpy.app.timers.is_registered(_catch_up)):

@@ -1,19 +1,24 @@
 """The list of constraints on a take: adding, removing, solving and applying."""
 
-from typing import Any
+from math import isfinite
+from typing import Any, cast
 
 import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Object
 
 from ...core.errors import MotionError
 from ...core.work import Work, stage
 from ..base.runner import MotionOperator
 from ..bridge.live import entries
-from ..bridge.properties.constraints import KINDS
+from ..bridge.properties.access import active_object, current_layer, current_scene
+from ..bridge.properties.constraint_kinds import KIND_ITEMS, KINDS, PIN
 from . import auto_solve
 
+FURTHEST = 1e9  # metres; squares of more overflow what Blender stores
 
-def _object_named(name: str) -> Any | None:
+
+def _object_named(name: str) -> Object | None:
     if name and name not in bpy.data.objects:
         raise MotionError(f'There is no object named "{name}"')
     return bpy.data.objects.get(name)
@@ -34,34 +39,35 @@ class MOTIONWRIGHT_OT_pin(MotionOperator):
     target: StringProperty(name="Target", description="An object that carries the place")
     subtarget: StringProperty(name="Its Bone", description="A bone of the target that does")
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         """Whatever is not given comes from the present pose."""
-        obj, given = context.active_object, self.properties.is_property_set
+        from ..bridge.live.new_entries import active_bone
+
+        obj, given = active_object(context), self.properties.is_property_set
         if not given("bone", ghost=False):
-            self.bone = getattr(obj.data.bones.active, "name", "")
+            self.bone = active_bone(obj)
         if not given("frame_start", ghost=False):
-            self.frame_start = self.frame_end = context.scene.frame_current
-        if not given("location", ghost=False) and not self.target and self.bone in obj.pose.bones:
+            self.frame_start = self.frame_end = current_scene(context).frame_current
+        if not given("location", ghost=False) and not self.target and obj.pose and self.bone in obj.pose.bones:
             self.location = obj.matrix_world @ obj.pose.bones[self.bone].head
         return super().invoke(context, event)
 
-    def work(self, context: Any) -> Work[str]:
-        from math import isfinite
-
+    def work(self, context: Context) -> Work[str]:
+        from ...core.spacetime.goals import Place
         from ..bridge.live import goals
         from ..bridge.takes import originals, records, renames, takes
 
-        obj = context.active_object
+        obj = active_object(context)
         take = yield from takes.open_motion(obj)
         last = self.frame_end if self.properties.is_property_set("frame_end") else self.frame_start
         if last < self.frame_start:
             raise MotionError(f"The pin ends on frame {last}, before it starts on {self.frame_start}")
-        if not all(isfinite(value) and abs(value) < 1e9 for value in self.location):
+        if not all(isfinite(value) and abs(value) < FURTHEST for value in self.location):
             raise MotionError("The location is not a number, or is too far away")
-        entry = entries.new("PLACE", bone=self.bone, frame_start=self.frame_start, frame_end=last)
+        entry = entries.new(PIN, bone=self.bone, frame_start=self.frame_start, frame_end=last)
         entry.location, entry.target, entry.subtarget = tuple(self.location), _object_named(self.target), self.subtarget
         try:
-            goal: Any = yield from goals.goal_of(entry, take)
+            goal = cast(Place, (yield from goals.goal_of(entry, take)))
         except MotionError as error:
             raise MotionError(f"The pin cannot be added: {error}") from None
         entry.place = tuple(goal.target.positions[goal.start])
@@ -84,7 +90,7 @@ class MOTIONWRIGHT_OT_add_constraint(MotionOperator):
     # Redoing would first undo the artist's posing.
     bl_options = {"UNDO"}
 
-    kind: EnumProperty(name="Kind", description="What it asks for", items=KINDS)
+    kind: EnumProperty(name="Kind", description="What it asks for", items=KIND_ITEMS)
     bone: StringProperty(name="Bone", description="In place of the active bone", options={"SKIP_SAVE"})
     other_bone: StringProperty(name="To", description="In place of the other selected bone", options={"SKIP_SAVE"})
     target: StringProperty(name="Target", description="In place of the other selected object", options={"SKIP_SAVE"})
@@ -96,22 +102,23 @@ class MOTIONWRIGHT_OT_add_constraint(MotionOperator):
     )
 
     @classmethod
-    def description(cls, _context: Any, options: Any) -> str:
-        return next(kind[2] for kind in KINDS if kind[0] == options.kind) if options.is_property_set("kind") else ""
+    def description(cls, _context: Context, options: Any) -> str:
+        return KINDS[options.kind].description if options.is_property_set("kind") else ""
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.live import new_entries
         from ..bridge.viewport import overlay_cache
         from ..shared import solving
 
-        obj = context.active_object
-        context.view_layer.update()
+        obj = active_object(context)
+        current_layer(context).update()
         # An importer leaves every bone selected, which in Object Mode nobody sees or means.
         selected = new_entries.selected_bones(obj)
-        bones = list(filter(None, (self.bone, self.other_bone))) or selected * (obj.mode == "POSE" or len(selected) < 3)
+        meant = selected if obj.mode == "POSE" or len(selected) <= 2 else []
+        bones = list(filter(None, (self.bone, self.other_bone))) or meant
         target = _object_named(self.target) or new_entries.selected_target(context, obj)
         shown = yield from stage(overlay_cache.shown_take(obj), 0, 0.1)
-        entry = new_entries.from_pose(self.kind, shown, context.scene.frame_current, bones, target)
+        entry = new_entries.from_pose(self.kind, shown, current_scene(context).frame_current, bones, target)
         entry.rise = self.rise
         live, listed = solving.open_list(obj)
         return (yield from stage(solving.solve(self, live, [*listed, entry]), 0.1, 1))
@@ -119,10 +126,10 @@ class MOTIONWRIGHT_OT_add_constraint(MotionOperator):
 
 class _OnList(MotionOperator):
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         if reason := super().why_not(context):
             return reason
-        settings = entries.settings_of(context.active_object)
+        settings = entries.settings_of(active_object(context))
         return "" if settings and (len(settings.entries) or settings.solved_for) else "The take has no constraints"
 
 
@@ -132,10 +139,10 @@ class MOTIONWRIGHT_OT_solve(_OnList):
     bl_idname = "motionwright.solve"
     bl_label = "Solve Constraints"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..shared import solving
 
-        return (yield from solving.solve(self, *solving.open_list(context.active_object)))
+        return (yield from solving.solve(self, *solving.open_list(active_object(context))))
 
 
 class MOTIONWRIGHT_OT_remove_constraint(_OnList):
@@ -144,11 +151,11 @@ class MOTIONWRIGHT_OT_remove_constraint(_OnList):
     bl_idname = "motionwright.remove_constraint"
     bl_label = "Remove Motion Constraint"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..shared import solving
 
-        live, listed = solving.open_list(context.active_object)
-        if not 0 <= (index := entries.settings_of(live.obj).active) < len(listed):
+        live, listed = solving.open_list(active_object(context))
+        if not 0 <= (index := entries.stored_list(live.obj).active) < len(listed):
             raise MotionError("Highlight a constraint first")
         gone = listed.pop(index)
         yield from solving.solve(self, live, listed)
@@ -161,12 +168,12 @@ class MOTIONWRIGHT_OT_apply_constraints(_OnList):
     bl_idname = "motionwright.apply_constraints"
     bl_label = "Apply Constraints"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.takes import originals, records
         from ..shared import solving
 
-        obj = context.active_object
-        if entries.settings_of(obj).is_stale():
+        obj = active_object(context)
+        if entries.stored_list(obj).is_stale():
             yield from solving.solve(self, *solving.open_list(obj))
         originals.start_edit(obj)
         entries.store(obj, [])

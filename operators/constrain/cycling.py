@@ -1,12 +1,12 @@
 """Playing an edit over and over."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Screen
 
 from ..base.runner import QuickOperator
 from ..bridge import cache
 from ..bridge.live import entries
+from ..bridge.properties.access import active_object, current_scene
 
 # While an edit cycles: the preview range and the frame from before.
 CYCLING: list[tuple[bool, int, int, int]] = cache.kept([])
@@ -21,13 +21,13 @@ class MOTIONWRIGHT_OT_cycle_edit(QuickOperator):
     writes = False
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
-        return super().why_not(context) or ("" if context.active_object.animation_data else "The rig has no take")
+    def why_not(cls, context: Context) -> str:
+        return super().why_not(context) or ("" if active_object(context).animation_data else "The rig has no take")
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..bridge.takes import records, takes
 
-        scene, obj, screen = context.scene, context.active_object, context.screen
+        scene, obj, screen = current_scene(context), active_object(context), context.screen
         if CYCLING:
             is_used, first, last, frame = CYCLING.pop()
             self._play(screen, False)
@@ -39,15 +39,15 @@ class MOTIONWRIGHT_OT_cycle_edit(QuickOperator):
         if settings and 0 <= settings.active < len(settings.entries):
             item = settings.entries[settings.active]
             first, last, spread = item.frame_start, item.frame_end, item.spread or spread
-        CYCLING.append(
-            (scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end, scene.frame_current)
-        )
-        reach, scene.use_preview_range = round(spread * records.rate_of(obj)), True
+        preview = scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end
+        CYCLING.append((*preview, scene.frame_current))
+        reach = round(spread * records.rate_of(obj))
+        scene.use_preview_range = True
         scene.frame_preview_start, scene.frame_preview_end = max(first - reach, span.start), min(last + reach, span[-1])
         self._play(screen, True)
         return f"Cycling over frames {scene.frame_preview_start} to {scene.frame_preview_end}"
 
     @staticmethod
-    def _play(screen: Any, wanted: bool) -> None:
+    def _play(screen: Screen | None, wanted: bool) -> None:
         if screen and not bpy.app.background and screen.is_animation_playing != wanted:
             bpy.ops.screen.animation_play()

@@ -1,24 +1,26 @@
 """What the operators that change a take's constraints share: the solve, and what it says."""
 
 from collections.abc import Sequence
-from typing import Any
+
+from bpy.types import Object
 
 from ...core.wording import counted, millimetres
 from ...core.work import Work
+from ..base.runner import QuickOperator
 from ..bridge.live import entries as listed
 from ..bridge.live.entries import Entry
 from ..bridge.live.remaking import remake, trouble
 from ..bridge.live.warps import WarpedTake
 
-MOST_WARNINGS = 5
+MOST_WARNINGS = 5  # the list shows the rest
 
 
-def open_list(obj: Any) -> tuple[WarpedTake, list[Entry]]:
+def open_list(obj: Object) -> tuple[WarpedTake, list[Entry]]:
     live = WarpedTake.open(obj)
     return live, listed.read(obj, live.was_live)
 
 
-def solve(operator: Any, live: WarpedTake, entries: Sequence[Entry]) -> Work[str]:
+def solve(operator: QuickOperator, live: WarpedTake, entries: Sequence[Entry]) -> Work[str]:
     remade = yield from remake(live, entries)
     missed = [(entry, miss) for entry, miss in remade.misses if not miss.is_met]
     warnings = [

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
+
+from bpy.types import Object, Property
 
 from ....core.errors import MotionError
 from .. import notes
 from ..curves import actions
-from ..properties.constraints import KINDS, SETTINGS, VERSION, ConstraintItem, digest_of, plain, quietly
+from ..properties.access import take_record
+from ..properties.constraint_kinds import KINDS
+from ..properties.constraints import VERSION, ConstraintItem, ConstraintSettings, digest_of, plain, quietly
 from ..takes import renames
 
 if TYPE_CHECKING:
@@ -15,30 +19,32 @@ if TYPE_CHECKING:
 
 # An entry has the properties of a `ConstraintItem`, and its `index` in the stored list, if it is there yet.
 Entry = SimpleNamespace
-_LABELS = {kind[0]: kind[1] for kind in KINDS}
 SWITCHED_OFF = "The constraints that were solved are part of the take now, and switched off"
 
 
-def _properties() -> list[Any]:
+def _properties() -> list[Property]:
     return [prop for prop in ConstraintItem.bl_rna.properties if prop.identifier != "rna_type"]
 
 
-def settings_of(obj: Any) -> Any | None:
-    action: Any = actions.action_of(obj)
-    return action.motionwright.constraints if action else None
+def settings_of(obj: Object | None) -> ConstraintSettings | None:
+    action = actions.action_of(obj)
+    return take_record(action).constraints if action else None
 
 
-def new(kind: str, **values: Any) -> Entry:
+def stored_list(obj: Object) -> ConstraintSettings:
+    """Returns the constraints of an object that is known to have a take."""
+    return cast(ConstraintSettings, settings_of(obj))
+
+
+def new(kind: str, **values: object) -> Entry:
     defaults = {
-        prop.identifier: tuple(prop.default_array)
-        if getattr(prop, "is_array", False)
-        else getattr(prop, "default", None)
-        for prop in _properties()
+        p.identifier: plain(getattr(p, "default_array" if getattr(p, "is_array", False) else "default", None))
+        for p in _properties()
     }
     return Entry(**defaults | {"kind": kind, "index": None} | values)
 
 
-def read(obj: Any, is_live: bool) -> list[Entry]:
+def read(obj: Object, is_live: bool) -> list[Entry]:
     """Once the keys have become a new base, what was solved into them is switched off, so that nothing acts twice."""
     if (settings := settings_of(obj)) is None:
         return []
@@ -52,21 +58,22 @@ def read(obj: Any, is_live: bool) -> list[Entry]:
     return found
 
 
-def retire(entry: Any, digest: str) -> None:
+def retire(entry: Entry | ConstraintItem, digest: str) -> None:
     """For an entry or a stored item, when the keys become a new base."""
     if entry.is_used and entry.solved_for == digest:
-        entry.is_used, entry.rise, entry.turn, entry.trouble = False, 0, 0, ""
+        entry.is_used, entry.trouble = False, ""
+        entry.rise = entry.turn = 0
         entry.baked_weight, entry.baked_for = max(entry.weight, _baked_weight(entry)), _request(entry)
         if isinstance(entry, ConstraintItem):
             notes.add(SWITCHED_OFF)
     entry.solved_for = ""
 
 
-def _request(entry: Any) -> str:
+def _request(entry: Entry | ConstraintItem) -> str:
     return digest_of(entry, without=("is_used", "weight", "spread"))
 
 
-def _baked_weight(entry: Any) -> float:
+def _baked_weight(entry: Entry | ConstraintItem) -> float:
     return entry.baked_weight if entry.baked_for and entry.baked_for == _request(entry) else 0.0
 
 
@@ -77,9 +84,9 @@ def weight_left(entry: Entry) -> float:
     return (entry.weight - baked) / (1 - baked) if entry.weight > baked else 0.0
 
 
-def follow_time(obj: Any, origins: "np.ndarray", start: int) -> None:
+def follow_time(obj: Object, origins: "np.ndarray", start: int) -> None:
     """For a take whose frame `start + i` came from frame `origins[i]`. Constraints on frames that are gone go too."""
-    settings = settings_of(obj)
+    settings = stored_list(obj)
     with quietly():
         for index, item in reversed(list(enumerate(settings.entries))):
             if (span := _new_span(origins, item.frame_start, item.frame_end)) is None:
@@ -106,9 +113,9 @@ def _new_span(origins: "np.ndarray", first: int, last: int) -> tuple[int, int] |
     return ((begin + stop - 1) // 2,) * 2 if first == last else (begin, stop - 1)
 
 
-def store(obj: Any, entries: Sequence[Entry], is_solved: bool = True) -> None:
+def store(obj: Object, entries: Sequence[Entry], is_solved: bool = True) -> None:
     """Stored items that are not among the entries are removed. A new one is highlighted."""
-    settings, kept = settings_of(obj), {entry.index for entry in entries}
+    settings, kept = stored_list(obj), {entry.index for entry in entries}
     items, settings.version = settings.entries, VERSION
     for index in reversed([index for index in range(len(items)) if index not in kept]):
         items.remove(index)
@@ -129,19 +136,19 @@ def store(obj: Any, entries: Sequence[Entry], is_solved: bool = True) -> None:
         settings.solved_for = settings.digest()
 
 
-def label(entry: Any) -> str:
-    return _LABELS[entry.kind]
+def label(entry: Entry | ConstraintItem) -> str:
+    return KINDS[entry.kind].label
 
 
-def subject(entry: Any) -> str:
+def subject(entry: Entry | ConstraintItem) -> str:
     """What it is about."""
-    return (entry.bone if "bone" in SETTINGS[entry.kind] else entry.target_name) or label(entry)
+    return (entry.bone if "bone" in KINDS[entry.kind].settings else entry.target_name) or label(entry)
 
 
-def title(entry: Any) -> str:
+def title(entry: Entry | ConstraintItem) -> str:
     return label(entry) if subject(entry) == label(entry) else f"{label(entry)} {subject(entry)}"
 
 
-def span_text(entry: Any) -> str:
-    is_one = entry.frame_start == entry.frame_end or entry.kind == "FOOTPRINT"
+def span_text(entry: Entry | ConstraintItem) -> str:
+    is_one = entry.frame_start == entry.frame_end or KINDS[entry.kind].is_one_frame
     return str(entry.frame_start) if is_one else f"{entry.frame_start}-{entry.frame_end}"

@@ -1,7 +1,8 @@
 """The body that channel values would show, whatever stands between the two: controls, or a moving parent."""
 
 from dataclasses import replace
-from typing import Any
+
+from bpy.types import Object
 
 from ....core.clip import Clip
 from ....core.feet.detection import with_contacts
@@ -20,16 +21,16 @@ def body_take(keyed: Take, basis: ChannelValues, clip: Clip) -> Work[Take]:
     rig, reading = adapted(keyed.rig), keyed.rig.reading_of(basis, clip.fps, clip.start, keyed.clip.channels)
     if isinstance(rig, ControlRig):
         reading = yield from rig.showing(reading)
-    if _is_led(rig.obj):
+    if _is_driven(rig.obj):
         reading = _carried(reading, (yield from evaluate(rig.obj, rig.hierarchy, reading.frames)))
     take = with_any_body(replace(Take.of(rig, reading), clip=replace(reading.clip, contacts=clip.contacts)))
     return replace(take, clip=with_contacts(take.clip, take.body)) if take.body else take
 
 
-def _is_led(obj: Any) -> bool:
+def _is_driven(obj: Object) -> bool:
     """Whether more than its own keys may move the object."""
     parent = obj.parent
-    return bool(active_constraints(obj) or (parent and (parent.animation_data or parent.pose or _is_led(parent))))
+    return bool(active_constraints(obj) or (parent and (parent.animation_data or parent.pose or _is_driven(parent))))
 
 
 def _carried(reading: Reading, shown: EvaluatedRig) -> Reading:

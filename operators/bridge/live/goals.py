@@ -1,7 +1,6 @@
 """Turns the entries of the list into goals for `core`, whose world is upright."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import fields
 
 import numpy as np
 
@@ -13,18 +12,22 @@ from ....core.geometry.meshes import Mesh
 from ....core.geometry.surfaces import HalfSpace, Hollow, RoundedBox, Shape
 from ....core.geometry.vectors import FORWARD, UP, Y
 from ....core.spacetime import goals, joints
+from ....core.spacetime.goal import Goal
 from ....core.spacetime.objectives import Keep, Objectives
 from ....core.work import Work
-from ..properties.constraints import PARTS, SETTINGS, is_gone
+from ..properties.constraint_kinds import KINDS
+from ..properties.constraints import PARTS, ConstraintSettings, is_gone
 from ..rigs.matrices import compose, decompose, transform
 from ..takes.takes import Take
 from . import entries, targets
 from .entries import Entry
 
-GRAIN = 0.1  # metres on a person
+GRAIN = 0.1  # metres on a person; a mesh is measured to about a tenth of this
+FOCUS_RATE = 10  # poses a second that tell where a large mesh must be kept fine
+Fields = dict[str, object]
 
 
-def objectives_of(settings: Any) -> Objectives:
+def objectives_of(settings: ConstraintSettings | None) -> Objectives:
     if settings is None:
         return Objectives()
     stiffness = {part: getattr(settings, part) for part in PARTS}
@@ -36,83 +39,106 @@ def to_upright(take: Take) -> np.ndarray:
     return compose(np.zeros(3), rot.between(take.up, UP), np.ones(3))
 
 
-def goal_of(entry: Entry, take: Take) -> Work[goals.Goal]:
-    """A refusal reads on from the constraint's name."""
-    return _Reader(entry, take).goal()
+def goal_class(entry: Entry) -> type[Goal]:
+    """Returns the class in `core` that an entry's kind names."""
+    return getattr(goals, KINDS[entry.kind].goal)
 
 
-class _Reader:
+def goal_of(entry: Entry, take: Take) -> Work[Goal]:
+    """Converts an entry to its goal. A refusal reads on from the constraint's name."""
+    return GoalReader(entry, take).goal()
+
+
+class GoalReader:
+    """Converts one entry. Each of the `readers` that a kind may name is a method that gives some of a goal's fields."""
+
     def __init__(self, entry: Entry, take: Take) -> None:
-        self.entry, self.take, self.clip = entry, take, take.clip
+        self.entry, self.kind = entry, KINDS[entry.kind]
+        self.take, self.clip = take, take.clip
         self.size = take.body.size if take.body else take.clip.skeleton.size
 
-    def goal(self) -> Work[goals.Goal]:
-        entry, clip, kind = self.entry, self.clip, self.entry.kind
-        last = entry.frame_start if kind == "FOOTPRINT" else entry.frame_end
-        self.start, self.stop = max(entry.frame_start - clip.start, 0), min(last + 1 - clip.start, len(clip))
+    def goal(self) -> Work[Goal]:
+        """Builds the goal from the entry's plain settings and its kind's readers."""
+        entry, first, make = self.entry, self.clip.start, goal_class(self.entry)
+        last, end = entry.frame_start if self.kind.is_one_frame else entry.frame_end, first + len(self.clip)
+        self.start, self.stop = max(entry.frame_start - first, 0), min(last + 1, end) - first
         if self.start >= self.stop:
-            raise MotionError(
-                f"its frames are not in the take, which runs from {clip.start} to {clip.start + len(clip) - 1}"
-            )
+            raise MotionError(f"its frames are not in the take, which runs from {first} to {end - 1}")
         self.matrices = to_upright(self.take) @ (yield from self._target_matrices())
-        common: dict[str, Any] = {
-            "start": self.start,
-            "stop": self.stop,
-            "weight": entries.weight_left(entry),
-            "spread": entry.spread or None,
-        }
-        if kind == "FLIGHT":
-            return goals.Flight(rise=entry.rise, **common)
-        if kind == "TERRAIN":
-            return goals.Terrain(
-                ground=Mesh(transform(self.matrices[0], targets.triangles(entry.target)[0]), GRAIN * self.size),
-                **common,
-            )
-        if kind == "AVOID":
-            return goals.Avoid(target=self._path(), shape=self._shape(), margin=entry.margin, **common)
-        if kind == "LIMIT":
-            return replace(self._limits(), **common)
-        bone, point, turn = self._joint(entry.bone, entry.along * ("along" in SETTINGS[kind]))
-        if kind == "FOOTPRINT":
-            return goals.Footprint(bone=bone, place=self._path(entry.location).positions[0], turn=entry.turn, **common)
-        return self._on_bone(turn, common | {"bone": bone, "point": point})
+        values = {field.name: getattr(entry, field.name) for field in fields(make) if field.name in self.kind.settings}
+        for reader in self.kind.readers:
+            values |= getattr(self, reader)()
+        weight = entries.weight_left(entry)
+        return make(start=self.start, stop=self.stop, weight=weight, spread=entry.spread or None, **values)
 
-    def _on_bone(self, turn: np.ndarray, common: dict[str, Any]) -> goals.Goal:
-        entry, kind = self.entry, self.entry.kind
-        if kind in ("STAY", "PATH"):
-            return (goals.Stay if kind == "STAY" else goals.KeepPath)(**common)
-        if kind == "DISTANCE":
-            if (other := self._joint(entry.other_bone)[0]) == common["bone"]:
-                raise MotionError("it needs two different bones")
-            return goals.Distance(other=other, distance=entry.distance, **common)
-        path = self._path(entry.location if kind != "INSIDE" or not entry.target else (0, 0, 0))
-        if kind == "ORIENT":
-            wanted = rot.change(turn, eulers.to_quaternions(np.array(entry.rotation), "XYZ"))
-            return goals.Orient(target=path._replace(rotations=rot.multiply(path.rotations, wanted)), **common)
-        if kind == "LOOK":
-            return goals.LookAt(target=path, axis=self._axis(common["bone"], turn), **common)
-        if kind == "ABOVE":
-            level = path if entry.target else goals.still(len(self.clip), path.positions[0])
-            return goals.Clear(target=level, shape=HalfSpace(), margin=entry.margin, **common)
-        if kind == "INSIDE":
-            shape = self._shape() if entry.target else RoundedBox.sphere(entry.distance)
-            return goals.Clear(target=path, shape=Hollow(shape), **common)
-        return goals.Place(target=path, **common)
+    def point(self) -> Fields:
+        """Gives the `bone`, and the `point` on it."""
+        bone, point, _ = self._joint(self.entry.bone, self.entry.along if "along" in self.kind.settings else 0.0)
+        return {"bone": bone, "point": point}
+
+    def other_bone(self) -> Fields:
+        """Gives the `other` bone."""
+        if (other := self._joint(self.entry.other_bone)[0]) == self._joint(self.entry.bone)[0]:
+            raise MotionError("it needs two different bones")
+        return {"other": other}
+
+    def path(self) -> Fields:
+        """Gives the `target` that the location follows."""
+        return {"target": self._path(self.entry.location)}
+
+    def orientation(self) -> Fields:
+        """Gives a `target` that is turned as the bone is to be."""
+        path, turn = self._path(self.entry.location), self._joint(self.entry.bone)[2]
+        wanted = rot.change(turn, eulers.to_quaternions(np.array(self.entry.rotation), "XYZ"))
+        return {"target": path._replace(rotations=rot.multiply(path.rotations, wanted))}
+
+    def axis(self) -> Fields:
+        """Gives the `axis` of the bone that points."""
+        joint, _, turn = self._joint(self.entry.bone)
+        return {"axis": self._axis(joint, turn)}
+
+    def plane(self) -> Fields:
+        """Gives the `target` and `shape` of all that is under the location."""
+        path = self._path(self.entry.location)
+        level = path if self.entry.target else goals.still(len(self.clip), path.positions[0])
+        return {"target": level, "shape": HalfSpace()}
+
+    def region(self) -> Fields:
+        """Gives the `target` and `shape` of all that is outside the target, or outside a sphere about the location."""
+        if self.entry.target:
+            return {"target": self._path(), "shape": Hollow(self._shape())}
+        return self.path() | {"shape": Hollow(RoundedBox.sphere(self.entry.distance))}
+
+    def solid(self) -> Fields:
+        """Gives the `target` and `shape` of the target itself."""
+        return {"target": self._path(), "shape": self._shape()}
+
+    def ground(self) -> Fields:
+        """Gives the target's mesh as the `ground`."""
+        return {"ground": Mesh(transform(self.matrices[0], targets.triangles(self.entry.target)[0]), GRAIN * self.size)}
+
+    def step(self) -> Fields:
+        """Gives the `bone` of a foot, and the `place` where it lands."""
+        return {"bone": self._joint(self.entry.bone)[0], "place": self._path(self.entry.location).positions[0]}
+
+    def ranges(self) -> Fields:
+        """Gives the `joints` that are limited, and their ranges."""
+        limits = self._limits()
+        return {name: getattr(limits, name) for name in ("joints", "centres", "axes", "least", "most")}
 
     def _target_matrices(self) -> Work[np.ndarray]:
-        entry, obj, used = self.entry, self.take.rig.obj, SETTINGS[self.entry.kind]
+        entry, obj, used = self.entry, self.take.rig.obj, self.kind.settings
         if "target" in used and (entry.target or entry.target_name) and is_gone(entry.target):
             raise MotionError(f'its target "{entry.target_name}" has been deleted')
         if "target" not in used or not entry.target:
-            if entry.kind in ("AVOID", "TERRAIN"):
+            if self.kind.needs_target:
                 raise MotionError("it needs an object as its Target")
             return np.eye(4)[None]
         if entry.target == obj or entry.target in obj.children_recursive:
             raise MotionError("its target moves with the rig itself. Between two bones, use Distance")
-        frames = np.arange(self.start, self.start + 1 if entry.kind == "TERRAIN" else self.stop) + float(
-            self.clip.start
-        )
-        found = yield from targets.matrices(entry.target, entry.subtarget * ("subtarget" in used), frames)
+        stop = self.start + 1 if "ground" in self.kind.readers else self.stop  # the ground does not move
+        frames = np.arange(self.start, stop) + float(self.clip.start)
+        found = yield from targets.matrices(entry.target, entry.subtarget if "subtarget" in used else "", frames)
         if not np.isfinite(found).all():
             raise MotionError(f'its target "{entry.target.name}" has a transform that is not a number')
         return found
@@ -123,7 +149,7 @@ class _Reader:
         return Pose(decompose(self.matrices)[1][rows], transform(self.matrices, np.array(location, float))[rows])
 
     def _shape(self) -> Shape:
-        frames = np.arange(self.start, self.stop, max(round(self.clip.fps / 10), 1))
+        frames = np.arange(self.start, self.stop, max(round(self.clip.fps / FOCUS_RATE), 1))
         turns, places = self._path().at(frames)
         near = rot.unrotate(turns[:, None], self.clip.poses(frames).pose.positions[:, 1:] - places[:, None])
         scale = decompose(self.matrices[0])[2]
@@ -137,21 +163,15 @@ class _Reader:
         node, rest = rig.hierarchy.index[name], rig.skeleton.rest
         matrix = rig.home @ rig.hierarchy.rest[node]
         point = rest.local(joint, transform(matrix, along * rig.hierarchy.lengths[node] * Y))
-        return (
-            joint,
-            point * self.clip.scales[self.start, joint],
-            rot.relative(rest.rotations[joint], decompose(matrix)[1]),
-        )
+        turn = rot.relative(rest.rotations[joint], decompose(matrix)[1])
+        return joint, point * self.clip.scales[self.start, joint], turn
 
     def _axis(self, joint: int, turn: np.ndarray) -> np.ndarray:
         body, axis = self.take.body, self.entry.axis
         if axis != "AUTO":
             return rot.rotate(turn, np.eye(3)["XYZ".index(axis[-1])] * (-1 if axis[0] == "-" else 1))
-        limb = (
-            next((limb for limb in body.anatomy.limbs if body.skeleton.tree.below[limb.upper, joint]), None)
-            if body
-            else None
-        )
+        limbs, below = body.anatomy.limbs if body else (), self.clip.skeleton.tree.below
+        limb = next((limb for limb in limbs if below[limb.upper, joint]), None)
         if body is None or (limb and joint not in limb.joints):
             return rot.rotate(turn, Y)
         # Importers only guess where a bone points.

@@ -11,8 +11,8 @@ from ....core.edit.warping import WarpKey
 from ....core.errors import MotionError
 from ....core.frames.spans import fill_gaps, runs
 from ....core.geometry.vectors import length
-from ....core.spacetime.goals import Footprint, Goal, OnBone, Place, Targeted, Terrain
-from ....core.spacetime.problem import Miss, edit
+from ....core.spacetime.goal import Goal, Miss
+from ....core.spacetime.problem import edit
 from ....core.work import Work, finish, stage
 from .. import cache
 from ..curves.channels import ChannelValues
@@ -108,7 +108,7 @@ def _constrained(take: Take, used: Sequence[Entry], remade: StackResult) -> Work
     remade.misses += [(entry, miss) for (entry, _), miss in zip(tried, outcome.misses, strict=True)]
     remade.feet, result = outcome.feet, outcome.clip
     for (entry, goal), miss in zip(tried, outcome.misses, strict=True):
-        entry.place = tuple(transform(goals.to_upright(take).T, _place(goal, miss, take, result)))
+        entry.place = tuple(transform(goals.to_upright(take).T, goal.marker(result, take.body, miss)))
     for entry, miss in remade.misses:
         entry.trouble, entry.trouble_frame = trouble(miss), take.clip.start + miss.frame
 
@@ -129,21 +129,6 @@ def trouble(miss: Miss) -> str:
     if miss.is_met or miss.reason:
         return miss.reason
     return f"misses by {np.degrees(miss.amount):.0f}°" if miss.is_angle else f"misses by {1000 * miss.amount:.0f} mm"
-
-
-def _place(goal: Goal, miss: Miss, take: Take, result: Clip) -> np.ndarray:
-    """Where to draw a goal."""
-    if isinstance(goal, Footprint):
-        return goal.place
-    if isinstance(goal, OnBone) and not isinstance(goal, Place):
-        return goal.track(result)[0 if miss.is_met else miss.frame - goal.start]
-    if isinstance(goal, Terrain):
-        middle = goal.ground.bounds.centre
-        return np.r_[middle[:2], np.fmax(goal.ground.heights(middle[None, :2], np.array([np.inf])), middle[2])]
-    if isinstance(goal, Targeted):
-        return goal.target.positions[goal.start]
-    bone = goal.bones[0] if len(goal.bones) == 1 else take.body.anatomy.hips if take.body else 1
-    return result.poses(np.array([(goal.start + goal.stop) // 2])).pose_of([bone]).positions[0, 0]
 
 
 def _store_moved_contacts(items: Any, before: Clip, after: Clip) -> None:

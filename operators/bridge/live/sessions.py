@@ -3,18 +3,22 @@
 import time
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
-import bpy
 import numpy as np
+from bpy.types import Object
 
 from ....core.adapt.upright import turned_upright
 from ....core.clip import Clip
 from ....core.errors import MotionError
 from ....core.spacetime.dragging import Drag
-from ....core.spacetime.goals import Goal
+from ....core.spacetime.goal import Direct, Goal
+from ....core.spacetime.goals import Footprint, Place
+from ....core.spacetime.windows import EASE_IN
 from ....core.work import finish
 from ..bodies.adapters import rig_for
+from ..properties.access import current_scene
+from ..properties.constraint_kinds import FOOTPRINT, PIN
 from ..rigs.matrices import inverse, transform
 from ..viewport import previews
 from ..viewport.handles import Handle
@@ -22,16 +26,14 @@ from ..viewport.overlay_cache import OverlayCache
 from . import entries, goals, targets
 from .entries import Entry
 
-HELD = ("PLACE", "STAY", "PATH", "ORIENT", "LOOK", "DISTANCE", "ABOVE", "INSIDE", "LIMIT")
-
 
 class Session:
     """`entry` is the constraint being dragged, which may be new. `start` and `place` are in Blender's world."""
 
-    def __init__(self, obj: Any, sight: OverlayCache, handle: Handle) -> None:
-        # The sight may be older than the pose bones.
-        self.sight, self.take = sight, replace(sight.take, rig=rig_for(obj))
-        self.entries = entries.read(obj, sight.is_live)
+    def __init__(self, obj: Object, overlay: OverlayCache, handle: Handle) -> None:
+        # The overlay may be older than the pose bones.
+        self.overlay, self.take = overlay, replace(overlay.take, rig=rig_for(obj))
+        self.entries = entries.read(obj, overlay.is_live)
         self.objectives = goals.objectives_of(entries.settings_of(obj))
         self.entry = self._entry_for(handle)
         self.clip = self._without_entry()
@@ -39,7 +41,7 @@ class Session:
         self._others: dict[int, Goal | None] = {}
         self.rebuild()
         self.preview = previews.start(previews.Preview("drag", self.take, self._pose_at))
-        sight.session = self
+        overlay.session = self
 
     def _pose_at(self, frame: int) -> Clip:
         return turned_upright(self.drag.pose_at(frame), self.take.up, back=True)
@@ -48,21 +50,18 @@ class Session:
         if handle.entry is not None:
             self.entries[handle.entry].is_used = True
             return self.entries[handle.entry]
-        clip, body, sight = self.take.clip, self.take.body, self.sight
-        own = [entry for entry in self.entries if entry.is_used and sight.joint_of(entry.bone) == handle.bone]
-        kind, frame, place, covered = "PLACE", handle.frame, handle.place, range(handle.frame, handle.frame + 1)
-        is_pinned = any(e.kind == "PLACE" and e.frame_start <= clip.start + frame <= e.frame_end for e in own)
-        for step in sight.steps_on(covered) if body and not is_pinned else ():
+        clip, body, overlay = self.take.clip, self.take.body, self.overlay
+        own = [entry for entry in self.entries if entry.is_used and overlay.joint_of(entry.bone) == handle.bone]
+        kind, frame, place, covered = PIN, handle.frame, handle.place, range(handle.frame, handle.frame + 1)
+        is_pinned = any(e.kind == PIN and e.frame_start <= clip.start + frame <= e.frame_end for e in own)
+        for step in overlay.steps_on(covered) if body and not is_pinned else ():
             if body.feet[step.foot].limb.end == handle.bone:
-                kind, frame, place = "FOOTPRINT", step.frame, sight.in_world(step.place)
+                kind, frame, place = FOOTPRINT, step.frame, overlay.in_world(step.place)
                 covered = range(step.start, step.stop)
+        first, stop = clip.start + covered.start, clip.start + covered.stop
         for entry in own:
-            if (
-                entry.kind == kind
-                and entry.frame_start < clip.start + covered.stop
-                and entry.frame_end >= clip.start + covered.start
-            ):
-                if kind == "FOOTPRINT":  # terrain may have had the last word on its height
+            if entry.kind == kind and entry.frame_start < stop and entry.frame_end >= first:
+                if kind == FOOTPRINT:  # terrain may have had the last word on its height
                     entry.location = tuple(place)
                 return entry
         frame += clip.start
@@ -75,10 +74,8 @@ class Session:
     def _reach(self, entry: Entry) -> range:
         """The frames of the take that an entry may change."""
         clip = self.take.clip
-        reach = round(self._spread(entry) * clip.fps) + 3
-        return range(
-            max(entry.frame_start - clip.start - reach, 0), min(entry.frame_end - clip.start + reach, len(clip))
-        )
+        first, reach = clip.start, round(self._spread(entry) * clip.fps) + EASE_IN
+        return range(max(entry.frame_start - first - reach, 0), min(entry.frame_end - first + reach, len(clip)))
 
     def _near(self) -> list[Entry]:
         own, others = self._reach(self.entry), [e for e in self.entries if e.is_used and e is not self.entry]
@@ -86,13 +83,13 @@ class Session:
 
     def _without_entry(self) -> Clip:
         """A pin that acts alone is dragged from the unedited motion, as it will be solved."""
-        clip, before, span = self.take.clip, self.sight.before, self._reach(self.entry)
-        if before is None or self.entry.index is None or self.entry.kind != "PLACE" or self._near() or not span:
+        clip, before, span = self.take.clip, self.overlay.before, self._reach(self.entry)
+        if before is None or self.entry.index is None or self.entry.kind != PIN or self._near() or not span:
             return clip
         return clip.patched([before.cut(span.start, span.stop)])
 
     def _space(self, entry: Entry) -> np.ndarray:
-        if entry.kind != "PLACE" or not entry.target:
+        if entry.kind != PIN or not entry.target:
             return np.eye(4)
         return finish(targets.matrices(entry.target, entry.subtarget, np.array([float(entry.frame_start)])))[0]
 
@@ -102,11 +99,12 @@ class Session:
     def rebuild(self) -> None:
         """After a change of spread or span."""
         for entry in self._near():
-            if entry.index not in self._others and entry.kind in HELD and not entry.trouble and entry.weight >= 1:
+            is_held = issubclass(goals.goal_class(entry), Direct) and not entry.trouble and entry.weight >= 1
+            if is_held and entry.index not in self._others:
                 self._others[entry.index] = None
                 with suppress(MotionError):  # the solve on release reports it
                     self._others[entry.index] = finish(goals.goal_of(entry, self.take))
-        goal: Any = finish(goals.goal_of(Entry(**vars(self.entry) | {"turn": 0.0}), self.take))
+        goal = cast(Place | Footprint, finish(goals.goal_of(Entry(**vars(self.entry) | {"turn": 0.0}), self.take)))
         self.drag = Drag(self.clip, self.take.body, goal, list(filter(None, self._others.values())), self.objectives)
         self.bone: int = goal.bone
         self.move(self.place)
@@ -117,20 +115,20 @@ class Session:
 
     def move(self, place: np.ndarray) -> None:
         self.place, self.is_settled = place, False
-        self.drag.move(self.sight.upright(place - self.start))
+        self.drag.move(self.overlay.upright(place - self.start))
 
     def update(self, seconds: float = 0.0) -> None:
         """One step towards the place, or as many as begin within some time, shown on the rig."""
         deadline, self.is_settled = time.perf_counter() + seconds, self.drag.step()
         while not self.is_settled and time.perf_counter() < deadline:
             self.is_settled = self.drag.step()
-        for _ in range(1 + self.is_settled):
-            self.preview.show(bpy.context.scene.frame_current, corrects=True)
+        for _ in range(2 if self.is_settled else 1):  # a control rig closes in with each showing
+            self.preview.show(current_scene().frame_current, corrects=True)
 
     def location(self) -> np.ndarray:
         """For the entry."""
         return transform(inverse(self._space(self.entry)), self.place)
 
     def close(self) -> None:
-        self.sight.session = None
+        self.overlay.session = None
         previews.stop()

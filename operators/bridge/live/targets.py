@@ -1,9 +1,10 @@
 """Other objects as a constraint sees them: where they are on each frame, and their shape."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import Armature, Object
 
 from ....core.errors import MotionError
 from ....core.geometry.meshes import Mesh
@@ -14,26 +15,27 @@ from ..rigs.evaluation import evaluate, needs_evaluation
 from ..rigs.hierarchy import Hierarchy
 
 HAS_FACES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+OPEN_SHARE = 1e-3  # of its area; a mesh whose faces add up to less closes round a volume
 
 
-def matrices(target: Any, bone: str, frames: np.ndarray) -> Work[np.ndarray]:
+def matrices(target: Object, bone: str, frames: np.ndarray) -> Work[np.ndarray]:
     """(frames, 4, 4) in the world, of an object or of one of its bones."""
     if bone and not (target.pose and bone in target.pose.bones):
         raise MotionError(f'"{target.name}" has no bone named "{bone}"')
     if not (actions.action_of(target) or needs_evaluation(target) or bone):
         # A hidden object's own world matrix is never brought up to date.
         return np.broadcast_to(_unmoved(target), (len(frames), 4, 4))
-    hierarchy = Hierarchy(target.data if target.pose else None)
+    hierarchy = Hierarchy(cast(Armature, target.data) if target.pose else None)
     shown = yield from evaluate(target, hierarchy, frames)
     return shown.placement @ shown.bones[:, hierarchy.index[bone] if bone else 0]
 
 
-def _unmoved(obj: Any) -> np.ndarray:
+def _unmoved(obj: Object) -> np.ndarray:
     own = np.array(obj.matrix_basis)
     return _unmoved(obj.parent) @ np.array(obj.matrix_parent_inverse) @ own if obj.parent else own
 
 
-def triangles(target: Any) -> tuple[np.ndarray, bool]:
+def triangles(target: Object) -> tuple[np.ndarray, bool]:
     """(triangles, 3, 3) in the object's space, with its modifiers; and whether they close round a volume."""
     if target.type not in HAS_FACES:
         raise MotionError(f'"{target.name}" has no faces')
@@ -42,10 +44,8 @@ def triangles(target: Any) -> tuple[np.ndarray, bool]:
         if (mesh := shown.to_mesh()) is None or not len(mesh.polygons):
             raise MotionError(f'"{target.name}" has no faces')
         mesh.calc_loop_triangles()
-        points, corners = (
-            np.empty((len(mesh.vertices), 3), np.float32),
-            np.empty((len(mesh.loop_triangles), 3), np.int32),
-        )
+        points = np.empty((len(mesh.vertices), 3), np.float32)
+        corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
         mesh.vertices.foreach_get("co", points.ravel())
         mesh.loop_triangles.foreach_get("vertices", corners.ravel())
     finally:
@@ -53,10 +53,10 @@ def triangles(target: Any) -> tuple[np.ndarray, bool]:
     found = points[corners].astype(float)
     # An importer splits a solid along its sharp edges, but its faces still add up to nothing.
     areas = np.cross(found[:, 1] - found[:, 0], found[:, 2] - found[:, 0])
-    return found, bool(np.linalg.norm(areas.sum(axis=0)) < 1e-3 * np.linalg.norm(areas, axis=1).sum())
+    return found, bool(np.linalg.norm(areas.sum(axis=0)) < OPEN_SHARE * np.linalg.norm(areas, axis=1).sum())
 
 
-def shape_of(target: Any, kind: str, scale: np.ndarray, grain: float, focus: np.ndarray) -> Shape:
+def shape_of(target: Object, kind: str, scale: np.ndarray, grain: float, focus: np.ndarray) -> Shape:
     """In the object's space, with its scale applied. `focus` is where in that space the body goes."""
     if kind == "MESH" and target.type != "EMPTY":
         corners, is_solid = triangles(target)
@@ -67,7 +67,6 @@ def shape_of(target: Any, kind: str, scale: np.ndarray, grain: float, focus: np.
         corners = np.array(target.evaluated_get(bpy.context.evaluated_depsgraph_get()).bound_box)
     low, high = (corners * scale).min(axis=0), (corners * scale).max(axis=0)
     halves = (high - low) / 2
-    fitted = {"SPHERE": RoundedBox.sphere(halves.max()), "CAPSULE": RoundedBox.capsule(halves)}.get(
-        kind, RoundedBox(halves)
-    )
+    rounded = {"SPHERE": RoundedBox.sphere(halves.max()), "CAPSULE": RoundedBox.capsule(halves)}
+    fitted = rounded.get(kind, RoundedBox(halves))
     return RoundedBox(fitted.halves, fitted.radius, (high + low) / 2)

@@ -1,9 +1,10 @@
 """A take's list of constraints and its objectives. They are a live edit, made again from the warp's base."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import pi
+from types import SimpleNamespace
 from typing import Any
 
 from bpy.props import (
@@ -16,42 +17,12 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Object, PropertyGroup
+from bpy.types import Context, Object, PropertyGroup
 
+from .constraint_kinds import KIND_ITEMS, KINDS
 from .hooks import LISTENERS
 
 VERSION = 1
-KINDS = [
-    ("PLACE", "Pin", "A point is at a place, on an object, or on another character's bone", "PINNED", 0),
-    ("STAY", "Stay", "A point stays wherever it lands", "SNAP_ON", 1),
-    ("PATH", "Keep Path", "A point goes where it went, whatever else changes", "CURVE_PATH", 2),
-    ("ORIENT", "Orientation", "A bone is turned a given way, or turns with an object", "ORIENTATION_GIMBAL", 3),
-    ("LOOK", "Look At", "A bone points at a place or an object", "HIDE_OFF", 4),
-    ("DISTANCE", "Distance", "Two points are together, or a given distance apart", "DRIVER_DISTANCE", 5),
-    ("ABOVE", "Above Plane", "A point stays above a height, or above an object's XY plane", "CON_FLOOR", 6),
-    ("INSIDE", "Inside Region", "A point stays within a sphere or an object", "CON_DISTLIMIT", 7),
-    ("LIMIT", "Joint Limit", "A joint, or every joint, stays within a range", "CON_ROTLIMIT", 8),
-    ("AVOID", "Obstacle", "The whole body goes under, over or round an object", "MOD_PHYSICS", 9),
-    ("TERRAIN", "Terrain", "The feet walk on a mesh, such as a slope or stairs", "RNDCURVE", 10),
-    ("FLIGHT", "Free Flight", "A jump follows gravity, and takes longer if it is made higher", "SPHERECURVE", 11),
-    ("FOOTPRINT", "Footprint", "One step lands at a place", "MOD_DYNAMICPAINT", 12),
-]
-# What each kind reads, in the order of its panel.
-SETTINGS = {
-    "PLACE": ("bone", "along", "target", "subtarget", "location"),
-    "STAY": ("bone", "along"),
-    "PATH": ("bone", "along"),
-    "ORIENT": ("bone", "target", "subtarget", "rotation"),
-    "LOOK": ("bone", "axis", "target", "subtarget", "location"),
-    "DISTANCE": ("bone", "along", "other_bone", "distance"),
-    "ABOVE": ("bone", "along", "target", "location", "margin"),
-    "INSIDE": ("bone", "along", "target", "shape", "location", "distance"),
-    "LIMIT": ("bone", "is_human", "least", "most"),
-    "AVOID": ("target", "shape", "margin"),
-    "TERRAIN": ("target",),
-    "FLIGHT": ("rise",),
-    "FOOTPRINT": ("bone", "location", "turn"),
-}
 COMMON = ("kind", "is_used", "frame_start", "frame_end", "weight", "spread")
 PARTS = ("hips", "spine", "head", "arms", "legs")
 _silences: list[None] = []
@@ -67,24 +38,24 @@ def quietly() -> Iterator[None]:
         _silences.pop()
 
 
-def _changed(owner: Any, context: Any) -> None:
+def _changed(owner: PropertyGroup, context: Context) -> None:
     if not _silences:
         LISTENERS["constraints"](owner, context)
 
 
-def _start_changed(item: Any, context: Any) -> None:
+def _start_changed(item: "ConstraintItem", context: Context) -> None:
     if item.frame_end < item.frame_start:
         item.frame_end = item.frame_start
     _changed(item, context)
 
 
-def _end_changed(item: Any, context: Any) -> None:
+def _end_changed(item: "ConstraintItem", context: Context) -> None:
     if item.frame_end < item.frame_start:
         item.frame_start = item.frame_end
     _changed(item, context)
 
 
-def _target_changed(item: Any, context: Any) -> None:
+def _target_changed(item: "ConstraintItem", context: Context) -> None:
     """A place is in its target's space, so it means nothing under another."""
     if not _silences:
         item.target_name, item.subtarget = item.target.name if item.target else "", ""
@@ -92,31 +63,31 @@ def _target_changed(item: Any, context: Any) -> None:
     _changed(item, context)
 
 
-def _setting(kind: Any, name: str, description: str, **options: Any) -> Any:
+def _setting(kind: Callable[..., object], name: str, description: str, **options: object) -> object:
     return kind(name=name, description=description, **({"update": _changed, "options": set()} | options))
 
 
-def _length(name: str, description: str, **options: Any) -> Any:
+def _length(name: str, description: str, **options: object) -> object:
     return _setting(FloatProperty, name, description, unit="LENGTH", **options)
 
 
-def _angles(name: str, description: str, default: float) -> Any:
+def _angles(name: str, description: str, default: float) -> object:
     return _setting(FloatVectorProperty, name, description, subtype="EULER", default=(default,) * 3, min=-pi, max=pi)
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any) -> object:
     """A property's value, apart from its owner."""
     return tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
 
 
-def is_gone(target: Any) -> bool:
+def is_gone(target: Object | None) -> bool:
     """A deleted object lingers while something points at it."""
     return target is None or not target.users_scene
 
 
-def digest_of(item: Any, without: tuple[str, ...] = ()) -> str:
+def digest_of(item: "ConstraintItem | SimpleNamespace", without: tuple[str, ...] = ()) -> str:
     """Of the settings that a constraint reads, and of where its target is."""
-    names = [name for name in (*COMMON, *SETTINGS[item.kind]) if name not in ("target", *without)]
+    names = [name for name in (*COMMON, *KINDS[item.kind].settings) if name not in ("target", *without)]
     values, holder = [plain(getattr(item, name)) for name in names], item.target
     if holder:
         values += [is_gone(holder), item.target_name]
@@ -128,7 +99,7 @@ def digest_of(item: Any, without: tuple[str, ...] = ()) -> str:
 
 
 class ConstraintItem(PropertyGroup):
-    kind: _setting(EnumProperty, "Kind", "What it asks for", items=KINDS)
+    kind: _setting(EnumProperty, "Kind", "What it asks for", items=KIND_ITEMS)
     is_used: _setting(BoolProperty, "Use", "Let this constraint act", default=True)
     frame_start: _setting(IntProperty, "Start", "First frame on which it holds", update=_start_changed)
     frame_end: _setting(IntProperty, "End", "Last frame on which it holds", update=_end_changed)
@@ -214,7 +185,7 @@ class MovedContact(PropertyGroup):
     before: FloatVectorProperty(size=2, description="Those that it has in the base")
 
 
-def _stiffness(name: str) -> Any:
+def _stiffness(name: str) -> object:
     about = f"How much the {name.lower()} resist a change; higher leaves more of it to other parts"
     return _setting(FloatProperty, name, about, default=1, min=0.1, soft_max=5, max=100)
 

@@ -1,24 +1,25 @@
 """Editable curves. Blender has that widget on nodes alone, so the scene keeps a hidden node group for them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
+from bpy.types import Scene, ShaderNodeFloatCurve
 
 from ....core.errors import MotionError
+from ..properties.access import scene_settings
 
 SHAPE, SPEED = "Shape", "Speed"
 STEPS = 256  # as many as Blender's own table of a curve has
 FASTEST = 4.0  # the top of the speed curve; its bottom is as many times slower
 
 
-def curve_node(scene: Any, name: str) -> Any | None:
-    return scene.motionwright.curves.nodes.get(name) if scene.motionwright.curves else None
+def curve_node(scene: Scene, name: str) -> ShaderNodeFloatCurve | None:
+    return group.nodes.get(name) if (group := scene_settings(scene).curves) else None
 
 
-def reset_curve(scene: Any, name: str, heights: Sequence[float]) -> None:
+def reset_curve(scene: Scene, name: str, heights: Sequence[float]) -> None:
     """Through evenly spaced points. Both axes run from 0 to 1."""
-    settings = scene.motionwright
+    settings = scene_settings(scene)
     settings.curves = settings.curves or bpy.data.node_groups.new(".Motionwright Curves", "ShaderNodeTree")
     if old := curve_node(scene, name):
         settings.curves.nodes.remove(old)
@@ -30,7 +31,7 @@ def reset_curve(scene: Any, name: str, heights: Sequence[float]) -> None:
     node.mapping.update()
 
 
-def curve_heights(scene: bpy.types.Scene, name: str) -> tuple[float, ...]:
+def curve_heights(scene: Scene, name: str) -> tuple[float, ...]:
     """Samples a curve at even steps, from 0 to 1."""
     if (node := curve_node(scene, name)) is None:
         raise MotionError(f"There is no {name.lower()} curve yet. Make one in the panel first")

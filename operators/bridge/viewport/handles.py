@@ -1,15 +1,20 @@
 """What the drag tool can take hold of, and which paths are shown."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object, Region, RegionView3D, Scene
 
 from ..live import entries
 from ..live.new_entries import selected_bones
+from ..properties.constraint_kinds import PIN
 from .overlay_cache import OverlayCache
 
 PATH_REACH, PATH_DOTS = 1.5, 15  # seconds either side of the current frame; dots a second
-MOST_JOINTS, MOST_PATHS = 80, 8
+MOST_JOINTS, MOST_PATHS = 80, 8  # more would only clutter the view
+LONGEST_PREVIEW = 10  # times the reach; a longer preview range is no edit that cycles
+# As shares of the reach of the mouse. A path's dots lie thick around its joint.
+PENALTIES = {"PIN": 0.0, "JOINT": 0.05, "FOOTPRINT": 0.1, "PATH": 0.6}
 
 
 class Handle(NamedTuple):
@@ -22,78 +27,78 @@ class Handle(NamedTuple):
     entry: int | None = None
 
 
-def main_joints(sight: OverlayCache) -> list[int]:
-    if (body := sight.take.body) is None:
-        return list(range(1, min(len(sight.take.clip.skeleton), MOST_JOINTS + 1)))
+def main_joints(overlay: OverlayCache) -> list[int]:
+    if (body := overlay.take.body) is None:
+        return list(range(1, min(len(overlay.take.clip.skeleton), MOST_JOINTS + 1)))
     anatomy = body.anatomy
-    return sorted(
-        {anatomy.hips, anatomy.chest, anatomy.head, *(b for limb in anatomy.limbs for b in limb.joints[1:])} - {0}
-    )
+    ends = (bone for limb in anatomy.limbs for bone in limb.joints[1:])
+    return sorted({anatomy.hips, anatomy.chest, anatomy.head, *ends} - {0})
 
 
-def path_joints(sight: OverlayCache, obj: Any) -> list[int]:
+def path_joints(overlay: OverlayCache, obj: Object) -> list[int]:
     """The one being dragged, that of the highlighted constraint, and those of the selected bones."""
-    settings, names = entries.settings_of(obj), selected_bones(obj) if obj.mode == "POSE" else []
+    settings, names = entries.stored_list(obj), selected_bones(obj) if obj.mode == "POSE" else []
     if 0 <= settings.active < len(settings.entries):
         names = [settings.entries[settings.active].bone, *names]
-    found = [sight.session.bone] if sight.session else []
-    found += [joint for name in names[: 4 * MOST_PATHS] if name and (joint := sight.joint_of(name))]
+    found = [overlay.session.bone] if overlay.session else []
+    found += [joint for name in names[: 4 * MOST_PATHS] if name and (joint := overlay.joint_of(name))]
     return list(dict.fromkeys(found))[:MOST_PATHS]
 
 
-def shown_frames(sight: OverlayCache, scene: Any) -> range:
+def shown_frames(overlay: OverlayCache, scene: Scene) -> range:
     """Those whose motion is drawn, counted from the take's first. They hold still while an edit cycles."""
-    clip = sight.take.clip
-    if sight.session:
-        return sight.session.drag.span
+    clip = overlay.take.clip
+    if overlay.session:
+        return overlay.session.drag.span
     now, reach = scene.frame_current - clip.start, round(PATH_REACH * clip.fps)
     first, last = now - reach, now + reach
-    if scene.use_preview_range and scene.frame_preview_end - scene.frame_preview_start < 10 * reach:
+    if scene.use_preview_range and scene.frame_preview_end - scene.frame_preview_start < LONGEST_PREVIEW * reach:
         first, last = scene.frame_preview_start - clip.start, scene.frame_preview_end - clip.start
     return range(min(max(first, 0), len(clip) - 1), min(max(last + 1, 1), len(clip)))
 
 
-def dotted(sight: OverlayCache, frames: range) -> range:
-    step = max(round(sight.take.clip.fps / PATH_DOTS), 1)
+def dotted(overlay: OverlayCache, frames: range) -> range:
+    step = max(round(overlay.take.clip.fps / PATH_DOTS), 1)
     return range(-(-frames.start // step) * step, frames.stop, step)
 
 
-def all_handles(sight: OverlayCache, obj: Any, scene: Any) -> list[Handle]:
+def all_handles(overlay: OverlayCache, obj: Object, scene: Scene) -> list[Handle]:
     """Where two lie on the same spot, the earlier is meant."""
-    clip, body, settings = sight.take.clip, sight.take.body, entries.settings_of(obj)
-    now, frames = scene.frame_current - clip.start, shown_frames(sight, scene)
+    clip, body, settings = overlay.take.clip, overlay.take.body, entries.stored_list(obj)
+    now, frames = scene.frame_current - clip.start, shown_frames(overlay, scene)
     found = [
         Handle("PIN", np.array(item.place), entry=index)
         for index, item in enumerate(settings.entries if settings.show_constraints else ())
-        if item.is_used and item.kind == "PLACE"
+        if item.is_used and item.kind == PIN
     ]
     if 0 <= now < len(clip):
-        found += [Handle("JOINT", sight.places[now, bone], bone, now) for bone in main_joints(sight)]
+        found += [Handle("JOINT", overlay.places[now, bone], bone, now) for bone in main_joints(overlay)]
     found += [
-        Handle("FOOTPRINT", sight.in_world(step.place), body.feet[step.foot].limb.end, step.frame)
-        for step in sight.steps_on(frames)
+        Handle("FOOTPRINT", overlay.in_world(step.place), body.feet[step.foot].limb.end, step.frame)
+        for step in overlay.steps_on(frames)
         if body
     ]
     return found + [
-        Handle("PATH", sight.places[frame, bone], bone, frame)
-        for bone in path_joints(sight, obj)
-        for frame in dotted(sight, frames)
+        Handle("PATH", overlay.places[frame, bone], bone, frame)
+        for bone in path_joints(overlay, obj)
+        for frame in dotted(overlay, frames)
     ]
 
 
-def on_screen(places: np.ndarray, region: Any, view: Any) -> np.ndarray:
+def on_screen(places: np.ndarray, region: Region, view: RegionView3D) -> np.ndarray:
     """(n, 2) pixels; NaN behind the eye."""
     seen = np.column_stack([places, np.ones(len(places))]) @ np.array(view.perspective_matrix).T
     return (seen[:, :2] / np.where(seen[:, 3:] > 0, seen[:, 3:], np.nan) + 1) / 2 * (region.width, region.height)
 
 
-def pick(handles: list[Handle], region: Any, view: Any, mouse: tuple[float, float], reach: float) -> Handle | None:
+def pick(
+    handles: list[Handle], region: Region, view: RegionView3D, mouse: tuple[float, float], reach: float
+) -> Handle | None:
     """The handle within `reach` pixels of the mouse."""
     if not handles:
         return None
     pixels = on_screen(np.array([handle.place for handle in handles]), region, view)
     away = np.nan_to_num(np.linalg.norm(pixels - mouse, axis=1), nan=np.inf)
-    # A path's dots lie thick around its joint.
-    penalties = [{"PIN": 0.0, "JOINT": 0.05, "FOOTPRINT": 0.1, "PATH": 0.6}[handle.kind] * reach for handle in handles]
+    penalties = [PENALTIES[handle.kind] * reach for handle in handles]
     best = int(np.argmin(np.where(away <= reach, away + penalties, np.inf)))
     return handles[best] if away[best] <= reach else None

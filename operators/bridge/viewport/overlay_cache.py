@@ -1,20 +1,22 @@
 """The active take as arrays, kept for overlays and the drag tool. Importing this loads no numpy.
 
-Drawing may not read keys or change scenes, so a sight is made by a timer, and checked again after any change.
+Drawing may not read keys or change scenes, so the arrays are made by a timer, and checked again after any change.
 """
 
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 import bpy
+from bpy.types import Action, Depsgraph, Object, Scene, Window
 
 from ....core.errors import MotionError
 from ....core.work import Work, finish
 from .. import cache
 from ..cache import Event
 from ..curves import actions
+from ..properties.access import current_layer, rig_record
 from . import previews
 
 if TYPE_CHECKING:
@@ -22,7 +24,10 @@ if TYPE_CHECKING:
 
     from ....core.clip import Clip
     from ....core.spacetime.steps import Footstep
+    from ..live.sessions import Session
     from ..takes.takes import Take
+
+RETRY = 0.15  # seconds; long enough for a burst of changes to end
 
 
 @dataclass(eq=False)
@@ -35,7 +40,7 @@ class OverlayCache:
     before: "Clip | None"
     is_live: bool
     is_checked: bool = True
-    session: Any = None
+    session: "Session | None" = None
     joints: dict[str, int | None] = field(default_factory=dict)
 
     def in_world(self, points: "np.ndarray") -> "np.ndarray":
@@ -64,11 +69,8 @@ class OverlayCache:
         """The pairs of joints that make a stick figure."""
         skeleton, body = self.take.clip.skeleton, self.take.body
         bones = skeleton.tree.pruned(body.anatomy.main_bones)[0] if body else range(len(skeleton))
-        return [
-            (bone, int(skeleton.parents[bone]))
-            for bone in bones
-            if skeleton.parents[bone] >= (body.anatomy.hips if body else 1)
-        ]
+        top = body.anatomy.hips if body else 1
+        return [(bone, int(skeleton.parents[bone])) for bone in bones if skeleton.parents[bone] >= top]
 
     @cached_property
     def steps(self) -> "list[Footstep]":
@@ -96,7 +98,7 @@ _kept: list[OverlayCache] = cache.kept([])
 _failed: set[str] = cache.kept(set(), Event.BEFORE_UNDO)
 
 
-def shown_take(obj: Any) -> "Work[Take]":
+def shown_take(obj: Object) -> "Work[Take]":
     """With its body and contacts, if it is one."""
     from ..live import evaluated_body
     from ..takes import edits
@@ -105,23 +107,23 @@ def shown_take(obj: Any) -> "Work[Take]":
     return (yield from evaluated_body.body_take(keyed, keyed.reading.basis, keyed.clip))
 
 
-def _stamp(obj: Any) -> tuple:
-    """All that a sight is made from."""
+def _stamp(obj: Object) -> tuple:
+    """All that the arrays are made from."""
     from ..bodies.adapters import plain_rig
     from ..curves.revisions import cached_revision
     from ..takes import records
 
-    rig, record, action = plain_rig(obj), records.record_of(obj), obj.animation_data.action
+    rig, record, action = plain_rig(obj), records.record_of(obj), cast(Action, actions.action_of(obj))
     keys = action.name, cached_revision(action, actions.slot_of(obj))
     contacts = [(item.part, item.frame_start, item.frame_end) for item in record.contacts] if record else []
     shape = rig.home.tobytes(), rig.hierarchy.rest.tobytes(), rig.hierarchy.names
     paths = {curve.data_path for curve in actions.curves_of(obj)}
     unkeyed = [node.value(prop) for node in rig.nodes[1:] for prop in node.properties if node.path(prop) not in paths]
-    roles = [row.bone for row in obj.motionwright.bone_map]
+    roles = [row.bone for row in rig_record(obj).bone_map]
     return keys, records.rate_of(obj), shape, contacts, roles, unkeyed, bool(record and record.warp.base)
 
 
-def of(obj: Any) -> OverlayCache:
+def of(obj: Object) -> OverlayCache:
     """Made now, if need be."""
     from ..live import entries, live
     from ..live.remaking import unconstrained
@@ -130,35 +132,42 @@ def of(obj: Any) -> OverlayCache:
     stamp = _stamp(obj)
     if not (earlier and earlier.stamp == stamp):
         take, before = finish(shown_take(obj)), None
-        if (is_live := live.is_live(obj)) and entries.settings_of(obj).solved_for:
+        if (is_live := live.is_live(obj)) and entries.stored_list(obj).solved_for:
             before = unconstrained(obj)
-        _kept[:] = [
-            OverlayCache(obj.name, stamp, take, before if before and len(before) == len(take.clip) else None, is_live)
-        ]
+        before = before if before and len(before) == len(take.clip) else None
+        _kept[:] = [OverlayCache(obj.name, stamp, take, before, is_live)]
     _kept[0].is_checked = True
     return _kept[0]
 
 
-def latest(obj: Any) -> OverlayCache | None:
+def latest(obj: Object) -> OverlayCache | None:
     """For drawing. It may be a moment out of date."""
-    sight = _kept[0] if _kept and _kept[0].name == obj.name else None
-    if not (sight and sight.is_checked) and obj.name not in _failed and not bpy.app.timers.is_registered(_refresh):
-        bpy.app.timers.register(_refresh, first_interval=0.15 if sight else 0.0)
-    return sight
+    overlay = _kept[0] if _kept and _kept[0].name == obj.name else None
+    if not (overlay and overlay.is_checked) and obj.name not in _failed and not bpy.app.timers.is_registered(_refresh):
+        bpy.app.timers.register(_refresh, first_interval=RETRY if overlay else 0.0)
+    return overlay
+
+
+def _windows() -> list[Window]:
+    return [window for manager in bpy.data.window_managers for window in manager.windows]
+
+
+def redraw(kind: str = "") -> None:
+    """Has every area of a type drawn again, or all of them."""
+    for area in (area for window in _windows() for area in window.screen.areas if kind in ("", area.type)):
+        area.tag_redraw()
 
 
 def is_busy() -> bool:
     """Whether the artist is in the middle of moving something."""
-    running = (
-        operator.bl_idname for window in bpy.context.window_manager.windows for operator in window.modal_operators
-    )
+    running = (operator.bl_idname for window in _windows() for operator in window.modal_operators)
     return any(name.upper().startswith(("TRANSFORM", "MOTIONWRIGHT")) for name in running)
 
 
 def _refresh() -> float | None:
-    obj, windows = bpy.context.view_layer.objects.active, bpy.context.window_manager.windows
+    obj = current_layer().objects.active
     if previews.is_running() or is_busy():
-        return 0.15
+        return RETRY
     if obj and obj.pose and obj.mode != "EDIT" and actions.action_of(obj):
         _failed.add(obj.name)
         with suppress(MotionError):  # the tool says why when it is used
@@ -166,27 +175,26 @@ def _refresh() -> float | None:
             _failed.clear()
         if _failed:
             _kept.clear()
-        for area in (area for window in windows for area in window.screen.areas if area.type == "VIEW_3D"):
-            area.tag_redraw()
+        redraw("VIEW_3D")
     return None
 
 
 @cache.on(Event.DATA_CHANGED)
-def _data_changed(scene: Any, _depsgraph: Any) -> None:
+def _data_changed(scene: Scene, _depsgraph: Depsgraph) -> None:
     if scene == bpy.context.scene:
         _failed.clear()
-        for sight in _kept:
-            sight.is_checked = False
+        for overlay in _kept:
+            overlay.is_checked = False
 
 
 @cache.on(Event.BEFORE_UNDO)
-def _undone(*_arguments: Any) -> None:
+def _undone(*_arguments: object) -> None:
     """The arrays still serve for drawing, but the object that they were read from may be gone."""
-    for sight in _kept:
-        sight.is_checked, sight.stamp = False, ()
+    for overlay in _kept:
+        overlay.is_checked, overlay.stamp = False, ()
 
 
 @cache.on(Event.FILE_CLOSED)
-def stop_refreshing(*_arguments: Any) -> None:
+def stop_refreshing(*_arguments: object) -> None:
     if bpy.app.timers.is_registered(_refresh):
         bpy.app.timers.unregister(_refresh)

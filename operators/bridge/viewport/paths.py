@@ -1,11 +1,15 @@
 """Lines that the artist has drawn, as points in the world."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
+from bpy.types import Curve, Object
 
 from ....core.errors import MotionError
+from ..properties.access import current_layer, current_scene
+
+RESOLUTION = 24  # points for each segment of a spline, at least, so that a walk along it has no corners
 
 
 def points_named(name: str) -> np.ndarray:
@@ -15,25 +19,24 @@ def points_named(name: str) -> np.ndarray:
     return points_of(bpy.data.objects[name] if name else None)
 
 
-def points_of(obj: Any) -> np.ndarray:
+def points_of(obj: Object | None) -> np.ndarray:
     """(n, 3) along a curve's longest spline or a Grease Pencil object's last stroke. None is the last annotation."""
     if obj is None:
-        scene: Any = bpy.context.scene
-        points = _last_stroke(scene.annotation if bpy.app.version >= (5, 0) else scene.grease_pencil)
+        points = _last_stroke(getattr(current_scene(), "annotation" if bpy.app.version >= (5, 0) else "grease_pencil"))
         if len(points) < 2:
             raise MotionError("Choose a curve, or draw a line on the floor with the Annotate tool")
         return points
     if obj.type not in ("CURVE", "GPENCIL", "GREASEPENCIL"):
         raise MotionError(f'"{obj.name}" is not a curve. Choose a curve or a Grease Pencil stroke')
-    points = _longest_spline(obj.data) if obj.type == "CURVE" else _last_stroke(obj.data)
+    points = _longest_spline(cast(Curve, obj.data)) if obj.type == "CURVE" else _last_stroke(obj.data)
     if len(points) < 2 or not np.ptp(points, axis=0).any():
         raise MotionError(f'"{obj.name}" is empty. Give it at least two points apart')
-    bpy.context.view_layer.update()
+    current_layer().update()
     matrix = np.array(obj.matrix_world)
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
-def _longest_spline(curve: Any) -> np.ndarray:
+def _longest_spline(curve: Curve) -> np.ndarray:
     """Blender evaluates it, on a copy that has no thickness."""
     if not curve.splines:
         return np.zeros((0, 3))
@@ -44,7 +47,7 @@ def _longest_spline(curve: Any) -> np.ndarray:
         kept = max(bare.splines, key=lambda spline: spline.calc_length())
         for spline in [spline for spline in bare.splines if spline != kept]:
             bare.splines.remove(spline)
-        kept.resolution_u = max(kept.resolution_u, 24)
+        kept.resolution_u = max(kept.resolution_u, RESOLUTION)
         mesh = holder.to_mesh()
         points = np.array([vertex.co for vertex in mesh.vertices] if mesh else []).reshape(-1, 3)
         return np.vstack([points, points[:1]]) if kept.use_cyclic_u else points

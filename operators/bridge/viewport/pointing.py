@@ -1,31 +1,35 @@
 """From the mouse in a 3D view to a place in the world."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
+from bpy.types import Context, Event, Object, Region, RegionView3D
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
+from ..properties.access import current_scene
+
 AXES = {"X": Vector((1, 0, 0)), "Y": Vector((0, 1, 0)), "Z": Vector((0, 0, 1))}
 EDGE_ON = 0.12  # the sine of the angle under which a plane is too flat to point at
-MOST_HITS = 16
+HORIZON = 0.2  # of the slope at which a plane was grabbed; a flatter ray would run off to infinity
+MOST_HITS = 16  # faces of the character that a ray passes before it gives up
 DEPTH_STEP = 0.01  # of the distance from the view, for each notch of the wheel
 
 
 class Mouse:
     """The mouse in a 3D view."""
 
-    def __init__(self, region: Any, event: Any) -> None:
+    def __init__(self, region: Region, event: Event) -> None:
         self.region = region
-        self.place: Any = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+        self.place = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
 
-    def beside(self, point: Any) -> Vector:
+    def beside(self, point: Iterable[float]) -> Vector:
         """Under the mouse, and as far away as a point."""
-        return view3d_utils.region_2d_to_location_3d(self.region, self.region.data, self.place, Vector(point))
+        return view3d_utils.region_2d_to_location_3d(self.region, self.region.data, self.place, Vector(tuple(point)))
 
-    def on_screen(self, point: Any) -> Vector:
+    def on_screen(self, point: Iterable[float]) -> Vector:
         """From the mouse, in pixels."""
-        found = view3d_utils.location_3d_to_region_2d(self.region, self.region.data, Vector(point))
+        found = view3d_utils.location_3d_to_region_2d(self.region, self.region.data, Vector(tuple(point)))
         return Vector((1e6, 1e6)) if found is None else found - self.place
 
     @property
@@ -41,8 +45,8 @@ class Pointer:
     It stays in the view's plane, or in that across `normal`. A `lock` such as "X" or "not X" overrides both.
     """
 
-    region: Any
-    view: Any
+    region: Region
+    view: RegionView3D
     origin: Vector
     pressed: tuple[float, float]
     normal: Vector | None = None
@@ -71,15 +75,14 @@ class Pointer:
         facing = self._ray(self.pressed)[1].dot(normal)
         if abs(facing) < EDGE_ON:
             return flat - (flat - origin).project(normal)
-        # Beyond the horizon there is no plane to hit.
-        slope = max(ray.dot(normal) / facing, 0.2) * facing
+        slope = max(ray.dot(normal) / facing, HORIZON) * facing
         return eye + (ray + normal * (slope - ray.dot(normal))) * ((origin - eye).dot(normal) / slope)
 
-    def surface(self, context: Any, mouse: tuple[float, float], rig: Any) -> Vector | None:
+    def surface(self, context: Context, mouse: tuple[float, float], rig: Object) -> Vector | None:
         """What is under the mouse, other than the character."""
         (eye, ray), graph = self._ray(mouse), context.evaluated_depsgraph_get()
         for _ in range(MOST_HITS):
-            is_hit, place, _, _, obj, _ = context.scene.ray_cast(graph, eye, ray)
+            is_hit, place, _, _, obj, _ = current_scene(context).ray_cast(graph, eye, ray)
             if not is_hit:
                 break
             if obj.original.find_armature() != rig and obj.original not in rig.children_recursive:

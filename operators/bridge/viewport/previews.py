@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import bpy
+from bpy.types import Depsgraph, Object, Scene
 
 from .. import cache
 from ..cache import Event
 from ..curves import actions
+from ..properties.access import current_layer, current_scene
 
 if TYPE_CHECKING:
     from ....core.clip import Clip
@@ -39,7 +41,7 @@ class Preview:
         if as_keyed:
             basis = before.basis
         elif corrects and isinstance(rig, ControlRig) and self.last_frame == frame:
-            bpy.context.view_layer.update()
+            current_layer().update()
             basis = rig.pose_basis(before, self.pose_at(index), rig.evaluated())
         else:
             basis = rig.pose_basis(before, self.pose_at(index))
@@ -52,7 +54,7 @@ class Preview:
 _running: list[Preview] = cache.kept([])
 
 
-def running(kind: str, obj: Any) -> Preview | None:
+def running(kind: str, obj: Object | None) -> Preview | None:
     preview = _running[0] if _is_valid() else None
     return preview if preview and preview.kind == kind and preview.take.rig.obj == obj else None
 
@@ -64,7 +66,7 @@ def is_running() -> bool:
 def start(preview: Preview) -> Preview:
     """It also shows while the animation plays."""
     stop()
-    preview.action = preview.take.rig.obj.animation_data.action.name
+    preview.action = _action_name(preview.take.rig.obj)
     _running.append(preview)
     return preview
 
@@ -72,32 +74,36 @@ def start(preview: Preview) -> Preview:
 def stop() -> None:
     """Puts back the pose that the keys give."""
     if _is_valid():
-        _running[0].show(bpy.context.scene.frame_current, as_keyed=True)
+        _running[0].show(current_scene().frame_current, as_keyed=True)
         _running[0].take.rig.obj.update_tag(refresh={"TIME"})
     _running.clear()
+
+
+def _action_name(obj: Object) -> str:
+    return action.name if (action := actions.action_of(obj)) else ""
 
 
 def _is_valid() -> bool:
     try:
         obj = _running[0].take.rig.obj
         # Edit Mode frees the pose bones that the preview holds.
-        return obj.mode != "EDIT" and getattr(actions.action_of(obj), "name", "") == _running[0].action
+        return obj.mode != "EDIT" and _action_name(obj) == _running[0].action
     except (IndexError, ReferenceError):
         return False
 
 
 @cache.on(Event.AFTER_FRAME)
-def _frame_changed(scene: Any, _depsgraph: Any = None) -> None:
+def _frame_changed(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
     if _running and scene == bpy.context.scene and _is_valid() and not bpy.app.is_job_running("RENDER"):
         _running[0].show(scene.frame_current)
 
 
 @cache.on(Event.DATA_CHANGED)
-def _data_changed(*_arguments: Any) -> None:
+def _data_changed(*_arguments: object) -> None:
     if _running and not _is_valid():
         _running.clear()
 
 
 @cache.on(Event.FILE_CLOSED, Event.BEFORE_UNDO, Event.BEFORE_SAVE)
-def _data_replaced(*_arguments: Any) -> None:
+def _data_replaced(*_arguments: object) -> None:
     stop()

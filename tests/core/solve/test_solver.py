@@ -19,7 +19,7 @@ from core.solve.constraints.pairs import PointsApart, PointsAtDistance, Segments
 from core.solve.constraints.points import PointAt, PointCloudCollision, PointStays, PointSurfaceDistance
 from core.solve.mass import masses_of
 from core.solve.model import JointDof, KinematicModel, KinematicState
-from core.solve.solver import solve
+from core.solve.solver import Level, solve
 from core.work import finish
 
 pytestmark = pytest.mark.quick
@@ -96,6 +96,20 @@ def reach(frames, **options):
     result = finish(solve(CLIP, FREEDOMS, [PointAt(HAND, frames, 1000.0, places)], **options)).clip
     assert np.abs(result.pose.positions[frames, HAND] - places).max() < 2e-4
     return result.pose.positions[:, HAND] - CLIP.pose.positions[:, HAND]
+
+
+def test_a_solve_says_whether_it_converged():
+    frames = np.array([100])
+    places = CLIP.pose.positions[frames, HAND] + [0.1, -0.15, 0.2]
+    pin = [PointAt(HAND, frames, 100.0, places)]
+    hasty, patient = (Level(0.07, 1.0, steps, 1e-3) for steps in (1, 50))
+
+    def solved(*levels, dofs=FREEDOMS):
+        return finish(solve(CLIP, dofs, pin, levels, slice(80, 125)))
+
+    assert solved(patient).converged and not solved(hasty).converged
+    assert solved(hasty, patient).converged and not solved(patient, Level(0.0, 10.0, 1, 1e-9)).converged
+    assert solved(hasty, dofs=[]).converged
 
 
 def test_a_goal_is_met_smoothly():

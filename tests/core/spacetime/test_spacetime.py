@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -15,10 +15,12 @@ from core.geometry import rotations as rot
 from core.geometry.meshes import Mesh
 from core.geometry.surfaces import HalfSpace, Hollow, RoundedBox
 from core.geometry.vectors import FORWARD, UP, X, angle_between, length
+from core.solve.constraints.points import PointAt
 from core.solve.mass import GRAVITY, centre_of_mass
-from core.spacetime import goals, joints
+from core.spacetime import goals, joints, windows
 from core.spacetime.dragging import Drag
 from core.spacetime.flight import jumps
+from core.spacetime.goal import OnBone
 from core.spacetime.goals import still
 from core.spacetime.objectives import Keep, Objectives
 from core.spacetime.problem import edit
@@ -60,6 +62,28 @@ def test_a_pin_is_met_smoothly_and_frames_beyond_its_spread_stay_exact(shift, fr
     assert length(result.pose.positions[frame, HAND] - PLACES[frame, HAND] - shift) < 1e-3
     assert np.array_equal(result.rotations[far], CLIP.rotations[far])
     assert np.array_equal(result.offsets[far], CLIP.offsets[far]) and not find_pops(result, BODY)
+
+
+def test_an_edit_says_whether_it_converged(monkeypatch):
+    wanted = [pin([0.1, -0.2, 0.3])]
+    assert finish(edit(CLIP, BODY, wanted)).converged
+    monkeypatch.setattr(windows, "FINE", replace(windows.FINE, steps=1, tolerance=1e-12))
+    assert not finish(edit(CLIP, BODY, wanted)).converged
+
+
+def test_a_new_kind_of_goal_is_one_class():
+    @dataclass(frozen=True, eq=False, kw_only=True)
+    class AtHeight(OnBone):
+        height: float
+
+        def constraint(self, clip, weight):
+            return PointAt(self.bone, self.frames, weight, self.track(clip) * [1, 1, 0] + self.height * UP)
+
+        def misses(self, before, after):
+            return np.abs(self.track(after)[:, 2] - self.height)
+
+    assert np.abs(edited(AtHeight(**SPAN, bone=HAND, height=1.1)).pose.positions[70:81, HAND, 2] - 1.1).max() < 2e-3
+    edited(AtHeight(**SPAN, bone=HAND, height=3.0), is_met=False)
 
 
 def test_the_frame_rate_and_the_unit_do_not_matter():
