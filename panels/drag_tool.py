@@ -15,6 +15,7 @@ TOOL = "motionwright.drag_tool"
 
 
 def is_active(context: Context) -> bool:
+    """Tells whether Drag Motion is the current tool."""
     tool = context.workspace and context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
     return tool is not None and tool.idname == TOOL
 
@@ -68,10 +69,12 @@ _TOOLS = [
 
 
 def register() -> None:
+    """Adds the tool to the toolbars."""
     for tool in _TOOLS:
         bpy.utils.register_tool(tool, separator=True)
 
 
 def unregister() -> None:
+    """Takes the tool off the toolbars."""
     for tool in _TOOLS:
         bpy.utils.unregister_tool(tool)

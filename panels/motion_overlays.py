@@ -23,7 +23,7 @@ MOST_LABELS, MOST_STROBES = 8, 60  # more would hide the character
 
 
 class Mark(NamedTuple):
-    """What is drawn of a constraint that is in use."""
+    """Holds what is drawn of a constraint that is in use."""
 
     row: int
     first: int
@@ -57,6 +57,7 @@ def _read_marks(settings: ConstraintSettings, _count: int, _solved_for: str) -> 
 
 
 def draw_motion() -> None:
+    """Draws paths, strobes, handles and constraints in the 3D view."""
     if (settings := _settings()) is None or not _shows_overlays():
         return
     obj, scene, marks = active_object(), current_scene(), _marks(settings)
@@ -116,6 +117,7 @@ def _traces(
 
 
 def draw_labels() -> None:
+    """Names the nearest constraints in the 3D view."""
     if (settings := _settings()) and _shows_overlays() and (marks := _marks(settings)):
         sketch, scale = Sketch(), ui_scale()
         region, view = cast(Region, bpy.context.region), cast(RegionView3D, bpy.context.region_data)
@@ -137,7 +139,7 @@ def _labels(settings: ConstraintSettings, marks: list[Mark], now: int) -> list[t
 
 
 def draw_spans() -> None:
-    """Along the bottom of the timeline: each span, and more faintly its spread."""
+    """Draws each span along the bottom of the timeline, and more faintly its spread."""
     if (settings := _settings()) and (marks := _marks(settings)):
         region, render = cast(Region, bpy.context.region), current_scene().render
         first, last = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))

@@ -9,10 +9,13 @@ from ..geometry import rotations as rot
 from ..geometry.vectors import length, unit
 from .spans import ease, runs
 
+LEAST_SIGMA = 0.3  # frames; a narrower blur changes nothing
+GIVE_BACK, MOST_ROUNDS = 1.3, 20  # over 1, since a blur loses some of what it gives back; rounds of lifting dips
+
 
 def blurred(values: np.ndarray, sigma: float) -> np.ndarray:
-    """A Gaussian blur over frames that leaves a steady movement as it is, up to the ends."""
-    if sigma < 0.3 or len(values) < 3:
+    """Blurs over frames with a Gaussian, and leaves a steady movement as it is, up to the ends."""
+    if sigma < LEAST_SIGMA or len(values) < 3:
         return values
     margin = int(4 * sigma + 1)
     padded = np.pad(values, [(margin, margin)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
@@ -20,26 +23,27 @@ def blurred(values: np.ndarray, sigma: float) -> np.ndarray:
 
 
 def blurred_above(values: np.ndarray, least: np.ndarray, sigma: float) -> np.ndarray:
-    """A blur that gives back, smoothly, nearly all that it would take below `least`."""
+    """Blurs, and gives back smoothly nearly all that the blur would take below `least`."""
     result = blurred(values, sigma)
     for _ in range(3):
-        result = result + 1.3 * blurred(np.maximum(least - result, 0), sigma)
+        result = result + GIVE_BACK * blurred(np.maximum(least - result, 0), sigma)
     return result
 
 
 def velocity(track: np.ndarray, fps: float) -> np.ndarray:
+    """Differentiates a track by central differences, per second."""
     return np.gradient(track, axis=0) * fps if len(track) > 1 else np.zeros_like(track)
 
 
 def decay_from_keys(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
-    """Keep the known frames, and fade to zero away from them like a damped spring, in about `frames`."""
+    """Keeps the known frames, and fades to zero away from them like a damped spring, in about `frames`."""
     if len(values) < 3 or not known.any():
         return (values.T * known).T
     return _spring_through(values, known, (1, 2 * frames**2, frames**4))
 
 
 def filled(values: np.ndarray, known: np.ndarray, frames: float) -> np.ndarray:
-    """Keep the known frames, and join them with curves that carry their pace on for about `frames`."""
+    """Keeps the known frames, and joins them with curves that carry their pace on for about `frames`."""
     return np.where(known, values.T, _spring_through(values, known, (0, 1, frames**2)).T).T
 
 
@@ -49,7 +53,10 @@ def _spring_through(values: np.ndarray, known: np.ndarray, costs: tuple[float, f
 
 
 def whittaker_smooth(values: np.ndarray, pulls: np.ndarray, costs: tuple[float, float, float]) -> np.ndarray:
-    """The curve that each value pulls at, with a cost for its own size, speed and acceleration."""
+    """Fits the curve that each value pulls at (Whittaker 1923; Eilers 2003).
+
+    It minimises the squared errors times `pulls`, plus its squared size, speed and acceleration times `costs`.
+    """
     band = np.zeros((3, len(values)))
     for stencil, weight in zip(((1,), (-1, 1), (1, -2, 1)), costs, strict=True):
         count = len(values) - len(stencil) + 1
@@ -61,10 +68,10 @@ def whittaker_smooth(values: np.ndarray, pulls: np.ndarray, costs: tuple[float, 
 
 
 def decay_above(values: np.ndarray, known: np.ndarray, least: np.ndarray, frames: float, slack: float) -> np.ndarray:
-    """As `decay_from_keys` for one value a frame, but never more than `slack` below `least`."""
+    """Fades as `decay_from_keys` does for one value a frame, but never more than `slack` below `least`."""
     values, known = values.copy(), known.copy()
     result = decay_from_keys(values, known, frames)
-    for _ in range(20):
+    for _ in range(MOST_ROUNDS):
         # The curve comes to rest on the worst frame of each dip, as a stiff wire would.
         shortfall = np.where(known, 0, least - result)
         worst = [start + int(shortfall[start:stop].argmax()) for start, stop in runs(shortfall > slack)]
@@ -76,7 +83,7 @@ def decay_above(values: np.ndarray, known: np.ndarray, least: np.ndarray, frames
 
 
 def blurred_rotations(turns: np.ndarray, sigma: float) -> np.ndarray:
-    """For blurs of a few frames, within which a rotation is as good as straight."""
+    """Blurs quaternions over a few frames, within which a rotation is as good as straight."""
     return unit(blurred(rot.continuous(turns), sigma))
 
 
@@ -89,14 +96,14 @@ def despiked(values: np.ndarray, reach: int, least: float) -> np.ndarray:
 
 
 def spikes(values: np.ndarray, reach: int) -> np.ndarray:
-    """How far each frame stands out from the `reach` frames either side."""
+    """Measures how far each frame stands out from the `reach` frames either side."""
     # A median flattens every peak, unless the motion's own trend is taken out first.
     detail = values - blurred(running_median(values, reach), 1.5 * reach)
     return detail - running_median(detail, reach)
 
 
 def running_median(values: np.ndarray, reach: int, ends: Literal["odd", "even"] = "odd") -> np.ndarray:
-    """Over `reach` frames either way. The columns go end to end, since scipy is only quick in one dimension."""
+    """Takes the median over `reach` frames either way. Columns go end to end, since scipy is only quick in 1D."""
     columns = np.pad(values.reshape(len(values), -1).T, ((0, 0), (reach, reach)), "reflect", reflect_type=ends)
     medians = ndimage.median_filter(columns.ravel(), 2 * reach + 1).reshape(columns.shape)
     return medians[:, reach : reach + len(values)].T.reshape(values.shape)

@@ -11,6 +11,7 @@ def _axes(order: str) -> tuple[int, int, int, int]:
 
 
 def to_quaternions(angles: np.ndarray, order: str) -> np.ndarray:
+    """Converts Euler angles to quaternions."""
     i, j, k, parity = _axes(order)
     halves = np.moveaxis(angles, -1, 0)[[i, j, k]] / 2
     (ci, cj, ck), (si, sj, sk) = np.cos(halves), np.sin(halves)
@@ -25,7 +26,7 @@ def to_quaternions(angles: np.ndarray, order: str) -> np.ndarray:
 
 
 def from_quaternions(q: np.ndarray, order: str, near: np.ndarray) -> np.ndarray:
-    """Angles over frames (the first axis) that never flip, and start as close as they can to `near`."""
+    """Converts to angles over frames (the first axis) that never flip, and start as close as they can to `near`."""
     i, j, k, parity = _axes(order)
     q = rotations.continuous(q)
     w, a, b, c = q[..., 0], q[..., 1 + i], parity * q[..., 1 + j], q[..., 1 + k]

@@ -11,11 +11,12 @@ from .vectors import UP, length
 RINGS, SIDES = 14, 24
 AROUND = np.column_stack([f(np.arange(SIDES) * 2 * np.pi / SIDES) for f in (np.cos, np.sin)])
 ENOUGH_FOR_A_RING = 32  # points
+THINNEST, OPEN_END = 0.02, 0.2  # the least size, as a share of the whole; room past an open end, in radii
 
 
 @dataclass(frozen=True, eq=False)
 class Loft:
-    """Each ring has a centre, `centres` (rings, 3), and `radii` (rings, sides) along the directions of `AROUND`.
+    """Stacks rings, each with a centre, `centres` (rings, 3), and `radii` (rings, sides) along `AROUND`.
 
     The rings are evenly spaced, and count only between the heights in `span`. An end that is not `capped` is open:
     something else takes over there, and nothing is pushed out through it.
@@ -28,7 +29,8 @@ class Loft:
 
     @classmethod
     def around(cls, points: np.ndarray, capped: tuple[bool, bool]) -> "Loft":
-        low, least = float(points[:, 2].min()), 0.02 * float(length(np.ptp(points, axis=0)))
+        """Fits convex rings round points (n, 3)."""
+        low, least = float(points[:, 2].min()), THINNEST * float(length(np.ptp(points, axis=0)))
         heights = np.linspace(low, max(points[:, 2].max(), low + least), RINGS)
         apart = np.abs(points[:, 2] - heights[:, None])
         # A coarse mesh has few points at any one height, so its rings take in more.
@@ -43,9 +45,11 @@ class Loft:
 
     @property
     def heights(self) -> np.ndarray:
+        """Returns the Z of each ring."""
         return self.centres[:, 2]
 
     def moved(self, shift: np.ndarray, scale: float = 1.0) -> "Loft":
+        """Returns the loft shifted, and then scaled."""
         low, high = ((height + shift[2]) * scale for height in self.span)
         return Loft((self.centres + shift) * scale, self.radii * scale, (low, high), self.capped)
 
@@ -58,7 +62,7 @@ class Loft:
         return np.concatenate([table, table[-1:]])
 
     def polar(self, points: np.ndarray) -> np.ndarray:
-        """From the middle of the ring at each point's height to the point, as complex numbers."""
+        """Returns the way from the middle of the ring at each point's height to the point, as complex numbers."""
         middles = np.interp(points[..., 2], self.heights, self.centres[:, 0] + 1j * self.centres[:, 1])
         return points[..., 0] + 1j * points[..., 1] - middles
 
@@ -72,7 +76,7 @@ class Loft:
         return a + up * (c + along * (d - c) - a)
 
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Distances, negative inside, and outward normals. Both are true near the surface, and a guide elsewhere."""
+        """Returns distances, negative inside, and outward normals: true near the surface, and a guide elsewhere."""
         heights, outward = points[..., 2], self.polar(points)
         radii, around, up = np.moveaxis(self._wall(heights, np.angle(outward)), -1, 0)
         steepness, far = np.sqrt(1 + around**2 + up**2), np.maximum(np.abs(outward), 1e-12)
@@ -81,13 +85,13 @@ class Loft:
         for end, sign, capped in zip(self.span, (-1, 1), self.capped, strict=True):
             beyond = (heights - end) * sign
             through = beyond > (distances if capped else 0)
-            distances = np.where(
-                through, beyond if capped else np.maximum(distances, 0) + beyond + 0.2 * radii, distances
-            )
+            past = beyond if capped else np.maximum(distances, 0) + beyond + OPEN_END * radii
+            distances = np.where(through, past, distances)
             normals[through] = sign * UP
         return distances, normals
 
     def surface(self, heights: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        """Returns the points of the wall at some heights and angles."""
         points = np.stack(
             [*(np.interp(heights, self.heights, self.centres[:, axis]) for axis in (0, 1)), heights], axis=-1
         )
@@ -95,7 +99,7 @@ class Loft:
         return points
 
     def outline(self, rings: int = 5) -> np.ndarray:
-        """(rings, sides, 3) over its span, to draw."""
+        """Returns points (rings, sides, 3) over its span, to draw."""
         return self.surface(
             *np.meshgrid(np.linspace(*self.span, rings), np.arange(SIDES) * 2 * np.pi / SIDES, indexing="ij")
         )

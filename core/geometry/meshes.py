@@ -10,11 +10,13 @@ from .surfaces import RoundedBox
 from .vectors import cross, dot, length, unit
 
 MOST_TRIANGLES = 2_000_000
-CANDIDATES, MOST_PIECES = 6, 100_000
+CANDIDATES, MOST_PIECES = 6, 100_000  # triangles tried for each point; pieces split in one round, to bound memory
+EXACT_WITHIN, FINE_WITHIN = 4, 12  # grains: from the bounds, within which distances are exact; and from the focus
+BEHIND = 0.3  # the cosine beyond which a point is behind a face, and not beside its edge
 
 
 class Mesh:
-    """`corners` is (triangles, 3, 3). Distances are true to about a tenth of `grain` near the mesh.
+    """Measures distances to triangles, `corners` (n, 3, 3). They are true to about a tenth of `grain` near the mesh.
 
     Further off they may read short. Inside is told by the way that the faces point; an open mesh has no inside unless
     it `is_solid`. A mesh much larger than its grain is kept fine only around the points in `focus`.
@@ -39,7 +41,9 @@ class Mesh:
             edges, centres = length(np.roll(pieces, -1, axis=1) - pieces), pieces.mean(axis=1)
             large = edges.max(axis=1) > self.grain
             if focus is not None:
-                large[large] = edges[large].max(axis=1) > (focus.query(centres[large])[0] - 12 * self.grain) / 2
+                large[large] = (
+                    edges[large].max(axis=1) > (focus.query(centres[large])[0] - FINE_WITHIN * self.grain) / 2
+                )
             large &= large.sum() < MOST_PIECES
             middles.append(centres[~large])
             found.append(owners[~large])
@@ -60,8 +64,9 @@ class Mesh:
         return unit(normals) * np.copysign(1, dot(normals, self.corners[:, 0] - self.bounds.centre).sum())
 
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the distances of points (..., 3), negative inside, and the outward normals."""
         distances, normals = self.bounds.nearest(points)
-        if (near := distances < 4 * self.grain).any():
+        if (near := distances < EXACT_WITHIN * self.grain).any():
             distances[near], normals[near] = self._exact(points[near])
         return distances, normals
 
@@ -74,7 +79,7 @@ class Mesh:
         # At an edge, the face that looks most squarely at the point knows which side it is on.
         best = (distances - 1e-6 * np.abs(facing)).argmin(axis=1)
         distances, away = distances[rows, best], away[rows, best]
-        inside = (facing[rows, best] < -0.3 * distances) & self.is_solid
+        inside = (facing[rows, best] < -BEHIND * distances) & self.is_solid
         sides = np.where(inside, -1.0, 1.0)
         normals = np.where(
             distances[:, None] > 1e-12, unit(away) * sides[:, None], self._outward[triangles[rows, best]]
@@ -82,14 +87,10 @@ class Mesh:
         return distances * sides, normals
 
     def heights(self, places: np.ndarray, ceilings: np.ndarray) -> np.ndarray:
-        """Of the highest face at each place (n, 2) that is under its ceiling; NaN where there is none."""
+        """Finds the height of the highest face at each place (n, 2) under its ceiling; NaN where there is none."""
         flat, (middles, radii) = self._floors
-        near = np.flatnonzero(
-            (
-                np.abs(middles - (places.min(axis=0) + places.max(axis=0)) / 2)
-                <= np.ptp(places, axis=0) / 2 + radii[:, None]
-            ).all(axis=1)
-        )
+        away = np.abs(middles - (places.min(axis=0) + places.max(axis=0)) / 2)
+        near = np.flatnonzero((away <= np.ptp(places, axis=0) / 2 + radii[:, None]).all(axis=1))
         found = KDTree(places).query_ball_point(middles[near], radii[near])
         which = np.fromiter((index for indices in found for index in indices), int)
         corners = flat[np.repeat(near, [len(indices) for indices in found])]

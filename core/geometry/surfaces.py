@@ -11,14 +11,16 @@ from .vectors import UP, dot, length, unit
 
 
 class Surface(Protocol):
+    """Answers nearest-point queries in the world, frame by frame."""
+
     def nearest(self, points: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For points (frames, any number, 3): their distances, negative inside, and the outward normals."""
+        """Returns the distances of points (frames, any number, 3), negative inside, and the outward normals."""
         ...
 
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """`heights` holds the plane's distance from the origin along its normal, for every frame."""
+    """Places a plane at `heights` from the origin along its normal, one for every frame."""
 
     heights: np.ndarray
     normal: np.ndarray = field(default_factory=UP.copy)
@@ -29,7 +31,7 @@ class Plane:
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """A plane for each of several points: `heights` (frames, points) along one normal."""
+    """Gives each of several points a plane of its own: `heights` (frames, points) along one normal."""
 
     heights: np.ndarray
     normal: np.ndarray
@@ -39,13 +41,15 @@ class Levels:
 
 
 class Shape(Protocol):
+    """Answers nearest-point queries in its own space."""
+
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """As for a surface, for points (..., 3) in the shape's own space."""
+        """Returns the distances of points (..., 3), negative inside, and the outward normals."""
         ...
 
 
 class HalfSpace:
-    """All that lies below Z = 0."""
+    """Fills all that lies below Z = 0."""
 
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return points[..., 2], np.broadcast_to(UP, points.shape)
@@ -53,7 +57,7 @@ class HalfSpace:
 
 @dataclass(frozen=True, eq=False)
 class RoundedBox:
-    """All within `radius` of a box that reaches `halves` (3,) from its `centre`: also a sphere, or a capsule."""
+    """Fills all within `radius` of a box that reaches `halves` (3,) from its `centre`: also a sphere or a capsule."""
 
     halves: np.ndarray
     radius: float = 0.0
@@ -61,11 +65,12 @@ class RoundedBox:
 
     @classmethod
     def sphere(cls, radius: float) -> "RoundedBox":
+        """Makes a sphere about the origin."""
         return cls(np.zeros(3), radius)
 
     @classmethod
     def capsule(cls, halves: np.ndarray) -> "RoundedBox":
-        """Along the longest side of a box, and as thick as the next. Its straight part fills the box's length."""
+        """Fits a capsule to a box: its straight part is as long as the longest side, and as thick as the next."""
         return cls(halves * (np.arange(3) == halves.argmax()), float(np.sort(halves)[1]))
 
     def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +83,7 @@ class RoundedBox:
 
 @dataclass(frozen=True, eq=False)
 class Hollow:
-    """All that is not in a shape."""
+    """Fills all that is not in a shape."""
 
     shape: Shape
 
@@ -92,12 +97,13 @@ S = TypeVar("S", bound=Shape)
 
 @dataclass(frozen=True, eq=False)
 class Placed(Generic[S]):
-    """A shape as a `Surface`. `path` has its rotation (frames, 4) and position (frames, 3) in the world."""
+    """Makes a `Surface` of a shape. `path` has its rotation (frames, 4) and position (frames, 3) in the world."""
 
     shape: S
     path: Pose
 
     def local(self, points: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        """Takes world points (frames, any number, 3) to the shape's space."""
         return (points - self.path.positions[frames, None]) @ rot.to_matrix(self.path.rotations[frames])
 
     def nearest(self, points: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

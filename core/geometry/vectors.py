@@ -8,20 +8,22 @@ LEFT, FORWARD, UP = X, -Y, Z
 
 
 def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Takes the dot product."""
     return np.einsum("...i,...i->...", a, b)
 
 
 def length(vectors: np.ndarray) -> np.ndarray:
+    """Measures each vector."""
     return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    """Scale to length one; zero stays zero."""
+    """Scales to length one; zero stays zero."""
     return vectors / np.maximum(length(vectors), 1e-30)[..., None]
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """As `np.cross`, without its copies, which dominate on short windows."""
+    """Takes the cross product without the copies of `np.cross`, which dominate on short windows."""
     ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
     first = ay * bz - az * by
     result = np.empty((*first.shape, 3))
@@ -30,19 +32,21 @@ def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def across(vectors: np.ndarray, axis: np.ndarray) -> np.ndarray:
-    """The part of each vector at right angles to a unit axis."""
+    """Returns the part of each vector at right angles to a unit axis."""
     return vectors - dot(vectors, axis)[..., None] * axis
 
 
 def angle_between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Measures the angle between vectors, from 0 to pi."""
     return np.arctan2(length(cross(a, b)), dot(a, b))
 
 
 def signed_angle(a: np.ndarray, b: np.ndarray, axis: np.ndarray) -> np.ndarray:
-    """The turn about a unit axis that takes `a` nearest to `b`."""
+    """Finds the turn about a unit axis that takes `a` nearest to `b`."""
     return np.arctan2(dot(cross(a, b), axis), dot(across(a, axis), b))
 
 
 def nearest_axis(direction: np.ndarray) -> np.ndarray:
+    """Snaps a direction to the nearest of the six along X, Y and Z."""
     index = np.abs(direction).argmax()
     return np.eye(3)[index] * np.sign(direction[index])

@@ -6,7 +6,10 @@ from scipy import linalg
 
 
 def solve_band(blocks: np.ndarray, right: np.ndarray, width: int) -> np.ndarray:
-    """`blocks[k, d]` couples knots k and k + d. A row has `width` entries from its diagonal on."""
+    """Solves a block-banded system by Cholesky factoring.
+
+    `blocks[k, d]` couples knots k and k + d. A row has `width` entries from its diagonal on.
+    """
     knots, count, size, _ = blocks.shape
     # One spare block a row lets the rows be read askew, which is LAPACK's band layout.
     rows = np.zeros((knots, size, count + 1, size))

@@ -6,9 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.interpolate import BSpline
 
+LEAST_SPACING, FEWEST_FRAMES = 1.5, 8  # frames; with less, a spline has about as many knots as there are frames
+
 
 class SplineBasis:
-    """Uniform cubic B-splines over a window of frames, with knots about `spacing` frames apart.
+    """Spans a window of frames with uniform cubic B-splines, whose knots are about `spacing` frames apart.
 
     A knot on every frame can make any sequence, so each frame is then its own unknown, and the band is narrower.
     A frozen edge keeps the displacement and its slope at zero. A periodic window runs on from its last frame to its
@@ -17,21 +19,22 @@ class SplineBasis:
 
     def __init__(self, frames: int, spacing: float, frozen: tuple[bool, bool] = (False, False), periodic: bool = False):
         self.frames, self.periodic = frames, periodic
-        if spacing < 1.5 or frames < 8:
+        if spacing < LEAST_SPACING or frames < FEWEST_FRAMES:
             columns, weights, count, edge = np.arange(frames)[:, None], np.ones((frames, 1)), frames, 2
         else:
             extent = frames if periodic else frames - 1
             spans = max(round(extent / spacing), 4)
             design = BSpline.design_matrix(np.arange(frames) * spans / extent, np.arange(-3.0, spans + 4), 3)
             columns, weights = design.indices.reshape(-1, 4).astype(int), design.data.reshape(-1, 4)
-            count, edge = spans + 3 * (not periodic), 3
+            count, edge = spans if periodic else spans + 3, 3
         if periodic:
             columns = np.minimum(2 * (columns % count), 2 * (count - columns % count) - 1)
         rows = np.broadcast_to(np.arange(frames)[:, None], columns.shape)
         matrix = sparse.csr_array((weights.ravel(), (rows.ravel(), columns.ravel())), shape=(frames, count))
-        self.matrix = matrix[:, edge * frozen[0] : max(count - edge * frozen[1], edge * frozen[0])]
+        first, last = (edge if is_frozen else 0 for is_frozen in frozen)
+        self.matrix = matrix[:, first : max(count - last, first)]
         self.knots: int = self.matrix.shape[1]
-        self._columns, self._weights = columns - edge * frozen[0], weights
+        self._columns, self._weights = columns - first, weights
         self._gathers: dict[tuple[int, int], sparse.csr_array] = {}
 
     def _starts(self, reach: int) -> np.ndarray:
@@ -39,7 +42,7 @@ class SplineBasis:
         return np.arange(self.frames if self.periodic else max(self.frames - reach, 0))
 
     def differences(self, order: int) -> sparse.csr_array:
-        """The matrix that takes first or second differences over frames."""
+        """Builds the matrix that takes first or second differences over frames."""
         stencil, starts = [(1.0,), (-1.0, 1.0), (1.0, -2.0, 1.0)][order], self._starts(order)
         columns = (starts[:, None] + np.arange(order + 1)) % self.frames
         entries = (np.tile(stencil, len(starts)), (np.repeat(starts, order + 1), columns.ravel()))
@@ -47,7 +50,7 @@ class SplineBasis:
 
     @cached_property
     def width(self) -> int:
-        """How many knots, its own included, each knot is coupled to by terms that reach two frames on."""
+        """Counts the knots, its own included, that each is coupled to by terms that reach two frames on."""
         starts = self._starts(2)
         touched = np.hstack([self._columns[(starts + lag) % self.frames] for lag in range(3)])
         return int(np.ptp(touched, axis=1).max(initial=2)) + 1

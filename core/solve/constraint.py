@@ -13,9 +13,9 @@ NEARLY = 0.25
 
 
 class ResidualBlock(NamedTuple):
-    """Weighted residuals (n, rows) on n distinct frames.
+    """Holds weighted residuals (n, rows) on n distinct frames, and their Jacobians.
 
-    `rates[k]` (n, rows, unknowns) is their derivative by the displacement k frames later; k is at most 2.
+    `jacobians[k]` (n, rows, unknowns) is their derivative by the displacement k frames later; k is at most 2.
     An inequality gives rows only where it is broken or within `NEARLY` of it, and has no residual where it holds.
     A frame whose residuals are longer than `delta` pulls no harder for it.
     """
@@ -26,20 +26,23 @@ class ResidualBlock(NamedTuple):
     delta: float = np.inf
 
     def weighted(self, weights: np.ndarray | float) -> "ResidualBlock":
-        """With one weight for all, or one for each frame."""
+        """Scales it by one weight for all frames, or by one for each."""
         column = np.reshape(weights, (-1, 1))
-        return ResidualBlock(
-            self.frames, self.residuals * column, tuple(jacobian * column[..., None] for jacobian in self.jacobians)
-        )
+        jacobians = tuple(jacobian * column[..., None] for jacobian in self.jacobians)
+        return ResidualBlock(self.frames, self.residuals * column, jacobians)
 
 
 class Constraint(Protocol):
+    """Gives the solver residuals to bring to zero."""
+
     @property
     def bones(self) -> Sequence[int]:
-        """The bones whose place it reads."""
+        """Returns the bones whose place it reads."""
         ...
 
-    def rows(self, state: KinematicState) -> ResidualBlock: ...
+    def rows(self, state: KinematicState) -> ResidualBlock:
+        """Computes its residuals and Jacobians in a state."""
+        ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,5 +63,5 @@ class HuberLoss:
 
 
 def per_frame(values: np.ndarray | float, chosen: np.ndarray) -> np.ndarray:
-    """The chosen entries of a number that is given once, or once for each of a constraint's frames."""
+    """Picks the chosen entries of a number that is given once, or once for each of a constraint's frames."""
     return np.broadcast_to(values, chosen.shape)[chosen]

@@ -18,7 +18,7 @@ HEAD_ABOVE_JOINT = 0.06  # metres on a person
 
 
 class Masses(NamedTuple):
-    """Point masses: the bone that carries each, its place (n, 3) in that bone's space, and shares that sum to 1."""
+    """Holds point masses: the bone that carries each, its place (n, 3) in that bone's space, and shares of 1."""
 
     bones: list[int]
     locals: np.ndarray
@@ -26,6 +26,7 @@ class Masses(NamedTuple):
 
 
 def masses_of(body: Body) -> Masses:
+    """Places a point mass on each segment of a body, with the shares of de Leva (1996)."""
     anatomy, places = body.anatomy, body.reference_pose.positions
     found = [(anatomy.head, places[anatomy.head] + HEAD_ABOVE_JOINT * body.size * UP, HEAD)]
     for limb in anatomy.limbs:
@@ -49,7 +50,7 @@ def masses_of(body: Body) -> Masses:
 
 
 def centre_of_mass(clip: Clip, body: Body) -> np.ndarray:
-    """(frames, 3) in the world."""
+    """Computes the centre of mass (frames, 3) in the world."""
     bones, points, shares = masses_of(body)
     pose = clip.pose_of(bones)
     return np.tensordot(shares, [pose.point(index, point) for index, point in enumerate(points)], axes=1)

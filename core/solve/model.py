@@ -14,7 +14,7 @@ from ..geometry.vectors import cross, length
 
 @dataclass(frozen=True, eq=False)
 class JointDof:
-    """A joint that may turn about `axes` in its parent's space or, if it `is_translation`, move in the world.
+    """Frees a joint to turn about `axes` in its parent's space or, if it `is_translation`, to move in the world.
 
     If the solve also turns a sliding joint's parent, those axes turn with it.
 
@@ -30,7 +30,7 @@ class JointDof:
 
 
 class KinematicModel:
-    """A window of a clip, pruned to the bones that are free or constrained. Unknowns are columns of a displacement."""
+    """Prunes a window of a clip to the free and constrained bones. Unknowns are columns of a displacement."""
 
     def __init__(self, clip: Clip, dofs: Sequence[JointDof], bones: Sequence[int], window: slice) -> None:
         self.clip, self.window = clip, window
@@ -55,20 +55,20 @@ class KinematicModel:
         self._spread = sparse.csr_array((self.axes.ravel(), entries), shape=(3 * len(counts), len(self.axes)))
 
     def vectors(self, displacement: np.ndarray) -> np.ndarray:
-        """(frames, freedoms, 3): each freedom's rotation vector or shift."""
+        """Returns each dof's rotation vector or shift, (frames, dofs, 3)."""
         flat = np.ascontiguousarray((self._spread @ displacement.T).T)
         return flat.reshape(len(displacement), len(self.dofs), 3)
 
     @cached_property
     def slide_frames(self) -> np.ndarray:
-        """(frames, sliding joints, 4): the world rotation that each one's parent has in the clip."""
+        """Returns the world rotation (frames, sliding joints, 4) that each one's parent has in the clip."""
         parents = self.tree.parents[self.joints[self.sliding]]
         above = self.tree.to_world(self.rotations, self.offsets).rotations[:, parents]
         above[:, parents < 0] = rot.IDENTITY
         return above
 
     def displaced(self, vectors: np.ndarray, rows: slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
-        """For the vectors of some `rows` of the window."""
+        """Returns the local rotations and offsets for the vectors of some `rows` of the window."""
         turns, offsets, joints = self.rotations[rows].copy(), self.offsets[rows], self.joints[~self.sliding]
         turns[:, joints] = rot.multiply(rot.exp(vectors[:, ~self.sliding]), turns[:, joints])
         if self.sliding.any():
@@ -77,10 +77,11 @@ class KinematicModel:
         return turns, offsets
 
     def apply(self, displacement: np.ndarray) -> Clip:
+        """Returns the whole clip with a displacement added."""
         return self._put(self.clip, self.window, self.displaced(self.vectors(displacement)))
 
     def pose_at(self, displacement: np.ndarray, frame: int) -> Clip:
-        """One frame of what `apply` gives."""
+        """Returns one frame of what `apply` gives."""
         rows = slice(frame - self.first, frame - self.first + 1)
         moved = self.displaced(self.vectors(displacement[rows]), rows)
         return self._put(self.clip.poses(slice(frame, frame + 1)), slice(None), moved)
@@ -92,7 +93,7 @@ class KinematicModel:
 
 
 class KinematicState:
-    """A figure under one displacement. Frames are the clip's own, and derivatives have the unknowns last."""
+    """Poses a model under one displacement. Frames are the clip's own, and Jacobians have the unknowns last."""
 
     def __init__(self, model: KinematicModel, displacement: np.ndarray) -> None:
         self.model, self.displacement = model, displacement
@@ -118,13 +119,15 @@ class KinematicState:
         self._drifts[..., ~model.turning] = moves[..., ~model.turning]
 
     def within(self, frames: np.ndarray) -> np.ndarray:
-        """Which of these frames the window holds."""
+        """Tells which of these frames the window holds."""
         return (frames >= self.model.first) & (frames < self.model.first + self.model.frames)
 
     def rotation(self, bone: int, frames: np.ndarray) -> np.ndarray:
+        """Returns a bone's rotations in the world."""
         return self.pose.rotations[frames - self.model.first, self.model.slot[bone]]
 
     def point(self, bone: int, frames: np.ndarray, local: np.ndarray | None = None) -> np.ndarray:
+        """Returns where a bone's head, or a point in its space, is in the world."""
         head = self.pose.positions[frames - self.model.first, self.model.slot[bone]]
         return head if local is None else head + rot.rotate(self.rotation(bone, frames), local)
 
@@ -134,15 +137,15 @@ class KinematicState:
         return slice(rows[0], rows[-1] + 1) if is_run else rows
 
     def joint_jacobian(self, frames: np.ndarray) -> np.ndarray:
-        """(frames, 3, unknowns): how each unknown turns its own joint, in the parent's space."""
+        """Computes how each unknown turns its own joint in the parent's space, (frames, 3, unknowns)."""
         return (self._own[:, self._rows(frames)] * self.model.turning).swapaxes(0, 1)
 
     def angular_jacobian(self, bone: int, frames: np.ndarray) -> np.ndarray:
-        """(frames, 3, unknowns): how the bone turns in the world."""
+        """Computes how the bone turns in the world, (frames, 3, unknowns)."""
         return (self._spins[:, self._rows(frames)] * self.model.moves[self.model.slot[bone]]).swapaxes(0, 1)
 
     def point_jacobian(self, bone: int, frames: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """(frames, 3, unknowns): how world points that the bone carries move."""
+        """Computes how world points that the bone carries move, (frames, 3, unknowns)."""
         rows = self._rows(frames)
         jacobians = _cross(self._spins[:, rows], points.T[..., None])
         jacobians += self._drifts[:, rows]
@@ -152,7 +155,7 @@ class KinematicState:
     def directional_jacobian(
         self, bone: int, frames: np.ndarray, points: np.ndarray, normals: np.ndarray
     ) -> np.ndarray:
-        """(frames, unknowns): how those points move along one direction each."""
+        """Computes how those points move along one direction each, (frames, unknowns)."""
         rows = self._rows(frames)
         jacobians = np.einsum("ifd,fi->fd", self._spins[:, rows], cross(points, normals))
         jacobians += np.einsum("ifd,fi->fd", self._drifts[:, rows], normals)

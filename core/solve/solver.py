@@ -17,7 +17,7 @@ from .threads import one_thread
 
 @dataclass(frozen=True)
 class Level:
-    """Knots `spacing` seconds apart (0 for one a frame), with every constraint's weight scaled by `weight_scale`.
+    """Sets one pass: knots `spacing` seconds apart (0 for one a frame), and every weight scaled by `weight_scale`.
 
     It ends after `steps` steps, or once a step changes no joint by more than `tolerance`, in units of its stiffness.
     No joint's change is eased over more than `easing` seconds.
@@ -57,10 +57,15 @@ def solve(
     periodic: bool = False,
     warm_start: np.ndarray | None = None,
 ) -> Work[Solution]:
-    """Frames outside `window` stay exactly as they are, and the change eases in from them.
+    """Finds the smallest smooth displacement of the `dofs` that meets the constraints.
+
+    It minimises the squared residuals, plus springs on the displacement's size, speed and acceleration, by Gauss-Newton
+    (Gleicher 1998), on B-splines from coarse to fine (Lee and Shin 1999).
+
+    Frames outside `window` stay exactly as they are, and the change eases in from them.
 
     Each level keeps as close as it can to the one before. If `periodic`, the first frame follows the last.
-    `warm_start` is the `first_level` of an earlier solution with the same freedoms and window.
+    `warm_start` is the `first_level` of an earlier solution with the same dofs and window.
     """
     model = _model(clip, dofs, constraints, window)
     anchor = np.zeros((model.frames, len(model.axes)))
@@ -111,7 +116,7 @@ class Tracker:
             self._system.anchor[:, own] = shifts @ self.model.axes[own].T
 
     def step(self, constraints: Sequence[Constraint]) -> float:
-        """Returns the largest change to a joint, in units of its stiffness."""
+        """Takes one Gauss-Newton step, and returns the largest change to a joint, in units of its stiffness."""
         if self._system is None:
             return 0.0
         with one_thread():

@@ -14,12 +14,15 @@ from .constraint import Constraint, ResidualBlock
 from .model import KinematicModel, KinematicState
 
 LARGEST_TURN = 0.5  # radians in one step; beyond it the linear model is worthless
-HALVINGS = 4
+HALVINGS = 4  # of a step that costs too much; a shorter one would gain nothing
 FAINT = 0.02  # of what a steady shift costs for each knot
 DAMPING = 1.5  # times the curvature of a pull, to be on the safe side
+DAMPING_KEPT, FELT = 0.7, 0.01  # share of the damping that the next step keeps; of delta, the least pull that damps
 
 
 class State(NamedTuple):
+    """Holds a displacement with its residuals and its cost."""
+
     displacement: np.ndarray
     rows: list[ResidualBlock]
     regulariser_gradient: np.ndarray
@@ -27,7 +30,10 @@ class State(NamedTuple):
 
 
 class System:
-    """Springs draw the displacement to `anchor`. No joint's is eased over more than `easing` seconds."""
+    """Builds the normal equations of one level.
+
+    Springs draw the displacement to `anchor`. No joint's is eased over more than `easing` seconds.
+    """
 
     def __init__(
         self, model: KinematicModel, basis: SplineBasis, weight_scale: float, easing: float, anchor: np.ndarray
@@ -48,14 +54,12 @@ class System:
                 self.spring_band[: basis.knots - offset, offset] += on_knots.diagonal(offset)[:, None] * weights
         # Knots that are many frames apart barely feel their furthest neighbour. Leaving it out of the step, and not of
         # the cost, saves a third of the factoring and leads to the same result.
-        if (
-            basis.width == 5
-            and not basis.periodic
-            and (np.abs(self.spring_band[:, 4]) < FAINT * cost * basis.frames / basis.knots).all()
-        ):
+        is_full = basis.width == 5 and not basis.periodic
+        if is_full and (np.abs(self.spring_band[:, 4]) < FAINT * cost * basis.frames / basis.knots).all():
             self.spring_band = self.spring_band[:, :4]
 
     def measure(self, state: KinematicState, constraints: Sequence[Constraint]) -> State:
+        """Evaluates the cost: the springs' energy, plus each frame's squared residuals under their Huber loss."""
         rows = [found for constraint in constraints if len((found := constraint.rows(state)).frames)]
         stretch = state.displacement - self.anchor
         regulariser_gradient = sum((matrix @ stretch) * weights for matrix, weights in self.springs)
@@ -66,6 +70,7 @@ class System:
         return State(state.displacement, rows, np.asarray(regulariser_gradient), float(cost))
 
     def search(self, state: State, step: np.ndarray, cost_limit: float, constraints: Sequence[Constraint]) -> State:
+        """Halves a step until its cost is within the limit, and returns the last that was tried."""
         for halving in range(HALVINGS):
             trial = self.measure(KinematicState(self.model, state.displacement + step / 2**halving), constraints)
             if trial.cost <= cost_limit:
@@ -73,13 +78,13 @@ class System:
         return trial
 
     def step(self, state: State) -> np.ndarray:
+        """Solves (J'J + springs + damping) step = -gradient, with Huber losses as reweighted least squares."""
         basis, unknowns = self.basis, len(self.model.axes)
         gradient, rows = state.regulariser_gradient.copy(), []
         for found in state.rows:
             if (sizes := length(found.residuals)).max() > found.delta:
-                found = found.weighted(np.sqrt(found.delta / np.maximum(sizes, found.delta)))._replace(
-                    delta=found.delta
-                )
+                weights = np.sqrt(found.delta / np.maximum(sizes, found.delta))
+                found = found.weighted(weights)._replace(delta=found.delta)
             rows.append(found._replace(frames=found.frames - self.model.first))
 
         # The springs reach furthest, but tie an unknown only to itself, so the band ends early in their last block.
@@ -111,10 +116,10 @@ class System:
         for frames, residuals, (jacobian, *later), delta in rows:
             if np.isfinite(delta) and not later:
                 left = length(residuals + np.einsum("frd,fd->fr", jacobian, step[frames]))
-                felt = np.flatnonzero(left > 0.01 * delta)
+                felt = np.flatnonzero(left > FELT * delta)
                 levers = np.sqrt(np.einsum("frd,frd->fd", jacobian[felt], jacobian[felt]))
                 damping[frames[felt]] += (left * np.minimum(left / delta, 1))[felt, None] * levers
-        self.damping = np.maximum(DAMPING * damping * self.model.turning, 0.7 * self.damping)
+        self.damping = np.maximum(DAMPING * damping * self.model.turning, DAMPING_KEPT * self.damping)
 
 
 def _gathered(gather: sparse.csr_array, jacobian: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -132,7 +137,7 @@ def _gathered(gather: sparse.csr_array, jacobian: np.ndarray, other: np.ndarray)
 
 
 def _stacked(rows: list[ResidualBlock], frames: int) -> Iterator[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
-    """The frames, residuals and rates of all that reach equally far in time, in one table for one product."""
+    """The frames, residuals and Jacobians of all that reach equally far in time, in one table for one product."""
     groups = defaultdict(list)
     for found in rows:
         groups[len(found.jacobians)].append(found)

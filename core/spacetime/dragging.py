@@ -22,7 +22,7 @@ LONGEST_STRIDE = 5  # seconds either side of a step in which its neighbours are 
 
 
 class Drag:
-    """`clip` is the take as it is shown, so the `others` are met in it and only have to stay so.
+    """Follows a moving pin or footprint. `clip` is as it is shown, so the `others` are met and only have to stay so.
 
     Its cost depends on the spread, and not on the length of the take.
     """
@@ -47,7 +47,7 @@ class Drag:
 
     @property
     def span(self) -> range:
-        """The frames that it may change."""
+        """Returns the frames that it may change."""
         return range(self.window.first + self.window.span.start, self.window.first + self.window.span.stop)
 
     def move(self, shift: np.ndarray) -> None:
@@ -69,16 +69,16 @@ class Drag:
         self._goal = goal
 
     def step(self) -> bool:
-        """Returns whether the motion has settled."""
+        """Takes one step of the solver, and tells whether the motion has settled."""
         self._steps += 1
         return self.tracker.step(self._fixed + self._moving) < COARSE.tolerance or self._steps >= COARSE.steps
 
     def moved(self) -> Clip:
-        """The frames of its span, as they now are."""
+        """Returns the frames of its span, as they now are."""
         return self.tracker.model.apply(self.tracker.displacement).poses(self.window.span)
 
     def miss(self) -> np.ndarray:
-        """From the goal's place to where its point has got."""
+        """Returns the way from the goal's place to where its point has got."""
         goal, plan = self._goal, self.window.plan
         pose = self.pose_at(self.window.first + goal.start).pose_of([goal.bone]).at(0)
         if isinstance(goal, Place):
@@ -87,7 +87,7 @@ class Drag:
         return pose.positions[0] - plan.path(step.foot).positions[goal.start] if plan and step else np.zeros(3)
 
     def pose_at(self, frame: int) -> Clip:
-        """One frame of the whole take."""
+        """Returns one frame of the whole take."""
         if frame not in self.span:
             return self.whole.poses(slice(frame, frame + 1))
         return self.tracker.model.pose_at(self.tracker.displacement, frame - self.window.first)

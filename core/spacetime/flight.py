@@ -30,7 +30,7 @@ Jump = tuple[int, int]  # the last frame on the ground, and the first on it agai
 
 
 def jumps(clip: Clip, start: int = 0, stop: int | None = None) -> list[Jump]:
-    """Those that overlap a span. The clip must have its contacts."""
+    """Finds the jumps that overlap a span. The clip must have its contacts."""
     airborne = np.ones(len(clip), bool)
     for contact in clip.contacts:
         airborne[contact.start : contact.stop] = False
@@ -49,11 +49,12 @@ def _gravity(clip: Clip, body: Body) -> float:
 
 
 def apex(clip: Clip, body: Body, jump: Jump) -> float:
+    """Measures how high the centre of mass gets in a jump."""
     return float(centre_of_mass(clip.poses(slice(jump[0], jump[1] + 1)), body)[:, 2].max())
 
 
 def retimed(clip: Clip, body: Body, heights: Mapping[Jump, float], spread: float) -> Clip:
-    """With each jump as long as it takes to reach its height. Frames over `spread` seconds away stay as they are."""
+    """Makes each jump as long as it takes to reach its height. Frames over `spread` seconds away stay as they are."""
     every, room = jumps(clip), max(round(spread * clip.fps), 1)
     knots = {0: (0, 1.0), len(clip) - 1: (len(clip) - 1, 1.0)}
     changed = np.zeros(len(clip))
@@ -103,13 +104,14 @@ def throw(plan: Plan, chosen: Sequence[Jump], share: float, spread: float) -> No
 
 
 def falling(clip: Clip, body: Body, chosen: Sequence[Jump], weight: float) -> list[Constraint]:
+    """Returns constraints that give the centre of mass gravity's acceleration in each jump."""
     # A wrong acceleration adds up with the square of the time.
     masses, gain = masses_of(body), -_gravity(clip, body) * UP
     return [ComAcceleration(masses, np.arange(a, b - 1), weight * (b - a) ** 2 / 11, gain) for a, b in chosen]
 
 
 def misses(clip: Clip, body: Body, chosen: Sequence[Jump]) -> np.ndarray:
-    """For every frame of the clip."""
+    """Measures how far the centre of mass is from gravity's arc, on every frame of the clip."""
     found = np.zeros(len(clip))
     for up, down in chosen:
         found[up : down + 1] = np.linalg.norm(_off_course(clip, body, (up, down)), axis=1)

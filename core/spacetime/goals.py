@@ -27,13 +27,13 @@ FALLING = 0.3 * FIRM  # weight per metre on a person; gravity gives way to a pin
 
 
 def still(frames: int, place: np.ndarray | tuple = (0.0, 0.0, 0.0), rotation: np.ndarray = rot.IDENTITY) -> Pose:
-    """A target that does not move."""
+    """Makes a target that does not move."""
     return Pose(np.broadcast_to(rotation, (frames, 4)), np.broadcast_to(np.asarray(place, float), (frames, 3)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Place(OnBone, Targeted):
-    """The point is at the target."""
+    """Puts the point at the target."""
 
     def constraint(self, clip: Clip, weight: float) -> Constraint:
         return PointAt(self.bone, self.frames, weight, self.target.positions[self.span], self.point)
@@ -49,7 +49,7 @@ class Place(OnBone, Targeted):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Stay(OnBone):
-    """The point stays wherever it lands."""
+    """Keeps the point wherever it lands."""
 
     def constraint(self, clip: Clip, weight: float) -> Constraint:
         # What slips on each frame adds up.
@@ -62,7 +62,7 @@ class Stay(OnBone):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class KeepPath(OnBone):
-    """The point goes where it went, whatever other goals do to the body."""
+    """Keeps the point on the path that it had, whatever other goals do to the body."""
 
     def constraint(self, clip: Clip, weight: float) -> Constraint:
         return PointAt(self.bone, self.frames, weight, self.track(clip), self.point)
@@ -76,7 +76,7 @@ class KeepPath(OnBone):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Orient(OnBone, Targeted):
-    """The bone is turned as the target is."""
+    """Turns the bone as the target is turned."""
 
     is_angle = True
 
@@ -89,7 +89,7 @@ class Orient(OnBone, Targeted):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LookAt(OnBone, Targeted):
-    """A unit `axis` in the bone's space points at the target."""
+    """Points a unit `axis` in the bone's space at the target."""
 
     is_angle = True
     axis: np.ndarray
@@ -104,7 +104,7 @@ class LookAt(OnBone, Targeted):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Distance(OnBone):
-    """The point is `distance` from the head of the `other` bone."""
+    """Holds the point `distance` from the head of the `other` bone."""
 
     other: int
     distance: float = 0.0
@@ -126,7 +126,7 @@ class Distance(OnBone):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Clear(OnBone, Targeted):
-    """The point stays `margin` outside a shape that the target carries: above a `HalfSpace`, or within a `Hollow`."""
+    """Keeps the point `margin` outside a shape that the target carries: above a `HalfSpace`, or within a `Hollow`."""
 
     shape: Shape
     margin: float = 0.0
@@ -142,7 +142,7 @@ class Clear(OnBone, Targeted):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Limits(Direct):
-    """Each of `joints` stays in its range, given as for `JointRanges` but the same on every frame."""
+    """Keeps each of `joints` in its range, given as for `JointRanges` but the same on every frame."""
 
     is_angle = True
     joints: list[int]
@@ -156,6 +156,7 @@ class Limits(Direct):
         return self.joints
 
     def angles(self, clip: Clip) -> np.ndarray:
+        """Measures each joint's turn along its axes, (frames, joints, 3)."""
         return along(self.axes, rot.log(rot.change(self.centres, clip.rotations[self.span, self.joints])))
 
     def constraint(self, clip: Clip, weight: float) -> JointRanges:
@@ -169,7 +170,7 @@ class Limits(Direct):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Avoid(Targeted):
-    """The whole body stays `margin` outside a shape that the target carries."""
+    """Keeps the whole body `margin` outside a shape that the target carries."""
 
     shape: Shape
     margin: float = 0.02
@@ -212,7 +213,7 @@ class Avoid(Targeted):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Footprint(OnSteps):
-    """The step that a foot takes around `start` lands on `place`, turned left by `turn`. `bone` is the ankle."""
+    """Lands the step that a foot takes around `start` on `place`, turned left by `turn`. `bone` is the ankle."""
 
     why_no_steps = "that foot takes no step on its frame"
     bone: int
@@ -232,7 +233,7 @@ class Footprint(OnSteps):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Terrain(OnSteps):
-    """The feet stand on a mesh, given in the world. Beside it they stand where they did, unless that is far below."""
+    """Stands the feet on a mesh in the world. Beside it they stand where they did, unless that is far below."""
 
     why_no_steps = "its mesh is under none of the steps"
     ground: Mesh
@@ -250,7 +251,7 @@ class Terrain(OnSteps):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Flight(Goal):
-    """In each jump that it overlaps, the body's weight follows gravity, and gets `rise` higher than it did."""
+    """Has the body's weight follow gravity in each jump that it overlaps, and get `rise` higher than it did."""
 
     is_solved_with_steps = True
     rise: float = 0.0

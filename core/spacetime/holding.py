@@ -37,7 +37,7 @@ COLUMN, MOST_ENDS = 10, 12  # metres, so tall that only its side acts on the hip
 
 
 class Feet(NamedTuple):
-    """Each ankle's planned `paths`, how far it may sink below that, and how firmly it is led in the air."""
+    """Holds each ankle's planned `paths`, how far it may sink below that, and how firmly it is led in the air."""
 
     paths: list[Pose]
     room: np.ndarray
@@ -45,16 +45,17 @@ class Feet(NamedTuple):
 
     @classmethod
     def of(cls, plan: Plan) -> "Feet":
+        """Takes the paths of a plan, with all the room that there is above the ground."""
         feet = range(len(plan.body.feet))
         return cls([plan.path(foot) for foot in feet], np.maximum(plan.soles - [plan.ground(foot) for foot in feet], 0))
 
     @classmethod
     def planned(cls, paths: list[Pose], size: float) -> "Feet":
-        """Paths that were laid over things, and must be kept to."""
+        """Takes paths that were laid over things, and must be kept to."""
         return cls(paths, np.full((len(paths), len(paths[0].positions)), PLANNED_ROOM * size), PLANNED_GUIDE)
 
     def after(self, rough: Clip, plan: Plan) -> "Feet":
-        """For a finer solve, which is to put the steps right and leave the swings where a rough one has them."""
+        """Returns paths for a finer solve, to put the steps right and leave the swings where a rough one has them."""
         ankles, paths = rough.pose_of([foot.limb.end for foot in plan.body.feet]), []
         for foot, (path, down) in enumerate(zip(self.paths, plan.down, strict=True)):
             turns, places, fade = ankles.rotations[:, foot], ankles.positions[:, foot], RELEASE / 2 * rough.fps
@@ -66,7 +67,7 @@ class Feet(NamedTuple):
 
 
 def led_frames(clip: Clip, bone: int, goals: Sequence[Goal]) -> np.ndarray:
-    """Those on which a goal has a say in where a bone, or something that it carries, goes."""
+    """Marks the frames on which a goal has a say in where a bone, or something that it carries, goes."""
     led = np.zeros(len(clip), bool)
     for goal in goals:
         led[goal.span] |= goal.leads(clip, bone)
@@ -74,7 +75,7 @@ def led_frames(clip: Clip, bone: int, goals: Sequence[Goal]) -> np.ndarray:
 
 
 def slips(result: Clip, plan: Plan, feet: Feet, goals: Sequence[Goal]) -> np.ndarray:
-    """(feet, frames): how far each ankle is from its path, in the steps that no goal leads."""
+    """Measures how far each ankle is from its path, (feet, frames), in the steps that no goal leads."""
     ends = [foot.limb.end for foot in plan.body.feet]
     held = [down & ~hysteresis(down, led_frames(result, end, goals)) for down, end in zip(plan.down, ends, strict=True)]
     return length(result.pose_of(ends).positions.swapaxes(0, 1) - [path.positions for path in feet.paths]) * held
@@ -85,7 +86,7 @@ def _fading(held: np.ndarray, fps: float) -> np.ndarray:
 
 
 def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Sequence[Goal]) -> list[Constraint]:
-    """A step that a goal leads may land anywhere, and stays there."""
+    """Holds the feet to their paths. A step that a goal leads may land anywhere, and stays there."""
     found, frames = list[Constraint](), np.arange(len(clip))
     # With no foot on the ground, the feet go with the body.
     borne = 1 / (1 + (distance_to(np.any(down, axis=0)) / (RELEASE * clip.fps)) ** 2) if feet.guide == GUIDE else 1
@@ -112,7 +113,7 @@ def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Seque
 
 
 def hands_and_knees_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[Constraint]:
-    """Hands and knees."""
+    """Holds hands and knees on their contacts, but for those that a goal leads."""
     found = list[Constraint]()
     for part, bone in joint_parts(body).items():
         down = contact_mask(clip.contacts, len(clip), part)
@@ -129,7 +130,7 @@ def hands_and_knees_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[
 def joint_limits(
     clip: Clip, body: Body, moving: np.ndarray, goals: Sequence[Goal], objectives: Objectives, busy: np.ndarray
 ) -> list[Constraint]:
-    """For the mask of `moving` bones. Knees and elbows are unlocked on the `busy` frames, or they could not give."""
+    """Limits the mask of `moving` bones. Knees and elbows are unlocked on `busy` frames, or they could not give."""
     found, limbs = list[Constraint](), body.anatomy.limbs
     for limb in (limb for limb in limbs if moving[limb.end]):
         found.append(replace(hinge_range(clip, body, limb, busy), weight=2 * LIMIT))
@@ -148,7 +149,7 @@ def joint_limits(
 
 
 def kept_ends(clip: Clip, body: Body | None, goals: Sequence[Goal], keep: Keep, easing: float) -> list[Constraint]:
-    """Soft constraints on the ends of the body."""
+    """Draws the ends of the body softly to the positions or velocities that they had."""
     tree, frames = clip.skeleton.tree, np.arange(len(clip))
     if body:
         ends, size = [body.anatomy.head, *(arm.end for arm in body.free_arms)], body.size

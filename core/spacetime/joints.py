@@ -36,7 +36,7 @@ ARM = (
 def joint_dofs(
     clip: Clip, body: Body | None, wanted: Sequence[int], objectives: Objectives, easing: float
 ) -> list[JointDof]:
-    """For goals on the `wanted` bones, whose effect is eased over about `easing` seconds."""
+    """Frees the joints for goals on the `wanted` bones, whose effect is eased over about `easing` seconds."""
     skeleton = clip.skeleton
     if body is None:
         return _plain_dofs(clip, wanted, easing)
@@ -84,7 +84,7 @@ def _plain_dofs(clip: Clip, wanted: Sequence[int], easing: float) -> list[JointD
 
 
 def human_ranges(body: Body) -> dict[int, np.ndarray]:
-    """For each joint of a biped, (3, 2) radians."""
+    """Returns the range (3, 2) of each joint of a biped, in radians."""
     anatomy, found = body.anatomy, dict[int, np.ndarray]()
     if body.is_quadruped:
         return found
@@ -99,7 +99,7 @@ def human_ranges(body: Body) -> dict[int, np.ndarray]:
 
 
 def human_limits(body: Body, bones: Sequence[int], start: int, stop: int) -> Limits | None:
-    """For those of the bones that are a person's joints."""
+    """Makes a goal of the ranges of those of the bones that are a person's joints."""
     ranges, matched = human_ranges(body), body.reference_pose.rotations
     if not (joints := [bone for bone in ranges if bone in bones]):
         return None
@@ -111,14 +111,14 @@ def human_limits(body: Body, bones: Sequence[int], start: int, stop: int) -> Lim
 
 
 def own_limits(clip: Clip, bone: int, least: np.ndarray, most: np.ndarray, start: int, stop: int) -> Limits:
-    """Radians from the rest pose, about the bone's own axes."""
+    """Makes a goal of a range in radians from the rest pose, about the bone's own axes."""
     rest = clip.skeleton.rotations[[bone]]
     axes = rot.to_matrix(rest).swapaxes(1, 2)
     return Limits(start=start, stop=stop, joints=[bone], centres=rest, axes=axes, least=least[None], most=most[None])
 
 
 def widened_limits(limits: Limits, clip: Clip, weight: float) -> JointRanges:
-    """The limits, widened wherever the take itself goes beyond them."""
+    """Makes a constraint of the limits, widened wherever the take itself goes beyond them."""
     angles = limits.angles(clip)
     least, most = np.minimum(limits.least, angles - SLACK), np.maximum(limits.most, angles + SLACK)
     return replace(limits.constraint(clip, weight), least=least, most=most)

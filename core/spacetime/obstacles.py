@@ -39,7 +39,7 @@ STEP_ROOM = 0.25  # between a step and an obstacle, as a share of its height
 
 @dataclass(eq=False)
 class Passage:
-    """The `members` among the spheres pass beyond `levels` (frames, spheres) along a direction."""
+    """Has the `members` among the spheres pass beyond `levels` (frames, spheres) along a direction."""
 
     direction: np.ndarray
     members: np.ndarray
@@ -49,7 +49,7 @@ class Passage:
 
 
 class Obstacle:
-    """One goal on one clip. It learns from each attempt at that clip."""
+    """Keeps a clip's body `margin` clear of a surface over a span. It learns from each attempt at that clip."""
 
     def __init__(
         self, surface: Placed, span: slice, margin: float, clip: Clip, body: Body | None, spheres: Spheres
@@ -72,7 +72,7 @@ class Obstacle:
         return Sweep(clip, span, self.spheres, self.surface, self.floor, self.size)
 
     def gaps(self, clip: Clip) -> np.ndarray:
-        """(frames, spheres): the least room on each frame and on the way to its neighbours."""
+        """Measures the least room (frames, spheres) on each frame and on the way to its neighbours."""
         gaps = np.full((len(clip), len(self.spheres.bones)), np.inf)
         centres = self.spheres.centres(clip.poses(self.span))
         gaps[self.span] = self.surface.nearest(centres, np.r_[self.span])[0] - self.spheres.radii
@@ -135,6 +135,7 @@ class Obstacle:
         return np.maximum(passage.levels - self.spheres.centres(self.clip) @ passage.direction, 0)
 
     def constraints(self, weight: float) -> list[Constraint]:
+        """Returns the constraints that take the body through the passages found so far."""
         found, spheres = list[Constraint](), self.spheres
         for passage in self.passages:
             levels = np.where(self.standing & (passage.direction[2] > STEEP), NO_LEVEL, passage.levels)

@@ -40,12 +40,15 @@ class Outcome:
 
 
 def easing_of(spreads: Sequence[float]) -> float:
-    """A spring has all but come to rest after four times its easing."""
+    """Returns the easing for some spreads: a spring has all but come to rest after four times its easing."""
     return float(np.mean(spreads)) / 4
 
 
 def edit(clip: Clip, body: Body | None, goals: Sequence[Goal], objectives: Objectives | None = None) -> Work[Outcome]:
-    """The clip must have its contacts. Without a body, goals for feet and jumps are only reported."""
+    """Changes a take as little and as smoothly as will meet the goals (Witkin and Kass 1988; Gleicher 1997).
+
+    The clip must have its contacts. Without a body, goals for feet and jumps are only reported.
+    """
     spheres = cache(lambda: Spheres.of(clip, body))
     return _Problem(GoalContext(clip, body, goals, objectives or Objectives(), spheres)).solve()
 

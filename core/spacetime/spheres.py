@@ -16,7 +16,10 @@ THINNEST, PLAIN_RADIUS = 0.03, 0.04  # metres on a person
 
 @dataclass(frozen=True, eq=False)
 class Spheres:
-    """`locals` (n, 3) are in the spaces of `bones` (n,). `limbs` (n,) counts the anatomy's limbs, or is `TRUNK`."""
+    """Stands in for a body's volume.
+
+    `locals` (n, 3) are in the spaces of `bones` (n,). `limbs` (n,) counts the anatomy's limbs, or is `TRUNK`.
+    """
 
     bones: np.ndarray
     locals: np.ndarray
@@ -25,13 +28,14 @@ class Spheres:
 
     @classmethod
     def of(cls, clip: Clip, body: Body | None) -> "Spheres":
+        """Fills a body's flesh with spheres, or strings them along the bones of any other rig."""
         rows = _on_bones(clip) if body is None else _in_flesh(body)
         bones, points, radii, limbs = map(np.array, zip(*rows, strict=True))
         scales = np.median(clip.sample(16).scales[:, bones], axis=0)
         return cls(bones, points * scales, radii * np.abs(scales).mean(axis=1), limbs)
 
     def centres(self, clip: Clip) -> np.ndarray:
-        """(frames, n, 3) in the world."""
+        """Returns the centres (frames, n, 3) in the world."""
         turns, places = clip.pose_of(self.bones.tolist())
         return places + rot.rotate(turns, self.locals)
 

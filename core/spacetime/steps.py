@@ -22,7 +22,7 @@ LINGER = 5.5  # how far a swing is held back at most, as the gain of a bump in i
 
 @dataclass(eq=False)
 class Footstep:
-    """A foot stands about `place`, pointing along `ahead`. The plan turns it about that place, then shifts it.
+    """Stands a foot about `place`, pointing along `ahead`. The plan turns it about that place, then shifts it.
 
     One that `is_given` was put there by the artist.
     """
@@ -39,15 +39,19 @@ class Footstep:
 
     @property
     def is_moved(self) -> bool:
+        """Tells whether the plan shifts or turns it."""
         return bool(self.shift.any() or self.turn[1:].any())
 
     def moves(self, points: np.ndarray) -> np.ndarray:
-        """How far the plan moves points that go along with this step."""
+        """Returns how far the plan moves points that go along with this step."""
         return rot.rotate(self.turn, points - self.place) - (points - self.place) + self.shift
 
 
 class Plan:
-    """`carry` (frames, 3) moves the whole body, and `swings` (feet, frames, 3) each foot, on top of its steps."""
+    """Lists a take's steps in order, for goals to move.
+
+    `carry` (frames, 3) moves the whole body, and `swings` (feet, frames, 3) each foot, on top of its steps.
+    """
 
     def __init__(self, clip: Clip, body: Body) -> None:
         self.clip, self.body, self.steps = clip, body, list[Footstep]()
@@ -67,22 +71,23 @@ class Plan:
         self.steps.sort(key=lambda step: step.start)
 
     def of_foot(self, foot: int) -> list[Footstep]:
+        """Lists the steps of one foot."""
         return [step for step in self.steps if step.foot == foot]
 
     def step_at(self, bone: int, frame: int) -> Footstep | None:
-        """The step of the foot that carries a bone."""
+        """Finds the step, on or near a frame, of the foot that carries a bone."""
         below = self.clip.skeleton.tree.below
         own = [step for step in self.steps if below[self.body.feet[step.foot].limb.end, bone]]
         away = [max(step.start - frame, frame + 1 - step.stop) for step in own]
         return own[int(np.argmin(away))] if own and min(away) <= NEAR * self.clip.fps else None
 
     def ground(self, foot: int) -> np.ndarray:
-        """The height that a foot stands on in the take, joined from step to step."""
+        """Returns the height that a foot stands on in the take, joined from step to step."""
         soles, down = self.soles[foot], self.down[foot]
         return interpolated(soles, down) if down.any() else np.full(len(soles), self.soles.min())
 
     def path(self, foot: int) -> Pose:
-        """Of an ankle: rotations (frames, 4) and positions (frames, 3)."""
+        """Returns an ankle's planned rotations (frames, 4) and positions (frames, 3)."""
         turns, places = self.ankles.rotations[:, foot].copy(), self.ankles.positions[:, foot]
         moves = self.swings[foot].copy()
         for step, frames, shares in self._shares(foot):
@@ -113,7 +118,7 @@ class Plan:
         return moves
 
     def swings_of(self, foot: int) -> list[tuple[Footstep, Footstep, np.ndarray]]:
-        """Each pair of steps, with the frames from the last of one to the first of the other."""
+        """Lists each pair of steps, with the frames from the last of one to the first of the other."""
         found = [(a, b, np.arange(a.stop - 1, b.start + 1)) for a, b in pairwise(self.of_foot(foot))]
         return [swing for swing in found if len(swing[2]) > 3]
 
@@ -128,5 +133,6 @@ class Plan:
         self.carry = blurred(middle, CARRY_BLUR * self.clip.fps)
 
     def moved_frames(self) -> np.ndarray:
+        """Returns a mask of the frames on which the plan moves a foot."""
         paths = np.array([self.path(foot).positions for foot in range(len(self.swings))])
         return (paths != self.ankles.positions.swapaxes(0, 1)).any(axis=(0, 2))

@@ -15,7 +15,7 @@ FLOOR, STRIDE, BEHIND, CUT = 0.04, 0.015, 0.15, 0.5
 
 
 class Sweep:
-    """`points` (moments, spheres, 3) are in the obstacle's space, over a span of frames."""
+    """Samples the spheres' `points` (moments, spheres, 3) in the obstacle's space, over a span of frames."""
 
     def __init__(self, clip: Clip, span: slice, spheres: Spheres, surface: Placed, floor: np.ndarray, size: float):
         self.span, self.shape, self.size = slice(span.start, min(span.stop, len(clip))), surface.shape, size
@@ -33,16 +33,18 @@ class Sweep:
         self._gaps = self._gaps_at(moments, each, UP, np.zeros(each.shape))
 
     def at_moments(self, values: np.ndarray) -> np.ndarray:
+        """Interpolates values from the frames to the moments."""
         return values[self.before] + (self._shares * (values[self.after] - values[self.before]).T).T
 
     def on_frames(self, values: np.ndarray) -> np.ndarray:
-        """For each frame, the largest from the frame before to the frame after."""
+        """Takes, for each frame, the largest value from the frame before to the frame after."""
         result = np.full((len(self.local), *values.shape[1:]), -np.inf)
         for frames in (self.before, self.after):
             np.maximum.at(result, frames, values)
         return result
 
     def gaps(self) -> np.ndarray:
+        """Returns each sphere's room, (moments, spheres)."""
         return self._gaps
 
     def _gaps_at(
@@ -57,7 +59,7 @@ class Sweep:
         return np.where(is_floor, np.maximum(gaps, 4 * FLOOR * self.size), gaps)
 
     def approach(self, start: int, stop: int, hits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """In the world: how far the body moves against the obstacle in an encounter, and the normal at each touch."""
+        """Returns how far the body moves against the obstacle, and the normal at each touch, in the world."""
         frames, spheres = np.nonzero(hits[self.span][start - self.span.start : stop - self.span.start])
         frames += start - self.span.start
         turns = self.turns[frames * self.between]
@@ -66,7 +68,7 @@ class Sweep:
         return rot.rotate(turns[0], travel), rot.rotate(turns, self.shape.nearest(self.local[frames, spheres])[1])
 
     def way_out(self, direction: np.ndarray, chosen: np.ndarray, margin: float, furthest: float) -> float:
-        """The least move at which all the chosen spheres are clear all the time; infinite if that is too far."""
+        """Finds the least move at which the chosen spheres are always clear; infinite if that is too far."""
         moments, spheres = np.nonzero(chosen & (self._gaps < furthest + margin))
         # A sphere cannot touch before it has moved as far as it had room.
         safe_until, move = self._gaps[moments, spheres] - margin, 0.0
@@ -80,7 +82,7 @@ class Sweep:
         return np.inf
 
     def levels(self, direction: np.ndarray, chosen: np.ndarray, margin: float, origins: np.ndarray) -> np.ndarray:
-        """(frames, spheres): how far back along a direction each can come from its origin, before it touches."""
+        """Finds how far back along a direction each can come from its origin untouched, (frames, spheres)."""
         own = self.world @ direction
         starts = np.maximum(self.at_moments(origins) - own, 0)
         moments, spheres = np.nonzero(chosen & (self._gaps < np.maximum(starts, BEHIND * self.size) + margin))

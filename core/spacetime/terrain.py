@@ -25,7 +25,7 @@ SAMPLES, SLIDES = 9, 33  # places tried along a sole, and for a step
 
 
 def onto_terrain(plan: Plan, goal: Goal, ground: Mesh) -> list[Footstep]:
-    """Returns the steps that found the mesh under them."""
+    """Sets the goal's steps on a mesh, and returns those that found it under them."""
     steps = [step for step in plan.steps if step.stop > goal.start and step.start < goal.stop]
     # A mesh that is high above the whole walk is meant to be walked on all the same.
     for start in (steps[0].place[2], np.inf) if steps else ():

@@ -26,7 +26,7 @@ EASE_IN = 3  # frames; a frozen edge holds a spline for so many
 
 
 def windows_around(spans: Iterable[tuple[np.ndarray, float]], clip: Clip) -> list[tuple[int, int]]:
-    """The windows for masks of frames, each with its spread in seconds. Those that overlap are one."""
+    """Finds the windows for masks of frames, each with its spread in seconds. Those that overlap are one."""
     near = np.zeros(len(clip), bool)
     for mask, spread in spans:
         near |= distance_to(mask) <= max(spread * clip.fps, EASE_IN)
@@ -34,7 +34,10 @@ def windows_around(spans: Iterable[tuple[np.ndarray, float]], clip: Clip) -> lis
 
 
 class Window:
-    """`clip` is a cut of the take, with a frame to spare at each end if there is one. `span` leaves those out."""
+    """Sets up the goals on the frames between two `edges` for the solver.
+
+    `clip` is a cut of the take, with a frame to spare at each end if there is one. `span` leaves those out.
+    """
 
     def __init__(self, whole: GoalContext, edges: tuple[int, int], easing: float, periodic: bool = False) -> None:
         self.body, self.objectives, self.size = whole.body, whole.objectives, whole.size
@@ -50,7 +53,10 @@ class Window:
         self.kept = holding.kept_ends(self.clip, self.body, self.goals, self.objectives.keep, easing)
 
     def contacts(self, feet: Feet | None = None, rough: Clip | None = None) -> list[Constraint]:
-        """`feet` are planned ones, in place of the take's own. For the fine level, `rough` is the coarse result."""
+        """Returns the constraints that keep the contacts.
+
+        `feet` are planned ones, in place of the take's own. For the fine level, `rough` is the coarse result.
+        """
         if not (self.body and self.plan and (feet or self.objectives.keep_contacts)):
             return []
         feet = feet or Feet.of(self.plan)
@@ -59,7 +65,7 @@ class Window:
         return found + holding.hands_and_knees_held(self.clip, self.body, self.goals)
 
     def guards(self, constraints: Sequence[Constraint]) -> list[Constraint]:
-        """The limits of the joints that these can move."""
+        """Returns the limits of the joints that these can move."""
         if self.body is None:
             return []
         read = [bone for constraint in constraints for bone in constraint.bones]
@@ -70,6 +76,7 @@ class Window:
         return holding.joint_limits(self.clip, self.body, moving, self.goals, self.objectives, busy)
 
     def solve(self, feet: Feet | None = None) -> Work[Solution]:
+        """Solves coarsely until no goal learns more, and then finely for the goals that are within reach."""
         contacts, start, bones = self.contacts(feet), None, set[int]()
         for attempt in range(ATTEMPTS):
             constraints = [*contacts, *self.kept, *(c for goal in self.goals for c in goal.constraints(self.context))]

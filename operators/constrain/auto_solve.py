@@ -20,11 +20,13 @@ _tried: dict[str, tuple[str, str]] = cache.kept({}, Event.AFTER_UNDO)
 
 
 def schedule(*_arguments: object) -> None:
+    """Starts the wait for a solve anew."""
     unregister()
     bpy.app.timers.register(_catch_up, first_interval=SETTLED)
 
 
 def unregister() -> None:
+    """Cancels a solve that is waiting."""
     if bpy.app.timers.is_registered(_catch_up):
         bpy.app.timers.unregister(_catch_up)
 

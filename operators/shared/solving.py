@@ -16,11 +16,13 @@ MOST_WARNINGS = 5  # the list shows the rest
 
 
 def open_list(obj: Object) -> tuple[WarpedTake, list[Entry]]:
+    """Opens a take for live edits, and reads its constraints."""
     live = WarpedTake.open(obj)
     return live, listed.read(obj, live.was_live)
 
 
 def solve(operator: QuickOperator, live: WarpedTake, entries: Sequence[Entry]) -> Work[str]:
+    """Keys the take to meet the entries, warns of each miss, and returns a summary."""
     remade = yield from remake(live, entries)
     missed = [(entry, miss) for entry, miss in remade.misses if not miss.is_met]
     warnings = [

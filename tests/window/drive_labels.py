@@ -14,7 +14,7 @@ from benchmarks.drawing import fill
 INK = (1, 0, 1)
 entries, kinds = (
     stage.module("operators.bridge.live.entries"),
-    stage.module("operators.bridge.properties.constraints").KINDS,
+    stage.module("operators.bridge.properties.constraint_kinds").KIND_ITEMS,
 )
 
 

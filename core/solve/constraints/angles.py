@@ -20,12 +20,13 @@ class _OnBone:
 
     @property
     def bones(self) -> list[int]:
+        """Returns its one bone."""
         return [self.bone]
 
 
 @dataclass(frozen=True, eq=False)
 class Turned(_OnBone):
-    """The bone has `rotations` (frames, 4) in the world."""
+    """Gives the bone `rotations` (frames, 4) in the world."""
 
     rotations: np.ndarray
 
@@ -42,7 +43,7 @@ class Turned(_OnBone):
 
 @dataclass(frozen=True, eq=False)
 class Aims(_OnBone):
-    """A unit vector `local` in the bone's space points along `directions` (frames, 3)."""
+    """Points a unit vector `local` in the bone's space along `directions` (frames, 3)."""
 
     local: np.ndarray
     directions: np.ndarray
@@ -51,17 +52,14 @@ class Aims(_OnBone):
         chosen = state.within(self.frames)
         frames = self.frames[chosen]
         aimed = rot.rotate(state.rotation(self.bone, frames), self.local)
-        jacobians = cross(state.angular_jacobian(self.bone, frames).transpose(0, 2, 1), aimed[:, None]).transpose(
-            0, 2, 1
-        )
-        return ResidualBlock(frames, aimed - self.directions[chosen], (jacobians,)).weighted(
-            per_frame(self.weight, chosen)
-        )
+        jacobians = cross(state.angular_jacobian(self.bone, frames).swapaxes(1, 2), aimed[:, None]).swapaxes(1, 2)
+        residuals = aimed - self.directions[chosen]
+        return ResidualBlock(frames, residuals, (jacobians,)).weighted(per_frame(self.weight, chosen))
 
 
 @dataclass(frozen=True, eq=False)
 class Faces(_OnBone):
-    """A unit vector `local` in the bone's space points from the bone's head at `places` (frames, 3)."""
+    """Points a unit vector `local` in the bone's space from the bone's head at `places` (frames, 3)."""
 
     local: np.ndarray
     places: np.ndarray
@@ -80,7 +78,7 @@ class Faces(_OnBone):
 
 @dataclass(frozen=True, eq=False)
 class HingeRange(_OnBone):
-    """A joint that is free about one axis turns by no less than `least` and no more than `most`, on each frame."""
+    """Keeps the turn of a joint that is free about one axis between `least` and `most`, on each frame."""
 
     weight: float
     least: np.ndarray
@@ -100,7 +98,7 @@ class HingeRange(_OnBone):
 
 @dataclass(frozen=True, eq=False)
 class JointRanges:
-    """Each joint's turn from its `centres` (joints, 4) lies between `least` and `most` (frames, joints, 3).
+    """Keeps each joint's turn from its `centres` (joints, 4) between `least` and `most` (frames, joints, 3).
 
     The turn is a rotation vector, measured along `axes` (joints, 3, 3) in the parent's space. Only the `worst` few on a
     frame push.
@@ -132,7 +130,7 @@ class JointRanges:
 
 
 def along(axes: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Each joint's vectors (frames, joints, 3) along its own three axes."""
+    """Measures each joint's vectors (frames, joints, 3) along its own three axes."""
     return (vectors.swapaxes(0, 1) @ axes.swapaxes(1, 2)).swapaxes(0, 1)
 
 

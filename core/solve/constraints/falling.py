@@ -11,7 +11,7 @@ from ..model import KinematicState
 
 @dataclass(frozen=True, eq=False)
 class ComAcceleration:
-    """Over each of `frames` and the two after it, the centre of mass gains `gain` (3,) metres a frame in speed."""
+    """Has the centre of mass gain `gain` (3,) metres a frame in speed, over each of `frames` and the next two."""
 
     masses: Masses
     frames: np.ndarray
@@ -32,6 +32,5 @@ class ComAcceleration:
             jacobians += share * state.point_jacobian(bone, needed, points)
         at = np.searchsorted(needed, frames)
         residuals = centres[at] - 2 * centres[at + 1] + centres[at + 2] - self.gain
-        return ResidualBlock(frames, residuals, (jacobians[at], -2 * jacobians[at + 1], jacobians[at + 2])).weighted(
-            self.weight
-        )
+        by_lag = jacobians[at], -2 * jacobians[at + 1], jacobians[at + 2]
+        return ResidualBlock(frames, residuals, by_lag).weighted(self.weight)

@@ -19,17 +19,15 @@ class _OnTwoBones:
     locals: tuple[np.ndarray, np.ndarray]
 
     def _parting(self, state: KinematicState, frames: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray]:
-        """The rates of the distance between a world point on each bone."""
+        """The Jacobian of the distance between a world point on each bone."""
         normals, (first, second) = unit(a - b), self.bones
-        jacobians = state.directional_jacobian(first, frames, a, normals) - state.directional_jacobian(
-            second, frames, b, normals
-        )
-        return (jacobians[:, None],)
+        ours = state.directional_jacobian(first, frames, a, normals)
+        return ((ours - state.directional_jacobian(second, frames, b, normals))[:, None],)
 
 
 @dataclass(frozen=True, eq=False)
 class PointsApart(_OnTwoBones):
-    """The first point lies at `offsets` (frames, 3) from the second."""
+    """Puts the first point at `offsets` (frames, 3) from the second."""
 
     offsets: np.ndarray
 
@@ -43,21 +41,20 @@ class PointsApart(_OnTwoBones):
 
 @dataclass(frozen=True, eq=False)
 class PointsAtDistance(_OnTwoBones):
-    """The two points are `distance` apart, in any direction."""
+    """Holds the two points `distance` apart, in any direction."""
 
     distance: float
 
     def rows(self, state: KinematicState) -> ResidualBlock:
         frames = self.frames[state.within(self.frames)]
         a, b = (state.point(bone, frames, local) for bone, local in zip(self.bones, self.locals, strict=True))
-        return ResidualBlock(
-            frames, length(a - b)[:, None] - self.distance, self._parting(state, frames, a, b)
-        ).weighted(self.weight)
+        residuals = length(a - b)[:, None] - self.distance
+        return ResidualBlock(frames, residuals, self._parting(state, frames, a, b)).weighted(self.weight)
 
 
 @dataclass(frozen=True, eq=False)
 class SegmentsClear(_OnTwoBones):
-    """Two segments, each given by its ends (2, 3), stay at least `distance` apart."""
+    """Keeps two segments, each given by its ends (2, 3), at least `distance` apart."""
 
     distance: float
 
@@ -74,7 +71,7 @@ class SegmentsClear(_OnTwoBones):
 
 
 def closest_points(a0: np.ndarray, a1: np.ndarray, b0: np.ndarray, b1: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """On the segments from `a0` to `a1` and from `b0` to `b1`."""
+    """Finds the nearest points on the segments from `a0` to `a1` and from `b0` to `b1` (Ericson 2005)."""
     u, v, w = a1 - a0, b1 - b0, a0 - b0
     uu, uv, vv, uw, vw = dot(u, u), dot(u, v), dot(v, v), dot(u, w), dot(v, w)
     s = np.clip((uv * vw - vv * uw) / (uu * vv * (1 + 1e-9) - uv**2), 0, 1)

@@ -20,12 +20,13 @@ class _OnPoint:
 
     @property
     def bones(self) -> list[int]:
+        """Returns its one bone."""
         return [self.bone]
 
 
 @dataclass(frozen=True, eq=False)
 class PointAt(_OnPoint):
-    """The point is at `places` (frames, 3) in the world."""
+    """Puts the point at `places` (frames, 3) in the world."""
 
     places: np.ndarray
     local: np.ndarray | None = None
@@ -35,14 +36,13 @@ class PointAt(_OnPoint):
         frames = self.frames[chosen]
         points = state.point(self.bone, frames, self.local)
         jacobians = state.point_jacobian(self.bone, frames, points)
-        return ResidualBlock(frames, points - self.places[chosen], (jacobians,)).weighted(
-            per_frame(self.weight, chosen)
-        )
+        residuals = points - self.places[chosen]
+        return ResidualBlock(frames, residuals, (jacobians,)).weighted(per_frame(self.weight, chosen))
 
 
 @dataclass(frozen=True, eq=False)
 class PointStays(_OnPoint):
-    """The point does not move from each of `frames` to the next, wherever it has landed.
+    """Keeps the point from moving from each of `frames` to the next, wherever it has landed.
 
     Given `steps` (frames, 3), it moves by just those.
     """
@@ -61,7 +61,7 @@ class PointStays(_OnPoint):
 
 @dataclass(frozen=True, eq=False)
 class PointSurfaceDistance(_OnPoint):
-    """The point stays at least `clearance` outside a surface or, if it `touches`, exactly that far."""
+    """Keeps the point at least `clearance` outside a surface or, if it `touches`, exactly that far."""
 
     surface: Surface
     clearance: np.ndarray | float = 0.0
@@ -84,7 +84,7 @@ class PointSurfaceDistance(_OnPoint):
 
 @dataclass(frozen=True, eq=False)
 class PointCloudCollision(_OnPoint):
-    """Each of many points, `locals` (points, 3), stays its own `clearances` outside a surface.
+    """Keeps each of many points, `locals` (points, 3), its own `clearances` outside a surface.
 
     Only the deepest few on a frame push, which is enough to turn a limb out and keeps the system small.
     """
@@ -107,7 +107,6 @@ class PointCloudCollision(_OnPoint):
         jacobians = state.directional_jacobian(
             self.bone, np.repeat(frames[active], gaps.shape[1]), points.reshape(-1, 3), normals.reshape(-1, 3)
         )
-        jacobians = (
-            jacobians.reshape(*gaps.shape, jacobians.shape[1]) * ((gaps < NEARLY) * weights[active, None])[..., None]
-        )
+        scales = (gaps < NEARLY) * weights[active, None]
+        jacobians = jacobians.reshape(*gaps.shape, jacobians.shape[1]) * scales[..., None]
         return ResidualBlock(frames[active], np.minimum(gaps, 0), (jacobians,))

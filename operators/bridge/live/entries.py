@@ -27,6 +27,7 @@ def _properties() -> list[Property]:
 
 
 def settings_of(obj: Object | None) -> ConstraintSettings | None:
+    """Returns the constraints of an object's take, if it has a take."""
     action = actions.action_of(obj)
     return take_record(action).constraints if action else None
 
@@ -37,6 +38,7 @@ def stored_list(obj: Object) -> ConstraintSettings:
 
 
 def new(kind: str, **values: object) -> Entry:
+    """Makes an entry of a kind, with the defaults for all that is not given."""
     defaults = {
         p.identifier: plain(getattr(p, "default_array" if getattr(p, "is_array", False) else "default", None))
         for p in _properties()
@@ -45,7 +47,10 @@ def new(kind: str, **values: object) -> Entry:
 
 
 def read(obj: Object, is_live: bool) -> list[Entry]:
-    """Once the keys have become a new base, what was solved into them is switched off, so that nothing acts twice."""
+    """Reads the stored list.
+
+    Once the keys have become a new base, what was solved into them is switched off, so that nothing acts twice.
+    """
     if (settings := settings_of(obj)) is None:
         return []
     if settings.version > VERSION:
@@ -59,7 +64,7 @@ def read(obj: Object, is_live: bool) -> list[Entry]:
 
 
 def retire(entry: Entry | ConstraintItem, digest: str) -> None:
-    """For an entry or a stored item, when the keys become a new base."""
+    """Switches a solved entry or stored item off, when the keys become a new base."""
     if entry.is_used and entry.solved_for == digest:
         entry.is_used, entry.trouble = False, ""
         entry.rise = entry.turn = 0
@@ -78,14 +83,14 @@ def _baked_weight(entry: Entry | ConstraintItem) -> float:
 
 
 def weight_left(entry: Entry) -> float:
-    """Under 1, a weight is a share of the way, and the base may have gone some of that way already."""
+    """Returns the weight to solve with. Under 1 it is a share of the way, some of which the base may have gone."""
     if entry.weight >= 1 or not (baked := _baked_weight(entry)):
         return entry.weight
     return (entry.weight - baked) / (1 - baked) if entry.weight > baked else 0.0
 
 
 def follow_time(obj: Object, origins: "np.ndarray", start: int) -> None:
-    """For a take whose frame `start + i` came from frame `origins[i]`. Constraints on frames that are gone go too."""
+    """Moves the spans, for a take whose frame `start + i` came from `origins[i]`. Those that are cut go too."""
     settings = stored_list(obj)
     with quietly():
         for index, item in reversed(list(enumerate(settings.entries))):
@@ -114,7 +119,7 @@ def _new_span(origins: "np.ndarray", first: int, last: int) -> tuple[int, int] |
 
 
 def store(obj: Object, entries: Sequence[Entry], is_solved: bool = True) -> None:
-    """Stored items that are not among the entries are removed. A new one is highlighted."""
+    """Stores the entries, and removes the items that are not among them. A new one is highlighted."""
     settings, kept = stored_list(obj), {entry.index for entry in entries}
     items, settings.version = settings.entries, VERSION
     for index in reversed([index for index in range(len(items)) if index not in kept]):
@@ -137,18 +142,21 @@ def store(obj: Object, entries: Sequence[Entry], is_solved: bool = True) -> None
 
 
 def label(entry: Entry | ConstraintItem) -> str:
+    """Returns the name of its kind, as the artist sees it."""
     return KINDS[entry.kind].label
 
 
 def subject(entry: Entry | ConstraintItem) -> str:
-    """What it is about."""
+    """Returns the bone or object that it is about."""
     return (entry.bone if "bone" in KINDS[entry.kind].settings else entry.target_name) or label(entry)
 
 
 def title(entry: Entry | ConstraintItem) -> str:
+    """Names it by its kind and subject."""
     return label(entry) if subject(entry) == label(entry) else f"{label(entry)} {subject(entry)}"
 
 
 def span_text(entry: Entry | ConstraintItem) -> str:
+    """Writes its frame, or its first and last."""
     is_one = entry.frame_start == entry.frame_end or KINDS[entry.kind].is_one_frame
     return str(entry.frame_start) if is_one else f"{entry.frame_start}-{entry.frame_end}"

@@ -17,7 +17,7 @@ from ..takes.takes import Take, with_any_body
 
 
 def body_take(keyed: Take, basis: ChannelValues, clip: Clip) -> Work[Take]:
-    """For other values of a take's channels, and the clip that they make. It has contacts, if it is a body."""
+    """Evaluates the body for other values of a take's channels, and their clip. It has contacts, if it is a body."""
     rig, reading = adapted(keyed.rig), keyed.rig.reading_of(basis, clip.fps, clip.start, keyed.clip.channels)
     if isinstance(rig, ControlRig):
         reading = yield from rig.showing(reading)

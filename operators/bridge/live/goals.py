@@ -28,6 +28,7 @@ Fields = dict[str, object]
 
 
 def objectives_of(settings: ConstraintSettings | None) -> Objectives:
+    """Converts the stored objectives, or gives the defaults."""
     if settings is None:
         return Objectives()
     stiffness = {part: getattr(settings, part) for part in PARTS}
@@ -35,7 +36,7 @@ def objectives_of(settings: ConstraintSettings | None) -> Objectives:
 
 
 def to_upright(take: Take) -> np.ndarray:
-    """The matrix from Blender's world to the clip's."""
+    """Returns the matrix from Blender's world to the clip's."""
     return compose(np.zeros(3), rot.between(take.up, UP), np.ones(3))
 
 

@@ -24,12 +24,13 @@ REGION, SIGHT = 0.3, 1.5  # metres on a person: the least radius of a new region
 
 
 def selected_target(context: Context, obj: Object) -> Object | None:
+    """Finds a selected object that does not go with the rig."""
     own = {obj, *obj.children_recursive}
     return next((other for other in current_layer(context).objects.selected if other not in own), None)
 
 
 def selected_bones(obj: Object) -> list[str]:
-    """The active one comes first."""
+    """Names the selected bones, the active one first."""
     bones = obj.pose.bones if obj.pose else ()
     names = [bone.name for bone in bones if (bone if hasattr(bone, "select") else bone.bone).select]
     return sorted(names, key=lambda name: name != active_bone(obj))

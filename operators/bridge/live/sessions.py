@@ -28,7 +28,7 @@ from .entries import Entry
 
 
 class Session:
-    """`entry` is the constraint being dragged, which may be new. `start` and `place` are in Blender's world."""
+    """Drags `entry`, a constraint that may be new. `start` and `place` are in Blender's world."""
 
     def __init__(self, obj: Object, overlay: OverlayCache, handle: Handle) -> None:
         # The overlay may be older than the pose bones.
@@ -94,10 +94,11 @@ class Session:
         return finish(targets.matrices(entry.target, entry.subtarget, np.array([float(entry.frame_start)])))[0]
 
     def first_frame_place(self, entry: Entry) -> np.ndarray:
+        """Returns where an entry's location is in the world, on its first frame."""
         return transform(self._space(entry), np.array(entry.location))
 
     def rebuild(self) -> None:
-        """After a change of spread or span."""
+        """Sets the problem up, at first and after a change of spread or span."""
         for entry in self._near():
             is_held = issubclass(goals.goal_class(entry), Direct) and not entry.trouble and entry.weight >= 1
             if is_held and entry.index not in self._others:
@@ -111,14 +112,16 @@ class Session:
 
     @property
     def spread(self) -> float:
+        """Returns the seconds that the drag reaches."""
         return self._spread(self.entry)
 
     def move(self, place: np.ndarray) -> None:
+        """Takes the dragged constraint to a place."""
         self.place, self.is_settled = place, False
         self.drag.move(self.overlay.upright(place - self.start))
 
     def update(self, seconds: float = 0.0) -> None:
-        """One step towards the place, or as many as begin within some time, shown on the rig."""
+        """Takes one step towards the place, or as many as begin within some time, and shows it on the rig."""
         deadline, self.is_settled = time.perf_counter() + seconds, self.drag.step()
         while not self.is_settled and time.perf_counter() < deadline:
             self.is_settled = self.drag.step()
@@ -126,9 +129,10 @@ class Session:
             self.preview.show(current_scene().frame_current, corrects=True)
 
     def location(self) -> np.ndarray:
-        """For the entry."""
+        """Returns the place in the entry's own space."""
         return transform(inverse(self._space(self.entry)), self.place)
 
     def close(self) -> None:
+        """Ends the drag, and puts the keyed pose back."""
         self.overlay.session = None
         previews.stop()

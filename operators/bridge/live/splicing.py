@@ -14,7 +14,10 @@ FLIPPED = 0.1  # a value that differs by this on an unchanged frame has wrapped,
 
 @keys.read_once()
 def restore_keys(rig: PlainRig, base: Sequence[FCurve], before: Reading, basis: ChannelValues) -> bool:
-    """`before` is what the base's curves give, and `basis` what was just keyed. Returns whether any curve changed."""
+    """Puts the base's keys back on the unchanged frames, and tells whether any curve changed.
+
+    `before` is what the base's curves give, and `basis` what was just keyed.
+    """
     frames, own, theirs = before.frames, channels.by_path(actions.curves_of(rig.obj)), channels.by_path(base)
     # A base with a key on every frame has nothing more to give.
     written = {

@@ -19,7 +19,7 @@ OPEN_SHARE = 1e-3  # of its area; a mesh whose faces add up to less closes round
 
 
 def matrices(target: Object, bone: str, frames: np.ndarray) -> Work[np.ndarray]:
-    """(frames, 4, 4) in the world, of an object or of one of its bones."""
+    """Returns the world matrices (frames, 4, 4) of an object, or of one of its bones."""
     if bone and not (target.pose and bone in target.pose.bones):
         raise MotionError(f'"{target.name}" has no bone named "{bone}"')
     if not (actions.action_of(target) or needs_evaluation(target) or bone):
@@ -36,7 +36,7 @@ def _unmoved(obj: Object) -> np.ndarray:
 
 
 def triangles(target: Object) -> tuple[np.ndarray, bool]:
-    """(triangles, 3, 3) in the object's space, with its modifiers; and whether they close round a volume."""
+    """Returns an object's triangles (n, 3, 3) in its space, with modifiers; and whether they close round a volume."""
     if target.type not in HAS_FACES:
         raise MotionError(f'"{target.name}" has no faces')
     shown = target.evaluated_get(bpy.context.evaluated_depsgraph_get())
@@ -57,7 +57,7 @@ def triangles(target: Object) -> tuple[np.ndarray, bool]:
 
 
 def shape_of(target: Object, kind: str, scale: np.ndarray, grain: float, focus: np.ndarray) -> Shape:
-    """In the object's space, with its scale applied. `focus` is where in that space the body goes."""
+    """Makes a shape in the object's space, with its scale applied. `focus` is where in that space the body goes."""
     if kind == "MESH" and target.type != "EMPTY":
         corners, is_solid = triangles(target)
         return Mesh(corners * scale, grain, is_solid, focus)

@@ -30,7 +30,7 @@ _silences: list[None] = []
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Within this block, a change to a setting asks for no new solve."""
+    """Keeps a change to a setting from asking for a new solve, within this block."""
     _silences.append(None)
     try:
         yield
@@ -76,17 +76,17 @@ def _angles(name: str, description: str, default: float) -> object:
 
 
 def plain(value: Any) -> object:
-    """A property's value, apart from its owner."""
+    """Copies a property's value, apart from its owner."""
     return tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
 
 
 def is_gone(target: Object | None) -> bool:
-    """A deleted object lingers while something points at it."""
+    """Tells whether a target is missing. A deleted object lingers while something points at it."""
     return target is None or not target.users_scene
 
 
 def digest_of(item: "ConstraintItem | SimpleNamespace", without: tuple[str, ...] = ()) -> str:
-    """Of the settings that a constraint reads, and of where its target is."""
+    """Hashes the settings that a constraint reads, and where its target is."""
     names = [name for name in (*COMMON, *KINDS[item.kind].settings) if name not in ("target", *without)]
     values, holder = [plain(getattr(item, name)) for name in names], item.target
     if holder:
@@ -99,6 +99,8 @@ def digest_of(item: "ConstraintItem | SimpleNamespace", without: tuple[str, ...]
 
 
 class ConstraintItem(PropertyGroup):
+    """Stores one constraint. Its kind says which of the settings it reads."""
+
     kind: _setting(EnumProperty, "Kind", "What it asks for", items=KIND_ITEMS)
     is_used: _setting(BoolProperty, "Use", "Let this constraint act", default=True)
     frame_start: _setting(IntProperty, "Start", "First frame on which it holds", update=_start_changed)
@@ -169,17 +171,18 @@ class ConstraintItem(PropertyGroup):
     baked_for: StringProperty(description="What it asked for when it became part of the base")
 
     def digest(self) -> str:
+        """Hashes all that it asks for."""
         return digest_of(self)
 
 
 class KnownBone(PropertyGroup):
-    """`name` is what the bone was called."""
+    """Remembers a bone, so that it is known if renamed. `name` is what it was called."""
 
     ends: FloatVectorProperty(size=6, description="Its head and tail at rest")
 
 
 class MovedContact(PropertyGroup):
-    """`name` is the part."""
+    """Remembers a contact that a solve has retimed. `name` is the part."""
 
     now: FloatVectorProperty(size=2, description="Its first and last frame")
     before: FloatVectorProperty(size=2, description="Those that it has in the base")
@@ -191,6 +194,8 @@ def _stiffness(name: str) -> object:
 
 
 class ConstraintSettings(PropertyGroup):
+    """Stores a take's constraints, its objectives, and what is drawn of them."""
+
     version: IntProperty(description="Format of this list; 0 while there has been none")
     entries: CollectionProperty(type=ConstraintItem)
     active: IntProperty(name="Constraint", description="The constraint shown below the list")
@@ -239,11 +244,13 @@ class ConstraintSettings(PropertyGroup):
     )
 
     def digest(self) -> str:
+        """Hashes the constraints in use and the objectives; empty if none is in use."""
         used = [item.digest() for item in self.entries if item.is_used]
         own = [getattr(self, name) for name in ("spread", "keep", "keep_contacts", "human_limits", *PARTS)]
         return f"{zlib.crc32(repr((used, own)).encode()):x}" if used else ""
 
     def is_stale(self) -> bool:
+        """Tells whether anything has changed since the last solve."""
         return self.solved_for != self.digest()
 
 

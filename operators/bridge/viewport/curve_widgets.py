@@ -14,11 +14,12 @@ FASTEST = 4.0  # the top of the speed curve; its bottom is as many times slower
 
 
 def curve_node(scene: Scene, name: str) -> ShaderNodeFloatCurve | None:
+    """Finds the node that holds a named curve."""
     return group.nodes.get(name) if (group := scene_settings(scene).curves) else None
 
 
 def reset_curve(scene: Scene, name: str, heights: Sequence[float]) -> None:
-    """Through evenly spaced points. Both axes run from 0 to 1."""
+    """Makes a curve anew through evenly spaced points. Both axes run from 0 to 1."""
     settings = scene_settings(scene)
     settings.curves = settings.curves or bpy.data.node_groups.new(".Motionwright Curves", "ShaderNodeTree")
     if old := curve_node(scene, name):

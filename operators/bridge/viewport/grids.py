@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Grid:
-    """`pixels` are RGBA rows. `path` and `matches` are places on it, from 0 to 1."""
+    """Holds a grid to draw. `pixels` are RGBA rows; `path` and `matches` are places on it, from 0 to 1."""
 
     pixels: "np.ndarray"
     path: list[tuple[float, float]]

@@ -18,7 +18,10 @@ PENALTIES = {"PIN": 0.0, "JOINT": 0.05, "FOOTPRINT": 0.1, "PATH": 0.6}
 
 
 class Handle(NamedTuple):
-    """`kind` is "PIN" (the list's `entry`), "JOINT", "FOOTPRINT" or "PATH". `frame` counts from the take's first."""
+    """Marks a place that can be grabbed.
+
+    `kind` is "PIN" (the list's `entry`), "JOINT", "FOOTPRINT" or "PATH". `frame` counts from the take's first.
+    """
 
     kind: str
     place: np.ndarray
@@ -28,6 +31,7 @@ class Handle(NamedTuple):
 
 
 def main_joints(overlay: OverlayCache) -> list[int]:
+    """Lists the joints that get a handle."""
     if (body := overlay.take.body) is None:
         return list(range(1, min(len(overlay.take.clip.skeleton), MOST_JOINTS + 1)))
     anatomy = body.anatomy
@@ -36,7 +40,7 @@ def main_joints(overlay: OverlayCache) -> list[int]:
 
 
 def path_joints(overlay: OverlayCache, obj: Object) -> list[int]:
-    """The one being dragged, that of the highlighted constraint, and those of the selected bones."""
+    """Lists the joints whose paths show: the dragged one, the highlighted constraint's, and the selected ones."""
     settings, names = entries.stored_list(obj), selected_bones(obj) if obj.mode == "POSE" else []
     if 0 <= settings.active < len(settings.entries):
         names = [settings.entries[settings.active].bone, *names]
@@ -46,7 +50,7 @@ def path_joints(overlay: OverlayCache, obj: Object) -> list[int]:
 
 
 def shown_frames(overlay: OverlayCache, scene: Scene) -> range:
-    """Those whose motion is drawn, counted from the take's first. They hold still while an edit cycles."""
+    """Returns the frames that are drawn, counted from the take's first. They hold still while an edit cycles."""
     clip = overlay.take.clip
     if overlay.session:
         return overlay.session.drag.span
@@ -58,12 +62,13 @@ def shown_frames(overlay: OverlayCache, scene: Scene) -> range:
 
 
 def dotted(overlay: OverlayCache, frames: range) -> range:
+    """Picks the frames on which a path has a dot."""
     step = max(round(overlay.take.clip.fps / PATH_DOTS), 1)
     return range(-(-frames.start // step) * step, frames.stop, step)
 
 
 def all_handles(overlay: OverlayCache, obj: Object, scene: Scene) -> list[Handle]:
-    """Where two lie on the same spot, the earlier is meant."""
+    """Lists all that can be grabbed. Where two lie on the same spot, the earlier is meant."""
     clip, body, settings = overlay.take.clip, overlay.take.body, entries.stored_list(obj)
     now, frames = scene.frame_current - clip.start, shown_frames(overlay, scene)
     found = [
@@ -86,7 +91,7 @@ def all_handles(overlay: OverlayCache, obj: Object, scene: Scene) -> list[Handle
 
 
 def on_screen(places: np.ndarray, region: Region, view: RegionView3D) -> np.ndarray:
-    """(n, 2) pixels; NaN behind the eye."""
+    """Projects places to pixels (n, 2); NaN behind the eye."""
     seen = np.column_stack([places, np.ones(len(places))]) @ np.array(view.perspective_matrix).T
     return (seen[:, :2] / np.where(seen[:, 3:] > 0, seen[:, 3:], np.nan) + 1) / 2 * (region.width, region.height)
 
@@ -94,7 +99,7 @@ def on_screen(places: np.ndarray, region: Region, view: RegionView3D) -> np.ndar
 def pick(
     handles: list[Handle], region: Region, view: RegionView3D, mouse: tuple[float, float], reach: float
 ) -> Handle | None:
-    """The handle within `reach` pixels of the mouse."""
+    """Finds the handle within `reach` pixels of the mouse."""
     if not handles:
         return None
     pixels = on_screen(np.array([handle.place for handle in handles]), region, view)

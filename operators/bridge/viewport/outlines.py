@@ -19,7 +19,7 @@ STAR = 0.03  # metres on a person; the arms of the cross on a sole point
 
 @dataclass
 class Outline:
-    """For each bone's name, the ends of its lines, (2n, 3), in the space of its pose bone."""
+    """Holds, for each bone's name, the ends of its lines, (2n, 3), in the space of its pose bone."""
 
     body: "Body"
     sizes: "np.ndarray"
@@ -27,6 +27,7 @@ class Outline:
     soles: dict[str, "np.ndarray"] = field(default_factory=dict)
 
     def redraw(self, obj: Object) -> None:
+        """Works the lines out again from the object's fit."""
         import numpy as np
 
         from ....core.adapt.bodies import build_body
@@ -57,6 +58,7 @@ SHOWN: dict[str, Outline] = cache.kept({})
 
 
 def show(obj: Object) -> Work[None]:
+    """Has the viewport draw a character's outline."""
     from ..bodies.characters import open_character
 
     character = yield from open_character(obj)

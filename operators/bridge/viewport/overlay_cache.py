@@ -32,7 +32,10 @@ RETRY = 0.15  # seconds; long enough for a burst of changes to end
 
 @dataclass(eq=False)
 class OverlayCache:
-    """`before` is the take without its constraints, if it has any. A drag that is under way sets `session`."""
+    """Keeps what the overlays draw of a take.
+
+    `before` is the take without its constraints, if it has any. A drag that is under way sets `session`.
+    """
 
     name: str
     stamp: tuple
@@ -44,9 +47,11 @@ class OverlayCache:
     joints: dict[str, int | None] = field(default_factory=dict)
 
     def in_world(self, points: "np.ndarray") -> "np.ndarray":
+        """Takes points from the clip's upright world to Blender's."""
         return points @ self._turn
 
     def upright(self, points: "np.ndarray") -> "np.ndarray":
+        """Takes points from Blender's world to the clip's."""
         return points @ self._turn.T
 
     @cached_property
@@ -57,16 +62,17 @@ class OverlayCache:
 
     @cached_property
     def places(self) -> "np.ndarray":
-        """(frames, bones, 3) in Blender's world."""
+        """Returns the joints (frames, bones, 3) in Blender's world."""
         return self.in_world(self.take.clip.pose.positions)
 
     @cached_property
     def places_before(self) -> "np.ndarray":
+        """Returns the joints as they are without the constraints."""
         return self.in_world(self.before.pose.positions) if self.before else self.places
 
     @cached_property
     def sticks(self) -> list[tuple[int, int]]:
-        """The pairs of joints that make a stick figure."""
+        """Lists the pairs of joints that make a stick figure."""
         skeleton, body = self.take.clip.skeleton, self.take.body
         bones = skeleton.tree.pruned(body.anatomy.main_bones)[0] if body else range(len(skeleton))
         top = body.anatomy.hips if body else 1
@@ -74,11 +80,13 @@ class OverlayCache:
 
     @cached_property
     def steps(self) -> "list[Footstep]":
+        """Lists the take's steps."""
         from ....core.spacetime.steps import Plan
 
         return Plan(self.take.clip, self.take.body).steps if self.take.body else []
 
     def steps_on(self, frames: range) -> "list[Footstep]":
+        """Lists the steps that overlap some frames."""
         starts, stops = self._step_spans
         return [self.steps[index] for index in ((stops > frames.start) & (starts < frames.stop)).nonzero()[0]]
 
@@ -89,6 +97,7 @@ class OverlayCache:
         return np.array([[step.start for step in self.steps], [step.stop for step in self.steps]])
 
     def joint_of(self, name: str) -> int | None:
+        """Finds the skeleton's joint for a bone of the rig."""
         if name not in self.joints:
             self.joints[name] = self.take.rig.joint_of(name)
         return self.joints[name]
@@ -99,7 +108,7 @@ _failed: set[str] = cache.kept(set(), Event.BEFORE_UNDO)
 
 
 def shown_take(obj: Object) -> "Work[Take]":
-    """With its body and contacts, if it is one."""
+    """Opens a take as it is shown, with its body and contacts if it is one."""
     from ..live import evaluated_body
     from ..takes import edits
 
@@ -124,7 +133,7 @@ def _stamp(obj: Object) -> tuple:
 
 
 def of(obj: Object) -> OverlayCache:
-    """Made now, if need be."""
+    """Returns an object's arrays, made now if need be."""
     from ..live import entries, live
     from ..live.remaking import unconstrained
 
@@ -141,7 +150,7 @@ def of(obj: Object) -> OverlayCache:
 
 
 def latest(obj: Object) -> OverlayCache | None:
-    """For drawing. It may be a moment out of date."""
+    """Returns the arrays for drawing, which may be a moment out of date."""
     overlay = _kept[0] if _kept and _kept[0].name == obj.name else None
     if not (overlay and overlay.is_checked) and obj.name not in _failed and not bpy.app.timers.is_registered(_refresh):
         bpy.app.timers.register(_refresh, first_interval=RETRY if overlay else 0.0)
@@ -159,7 +168,7 @@ def redraw(kind: str = "") -> None:
 
 
 def is_busy() -> bool:
-    """Whether the artist is in the middle of moving something."""
+    """Tells whether the artist is in the middle of moving something."""
     running = (operator.bl_idname for window in _windows() for operator in window.modal_operators)
     return any(name.upper().startswith(("TRANSFORM", "MOTIONWRIGHT")) for name in running)
 
@@ -196,5 +205,6 @@ def _undone(*_arguments: object) -> None:
 
 @cache.on(Event.FILE_CLOSED)
 def stop_refreshing(*_arguments: object) -> None:
+    """Cancels a refresh that is waiting."""
     if bpy.app.timers.is_registered(_refresh):
         bpy.app.timers.unregister(_refresh)

@@ -13,14 +13,14 @@ RESOLUTION = 24  # points for each segment of a spline, at least, so that a walk
 
 
 def points_named(name: str) -> np.ndarray:
-    """Of the object with this name or, with none given, of the latest annotation stroke."""
+    """Reads the line of the object with this name or, with none given, the latest annotation stroke."""
     if name and name not in bpy.data.objects:
         raise MotionError(f'There is no object named "{name}"')
     return points_of(bpy.data.objects[name] if name else None)
 
 
 def points_of(obj: Object | None) -> np.ndarray:
-    """(n, 3) along a curve's longest spline or a Grease Pencil object's last stroke. None is the last annotation."""
+    """Reads points (n, 3) along a curve's longest spline or a Grease Pencil's last stroke. None is the annotation."""
     if obj is None:
         points = _last_stroke(getattr(current_scene(), "annotation" if bpy.app.version >= (5, 0) else "grease_pencil"))
         if len(points) < 2:

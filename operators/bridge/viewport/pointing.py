@@ -17,23 +17,24 @@ DEPTH_STEP = 0.01  # of the distance from the view, for each notch of the wheel
 
 
 class Mouse:
-    """The mouse in a 3D view."""
+    """Locates the mouse in a 3D view."""
 
     def __init__(self, region: Region, event: Event) -> None:
         self.region = region
         self.place = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
 
     def beside(self, point: Iterable[float]) -> Vector:
-        """Under the mouse, and as far away as a point."""
+        """Returns the place under the mouse that is as far away as a point."""
         return view3d_utils.region_2d_to_location_3d(self.region, self.region.data, self.place, Vector(tuple(point)))
 
     def on_screen(self, point: Iterable[float]) -> Vector:
-        """From the mouse, in pixels."""
+        """Returns the way from the mouse to a point, in pixels."""
         found = view3d_utils.location_3d_to_region_2d(self.region, self.region.data, Vector(tuple(point)))
         return Vector((1e6, 1e6)) if found is None else found - self.place
 
     @property
     def step_away(self) -> Vector:
+        """Returns the move in depth for one notch of the wheel."""
         way = view3d_utils.region_2d_to_vector_3d(self.region, self.region.data, self.place)
         return way * DEPTH_STEP * self.region.data.view_distance
 
@@ -53,6 +54,7 @@ class Pointer:
     lock: str = ""
 
     def toggle(self, lock: str) -> None:
+        """Sets a lock, or lifts it if it is set."""
         self.lock = "" if self.lock == lock else lock
 
     def _ray(self, mouse: tuple[float, float]) -> tuple[Vector, Vector]:
@@ -62,6 +64,7 @@ class Pointer:
         )
 
     def shift(self, mouse: tuple[float, float]) -> Vector:
+        """Returns how far the mouse has taken what was grabbed."""
         return self._under(mouse) - self._under(self.pressed)
 
     def _under(self, mouse: tuple[float, float]) -> Vector:
@@ -79,7 +82,7 @@ class Pointer:
         return eye + (ray + normal * (slope - ray.dot(normal))) * ((origin - eye).dot(normal) / slope)
 
     def surface(self, context: Context, mouse: tuple[float, float], rig: Object) -> Vector | None:
-        """What is under the mouse, other than the character."""
+        """Finds what is under the mouse, other than the character."""
         (eye, ray), graph = self._ray(mouse), context.evaluated_depsgraph_get()
         for _ in range(MOST_HITS):
             is_hit, place, _, _, obj, _ = current_scene(context).ray_cast(graph, eye, ray)

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class Preview:
-    """`pose_at` gives the one-frame clip for a frame of the take. `kind` and `action` tell what it was made for."""
+    """Poses a rig without keys.
+
+    `pose_at` gives the one-frame clip for a frame of the take. `kind` and `action` tell what it was made for.
+    """
 
     kind: str
     take: "Take"
@@ -29,7 +32,10 @@ class Preview:
     last_frame: int | None = None
 
     def show(self, frame: int, as_keyed: bool = False, corrects: bool = False) -> None:
-        """One that `corrects` a control rig asks Blender what became of the last pose, so repeated calls close in."""
+        """Poses the rig for a frame.
+
+        One that `corrects` a control rig asks Blender what became of the last pose, so repeated calls close in.
+        """
         import numpy as np
 
         from ..controls.control_rig import ControlRig
@@ -55,16 +61,18 @@ _running: list[Preview] = cache.kept([])
 
 
 def running(kind: str, obj: Object | None) -> Preview | None:
+    """Returns the running preview, if it is of this kind and object."""
     preview = _running[0] if _is_valid() else None
     return preview if preview and preview.kind == kind and preview.take.rig.obj == obj else None
 
 
 def is_running() -> bool:
+    """Tells whether any preview is shown."""
     return _is_valid()
 
 
 def start(preview: Preview) -> Preview:
-    """It also shows while the animation plays."""
+    """Runs a preview in place of any other. It also shows while the animation plays."""
     stop()
     preview.action = _action_name(preview.take.rig.obj)
     _running.append(preview)

@@ -26,7 +26,7 @@ def _joined(tracks: np.ndarray) -> np.ndarray:
 
 
 class Traces:
-    """For one redraw. During a drag they show the motion as it would be on release."""
+    """Works out the lines for one redraw. During a drag they show the motion as it would be on release."""
 
     def __init__(self, overlay: OverlayCache, obj: Object, scene: Scene) -> None:
         self.overlay, self.obj, self.frames = overlay, obj, handles.shown_frames(overlay, scene)
@@ -43,24 +43,26 @@ class Traces:
         return self.places[frame - self.frames.start] if frame in self.frames else self.overlay.places[frame]
 
     def paths(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Lines before and after the edit, and the dots that can be dragged."""
+        """Returns the lines before and after the edit, and the dots that can be dragged."""
         overlay, frames, bones = self.overlay, self.frames, handles.path_joints(self.overlay, self.obj)
         before = overlay.places_before[frames.start : frames.stop, bones]
         dots = np.array(handles.dotted(overlay, frames), int) - frames.start
         return _joined(before), _joined(self.places[:, bones]), _flat(self.places[dots][:, bones])
 
     def strobes(self, seconds: float, most: int) -> list[np.ndarray]:
-        """Stick figures before the current frame, and after it."""
+        """Returns stick figures before the current frame, and after it."""
         step = max(round(seconds * self.clip.fps), 1, len(self.frames) // most)
         frames = np.arange(-(-self.frames.start // step) * step, self.frames.stop, step)
         sticks = self.places[frames - self.frames.start][:, self.overlay.sticks]
         return [_flat(sticks[frames < self.now]), _flat(sticks[frames > self.now])]
 
     def joints(self) -> np.ndarray:
+        """Returns the joints that can be dragged on the current frame."""
         is_in_take = 0 <= self.now < len(self.clip)
         return _flat(self._at(self.now)[handles.main_joints(self.overlay)] if is_in_take else np.zeros(0))
 
     def footprints(self) -> np.ndarray:
+        """Returns the outline of a sole for each step."""
         overlay, session = self.overlay, self.overlay.session
         steps = overlay.steps_on(self.frames)
         if not (steps and self.body):
@@ -72,7 +74,7 @@ class Traces:
         return _joined(overlay.in_world(corners))
 
     def spans(self, items: Sequence[ConstraintItem]) -> np.ndarray:
-        """Where each constrained joint goes while its constraint holds, and a line to a place that it misses."""
+        """Traces each constrained joint while its constraint holds, with a line to a place that it misses."""
         parts, start = [_flat(np.zeros(0))], self.clip.start
         for item in items:
             if "point" in KINDS[item.kind].readers and (bone := self.overlay.joint_of(item.bone)):
@@ -85,7 +87,7 @@ class Traces:
         return np.concatenate(parts)
 
     def dragged(self) -> tuple[np.ndarray, bool]:
-        """A line from the dragged place to the point that is after it, and whether that has got there."""
+        """Returns a line from the dragged place to the point that is after it, and whether that has got there."""
         session = self.overlay.session
         reached = session.place + self.overlay.in_world(session.drag.miss())
         is_met = length(reached - session.place) < MET * session.drag.window.size
