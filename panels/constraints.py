@@ -5,6 +5,7 @@ from typing import cast
 from bpy.types import Context, Object, UILayout
 
 from ..operators.bridge.live import entries
+from ..operators.bridge.properties.access import active_object
 from ..operators.bridge.properties.constraint_kinds import KINDS
 from ..operators.bridge.properties.constraints import PARTS, ConstraintItem, ConstraintSettings
 from ..operators.bridge.properties.scene import SceneSettings
@@ -67,7 +68,7 @@ def _fill_item(layout: UILayout, item: ConstraintItem, obj: Object) -> None:
 class MOTIONWRIGHT_PT_constraints(SidebarPanel):
     bl_label = "Constraints"
 
-    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         button(layout, "drag", icon="VIEW_PAN")
         layout.operator_menu_enum("motionwright.add_constraint", "kind", text="Add Constraint", icon="ADD")
         if (own := entries.settings_of(obj)) is None or not len(own.entries):
@@ -80,7 +81,7 @@ class MOTIONWRIGHT_PT_constraints(SidebarPanel):
         button(row, "apply_constraints", text="Apply")
         row.prop(own, "auto_solve", text="", icon="FILE_REFRESH")
         if item:
-            _fill_item(layout, item, obj)
+            _fill_item(layout, item, active_object())
 
 
 class _OfTake(SidebarPanel):
@@ -93,8 +94,8 @@ class MOTIONWRIGHT_PT_objectives(_OfTake):
     bl_label = "Objectives"
     bl_parent_id = "MOTIONWRIGHT_PT_constraints"
 
-    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object) -> None:
-        own = entries.stored_list(obj)
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
+        own = entries.stored_list(active_object())
         layout.prop(own, "spread")
         layout.prop(own, "keep")
         layout.label(text="Stiffness")
@@ -108,8 +109,8 @@ class MOTIONWRIGHT_PT_motion_display(_OfTake):
     bl_label = "Show Motion"
     bl_parent_id = "MOTIONWRIGHT_PT_constraints"
 
-    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object) -> None:
-        own = entries.stored_list(obj)
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
+        own = entries.stored_list(active_object())
         full_width(layout, own, "show_constraints", "show_paths", "show_strobes")
         row = layout.row()
         row.active = own.show_strobes
@@ -121,6 +122,6 @@ class MOTIONWRIGHT_MT_constraints(ToolMenu):
     bl_label = "Constraints"
     groups = (("drag", "pin"), ("solve", "remove_constraint", "apply_constraints"), ("cycle_edit",))
 
-    def draw(self, context: Context) -> None:
+    def draw(self, context: Context | None) -> None:
         super().draw(context)
         cast(UILayout, self.layout).operator_menu_enum("motionwright.add_constraint", "kind")

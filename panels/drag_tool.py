@@ -1,7 +1,9 @@
 """The Drag Motion tool in the viewport's toolbar, in Object Mode and in Pose Mode."""
 
+from typing import cast
+
 import bpy
-from bpy.types import Context, Object, UILayout, WorkSpaceTool
+from bpy.types import Context, Object, UILayout, WorkSpace, WorkSpaceTool
 from gpu_extras.presets import draw_circle_2d
 
 from ..operators.bridge.live import entries
@@ -16,7 +18,7 @@ TOOL = "motionwright.drag_tool"
 
 def is_active(context: Context) -> bool:
     """Tells whether Drag Motion is the current tool."""
-    tool = context.workspace and context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
+    tool = cast(WorkSpace, context.workspace).tools.from_space_view3d_mode(context.mode, create=False)
     return tool is not None and tool.idname == TOOL
 
 

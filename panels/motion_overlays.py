@@ -1,5 +1,6 @@
 """Motion made visible: paths before and after an edit, strobed poses, the drag tool's handles, and constraints."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 import bpy
@@ -110,7 +111,7 @@ def _traces(
     sketch.lines(traces.spans(met), MET, 4)
     sketch.lines(traces.spans([items[mark.row] for mark in marks if mark.colour == MISSED]), MISSED, 4)
     if overlay.session:
-        gap, is_met = traces.dragged()
+        gap, is_met = traces.dragged(overlay.session)
         sketch.lines(gap, MET if is_met else MISSED, 2)
         sketch.dots(gap[:1], MET if is_met else MISSED, 12)
     return sketch
@@ -142,7 +143,7 @@ def draw_spans() -> None:
     """Draws each span along the bottom of the timeline, and more faintly its spread."""
     if (settings := _settings()) and (marks := _marks(settings)):
         region, render = cast(Region, bpy.context.region), current_scene().render
-        first, last = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
+        first, last = (cast(Sequence[float], region.view2d.region_to_view(x, 0))[0] for x in (0, region.width))
         rate = take_record(cast(Action, settings.id_data)).rate or render.fps / render.fps_base
         _bars(marks, first, region.width / max(last - first, 1e-6), rate, ui_scale()).draw()
 

@@ -98,7 +98,7 @@ def continuous(q: np.ndarray) -> np.ndarray:
 
 
 def mean(q: np.ndarray) -> np.ndarray:
-    """Averages over the first axis, whatever the signs, for the least squared chordal distance (Markley et al. 2007)."""
+    """Averages over the first axis, whatever the signs, by least chordal error (Markley et al. 2007)."""
     return np.linalg.eigh(np.einsum("f...i,f...j->...ij", q, q))[1][..., -1]
 
 

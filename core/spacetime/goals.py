@@ -52,8 +52,7 @@ class Stay(OnBone):
     """Keeps the point wherever it lands."""
 
     def constraint(self, clip: Clip, weight: float) -> Constraint:
-        # What slips on each frame adds up.
-        return PointStays(self.bone, self.frames[:-1], weight * len(self.frames) / 3, self.point)
+        return PointStays(self.bone, self.frames[:-1], weight * len(self.frames) / 3, self.point)  # slips add up
 
     def misses(self, before: Clip, after: Clip) -> np.ndarray:
         track = self.track(after)

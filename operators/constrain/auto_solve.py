@@ -67,7 +67,8 @@ def _data_replaced(*_arguments: object) -> None:
 @cache.on(Event.DATA_CHANGED)
 def _data_changed(_scene: Scene, depsgraph: Depsgraph) -> None:
     """A target may have been moved or deleted, or a bone renamed."""
-    matters = any(map(depsgraph.id_type_updated, ("OBJECT", "ARMATURE", "COLLECTION")))
+    updated = depsgraph.id_type_updated
+    matters = updated("OBJECT") or updated("ARMATURE") or updated("COLLECTION")
     if matters and not (bpy.app.background or bpy.app.timers.is_registered(_catch_up)):
         schedule()
 

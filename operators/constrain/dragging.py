@@ -95,7 +95,7 @@ class MOTIONWRIGHT_OT_drag(PullOperator):
         except MotionError as error:
             return self._failed(error)
         ground = Vector(session.take.up.tolist()) if session.entry.kind == FOOTPRINT else None
-        self._pointer = Pointer(region, view, Vector(handle.place), self._mouse, ground)
+        self._pointer = Pointer(region, view, Vector(handle.place.tolist()), self._mouse, ground)
         self._handle, self._has_moved, self._updated = handle, False, time.perf_counter()
         outcome = self.listen(context, session, region)
         self._describe(context)
@@ -145,7 +145,7 @@ class MOTIONWRIGHT_OT_drag(PullOperator):
         surface = pointer.surface(context, self._mouse, active_object(context)) if snaps else None
         # On a moving target, or on a standing foot's ankle, the handle is not where the constraint's own place is.
         origin = session.start if session.entry.kind == FOOTPRINT else self._handle.place
-        shift = pointer.shift(self._mouse) if surface is None else surface - Vector(origin)
+        shift = pointer.shift(self._mouse) if surface is None else surface - Vector(origin.tolist())
         session.move(session.start + np.array(shift))
         self._update(context)
         self._describe(context)

@@ -3,7 +3,7 @@
 from typing import cast
 
 import numpy as np
-from bpy.types import Armature, Context, Object
+from bpy.types import Armature, Context, Object, PoseBone
 
 from ....core.edit.scope import frame_of
 from ....core.errors import MotionError
@@ -32,7 +32,7 @@ def selected_target(context: Context, obj: Object) -> Object | None:
 def selected_bones(obj: Object) -> list[str]:
     """Names the selected bones, the active one first."""
     bones = obj.pose.bones if obj.pose else ()
-    names = [bone.name for bone in bones if (bone if hasattr(bone, "select") else bone.bone).select]
+    names = [bone.name for bone in bones if cast(PoseBone, bone if hasattr(bone, "select") else bone.bone).select]
     return sorted(names, key=lambda name: name != active_bone(obj))
 
 

@@ -54,8 +54,8 @@ class Session:
         own = [entry for entry in self.entries if entry.is_used and overlay.joint_of(entry.bone) == handle.bone]
         kind, frame, place, covered = PIN, handle.frame, handle.place, range(handle.frame, handle.frame + 1)
         is_pinned = any(e.kind == PIN and e.frame_start <= clip.start + frame <= e.frame_end for e in own)
-        for step in overlay.steps_on(covered) if body and not is_pinned else ():
-            if body.feet[step.foot].limb.end == handle.bone:
+        for step in overlay.steps_on(covered) if not is_pinned else ():
+            if body and body.feet[step.foot].limb.end == handle.bone:
                 kind, frame, place = FOOTPRINT, step.frame, overlay.in_world(step.place)
                 covered = range(step.start, step.stop)
         first, stop = clip.start + covered.start, clip.start + covered.stop

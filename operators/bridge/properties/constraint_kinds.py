@@ -4,6 +4,10 @@ Start-up imports no numpy, so a row names its class in `core.spacetime.goals` an
 """
 
 from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class ConstraintKind:
 
     number: int
     label: str
-    icon: str
+    icon: "IconItems"
     description: str
     _: KW_ONLY
     goal: str

@@ -1,9 +1,10 @@
 """Editable curves. Blender has that widget on nodes alone, so the scene keeps a hidden node group for them."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import bpy
-from bpy.types import Scene, ShaderNodeFloatCurve
+from bpy.types import CurveMapping, Scene, ShaderNodeFloatCurve
 
 from ....core.errors import MotionError
 from ..properties.access import scene_settings
@@ -36,5 +37,6 @@ def curve_heights(scene: Scene, name: str) -> tuple[float, ...]:
     """Samples a curve at even steps, from 0 to 1."""
     if (node := curve_node(scene, name)) is None:
         raise MotionError(f"There is no {name.lower()} curve yet. Make one in the panel first")
-    node.mapping.initialize()
-    return tuple(node.mapping.evaluate(node.mapping.curves[0], step / STEPS) for step in range(STEPS + 1))
+    mapping = cast(CurveMapping, node.mapping)
+    mapping.initialize()
+    return tuple(mapping.evaluate(mapping.curves[0], step / STEPS) for step in range(STEPS + 1))

@@ -40,7 +40,7 @@ def _longest_spline(curve: Curve) -> np.ndarray:
     """Blender evaluates it, on a copy that has no thickness."""
     if not curve.splines:
         return np.zeros((0, 3))
-    bare = curve.copy()
+    bare = cast(Curve, curve.copy())
     holder = bpy.data.objects.new("Motionwright", bare)
     try:
         bare.dimensions, bare.bevel_mode, bare.bevel_depth, bare.extrude, bare.offset = "3D", "ROUND", 0, 0, 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import cast
 
 from bpy.types import Context, Event, Object, Region, RegionView3D
 from bpy_extras import view3d_utils
@@ -20,23 +21,23 @@ class Mouse:
     """Locates the mouse in a 3D view."""
 
     def __init__(self, region: Region, event: Event) -> None:
-        self.region = region
+        self.region, self.view = region, cast(RegionView3D, region.data)
         self.place = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
 
     def beside(self, point: Iterable[float]) -> Vector:
         """Returns the place under the mouse that is as far away as a point."""
-        return view3d_utils.region_2d_to_location_3d(self.region, self.region.data, self.place, Vector(tuple(point)))
+        return view3d_utils.region_2d_to_location_3d(self.region, self.view, self.place[:], Vector(tuple(point)))
 
     def on_screen(self, point: Iterable[float]) -> Vector:
         """Returns the way from the mouse to a point, in pixels."""
-        found = view3d_utils.location_3d_to_region_2d(self.region, self.region.data, Vector(tuple(point)))
+        found = view3d_utils.location_3d_to_region_2d(self.region, self.view, Vector(tuple(point)))
         return Vector((1e6, 1e6)) if found is None else found - self.place
 
     @property
     def step_away(self) -> Vector:
         """Returns the move in depth for one notch of the wheel."""
-        way = view3d_utils.region_2d_to_vector_3d(self.region, self.region.data, self.place)
-        return way * DEPTH_STEP * self.region.data.view_distance
+        way = view3d_utils.region_2d_to_vector_3d(self.region, self.view, self.place[:])
+        return way * DEPTH_STEP * self.view.view_distance
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Pointer:
         flat = view3d_utils.region_2d_to_location_3d(self.region, self.view, mouse, origin)
         if axis := AXES.get(self.lock):
             found = geometry.intersect_line_line(origin, origin + axis, eye, eye + ray)
-            return found[0] if found and ray.cross(axis).length > EDGE_ON / 4 else origin
+            return found[0] if found and cast(Vector, ray.cross(axis)).length > EDGE_ON / 4 else origin
         if (normal := AXES[self.lock[-1]] if self.lock else self.normal) is None:
             return flat
         facing = self._ray(self.pressed)[1].dot(normal)
@@ -86,9 +87,9 @@ class Pointer:
         (eye, ray), graph = self._ray(mouse), context.evaluated_depsgraph_get()
         for _ in range(MOST_HITS):
             is_hit, place, _, _, obj, _ = current_scene(context).ray_cast(graph, eye, ray)
-            if not is_hit:
+            if not is_hit or obj is None:
                 break
-            if obj.original.find_armature() != rig and obj.original not in rig.children_recursive:
+            if (own := cast(Object, obj.original)).find_armature() != rig and own not in rig.children_recursive:
                 return place
             eye = place + ray * 1e-4 * self.view.view_distance
         return None

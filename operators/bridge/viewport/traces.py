@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ....core.geometry.vectors import UP, cross, length
+from ..live.sessions import Session
 from ..properties.constraint_kinds import FOOTPRINT, KINDS, PIN
 from ..properties.constraints import ConstraintItem
 from . import handles
@@ -86,9 +87,8 @@ class Traces:
                     parts.append(_flat(np.array([item.place, self._at(item.trouble_frame - start)[bone]])))
         return np.concatenate(parts)
 
-    def dragged(self) -> tuple[np.ndarray, bool]:
+    def dragged(self, session: Session) -> tuple[np.ndarray, bool]:
         """Returns a line from the dragged place to the point that is after it, and whether that has got there."""
-        session = self.overlay.session
         reached = session.place + self.overlay.in_world(session.drag.miss())
         is_met = length(reached - session.place) < MET * session.drag.window.size
         return _flat(np.array([session.place, reached])), bool(is_met)

@@ -322,7 +322,7 @@ def test_every_handle_is_on_its_joint_and_can_be_dragged(build):
         if handle.kind == "JOINT":
             assert 1e-4 < apart(np.array(rig.matrix_world @ bone.head), handle.place) / size < 0.03, bone.name
         drawn = traces.Traces(sight, rig, scene)
-        parts = (*drawn.paths(), *drawn.strobes(0.2, 60), drawn.joints(), drawn.footprints(), drawn.dragged()[0])
+        parts = (*drawn.paths(), *drawn.strobes(0.2, 60), drawn.joints(), drawn.footprints(), drawn.dragged(session)[0])
         assert all(np.isfinite(part).all() for part in parts) and len(parts[1])
         session.close()
         bpy.context.view_layer.update()
