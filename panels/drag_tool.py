@@ -35,7 +35,7 @@ def _handles(overlay: OverlayCache, obj: Object, _moment: tuple) -> list:
     return all_handles(overlay, obj, current_scene())
 
 
-def _draw_cursor(context: Context, _tool: WorkSpaceTool, mouse: tuple[int, int]) -> None:
+def _draw_cursor(context: Context, _tool: WorkSpaceTool | None, mouse: tuple[int, int]) -> None:
     """A ring about the handle that a press would take."""
     obj, region, view = context.active_object, context.region, context.region_data
     if not (obj and obj.pose and (settings := entries.settings_of(obj)) and region and view):

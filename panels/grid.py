@@ -25,7 +25,7 @@ def draw() -> None:
     )
     size = SIZE * scale
     if grid.texture is None:
-        pixels = gpu.types.Buffer("FLOAT", grid.pixels.size, grid.pixels.ravel())
+        pixels = gpu.types.Buffer("FLOAT", grid.pixels.size, grid.pixels.ravel())  # type: ignore[arg-type]
         grid.texture = gpu.types.GPUTexture(grid.pixels.shape[1::-1], data=pixels)
     behind, in_front = _sketches(grid.texture, left, top - size, scale)
     behind.draw()
