@@ -16,10 +16,13 @@ from ..timing.sampling import clip_at, values_at
 from .mixing import mean_clip, mean_rotations, mean_values
 from .registration import Registration
 
+SHORTEST_CONTACT = 0.04  # seconds; a shorter contact or gap is only two takes that disagree on a landing
+
 
 class Blend:
-    """`weights` add up to 1, and are (takes,) or (takes, moments). Bones outside a mask of `bones` keep the first take.
+    """A weighted mean of takes along their registration curve (Kovar and Gleicher 2003).
 
+    `weights` add up to 1, and are (takes,) or (takes, moments). Bones outside a mask of `bones` keep the first take.
     The blend lasts as long as the takes overlap. Where it starts or ends on one take alone, that take plays on for up
     to `overhang` frames. `times`, `weights` and `moves` tell what each frame of the result has of each take.
     Making one is cheap; `clip` does the work.
@@ -42,17 +45,15 @@ class Blend:
 
         steps = np.log(np.maximum(np.diff(registration.times), 1e-3))
         clock = np.r_[0, np.cumsum(np.exp((steps * (weights[:, 1:] + weights[:, :-1]) / 2).sum(axis=0)))] + lead
-        frames = np.arange(int(clock[-1] + tail + 0.5 * (closer is not None) + 1e-6) + 1)
+        frames = np.arange(int(clock[-1] + tail + (0 if closer is None else 0.5) + 1e-6) + 1)
         beyond = frames - frames.clip(clock[0], clock[-1])
         self.times, self.weights, turns = (
             np.array([np.interp(frames, clock, row) for row in table])
             for table in (registration.times, weights, registration.turns)
         )
         self.times += beyond
-        if closer is not None:  # so that what follows the blend is that take's own frames
-            self.times[closer] += (
-                (round(self.times[closer, -1]) - self.times[closer, -1]) * self.weights[closer] * (opener != closer)
-            )
+        if closer is not None and closer != opener:  # so that what follows the blend is that take's own frames
+            self.times[closer] += (round(self.times[closer, -1]) - self.times[closer, -1]) * self.weights[closer]
         self.moves = self._moves(turns, min(int(np.ceil(max(lead, 0))), len(frames) - 1))
 
     def __len__(self) -> int:
@@ -71,7 +72,7 @@ class Blend:
         return [PlanarTransform.between(place, path, angle) for place, angle in zip(places, angles, strict=True)]
 
     def poses(self, frames: slice | np.ndarray = slice(None)) -> Clip:
-        """The bones and channels on some frames of the result."""
+        """Blends the bones and channels on some frames of the result."""
         body, shares = self.sources[0].body, self.weights[:, frames, None]
         clips = [
             move.at(frames).applied(clip_at(source.clip, times[frames]), source.placing.bone)
@@ -88,7 +89,7 @@ class Blend:
         )
 
     def clip(self) -> Clip:
-        """The whole result with its contacts and markers, yet to be planted."""
+        """Builds the whole result with its contacts and markers, yet to be planted."""
         clip = self.poses()
         is_pure = np.abs(self.weights).sum(axis=0) - self.weights.max(axis=0) < 1e-6
         clip = replace(clip, contacts=self._contacts(is_pure), markers=self._markers())
@@ -108,7 +109,7 @@ class Blend:
             )
             kinds = kinds[leader, frames]
             down = (shares * depths).sum(axis=0) > 0
-            down &= is_pure | without_short(down, max(0.04 * self.sources[0].clip.fps, 2))
+            down &= is_pure | without_short(down, max(SHORTEST_CONTACT * self.sources[0].clip.fps, 2))
             for number, kind in enumerate(Kind):
                 found += [Contact(start, stop, part, kind) for start, stop in runs(down & (kinds == number))]
         return tuple(sorted(found, key=lambda contact: (contact.start, contact.part)))

@@ -30,12 +30,13 @@ STEP_SECONDS, MOST_TRIMMED, MARGIN = 0.35, 0.6, 1.0  # seconds
 WORTH_TRIMMING = 0.025  # metres on a person
 CALM = 0.4  # m/s on a person
 STAYS = 0.02  # metres on a person; a standing foot that is further than that from its goal steps
+SLOWING = 0.4  # the last share of the time to the pose, in which the take slows down
 
 
 def with_end_pose(
     clip: Clip, body: Body, goal: Clip, frame: int, seconds: float, at_start: bool = False
 ) -> Work[tuple[Clip, float]]:
-    """A planted clip that ends, or starts, in the pose and pace of a frame of `goal`; and how far off that was.
+    """Makes a planted clip end, or start, in the pose and pace of a frame of `goal`, and says how far off that was.
 
     At that end it may lose a moment, or slow down.
     """
@@ -63,7 +64,7 @@ def _slowed(clip: Clip, goal: Clip, frame: int, body: Body, seconds: float) -> C
     )
     if ours < theirs + 2 * CALM:
         return clip
-    share = (np.arange(1 - len(clip), 1) / (0.4 * seconds * clip.fps) + 1).clip(0, 1)
+    share = (np.arange(1 - len(clip), 1) / (SLOWING * seconds * clip.fps) + 1).clip(0, 1)
     return retime(clip, TimeMap.from_speeds(np.sqrt(1 - share**2 * (1 - ((theirs + CALM) / ours) ** 2))))
 
 

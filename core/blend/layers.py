@@ -28,9 +28,11 @@ class Layer:
         self.weights[0] = 1 - self.weights[1:].sum(axis=0)
 
     def poses(self, frames: slice | np.ndarray = slice(None)) -> Clip:
+        """Blends the masked bones on some frames."""
         clips = [clip_at(source.clip, times[frames]) for source, times in zip(self.sources, self.times, strict=True)]
         return replace(mean_clip(clips, self.weights[:, frames, None] * self.bones), channels=clips[0].channels)
 
     def clip(self) -> Clip:
+        """Builds the whole result, with the first take's contacts and markers."""
         first = self.sources[0].clip
         return replace(self.poses(), contacts=first.contacts, markers=first.markers)

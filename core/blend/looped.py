@@ -17,7 +17,7 @@ REPEATS = 3  # a cycle to use, with one before and one after it
 
 
 def loop_of(clip: Clip, body: Body) -> Loop | None:
-    """The clip, closed exactly, with what it takes to repeat it; None if it is no loop."""
+    """Closes a loop exactly, and finds what it takes to repeat it. None if it is no loop."""
     if clip.cycle is None:
         return None
     closed = clip.closed()
@@ -25,7 +25,7 @@ def loop_of(clip: Clip, body: Body) -> Loop | None:
 
 
 def unrolled(clip: Clip, body: Body, seconds: float) -> Clip:
-    """A short loop is repeated to last this long, which gives transitions room. Any other take stays as it is."""
+    """Repeats a short loop to last this long, which gives transitions room. Any other take stays as it is."""
     times = int(np.ceil(seconds * clip.fps / max(len(clip) - 1, 1)))
     return replace(loop.repeated(times), markers=clip.markers) if times > 1 and (loop := loop_of(clip, body)) else clip
 
@@ -37,7 +37,7 @@ def keeping_loop(clip: Clip, body: Body, tool: Callable[[Clip], Work[Clip]]) -> 
 
 
 def planted_whole(clip: Clip, body: Body, keep_path: bool = True) -> Work[Clip]:
-    """As `plant`, but a loop stays one."""
+    """Plants as `plant` does, but a loop stays one."""
     return keeping_loop(clip, body, lambda whole: plant(whole, body, keep_path=keep_path))
 
 

@@ -23,6 +23,7 @@ from ..frames.spans import ease, fill_gaps, runs, without_short
 from ..geometry import rotations as rot
 from ..geometry.vectors import UP, length
 from ..work import Work
+from .blending import SHORTEST_CONTACT
 from .pose_alignment import SAME, align_poses
 from .source import Source
 
@@ -34,10 +35,12 @@ STRAIGHT = np.radians(20)  # a cycle that turns less is meant to be straight
 ON_THE_SPOT = 0.15  # and one that gets less far, to stay
 MARGIN = 1.5  # seconds of repeats: further than any tool looks ahead
 ROWS = 256
+NOISE, PER_SECOND = 0.01, 0.03  # in a cycle's score: metres that count as no distance, and the cost of length
+STAIR = 0.08  # metres on a person; a cycle that ends so much higher or lower goes on climbing
 
 
 class NoCycleError(MotionError):
-    pass
+    """A take never comes back to a pose."""
 
 
 def _is_one_cycle(source: Source) -> bool:
@@ -48,7 +51,7 @@ def _is_one_cycle(source: Source) -> bool:
 
 
 def find_cycle(source: Source) -> tuple[int, int]:
-    """The first and last frame of the stretch that goes furthest and comes back nearest. Shorter is better."""
+    """Finds the first and last frame of the stretch that goes furthest and comes back nearest. Shorter is better."""
     poses, fps = source.poses, source.clip.fps
     best, furthest = (np.inf, 0.0, 0.0, 0.0, 0.0), 0.0
     for start, stop in source.spans:
@@ -60,7 +63,7 @@ def find_cycle(source: Source) -> tuple[int, int]:
             columns = np.arange(len(grid))[:, None] + lags
             apart = np.take_along_axis(grid, columns.clip(max=grid.shape[1] - 1), axis=1)
             away = np.maximum.accumulate(apart, axis=1)
-            scores = (apart + 0.01) / (away + 0.01) + 0.03 * seconds[lags]
+            scores = (apart + NOISE) / (away + NOISE) + PER_SECOND * seconds[lags]
             scores[(columns >= grid.shape[1]) | (seconds[lags] < SHORTEST)] = np.inf
             row, lag = divmod(int(scores.argmin()), len(lags))
             ends = float(times[first + row]), float(times[min(first + row + lag, len(times) - 1)])
@@ -82,7 +85,10 @@ def find_cycle(source: Source) -> tuple[int, int]:
 
 @dataclass(frozen=True, eq=False)
 class Loop:
-    """`move` takes the first frame of `clip` to its last, by way of `bone`. `distance` is the gap that was closed."""
+    """A closed cycle that can be repeated.
+
+    `move` takes the first frame of `clip` to its last, by way of `bone`. `distance` is the gap that was closed.
+    """
 
     clip: Clip
     body: Body
@@ -91,14 +97,17 @@ class Loop:
     distance: float
 
     def repeated(self, times: int) -> Clip:
+        """Plays the cycle some times, each going on from where the last one ended."""
         parts, move = [], PlanarTransform.none()
         for count in range(times):
-            parts.append(move.applied(self.clip.cut(0, len(self.clip) - (count < times - 1)), self.bone))
+            parts.append(
+                move.applied(self.clip if count == times - 1 else self.clip.cut(0, len(self.clip) - 1), self.bone)
+            )
             move = move.then(self.move)
         return concatenated(parts)
 
     def in_place(self) -> "Loop":
-        """The floor moves at a steady rate instead."""
+        """Takes out the travel. The floor moves at a steady rate instead."""
         share, start = np.linspace(0, 1, len(self.clip)), hips_track(self.clip.poses(slice(1)), self.body)[0]
         # The places that a steady turn about one spot goes through, or a straight line.
         angle, way = float(self.move.angle), self.move.of(start) - start
@@ -152,7 +161,7 @@ class Loop:
 
 
 def travel_of(clip: Clip, body: Body) -> PlanarTransform:
-    """What takes the first frame of a closed loop to its last."""
+    """Finds what takes the first frame of a closed loop to its last."""
     if not (clip.cycle and clip.cycle.travellers):
         return PlanarTransform.none()
     ends = clip.poses(np.array([0, -1]))
@@ -164,7 +173,10 @@ def travel_of(clip: Clip, body: Body) -> PlanarTransform:
 
 
 def close_loop(source: Source, first: int, last: int, straight: bool | None = None) -> Loop:
-    """Both ends go half way to meet, in pose and in pace. Unless told, it straightens a cycle that barely turns."""
+    """Makes a loop of the frames from `first` to `last`.
+
+    Both ends go half way to meet, in pose and in pace. Unless told, it straightens a cycle that barely turns.
+    """
     if last - first < 3:
         raise MotionError("A loop needs at least 4 frames")
     body, bone, fps = source.body, source.placing.bone, source.clip.fps
@@ -184,15 +196,13 @@ def close_loop(source: Source, first: int, last: int, straight: bool | None = No
         angles = -rest * (np.arange(start, stop) - first) / (last - first)
         steps = PlanarTransform((angles[1:] + angles[:-1]) / 2, np.zeros(3)).of(np.diff(places, axis=0))
         path = np.vstack([np.zeros(3), np.cumsum(steps, axis=0)])
-        clip, rest = (
-            PlanarTransform.between(places, path + places[first - start] - path[first - start], angles).applied(
-                clip, bone
-            ),
-            0.0,
-        )
+        path = path + places[first - start] - path[first - start]
+        clip = PlanarTransform.between(places, path, angles).applied(clip, bone)
+        rest = 0.0
     hips = hips_track(clip.poses(np.array([first, last]) - start), body)
     hips[:, 2] = source.places[[first, last], 2]
-    hips[1, 2] = hips[int(abs(hips[1, 2] - hips[0, 2]) > 0.08 * body.size), 2]  # stairs go on rising
+    if abs(hips[1, 2] - hips[0, 2]) <= STAIR * body.size:
+        hips[1, 2] = hips[0, 2]
     stands = any(Footing.of(clip, foot).down[first - start : last + 1 - start].all() for foot in body.feet)
     stays = not rest and (stands or length(hips[1] - hips[0]) < ON_THE_SPOT * body.size)
     move = PlanarTransform.none() if stays else PlanarTransform.between(hips[0], hips[1], rest)
@@ -218,7 +228,7 @@ def _closed(clip: Clip, first: int, last: int, move: PlanarTransform, bone: int)
 
 def _without_slivers(clip: Clip) -> Clip:
     """The two ends of a cycle seldom agree to the frame on when a foot lands."""
-    found, least = list[Contact](), max(0.04 * clip.fps, 2)
+    found, least = list[Contact](), max(SHORTEST_CONTACT * clip.fps, 2)
     for part in dict.fromkeys(contact.part for contact in clip.contacts):
         left = without_short(fill_gaps(contact_mask(clip.contacts, len(clip), part), least), least)
         for kind in (*(kind for kind in Kind if kind is not Kind.PLANTED), Kind.PLANTED):

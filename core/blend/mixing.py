@@ -11,14 +11,18 @@ from ..geometry import rotations as rot
 from ..geometry.vectors import dot
 
 FLIP = 0.3  # seconds either way
+FLIPPED = -4  # radians squared; two rotation vectors with a lower product point opposite ways, near half a turn
 
 
 def mean_rotations(turns: Sequence[np.ndarray], weights: np.ndarray, fps: float) -> np.ndarray:
-    """Each of `turns` is (frames, bones, 4), and `weights` are (takes, frames, bones or 1)."""
+    """Averages rotations in the tangent space of the first take's.
+
+    Each of `turns` is (frames, bones, 4), and `weights` are (takes, frames, bones or 1).
+    """
     total, flipped = np.zeros((*turns[0].shape[:-1], 3)), np.zeros(turns[0].shape[:-1], bool)
     for other, share in zip(turns[1:], weights[1:], strict=True):
         vectors = rot.log(rot.relative(turns[0], other))
-        flipped[1:] |= dot(vectors[1:], vectors[:-1]) < -4
+        flipped[1:] |= dot(vectors[1:], vectors[:-1]) < FLIPPED
         total += vectors * share[..., None]
     result = rot.multiply(turns[0], rot.exp(total))
     # Where two takes face opposite ways, the short way round changes sides. The mean must then swing, not jump.
@@ -34,14 +38,14 @@ def mean_rotations(turns: Sequence[np.ndarray], weights: np.ndarray, fps: float)
 
 
 def mean_values(values: Sequence[np.ndarray], weights: np.ndarray) -> np.ndarray:
-    """As `mean_rotations`, for vectors. Where all takes agree, the result is exact."""
+    """Averages vectors, shaped as for `mean_rotations`. Where all takes agree, the result is exact."""
     return values[0] + sum(
         (other - values[0]) * share[..., None] for other, share in zip(values[1:], weights[1:], strict=True)
     )
 
 
 def mean_clip(clips: Sequence[Clip], weights: np.ndarray) -> Clip:
-    """The first clip, with each bone mixed in its parent's space. A channel that a take lacks follows the first."""
+    """Averages clips, each bone in its parent's space. A channel that a take lacks follows the first."""
     first, shares = clips[0], weights.mean(axis=2)
     channels = {}
     for key, (values, stepped) in first.channels.items():

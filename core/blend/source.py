@@ -19,8 +19,9 @@ DEEPEST = 0.3  # seconds; a frame further than this from a contact's edge is no 
 
 
 class Source:
-    """`clip` has its contacts, and no glitches. `span` leaves out what is no motion, such as an opening T-pose.
+    """A take that is ready to be compared and blended.
 
+    `clip` has its contacts, and no glitches. `span` leaves out what is no motion, such as an opening T-pose.
     Sources that are blended share one body and one frame rate.
     """
 
@@ -35,7 +36,7 @@ class Source:
 
     @cached_property
     def moving(self) -> Clip:
-        """With the frames outside the span held at its ends, so that they disturb no measure."""
+        """Holds the frames outside the span at its ends, so that they disturb no measure."""
         return (
             self.clip.poses(np.arange(len(self)).clip(self.span[0], self.span[1] - 1))
             if self.span != (0, len(self))
@@ -44,26 +45,28 @@ class Source:
 
     @cached_property
     def clouds(self) -> Poses:
+        """Gives the poses as point clouds."""
         return Poses(self.moving, self.body)
 
     @cached_property
     def poses(self) -> Poses:
-        """By the chosen metric. Only `clouds` can also tell how one take is turned against another."""
+        """Gives the poses by the chosen metric. Only `clouds` can also tell how one take is turned against another."""
         return self.clouds if self.metric is Metric.POINTS else Poses(self.moving, self.body, self.metric)
 
     @cached_property
     def placing(self) -> Placing:
+        """Finds where the take stands, and which bone carries it."""
         return Placing(self.moving, self.body)
 
     @cached_property
     def places(self) -> np.ndarray:
-        """(frames, 3): the spot on the ground that lies under the hips."""
+        """Finds the spot on the ground that lies under the hips: (frames, 3)."""
         ground = floor_track(replace(self.moving, contacts=self.clip.contacts), self.body)
         return np.column_stack([self.placing.places[:, :2], ground])
 
     @cached_property
     def depths(self) -> dict[str, np.ndarray]:
-        """For each part: how many seconds each frame lies inside a contact, or below 0, outside one."""
+        """Measures for each part how many seconds each frame lies inside a contact, or below 0, outside one."""
         masks = {part: contact_mask(self.clip.contacts, len(self), part) for part in self.body.parts}
         return {
             part: (np.where(mask, distance_to(~mask) - 0.5, 0.5 - distance_to(mask)) / self.clip.fps).clip(
@@ -74,7 +77,7 @@ class Source:
 
     @cached_property
     def kinds(self) -> dict[str, np.ndarray]:
-        """For each part: the kind of the nearest contact, as its place in `Kind`."""
+        """Finds for each part the kind of the nearest contact, as its place in `Kind`."""
         contacts = self.clip.contacts
         return {
             part: np.argmin([distance_to(contact_mask(contacts, len(self), part, kind)) for kind in Kind], axis=0)

@@ -23,12 +23,16 @@ SEARCHED = 12.0  # seconds at the end of one take and at the start of the next
 SHORTEST, LONGEST, ROOM = 0.3, 1.0, 2.0  # seconds
 # What it costs, as a distance, to lose a second of a take, and to lose all of it.
 PER_SECOND, PER_TAKE = 0.025, 0.3
+LEAST_TIME, PER_METRE = 0.25, 3.5  # seconds that any transition needs, and more for each metre between the poses
+MOST_OF_TAKE = 0.45  # a short take must not go by wholly within its two transitions
+CALM = 0.1  # m/s on a person; so small a change of pace needs no blend
 
 
 @dataclass(frozen=True, eq=False)
 class Bridge:
-    """`clip` runs from frame `leave` of one take, where that take stands, to frame `enter` of the next.
+    """A transition between two takes.
 
+    `clip` runs from frame `leave` of one take, where that take stands, to frame `enter` of the next.
     `move` puts the next take in its place. `distance` is how far apart the two are, on average.
     """
 
@@ -40,12 +44,15 @@ class Bridge:
 
 
 def length_for(distance: float) -> float:
-    """Seconds. The less alike two moments are, the longer it takes to go from one to the other."""
-    return float(np.clip(0.25 + 3.5 * distance, SHORTEST, LONGEST))
+    """Chooses a transition's seconds. The less alike two moments are, the longer it takes."""
+    return float(np.clip(LEAST_TIME + PER_METRE * distance, SHORTEST, LONGEST))
 
 
 def bridge(first: Source, second: Source, middle: tuple[int, int], seconds: float, earliest: int = 0) -> Bridge:
-    """Centred on a frame of each take, and as long as both allow. It leaves the first no sooner than `earliest`."""
+    """Blends from one take into another along their registration curve (Kovar and Gleicher 2003).
+
+    Centred on a frame of each take, and as long as both allow. It leaves the first no sooner than `earliest`.
+    """
     half = max(round(seconds * first.clip.fps / 2), 2)
     (start, stop), (begin, end) = (
         _span_at(source, frame) for source, frame in zip((first, second), middle, strict=True)
@@ -80,11 +87,13 @@ def best_bridge(
     seconds: float | None = None,
     earliest: int = 0,
 ) -> Bridge:
-    """Whatever the artist has not given is chosen for a close match that loses little of either take."""
+    """Builds the transition with the least pose distance plus cost of the motion that it skips.
+
+    Whatever the artist has not given is chosen for a close match that loses little of either take.
+    """
     if leave is None and enter is None and not seconds and (way := _butt_joint(first, second)):
         return way
-    # A short take must not go by wholly within its transitions.
-    longest = max(0.45 * min(len(first), len(second)) / first.clip.fps, SHORTEST / 2)
+    longest = max(MOST_OF_TAKE * min(len(first), len(second)) / first.clip.fps, SHORTEST / 2)
     length = seconds or min(SHORTEST, longest)
     for _ in range(2):  # the place tells the length, which needs room
         rows = _candidates(first, leave, length, True, earliest)
@@ -96,7 +105,7 @@ def best_bridge(
 
 
 def with_room(sources: Sequence[Source], forced: Sequence[bool]) -> list[Source]:
-    """A short loop is repeated if a blend leads into or out of it. `forced` marks the joins that must be blends."""
+    """Repeats each short loop that a blend leads into or out of. `forced` marks the joins that must be blends."""
     joins = zip(pairwise(sources), forced, strict=True)
     blended = [False, *(must or _butt_joint(*pair) is None for pair, must in joins), False]
     clips = [
@@ -121,7 +130,7 @@ def _butt_joint(first: Source, second: Source) -> Bridge | None:
         for clip in (first.clip.cut(leave - 1, leave + 1), move.applied(second.clip.cut(enter, enter + 2), 0))
     ]
     kink, pace = (np.linalg.norm(step, axis=-1).mean() for step in (steps[1] - steps[0], steps[0]))
-    return Bridge(leave, enter, last, move, distance) if kink < pace + 0.1 * first.body.size / last.fps else None
+    return Bridge(leave, enter, last, move, distance) if kink < pace + CALM * first.body.size / last.fps else None
 
 
 def _candidates(
@@ -130,7 +139,7 @@ def _candidates(
     """Frames for the middle of a transition, and what each costs in lost motion."""
     if given is not None:
         _span_at(source, given)
-        if given < earliest + 2 * bool(earliest):
+        if given < (earliest + 2 if earliest else 0):
             raise MotionError(f"Frame {source.clip.start + given} comes before the transition into that take has ended")
         return np.array([given], float), np.zeros(1)
     fps, (start, stop) = source.clip.fps, source.spans[-1 if at_end else 0]
@@ -142,7 +151,7 @@ def _candidates(
 
 
 def chained(sources: Sequence[Source], bridges: Sequence[Bridge], start: int = 0, stop: int | None = None) -> Clip:
-    """From a frame of the first take to one of the last, with a bridge between each two. It is yet to be planted."""
+    """Joins takes by their bridges, from a frame of the first to one of the last. It is yet to be planted."""
     bone, move, parts = min(source.placing.bone for source in sources), PlanarTransform.none(), []
     for source, way in zip(sources, bridges, strict=False):
         if way.leave > start:

@@ -18,10 +18,14 @@ STEEPEST = 3.5
 REWARDS = (0.45, 1.2, 5.0)  # on a scale from the nearest cells to the usual one
 BLOCK = 1200  # moments; longer takes are aligned a block at a time, so that the cost grows only with their length
 TILE = 1 << 20  # cells of the grid that are held at once
+LONG_OVERLAP, FAIR_OVERLAP = 0.7, 0.4  # of the shorter take: enough for any match, and for a close one
 
 
 class Alignment(NamedTuple):
-    """For each of the first take's `frames` that has a match: its time in the second, and how far apart they are."""
+    """How the frames of two takes correspond.
+
+    For each of the first take's `frames` that has a match: its time in the second, and how far apart they are.
+    """
 
     frames: np.ndarray
     times: np.ndarray
@@ -34,7 +38,11 @@ def align(
     pairs: Sequence[tuple[int, int]] = (),
     spans: tuple[tuple[int, int], tuple[int, int]] | None = None,
 ) -> Work[Alignment]:
-    """Through any `pairs` of frames, and within a span of each take. Whatever has no match at the ends is left out."""
+    """Finds the increasing map of time, of limited slope, with the least summed pose distance.
+
+    This is dynamic time warping (Sakoe and Chiba 1978), refined to a smooth curve.
+    Through any `pairs` of frames, and within a span of each take. Whatever has no match at the ends is left out.
+    """
     spans = spans or ((0, first.frames), (0, second.frames))
     pairs = sorted(set(pairs))
     if any(a >= c or b >= d for (a, b), (c, d) in itertools.pairwise(pairs)):
@@ -76,7 +84,9 @@ def _through(ours: Features, theirs: Features, fixed: list[tuple[int, int]]) -> 
         for reward in REWARDS:
             cells = yield from _long_path(ours, theirs, False, False, reward)
             share = np.ptp(cells, axis=0).min() / min(len(ours), len(theirs))
-            if share > 0.7 or (share > 0.4 and ours[cells[:, 0]].paired(theirs[cells[:, 1]]).mean() < CLOSE / 2):
+            if share > LONG_OVERLAP or (
+                share > FAIR_OVERLAP and ours[cells[:, 0]].paired(theirs[cells[:, 1]]).mean() < CLOSE / 2
+            ):
                 break
         return cells
     (row, column), parts = fixed[0], []
@@ -133,7 +143,7 @@ def _path(ours: Features, theirs: Features, from_corner: bool, to_corner: bool, 
             )
         total = np.r_[np.inf, np.inf, np.inf, options.min(axis=0)]
         came_by[row] = options.argmin(axis=0)
-        starts = slice(0, (1 if from_corner else width) if row == 0 else int(not from_corner))
+        starts = slice(0, (1 if from_corner else width) if row == 0 else (0 if from_corner else 1))
         total[3:][starts], came_by[row, starts] = 0, -1
         totals, last_column[row] = [total.astype(np.float32), *totals[:2]], total[-1]
     last_row = totals[0][3:]
@@ -156,7 +166,7 @@ def _refined(first: Poses, second: Poses, rows: np.ndarray, times: np.ndarray, s
     for _ in range(7):
         early, late = (second.at(times + lag, is_instant=True) for lag in (-probe, probe))
         # Where the floor is taken to be depends a little on the timing, and must not pull at it.
-        lift = blurred(((early.fixed + late.fixed) / 2 - ours.fixed).mean(axis=1), 4)[:, None] * bool(ours.floor.size)
+        lift = blurred(((early.fixed + late.fixed) / 2 - ours.fixed).mean(axis=1), 4)[:, None] if ours.floor.size else 0
         before, after = (Features(ours.floor, ours.fixed + lift).paired(side) ** 2 for side in (early, late))
         inside = (times >= span[0] - probe) & (times <= span[1] - 1 + probe)
         firmness = early.paired(late).astype(float) ** 2 / 2 * inside

@@ -1,6 +1,7 @@
 """The distance between moments of motion, whatever their place, heading and performer.
 
 A distance is in metres on a person: how far apart a typical joint is. Floor positions are complex numbers, x + iy.
+The point-cloud metric is that of Kovar, Gleicher and Pighin (2002): the least squared distance over turns and shifts.
 """
 
 from dataclasses import dataclass
@@ -22,9 +23,13 @@ WINDOW = 0.12  # seconds either way
 TALLEST = 1.85  # metres from ankle to head on a person
 LIMB = 0.3  # metres, at which a turn is compared with a shift
 CLOSE, FAIR = 0.11, 0.26  # two walks are close, and a walk and a run are fair
+STRIDE, FLOOR_BLUR = 1.5, 0.2  # seconds in which a foot is sure to touch the floor, and over which that may step
+JITTER = 0.012  # seconds; what is quicker is noise
 
 
 class Metric(Enum):
+    """How two poses are told apart."""
+
     POINTS = "POINTS"  # windows of point clouds, under the best turn and shift on the floor
     ANGLES = "ANGLES"  # joint angles, and how fast they change
 
@@ -44,10 +49,11 @@ class Features:
 
     @cached_property
     def squares(self) -> np.ndarray:
+        """Gives each row's squared length."""
         return (np.abs(self.floor) ** 2).sum(axis=1) + (self.fixed**2).sum(axis=1)
 
     def grid(self, other: "Features") -> np.ndarray:
-        """The distance from each of these moments to each of the other's. For long takes, ask for it in tiles."""
+        """Measures the distance from each moment to each of the other's. For long takes, ask for it in tiles."""
         grid = self.fixed @ other.fixed.T
         if self.floor.size:
             grid += np.abs(self.floor @ other.floor.conj().T)
@@ -57,12 +63,12 @@ class Features:
         return np.sqrt(np.maximum(grid, 0, out=grid), out=grid)
 
     def paired(self, other: "Features") -> np.ndarray:
-        """The distance from each moment to the other's in the same row."""
+        """Measures the distance from each moment to the other's in the same row."""
         turned = self.floor * np.exp(1j * self.turns(other))[:, None]
         return np.sqrt((np.abs(turned - other.floor) ** 2).sum(axis=1) + ((self.fixed - other.fixed) ** 2).sum(axis=1))
 
     def turns(self, other: "Features") -> np.ndarray:
-        """For point clouds: the turn about the vertical that best lays each moment on the other's in the same row."""
+        """Finds the turn about the vertical that best lays each point cloud on the other's in the same row."""
         return np.angle((self.floor.conj() * other.floor).sum(axis=1))
 
 
@@ -89,8 +95,8 @@ class Poses:
         size = max(body.size, float(np.ptp(body.reference_pose.positions[joints, 2])) / TALLEST)
         points = np.concatenate([pose.positions, np.stack(balls, axis=1)], axis=1) / size
         # Heights count from the lowest point of the moment's stride, so that floors and stairs compare.
-        floor = ndimage.minimum_filter1d(points[..., 2].min(axis=1), int(1.5 * clip.fps) | 1, mode="nearest")
-        points[..., 2] -= blurred(floor, 0.2 * clip.fps)[:, None]
+        floor = ndimage.minimum_filter1d(points[..., 2].min(axis=1), int(STRIDE * clip.fps) | 1, mode="nearest")
+        points[..., 2] -= blurred(floor, FLOOR_BLUR * clip.fps)[:, None]
         owners = joints + [foot.limb.end for foot in feet]
         used = np.ones(len(owners), bool) if bones is None else body.skeleton.tree.below[bones][:, owners].any(axis=0)
         used |= not used.any()
@@ -101,19 +107,20 @@ class Poses:
             track = _angles(turns, points[:, 0], above, used[: len(joints)], clip.fps)
         self._margin = int(self.reach) + 3
         padding = ((self._margin, self._margin), (0, 0), (0, 0))
-        self._track = np.pad(blurred(track, 0.012 * clip.fps), padding, "reflect", reflect_type="odd")
+        self._track = np.pad(blurred(track, JITTER * clip.fps), padding, "reflect", reflect_type="odd")
 
     @cached_property
     def times(self) -> np.ndarray:
-        """The frames that a search compares: about `RATE` a second, with the first and the last among them."""
+        """Picks the frames that a search compares: about `RATE` a second, with the first and the last among them."""
         return np.linspace(0, self.frames - 1, round((self.frames - 1) * RATE / self.fps) + 1)
 
     @cached_property
     def samples(self) -> Features:
+        """Gives the features at `times`."""
         return self.at(self.times)
 
     def at(self, times: np.ndarray, is_instant: bool = False) -> Features:
-        """At any frames, whole or not. An instant is the pose alone, and compares only with another."""
+        """Gives the features at any times. An instant is the pose alone, and compares only with another."""
         times = np.clip(times, -1, self.frames) + self._margin
         window = [values_at(self._track, times + lag * self.reach) for lag in ((0,) if is_instant else (0, -1, 1))]
         if self.metric is Metric.ANGLES:
@@ -146,4 +153,5 @@ def _angles(turns: np.ndarray, hips: np.ndarray, above: list[int], used: np.ndar
 
 
 def likeness(distance: float) -> str:
+    """Words a distance: close, fair or poor."""
     return "close" if distance < CLOSE else "fair" if distance < FAIR else "poor"

@@ -10,11 +10,14 @@ from ..contacts import Contact, contact_mask
 from ..errors import MotionError
 from ..frames.spans import ease, runs
 from .placing import Placing
+from .seams import PACE_REACH
 from .warping import displaced, displacement
+
+LETTING_GO = 0.08  # seconds either side of the seam that a foot gets to change its state
 
 
 def remove_span(clip: Clip, body: Body | None, start: int, stop: int, seconds: float = 0.3) -> tuple[Clip, Clip]:
-    """The joined clip, and the same before its seam was smoothed over `seconds` either way.
+    """Takes a span out. Returns the joined clip, and the same before its seam was smoothed over `seconds` either way.
 
     What follows the span is moved along the floor, and turned, to go on from where the span began.
     """
@@ -29,12 +32,12 @@ def remove_span(clip: Clip, body: Body | None, start: int, stop: int, seconds: f
         start=clip.start,
         contacts=_joined_contacts(clip, kept, start),
         markers=tuple(
-            Marker(f - (stop - start) * (f >= stop), name) for f, name in clip.markers if not start <= f < stop
+            Marker(f if f < start else f - (stop - start), name) for f, name in clip.markers if not start <= f < stop
         ),
         channels={key: Channel(values[kept], stepped) for key, (values, stepped) in clip.channels.items()},
     )
     # Each side goes half way to meet the other's pose and pace.
-    reach = max(1, min(round(0.03 * clip.fps), start, len(clip) - 1 - stop))
+    reach = max(1, min(round(PACE_REACH * clip.fps), start, len(clip) - 1 - stop))
     gap = displacement(clip.poses(slice(start, start + 1)), moved.poses(slice(stop, stop + 1)))[0]
     before = displacement(clip.poses(slice(start - reach, start - reach + 1)), clip.poses(slice(start, start + 1)))[0]
     after = displacement(moved.poses(slice(stop, stop + 1)), moved.poses(slice(stop + reach, stop + reach + 1)))[0]
@@ -46,7 +49,7 @@ def remove_span(clip: Clip, body: Body | None, start: int, stop: int, seconds: f
 
 def _joined_contacts(clip: Clip, kept: np.ndarray, seam: int) -> tuple[Contact, ...]:
     """A contact on both sides of the seam becomes one. One that ends there lets go early, to give the foot time."""
-    found, reach = [], round(0.08 * clip.fps)
+    found, reach = [], round(LETTING_GO * clip.fps)
     for part, kind in dict.fromkeys((contact.part, contact.kind) for contact in clip.contacts):
         down = contact_mask(clip.contacts, len(clip), part)[kept]
         mask = contact_mask(clip.contacts, len(clip), part, kind)[kept]

@@ -12,10 +12,11 @@ from .scope import with_bones_of
 CONTEXT = 0.25  # seconds either side, in which the bad bones themselves must match
 LONGEST_BRIDGE = 0.15  # seconds: a shorter span needs nothing but its edges
 ALIKE = 0.5  # the difference between two moments, as a share of how much happens in one
+CARRY = 0.15  # seconds for which the motion at an edge goes on into the span
 
 
 def heal(clip: Clip, start: int, stop: int, bones: np.ndarray) -> tuple[Clip, int | None]:
-    """The healed clip, and the frame from which the span was borrowed, if it was."""
+    """Rebuilds a span of the masked bones. Returns the clip, and the frame that it was borrowed from, if any."""
     if start < 2 and stop > len(clip) - 2:
         raise MotionError("The span covers the whole take. Leave at least 2 good frames beside it")
     if clip.cycle:  # whose ends agree, and so are good
@@ -38,7 +39,7 @@ def heal(clip: Clip, start: int, stop: int, bones: np.ndarray) -> tuple[Clip, in
     )
     patch = 0.0 if source is None else values[source : source + last - first, bad]
     bridged = patch + filled(
-        (values[window, bad] - patch).reshape(last - first, -1), known[window], 0.15 * clip.fps
+        (values[window, bad] - patch).reshape(last - first, -1), known[window], CARRY * clip.fps
     ).reshape(last - first, -1, 3)
     values[start:stop, bad] = bridged[start - first : stop - first]
     chosen = Signals(clip, bones)

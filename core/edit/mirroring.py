@@ -19,10 +19,11 @@ POINT, TURN = np.array([-1.0, 1, 1]), np.array([1.0, 1, -1, -1])  # what a mirro
 FURTHEST = 0.12  # metres on a person, between a bone and its twin's mirror image
 NEAR_AXIS = np.radians(20)
 SWAP = str.maketrans("LR", "RL")
+SAME_STEP, RIGID = 5e-4, 1e-4  # metres on a person: a slide that cannot be seen, and the rounding of keys
 
 
 def twins(body: Body) -> np.ndarray:
-    """For each bone, the one on the other side. A bone in the middle is its own twin, and one with none has -1."""
+    """Finds each bone's twin on the other side. A bone in the middle is its own twin, and one with none has -1."""
     tree, anatomy = body.skeleton.tree, body.anatomy
     heads = body.reference_pose.positions - body.reference_pose.positions[anatomy.pelvis] * [1, 0, 0]
     # Bones that start on one spot, as hips and collars often do, differ in what they carry.
@@ -51,18 +52,18 @@ def twins(body: Body) -> np.ndarray:
 
 
 def moves_feet(clip: Clip, mirror: Clip, body: Body) -> bool:
-    """On a lopsided rig, the mirrored feet do not quite take each other's steps, and need planting again."""
+    """Tells whether the mirrored feet miss each other's steps, as on a lopsided rig, and so need planting again."""
     ours, theirs = part_tracks(clip, body), part_tracks(mirror, body)
     for part in (part for foot in body.feet for part in (foot.heel_part, foot.ball_part) if part in ours):
         tracks = np.array([ours[part], theirs.get(part.translate(SWAP), ours[part])]) / body.size
         shapes = np.stack([tracks[..., 2], length(tracks - tracks[:, :1])])
-        if np.abs(np.diff(shapes, axis=1)).max() > 5e-4:
+        if np.abs(np.diff(shapes, axis=1)).max() > SAME_STEP:
             return True
     return False
 
 
 def mirrored(clip: Clip, body: Body) -> Clip:
-    """About the upright plane along which the take sets off, or the world axis that is nearly that."""
+    """Reflects a clip in the upright plane along which the take sets off, or the world axis that is nearly that."""
     first = (continuous_spans(clip, body)[1] or [(0, 0)])[0][0]
     places, headings = path_of(clip, body)
     square = round(headings[first] / (np.pi / 2)) * np.pi / 2
@@ -83,7 +84,7 @@ def mirrored(clip: Clip, body: Body) -> Clip:
     kept = np.isin(np.arange(len(pairs)), paired[moved], invert=True)
     rotations[:, kept] = clip.rotations[:, kept]
     # A bone keeps its own length, unless it or its twin is seen to slide or stretch.
-    slides = length(clip.offsets - body.skeleton.offsets).max(axis=0) > 1e-4 * body.size
+    slides = length(clip.offsets - body.skeleton.offsets).max(axis=0) > RIGID * body.size
     slides = (slides | slides[pairs]) & ~kept
     slides[[body.root_bone, placing.bone]] = True
     for bone in body.skeleton.welded & set(np.flatnonzero(slides).tolist()):

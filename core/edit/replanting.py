@@ -22,7 +22,7 @@ MARGIN, EASING = 0.35, 0.15  # seconds
 def replant(
     clip: Clip, body: Body, before: Clip | None = None, within: Scope | None = None, firm_hips: bool = False
 ) -> Work[tuple[Clip, int]]:
-    """The clip, and how many contacts were planted again. With no clip from `before` the edit, all are."""
+    """Plants and counts the contacts that have moved since `before` an edit. With no such clip, all have."""
     disturbed, count = np.full(len(clip), before is None), len(clip.contacts)
     if before is not None:
         old, new = part_tracks(before, body), part_tracks(clip, body)
@@ -45,5 +45,6 @@ def replant(
             easing = (
                 min(EASING, within.easing / 3) if within and (start == within.start or stop == within.stop) else EASING
             )
-            parts.append(Scope(int(joined[0]), len(part) - joined[1], easing=easing).applied(part, planted))
+            inner = Scope(1 if start > first else 0, len(part) - 1 if stop < last else len(part), easing=easing)
+            parts.append(inner.applied(part, planted))
     return clip.patched(parts), count

@@ -32,7 +32,7 @@ class Scope:
         return self.frames == len(clip)
 
     def weights(self, clip: Clip) -> np.ndarray:
-        """For each frame of the clip. The easing lies within the range, and there is none at an end of the take.
+        """Gives the edit's share of each frame. The easing lies within the range, and not at an end of the take.
 
         The two ends of a loop are one moment, so a range that holds just one of them leaves it alone.
         """
@@ -45,13 +45,13 @@ class Scope:
         return np.ones(len(clip)) * rising * falling
 
     def applied(self, clip: Clip, edited: Clip) -> Clip:
-        """`edited` has the same frames as the clip. Outside the scope, the clip stays exactly as it is."""
+        """Eases in an edit that has the clip's frames. Outside the scope, the clip stays exactly as it is."""
         weights = self.weights(clip)
         return edited if weights.min() == 1 else mixed(clip, edited, weights)
 
 
 def mixed(clip: Clip, other: Clip, weights: np.ndarray) -> Clip:
-    """`other` with the bones of `clip`, frame by frame as far as its weight falls short of 1."""
+    """Interpolates the bones from `clip` to `other` by a weight for each frame. All else is the other's."""
     pairs = ((clip.rotations, other.rotations), (clip.offsets, other.offsets), (clip.scales, other.scales))
     turns, offsets, scales = (np.where((weights > 0)[:, None, None], theirs, ours) for ours, theirs in pairs)
     between = np.flatnonzero((weights > 0) & (weights < 1))
@@ -63,7 +63,7 @@ def mixed(clip: Clip, other: Clip, weights: np.ndarray) -> Clip:
 
 
 def with_bones_of(clip: Clip, other: Clip, bones: np.ndarray | None) -> Clip:
-    """The clip with the masked bones, or all of them, moving as in another of the same length."""
+    """Gives the masked bones, or all of them, the motion of another clip of the same length."""
     chosen = True if bones is None else bones[:, None]
     return replace(
         clip,

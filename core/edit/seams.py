@@ -19,6 +19,7 @@ class PoseAndVelocity(NamedTuple):
 
     @classmethod
     def of(cls, clip: Clip, frame: int) -> "PoseAndVelocity":
+        """Measures a frame's velocity, by a parabola through the frames around it."""
         frame, reach = frame % len(clip), max(round(PACE_REACH * clip.fps), 1)
         start = max(min(frame - reach, len(clip) - 2 * reach - 1), 0)
         near = np.arange(start, min(start + 2 * reach + 1, len(clip)))
@@ -29,7 +30,10 @@ class PoseAndVelocity(NamedTuple):
 
 
 def inertialize(own: PoseAndVelocity, goal: PoseAndVelocity, lags: np.ndarray, reach: float) -> np.ndarray:
-    """(frames, bones, 9) for frames that lie `lags` after the moment. The change is gone `reach` frames from it."""
+    """Gives a displacement (frames, bones, 9) that meets the goal's pose and velocity, and decays from there.
+
+    It is for frames that lie `lags` after the moment, and is gone `reach` frames from it. After Bollo (2018).
+    """
     lags, reach = lags[:, None, None], max(reach, 1)
     pose, pace = (1 - ease(np.abs(lags) / frames) for frames in (reach, min(reach, PACE_FADE * own.pose.fps)))
     return displacement(own.pose, goal.pose) * pose + (goal.pace - own.pace) * lags * pace

@@ -10,7 +10,10 @@ from ..frames.spans import interpolated
 
 
 def concatenated(clips: Sequence[Clip]) -> Clip:
-    """Contacts that meet at a seam become one. A channel that some clips lack goes straight across them."""
+    """Joins clips end to end.
+
+    Contacts that meet at a seam become one. A channel that some clips lack goes straight across them.
+    """
     first, starts = clips[0], np.cumsum([0, *map(len, clips[:-1])]).tolist()
     placed = list(zip(clips, starts, strict=True))
     channels = {}

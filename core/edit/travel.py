@@ -20,17 +20,20 @@ from ..signal.signals import movers
 from .placing import Placing, PlanarTransform
 
 SWAY = 0.3  # seconds; what is quicker belongs to the body, not to its path
+WIDE_SWAY = 0.4  # seconds; a path that is taken out or bent must hold no trace of the steps
+FACING_NOISE = 0.08  # seconds; enough that a heading does not spin where the facing is nearly upright
+TURN_SHARE = 0.7  # of the smoothing of places, since a body turns sooner than it changes course
 
 
 def floor_track(clip: Clip, body: Body) -> np.ndarray:
-    """The height of the ground under a clip that has its contacts. On a level floor it is exactly constant."""
+    """Finds the ground's height under a clip that has its contacts. On a level floor it is exactly constant."""
     ground = estimate_ground(clip, body)
     lowest = np.min([ground.under(foot.ball_part) for foot in body.feet], axis=0)
     return ground.level + blurred(lowest - ground.level, SWAY * clip.fps)
 
 
 def path_of(clip: Clip, body: Body, seconds: float = SWAY) -> tuple[np.ndarray, np.ndarray]:
-    """Where the body goes, (frames, 3) at height 0, and which way it faces, with the sway of its steps left out."""
+    """Finds where the body goes, (frames, 3) at height 0, and which way it faces, without the sway of its steps."""
     places, turns = hips_track(clip, body) * [1, 1, 0], clip.pose_of([body.anatomy.pelvis]).rotations[:, 0]
     left, ahead = (
         rot.rotate(turns, body.direction(body.anatomy.pelvis, axis)) @ [1, 1j, 0] for axis in (LEFT, FORWARD)
@@ -40,20 +43,20 @@ def path_of(clip: Clip, body: Body, seconds: float = SWAY) -> tuple[np.ndarray, 
     spans = continuous_spans(clip, body)[1] or [(0, len(clip))]
     for start, stop in spans:
         places[start:stop] = blurred(places[start:stop], seconds * clip.fps)
-        facing[start:stop] = blurred(facing[start:stop], 0.08 * clip.fps)
+        facing[start:stop] = blurred(facing[start:stop], FACING_NOISE * clip.fps)
     headings = np.unwrap(np.angle(facing))
     for start, stop in spans:
-        headings[start:stop] = blurred(headings[start:stop], 0.7 * seconds * clip.fps)
+        headings[start:stop] = blurred(headings[start:stop], TURN_SHARE * seconds * clip.fps)
     return places, headings
 
 
 def roots(body: Body) -> list[int]:
-    """The object and the bones above the hips that are free to move, from the top down."""
+    """Lists the object and the bones above the hips that are free to move, from the top down."""
     return [bone for bone in [0, *body.skeleton.tree.path(0, body.root_bone)][:-1] if bone not in body.skeleton.welded]
 
 
 def to_hips(clip: Clip, body: Body, rest: Clip | None = None) -> Clip:
-    """With every root that moves put back at rest, and the body just where it was."""
+    """Puts every root that moves back at rest, and leaves the body just where it was."""
     moving, rest, result = set(movers(clip)), rest or Clip.at_rest(clip.skeleton, 1, clip.fps), clip
     for root in (root for root in roots(body) if root in moving):
         turns, offsets = result.rotations.copy(), result.offsets.copy()
@@ -65,7 +68,7 @@ def to_hips(clip: Clip, body: Body, rest: Clip | None = None) -> Clip:
 def to_root(
     clip: Clip, body: Body, root: int, with_turn: bool = True, seconds: float = SWAY, rest: Clip | None = None
 ) -> Clip:
-    """The root goes along the ground under the body and faces its way. The body stays just where it was."""
+    """Makes a root go along the ground under the body and face its way. The body stays just where it was."""
     if root not in roots(body):
         raise MotionError(
             f'"{clip.skeleton.names[root]}" is not a free bone above the hips. Use the object as the root'
@@ -75,9 +78,8 @@ def to_root(
     ground = floor_track(with_contacts(clip, body), body)
     places[:, 2] = ground - ground.min()
     home = clip.pose_of([root]).positions[0, 0] * [1, 1, 0]
-    carried = PlanarTransform.between(home, places, (headings - _rest_heading(clip, body)) * with_turn).applied(
-        clip, root
-    )
+    turns = headings - _rest_heading(clip, body) if with_turn else np.zeros(len(clip))
+    carried = PlanarTransform.between(home, places, turns).applied(clip, root)
     return _with_body_of(carried, clip, body, moving)
 
 
@@ -99,7 +101,7 @@ def _with_body_of(clip: Clip, before: Clip, body: Body, moving: set[int]) -> Cli
 
 
 def rooted_like(clip: Clip, model: Clip, body: Body, rest: Clip | None = None) -> Clip:
-    """With its travel on the same bone as in another clip."""
+    """Puts a clip's travel on the same bone as in another clip."""
     root = Placing(model, body).bone
     if Placing(clip, body).bone == root:
         return clip
@@ -107,27 +109,27 @@ def rooted_like(clip: Clip, model: Clip, body: Body, rest: Clip | None = None) -
 
 
 def is_in_place(clip: Clip) -> bool:
+    """Tells whether a clip's contacts go along with a moving floor."""
     return any(contact.kind is Kind.MOVING_FLOOR for contact in clip.contacts)
 
 
 def on_moving_floor(clip: Clip, is_moving: bool = True) -> Clip:
-    """With its planted contacts going along with the floor, or the other way round."""
-    old, new = (Kind.PLANTED, Kind.MOVING_FLOOR)[:: 1 if is_moving else -1]
+    """Makes the planted contacts go along with the floor, or the other way round."""
+    old, new = (Kind.PLANTED, Kind.MOVING_FLOOR) if is_moving else (Kind.MOVING_FLOOR, Kind.PLANTED)
     return replace(clip, contacts=tuple(replace(c, kind=new) if c.kind is old else c for c in clip.contacts))
 
 
 def in_place(clip: Clip, body: Body, place: np.ndarray | None = None, keep_turn: bool = True) -> Clip:
     """Takes out the travel and leaves the sway of the hips. It stays where it starts, unless a place is given."""
-    places, headings = path_of(clip, body, 0.4)
+    places, headings = path_of(clip, body, WIDE_SWAY)
     first = (continuous_spans(clip, body)[1] or [(0, 0)])[0][0]
-    move = PlanarTransform.between(
-        places, places[first] if place is None else place * [1, 1, 0], (headings[first] - headings) * (not keep_turn)
-    )
+    turns = np.zeros(len(clip)) if keep_turn else headings[first] - headings
+    move = PlanarTransform.between(places, places[first] if place is None else place * [1, 1, 0], turns)
     return on_moving_floor(move.applied(clip, Placing(clip, body).bone))
 
 
 def with_travel(clip: Clip, body: Body) -> Clip:
-    """A walk in place, carried along by its own steps. It is yet to be planted."""
+    """Carries a walk in place along by its own steps. It is yet to be planted."""
     steps = np.zeros((len(clip), 3))
     for start, stop in continuous_spans(clip, body)[1]:
         steps[start + 1 : stop, :2] = -skate_velocity(clip.cut(start, stop), body)[1:] / clip.fps

@@ -1,4 +1,7 @@
-"""Motion warping: a displacement map, keyed on a few frames, on top of a take that keeps all its detail."""
+"""Motion warping (Witkin and Popović 1995): a displacement map, keyed on a few frames, on top of a take.
+
+The take keeps all its detail. See also Bruderlin and Williams (1995).
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -12,19 +15,20 @@ from ..geometry import rotations as rot
 
 
 def displacement(clip: Clip, other: Clip) -> np.ndarray:
-    """(frames, bones, 9): the turn and the shift, in the parent's space, and the change of scale."""
+    """Subtracts a clip from another: (frames, bones, 9) of turn and shift in the parent's space, and of scale."""
     turns = rot.log(rot.change(clip.rotations, other.rotations))
     return np.concatenate([turns, other.offsets - clip.offsets, other.scales - clip.scales], axis=-1)
 
 
 def displaced(clip: Clip, change: np.ndarray) -> Clip:
+    """Adds a `displacement` to a clip."""
     turns = rot.multiply(rot.exp(change[..., :3]), clip.rotations)
     return replace(clip, rotations=turns, offsets=clip.offsets + change[..., 3:6], scales=clip.scales + change[..., 6:])
 
 
 @dataclass(frozen=True, eq=False)
 class WarpKey:
-    """`change` (bones, 9) is a displacement. A zero key, which pins the take as it is, has none."""
+    """A displacement (bones, 9) on one frame. A zero key, which pins the take as it is, has none."""
 
     frame: int
     change: np.ndarray | None = None
@@ -32,13 +36,17 @@ class WarpKey:
 
 @dataclass(frozen=True, eq=False)
 class Warp:
-    """The change dies away `spread` frames from the nearest key. With no spread, the outer keys hold for good."""
+    """A displacement map that interpolates its keys.
+
+    The change dies away `spread` frames from the nearest key. With no spread, the outer keys hold for good.
+    """
 
     keys: Sequence[WarpKey]
     spread: float = 0.0
     is_cubic: bool = True
 
     def at(self, frames: np.ndarray, bones: int) -> np.ndarray:
+        """Evaluates the map: (frames, bones, 9)."""
         zero = np.zeros((bones, 9))
         keys = {float(key.frame): zero if key.change is None else key.change for key in self.keys}
         if self.spread > 0:
@@ -63,4 +71,5 @@ class Warp:
         return np.where(np.abs(result) < 1e-14, 0, result).reshape(len(frames), bones, 9)
 
     def applied(self, clip: Clip, influence: float = 1.0) -> Clip:
+        """Adds a share of the map to a clip."""
         return displaced(clip, influence * self.at(np.arange(len(clip)), len(clip.skeleton)))

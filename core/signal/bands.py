@@ -1,4 +1,4 @@
-"""Splits a motion into octaves, so that each can be exaggerated or calmed."""
+"""Splits a motion into octaves, so that each can be exaggerated or calmed (Bruderlin and Williams 1995)."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ EDGES = (0.5, 1, 2, 4, 8, 16)
 
 
 class Bands:
-    """The split is made once, so that trying gains on one frame costs next to nothing."""
+    """A clip's octaves. The split is made once, so that trying gains on one frame costs next to nothing."""
 
     def __init__(self, clip: Clip, bones: np.ndarray | None = None) -> None:
         self.clip, self.signals = clip, Signals(clip, bones)
@@ -26,6 +26,7 @@ class Bands:
             self.bands = np.diff([rest, *levels, self.signals.unbroken()[0]], axis=0).astype(np.float32)
 
     def mixed(self, gains: Sequence[float], frames: slice = slice(None)) -> Clip:
+        """Sums the bands, each times its gain, on some frames or all."""
         extra = np.array(gains, float) - 1
         if not (extra.any() and len(self.signals)):
             return self.clip if frames == slice(None) else self.clip.poses(frames)

@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
+SINC_REACH, KAISER_BETA = 1.6, 5.0  # waves either way, and the window that then stops all but 0.2%
+HIGHEST_CUTOFF = 0.4  # cycles a frame; nearer the limit of 0.5 there is nothing left to smooth
+
 
 class Kernel(NamedTuple):
-    """`gain` gives the response to frequencies in cycles a frame. It reaches `reach` frames either way."""
+    """A filter whose `gain` is its response to frequencies in cycles a frame. It reaches `reach` frames either way."""
 
     gain: Callable[[np.ndarray], np.ndarray]
     reach: int
@@ -16,21 +19,21 @@ class Kernel(NamedTuple):
 
 def windowed_sinc(cutoff: float) -> Kernel:
     """Passes all below half the `cutoff`, in cycles a frame, and stops all above one and a half times it."""
-    reach = int(np.ceil(1.6 / min(cutoff, max(1 - 2 * cutoff, 0.05))))
+    reach = int(np.ceil(SINC_REACH / min(cutoff, max(1 - 2 * cutoff, 0.05))))
     lags = np.arange(-reach, reach + 1)
-    taps = np.sinc(2 * cutoff * lags) * np.kaiser(len(lags), 5.0)
+    taps = np.sinc(2 * cutoff * lags) * np.kaiser(len(lags), KAISER_BETA)
     series = taps[reach:] * np.r_[1, np.full(reach, 2)] / taps.sum()
     return Kernel(lambda cycles: np.polynomial.chebyshev.chebval(np.cos(2 * np.pi * cycles), series), reach)
 
 
 def b_spline(cutoff: float) -> Kernel:
-    """[1/4, 1/2, 1/4], applied as often as it takes to halve a wave at the `cutoff`. It never overshoots."""
-    passes = np.log(0.5) / (2 * np.log(np.cos(np.pi * cutoff))) if cutoff < 0.4 else 0.0
+    """Repeats [1/4, 1/2, 1/4] as often as it takes to halve a wave at the `cutoff`. It never overshoots."""
+    passes = np.log(0.5) / (2 * np.log(np.cos(np.pi * cutoff))) if cutoff < HIGHEST_CUTOFF else 0.0
     return Kernel(lambda cycles: np.abs(np.cos(np.pi * cycles)) ** (2 * passes), int(4 * np.sqrt(passes / 2)) + 2)
 
 
 def convolved(values: np.ndarray, kernels: Sequence[Kernel], loop: bool = False) -> Iterator[np.ndarray]:
-    """The values under each kernel in turn. The last frame of a `loop` repeats the first, perhaps further on."""
+    """Filters the values by each kernel in turn. The last frame of a `loop` repeats the first, perhaps further on."""
     frames, reach = len(values), max(kernel.reach for kernel in kernels)
     if frames < 4:
         yield from (values for _ in kernels)

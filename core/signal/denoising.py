@@ -12,7 +12,7 @@ from ..frames.smoothing import running_median
 from ..frames.spans import runs, without_short
 from ..geometry.vectors import dot, length
 from ..work import Work
-from .convolution import Kernel, convolved
+from .convolution import HIGHEST_CUTOFF, Kernel, convolved
 from .jumps import Spans, find_jumps
 from .ranges import Range
 from .repairs import NEARBY, dropouts, find_spikes, with_gaps_filled, without_flips
@@ -24,10 +24,12 @@ NEIGHBOURHOOD = 0.12  # seconds over which a candidate's error is judged
 NOISE_ORDERS = (3, 6)  # smooth motion is least in high differences, and a sharp key spreads least in low ones
 LOWER_QUARTILE = 0.1015  # of the square of a normal variable with a deviation of 1
 FEW_FRAMES = 24  # in so short a take, quick motion looks like jitter, and half of what is measured is believed
+CUT_STEP, CUT_SIGNALS = 0.04, 3  # a cut moves at least so many signals by so many metres on a person
+AT_ONCE = 100_000  # values that are smoothed between two reports of progress
 
 
 class Denoised(NamedTuple):
-    """`jitter` is what was taken out of a usual signal, in metres on a person."""
+    """A clip with counts of its repairs. `jitter` is what was taken out of a usual signal, in metres on a person."""
 
     clip: Clip
     jitter: float
@@ -58,7 +60,7 @@ def denoise(
     for start, stop in (span for span in _spans(values) if span[1] - span[0] >= SHORTEST):
         spiked[start:stop] = find_spikes(values[start:stop], noise, clip.fps)
         part = with_gaps_filled(values[start:stop], spiked[start:stop], clip.fps)
-        for chosen in np.array_split(np.arange(len(signals)), min(len(signals), part.size // 100_000 + 1)):
+        for chosen in np.array_split(np.arange(len(signals)), min(len(signals), part.size // AT_ONCE + 1)):
             values[start:stop, chosen] = _smoothed(part[:, chosen], noise[chosen], clip.fps)
             yield (start + (stop - start) * chosen[-1] / len(signals)) / len(clip)
         jitter.append(np.median(length(values[start:stop] - part)))
@@ -68,20 +70,18 @@ def denoise(
         column &= ~without_short(column, NEARBY * clip.fps)
     values = _within_range(values / signals.weights[:, None], signals, missing | spiked | brief[:, signals.bones])
     counts = [sum(len(runs(column)) for column in mask.T[mask.any(axis=0)]) for mask in (spiked, missing)]
-    return Denoised(
-        signals.rebuilt(values).closed_like(clip),
-        max(jitter, default=0.0),
-        counts[0],
-        flips,
-        counts[1],
-    )
+    return Denoised(signals.rebuilt(values).closed_like(clip), max(jitter, default=0.0), counts[0], flips, counts[1])
 
 
 def _spans(values: np.ndarray) -> Spans:
     """Between cuts. A jump of one signal among many is a spike."""
     calm = running_median(values, 3)
     cuts = [start for start, _ in find_jumps(calm)[0][1:]]
-    cuts = [cut for cut in cuts if (length(calm[cut] - calm[cut - 1]) > 0.04).sum() >= min(3, values.shape[1] / 2)]
+    cuts = [
+        cut
+        for cut in cuts
+        if (length(calm[cut] - calm[cut - 1]) > CUT_STEP).sum() >= min(CUT_SIGNALS, values.shape[1] / 2)
+    ]
     return list(zip([0, *cuts], [*cuts, len(values)], strict=True))
 
 
@@ -108,9 +108,9 @@ def _within_range(values: np.ndarray, signals: Signals, faulty: np.ndarray) -> n
 
 
 def _smoothed(values: np.ndarray, noise: np.ndarray, fps: float) -> np.ndarray:
-    """A blend of smoothing splines, each weighted by Stein's estimate of its error nearby."""
+    """A blend of smoothing splines, each weighted by Stein's (1981) unbiased estimate of its error nearby."""
     cutoffs = LOWEST_CUTOFF / fps * CUTOFF_STEP ** np.arange(20)
-    kernels = [_spline(cutoff) for cutoff in cutoffs[cutoffs < 0.4]]
+    kernels = [_spline(cutoff) for cutoff in cutoffs[cutoffs < HIGHEST_CUTOFF]]
     sigma, variance = max(NEIGHBOURHOOD * fps, 3), noise**2
     # Unsmoothed, the error is the noise itself.
     best = np.full(values.shape[:2], 6.0)

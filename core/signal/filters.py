@@ -14,7 +14,7 @@ from .signals import Signals
 
 
 def smoothed(signals: Signals, kernels: Sequence[Kernel], loop: bool | None = None) -> list[np.ndarray]:
-    """The values under each kernel. No kernel reaches across a cut. Unless told, it finds out if the clip loops."""
+    """Filters the values by each kernel, never across a cut. Unless told, it finds out if the clip loops."""
     values, spans = signals.unbroken()
     wraps = len(spans) == 1 and (signals.wraps if loop is None else loop)
     parts = [list(convolved(values[start:stop], kernels, wraps)) for start, stop in spans]
@@ -22,6 +22,7 @@ def smoothed(signals: Signals, kernels: Sequence[Kernel], loop: bool | None = No
 
 
 def check_cutoff(cutoff: float, clip: Clip) -> None:
+    """Refuses a cutoff that the clip's rate or length cannot hold."""
     lowest = clip.fps / len(clip)
     if len(clip) < 5 or lowest >= clip.fps / 2:
         raise MotionError(f"{len(clip)} frames are too few to filter. It takes at least 5")
@@ -37,7 +38,10 @@ def check_cutoff(cutoff: float, clip: Clip) -> None:
 def low_pass(
     clip: Clip, cutoff: float, bones: np.ndarray | None = None, loop: bool | None = None, soft: bool = False
 ) -> Clip:
-    """A `soft` filter is the repeated B-spline kernel: it never overshoots, and dulls more of what it passes."""
+    """Keeps what is slower than the cutoff, with no lag.
+
+    A `soft` filter is the repeated B-spline kernel: it never overshoots, and dulls more of what it passes.
+    """
     check_cutoff(cutoff, clip)
     signals = Signals(clip, bones)
     kernel = (b_spline if soft else windowed_sinc)(cutoff / clip.fps)
@@ -48,7 +52,7 @@ def low_pass(
 
 
 def high_pass(clip: Clip, cutoff: float, bones: np.ndarray | None = None, loop: bool | None = None) -> Clip:
-    """What the low-pass filter takes away, on top of the mean pose."""
+    """Keeps what the low-pass filter takes away, on top of the mean pose."""
     slow = low_pass(clip, cutoff, bones, loop)
     changed = (slow.rotations != clip.rotations).any(axis=(0, 2))
     turns = clip.rotations.copy()
@@ -63,6 +67,7 @@ def high_pass(clip: Clip, cutoff: float, bones: np.ndarray | None = None, loop: 
 
 
 def band_pass(clip: Clip, low: float, high: float, bones: np.ndarray | None = None, loop: bool | None = None) -> Clip:
+    """Keeps what lies between two cutoffs, on top of the mean pose."""
     if low >= high:
         raise MotionError(f"The low cutoff, {low:.3g} Hz, must be below the cutoff, {high:.3g} Hz")
     return high_pass(low_pass(clip, high, bones, loop), low, bones, loop)

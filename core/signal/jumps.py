@@ -12,16 +12,19 @@ from ..geometry.vectors import dot, length
 
 LONGEST_GLITCH = 3  # frames
 Spans = list[tuple[int, int]]
+# Metres on a person in one frame. A jump is longer than the least, and than some times the usual step plus noise.
+LEAST_JUMP, LEAST_OPENING, NOISE, TIMES_USUAL = 0.12, 0.25, 0.04, 4
+COMES_BACK = 0.6  # of its jump; a glitch ends nearer than this to where it began
 
 
 def find_jumps(places: np.ndarray) -> tuple[Spans, Spans]:
-    """The spans between cuts, and the glitches within them. `places` (frames, points, 3) are at human size."""
+    """Finds the spans between cuts, and the glitches within them. `places` (frames, points, 3) are at human size."""
     if len(places) < 3:
         return [(0, len(places))], []
     moves = np.diff(places, axis=0)
     steps = np.sqrt(dot(moves, moves).max(axis=1))
     usual = running_median(steps, 4, "even")
-    is_jump = steps > np.maximum(0.12, 4 * usual + 0.04)
+    is_jump = steps > np.maximum(LEAST_JUMP, TIMES_USUAL * usual + NOISE)
     is_jump[0] |= _opens_on_a_pose(length(moves[:6]))
     jumps, cuts, glitches = (np.flatnonzero(is_jump) + 1).tolist(), [], []
     while jumps:
@@ -30,7 +33,7 @@ def find_jumps(places: np.ndarray) -> tuple[Spans, Spans]:
             stop
             for stop in jumps[:LONGEST_GLITCH]
             if stop - start <= LONGEST_GLITCH
-            and length(places[stop] - places[start - 1]).max() < 0.6 * steps[start - 1]
+            and length(places[stop] - places[start - 1]).max() < COMES_BACK * steps[start - 1]
         ]
         if ends:
             glitches.append((start, ends[0]))
@@ -42,11 +45,13 @@ def find_jumps(places: np.ndarray) -> tuple[Spans, Spans]:
 
 def _opens_on_a_pose(steps: np.ndarray) -> bool:
     """At a low rate a foot outruns an arm that leaves a T-pose, so each point is held to its own pace."""
-    return len(steps) > 3 and int((steps[0] > np.maximum(0.25, 4 * steps[1:].max(axis=0) + 0.04)).sum()) >= 2
+    if len(steps) < 4:
+        return False
+    return int((steps[0] > np.maximum(LEAST_OPENING, TIMES_USUAL * steps[1:].max(axis=0) + NOISE)).sum()) >= 2
 
 
 def split_at_jumps(clip: Clip, bones: Sequence[int], size: float) -> tuple[Clip, Spans]:
-    """The clip with glitches of these bones bridged, and its spans of unbroken motion."""
+    """Bridges the glitches of these bones. Returns the clip, and its spans of unbroken motion."""
     spans, glitches = find_jumps(clip.pose_of(bones).positions / size)
     if glitches:
         turns, offsets = clip.rotations.copy(), clip.offsets.copy()

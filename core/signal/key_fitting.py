@@ -7,17 +7,21 @@ from scipy import linalg
 
 # Rows: value and slope at a segment's start, then at its end. Columns: powers of the share along it.
 HERMITE = np.array([[1, 0, -3, 2], [0, 1, -2, 1], [0, 0, 3, -2], [0, 0, -1, 1]], float)
+WEAK, EXACT = 1e-3, 1e12  # weights beside a frame's 1: one that only breaks ties, and one that nothing outweighs
 
 
 class BezierFit(NamedTuple):
-    """All (curves, frames). `shown` is what the keys give; `slopes` count only where there is a key."""
+    """Fitted keys, as (curves, frames). `shown` is what the keys give; `slopes` count only where there is a key."""
 
     shown: np.ndarray
     slopes: np.ndarray
 
 
 def fit_keys(values: np.ndarray, keyed: np.ndarray) -> BezierFit:
-    """Every curve must be `keyed` on its first and last frame. They are laid end to end, into one banded system."""
+    """Finds the keys' values and slopes that minimise the squared error over all frames.
+
+    Every curve must be `keyed` on its first and last frame. They are laid end to end, into one banded system.
+    """
     flat, starts = values.ravel(), np.flatnonzero(keyed)
     lengths = np.diff(starts, append=len(flat))
     share = (np.arange(len(flat)) - np.repeat(starts, lengths)) / np.repeat(lengths, lengths)
@@ -38,13 +42,13 @@ def fit_keys(values: np.ndarray, keyed: np.ndarray) -> BezierFit:
         for column in range(row, 4):
             band[column - row, row : row + 2 * len(starts) : 2] += grams[:, row, column]
     # Between neighbouring frames nothing says what a slope should be, but the motion's own.
-    band[0, 1:-2:2] += 1e-3
-    right[1:-2:2] += 1e-3 * np.gradient(values, axis=1).ravel()[starts]
+    band[0, 1:-2:2] += WEAK
+    right[1:-2:2] += WEAK * np.gradient(values, axis=1).ravel()[starts]
     band[0, -2:] += 1
     # The first and last pose stay exact, so that loops still close and clips still meet.
     ends = np.flatnonzero(np.isin(starts % values.shape[1], (0, values.shape[1] - 1)))
-    band[0, 2 * ends] += 1e12
-    right[2 * ends] += 1e12 * flat[starts[ends]]
+    band[0, 2 * ends] += EXACT
+    right[2 * ends] += EXACT * flat[starts[ends]]
     keys = linalg.solveh_banded(band, right, lower=True, check_finite=False).reshape(-1, 2)
 
     terms = np.einsum("si,sij->js", np.hstack([keys[:-1], keys[1:]]), basis)
@@ -57,7 +61,7 @@ def fit_keys(values: np.ndarray, keyed: np.ndarray) -> BezierFit:
 
 
 def splits(errors: np.ndarray, keyed: np.ndarray) -> np.ndarray:
-    """A mask with one new key in each segment that has a positive error, between its worst frame and its middle."""
+    """Masks one new key in each segment that has a positive error, between its worst frame and its middle."""
     flat, starts = errors.ravel(), np.flatnonzero(keyed)
     lengths = np.diff(starts, append=len(flat))
     worst = np.flatnonzero((flat == np.repeat(np.maximum.reduceat(flat, starts), lengths)) & (flat > 0))

@@ -16,6 +16,8 @@ from .key_fitting import BezierFit, fit_keys, splits
 MOST_ROUNDS = 200
 # The share of the tolerance that one curve may use up alone, before the joints are looked at.
 FIRST_SHARE = 1.2
+LEAST_SHARE = 0.02  # of what a curve is allowed; one that misses by less is not at fault
+AT_ONCE = 200_000  # links of chains that are blamed together, which bounds the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,10 @@ class Curves:
 
 @dataclass(frozen=True, eq=False)
 class Reduced:
-    """`errors` (frames, bones) is how far each joint, or the tip of a last bone, is from where it was."""
+    """The keys that were chosen, and their fit.
+
+    `errors` (frames, bones) is how far each joint, or the tip of a last bone, is from where it was.
+    """
 
     keyed: np.ndarray
     fit: BezierFit
@@ -44,7 +49,10 @@ class Reduced:
 
 
 def reduce_keys(curves: Curves, tolerances: np.ndarray, keyed: np.ndarray | None = None) -> Work[Reduced]:
-    """`tolerances` is (frames, bones), in metres. Keys are added to those that are `keyed` already."""
+    """Adds keys where they help most, until every joint is within its tolerance.
+
+    `tolerances` is (frames, bones), in metres. Keys are added to those that are `keyed` already.
+    """
     values, original = curves.values, curves.clip_of(curves.values)
     if keyed is None:
         keyed = np.zeros(values.shape, bool)
@@ -63,7 +71,7 @@ def reduce_keys(curves: Curves, tolerances: np.ndarray, keyed: np.ndarray | None
             if not wanted.any():
                 # What is left lies on frames that have their keys, and is pulled off by the frames around.
                 near = ndimage.maximum_filter1d((errors > tolerances).any(axis=1), 5)
-                wanted = splits(np.abs(fit.shown - values) * near - 0.02 * allowed[:, None], keyed)
+                wanted = splits(np.abs(fit.shown - values) * near - LEAST_SHARE * allowed[:, None], keyed)
             if not wanted.any():
                 break
         keyed, before = _shared(keyed, wanted, curves.groups), keyed
@@ -129,7 +137,7 @@ class _Points:
         errors = distances[:, :count].copy()
         errors[:, self.leaves] = np.maximum(errors[:, self.leaves], distances[:, count:])
         blamed = [np.zeros((3, 0), int)]
-        for part in np.array_split(np.arange(len(frames)), len(frames) * self.chains.shape[1] // 200_000 + 1):
+        for part in np.array_split(np.arange(len(frames)), len(frames) * self.chains.shape[1] // AT_ONCE + 1):
             at, point, chain = frames[part, None], points[part, None], self.chains[self.owners[points[part]]]
             above = np.where(chain[..., None] > 0, clip.pose.rotations[at, self.tree.parents[chain]], rot.IDENTITY)
             spins = rot.rotate(above, rot.log(rot.change(clip.rotations[at, chain], fitted.rotations[at, chain])))

@@ -16,6 +16,7 @@ FLIP = np.radians(100)  # in one frame; no joint turns that fast
 SAME_FLIP = np.radians(40)  # how far the jump back may differ from the jump out
 USUAL = 1000  # frames either side of a flip, from which a bone's usual pose is learnt
 LONGEST_FLIP, LONGEST_DROPOUT = 3.0, 1.5  # seconds
+SPIKE_REACH, QUICK_RATE = 0.02, 40  # seconds that a spike lasts; above so many frames a second, at least two frames
 LEAST_SPIKE, LEAST_CATCH_UP = 0.004, 0.01  # metres on a person
 FROZEN = 1e-9  # metres on a person in one frame
 MOSTLY_FROZEN = 0.3  # a signal that stands still for this share of a take was keyed so
@@ -25,6 +26,7 @@ JUMP, CATCH_UP = 2.8, 1.7
 HALTED = 0.15  # of the pace on one side of a freeze; a motion this slow on the other has ended in a pose
 NEARBY = 0.15  # seconds for which a motion's pace tells what it may do next
 PACE_SHARE, SHARPNESS_SHARE = 0.7, 3.0  # how far motion itself can stand out, over its step and its change of step
+NOISE_PACE, NOISE_SHARPNESS, NOISE_PEAK = 3, 6, 6  # what noise alone gives, in deviations
 
 
 def without_flips(clip: Clip, bones: np.ndarray) -> tuple[Clip, int]:
@@ -108,16 +110,16 @@ def find_spikes(values: np.ndarray, noise: np.ndarray, fps: float) -> np.ndarray
 
     The tip of a quick swing stands out too, but the motion is still sharp there once the tip is cut off.
     """
-    reach = max(1 + (fps > 40), int(0.02 * fps))
+    reach = max(2 if fps > QUICK_RATE else 1, int(SPIKE_REACH * fps))
     if len(values) <= 4 * reach + 2:
         return np.zeros(values.shape[:2], bool)
     found = spikes(values, reach)
     bends = np.pad(length(np.diff(values - found, 2, axis=0)), ((1, 1), (0, 0)), "edge")
     sharpness = ndimage.maximum_filter1d(bends, 2 * reach + 3, axis=0)
     pace = running_median(length(np.diff(values, axis=0, append=values[-2:-1])), 2 * reach + 1, "even")
-    # Noise alone gives a pace of 3 deviations, and a sharpness of 6.
-    motion = PACE_SHARE * np.maximum(pace - 3 * noise, 0) + SHARPNESS_SHARE * np.maximum(sharpness - 6 * noise, 0)
-    return length(found) > np.maximum(6 * noise, LEAST_SPIKE) + reach * motion
+    motion = PACE_SHARE * np.maximum(pace - NOISE_PACE * noise, 0)
+    motion += SHARPNESS_SHARE * np.maximum(sharpness - NOISE_SHARPNESS * noise, 0)
+    return length(found) > np.maximum(NOISE_PEAK * noise, LEAST_SPIKE) + reach * motion
 
 
 def with_gaps_filled(values: np.ndarray, gaps: np.ndarray, fps: float) -> np.ndarray:

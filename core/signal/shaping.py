@@ -1,4 +1,7 @@
-"""Wave shaping: each value goes through a curve. -1 and 1 are a bone's furthest from its mean, either way."""
+"""Wave shaping (Bruderlin and Williams 1995): each value goes through a curve.
+
+-1 and 1 are a bone's furthest from its mean, either way.
+"""
 
 from collections.abc import Callable
 
@@ -11,7 +14,7 @@ Curve = Callable[[np.ndarray], np.ndarray]
 
 
 def soft_limit(values: np.ndarray, limit: float) -> np.ndarray:
-    """Values well within the limit stay as they are."""
+    """Rounds values off towards a limit. Those well within it stay as they are."""
     return values / (1 + (values / limit) ** 4) ** 0.25
 
 
@@ -25,8 +28,9 @@ PRESETS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
 
 
 def shaped(clip: Clip, curve: Curve, bones: np.ndarray | None = None) -> Clip:
-    """The curve acts along the line in which each bone mostly moves, so the result does not depend on bone rolls.
+    """Sends each bone's swing through a curve.
 
+    The curve acts along the line in which each bone mostly moves, so the result does not depend on bone rolls.
     That line points the way of its largest component. A body's travel and spin are left alone.
     """
     signals = Signals(clip, bones)

@@ -12,10 +12,12 @@ from .signals import Signals
 
 WINDOW = 2.0  # seconds
 SHORTEST = 16  # frames
+ABOVE_NOISE, FAINTEST = 7, -55  # decibels: what stands clear of the noise, and what can still be seen
+HEADROOM = 1.2  # times the highest frequency of the motion, since a filter halves what lies at its cutoff
 
 
 class Spectrum(NamedTuple):
-    """`levels` are in decibels below the strongest. Above `suggested` Hz, little but noise is left."""
+    """A power spectrum, in decibels below the strongest. Above `suggested` Hz, little but noise is left."""
 
     hertz: np.ndarray
     levels: np.ndarray
@@ -23,7 +25,7 @@ class Spectrum(NamedTuple):
 
 
 def spectrum(clip: Clip, bones: np.ndarray | None = None) -> Spectrum:
-    """Welch's method, on the longest span without a cut."""
+    """Estimates the power spectrum by Welch's (1967) method, on the longest span without a cut."""
     signals = Signals(clip, bones)
     if not len(signals):
         raise MotionError("Nothing moves in these bones and frames")
@@ -43,6 +45,6 @@ def spectrum(clip: Clip, bones: np.ndarray | None = None) -> Spectrum:
 
     # The motion ends where it meets the noise, or where what is left of it could not be seen.
     envelope = ndimage.uniform_filter1d(levels, max(1, round(1 / hertz[0])), mode="nearest")
-    strong = np.flatnonzero(envelope > max(np.median(levels[len(levels) // 2 :]) + 7, -55))
-    suggested = 1.2 * hertz[strong[-1]] if len(strong) else hertz[0]
+    strong = np.flatnonzero(envelope > max(np.median(levels[len(levels) // 2 :]) + ABOVE_NOISE, FAINTEST))
+    suggested = HEADROOM * hertz[strong[-1]] if len(strong) else hertz[0]
     return Spectrum(hertz, levels, round(float(np.clip(suggested, min(2, 0.2 * clip.fps), 0.4 * clip.fps)), 1))

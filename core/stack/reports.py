@@ -11,13 +11,15 @@ from ..wording import counted, millimetres, part_name
 
 @dataclass
 class Report:
+    """A line for the artist, the figures behind it, and any warnings."""
+
     summary: str
     figures: dict[str, float]
     warnings: list[str] = field(default_factory=list)
 
 
 def planting_report(clip: Clip, body: Body, before: float | None = None) -> Report:
-    """A contact that could not be met gets a warning."""
+    """Measures the slide, and warns of a contact that could not be met. `before` is the mean slide there was."""
     slide, sinking = measure_slide(clip, body), measure_sinking(clip, body)
     warnings = [
         f"The {part_name(fault.where)} still {verb} {millimetres(fault.amount)} at frame {fault.frame}"
@@ -32,10 +34,12 @@ def planting_report(clip: Clip, body: Body, before: float | None = None) -> Repo
 
 
 def match_note(distance: float) -> str:
+    """Words how well two takes match."""
     return f"a {likeness(distance)} match, joints {100 * distance:.0f} cm apart"
 
 
 def match_warning(distance: float, what: str = "The takes") -> str:
+    """Words a warning if the match is poor, and is empty otherwise."""
     if likeness(distance) != "poor":
         return ""
     return (

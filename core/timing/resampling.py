@@ -15,7 +15,10 @@ LOBES = 4
 
 
 def retime(clip: Clip, time: TimeMap) -> Clip:
-    """Where the take speeds up, it is first filtered by as much, so that nothing aliases."""
+    """Resamples a clip by a time map, with a Lanczos kernel (Duchon 1979).
+
+    Where the take speeds up, it is first filtered by as much, so that nothing aliases.
+    """
     signals = Signals(clip)
     values, spans = signals.unbroken()
     weights, nearest = _weights(time, spans), np.round(time.old).astype(int)
@@ -31,20 +34,20 @@ def retime(clip: Clip, time: TimeMap) -> Clip:
 
 
 def retime_keeping_loop(clip: Clip, time: TimeMap) -> tuple[Clip, TimeMap]:
-    """With the map that was used: a loop must end on its last pose, even if that falls between the new frames."""
+    """Retimes a clip, and returns the map used: a loop ends on its last pose, even if that falls between frames."""
     time = time.reaching(len(clip) - 1) if clip.cycle else time
     return retime(clip, time).closed_like(clip), time
 
 
 def at_rate(clip: Clip, fps: float) -> Clip:
-    """With another number of frames a second, at the same speed."""
+    """Resamples to another number of frames a second, at the same speed."""
     if abs(clip.fps / fps - 1) < 1e-6:
         return clip
     return replace(retime_keeping_loop(clip, TimeMap.steady(len(clip), clip.fps / fps))[0], fps=fps)
 
 
 def delayed(clip: Clip, frames: int) -> Clip:
-    """The bones some frames later, within the clip's own. An end pose is held, but a loop comes round again."""
+    """Delays the bones within the clip's own frames. An end pose is held, but a loop comes round again."""
     earlier = np.arange(len(clip)) - frames
     held = clip.poses(earlier.clip(0, len(clip) - 1))
     if clip.cycle is None:
@@ -57,7 +60,7 @@ def delayed(clip: Clip, frames: int) -> Clip:
 
 
 def reverse(clip: Clip, start: int = 0, stop: int | None = None) -> Clip:
-    """With the frames from `start` up to `stop` in the opposite order."""
+    """Puts the frames from `start` up to `stop` in the opposite order."""
     stop, order = stop or len(clip), np.arange(len(clip))
     order[start:stop] = order[start:stop][::-1]
     inside = [replace(c, start=stop - c.stop, stop=stop - c.start) for c in cut_contacts(clip.contacts, start, stop)]

@@ -19,12 +19,13 @@ def _taps(frames: int, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def values_at(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Interpolates values (frames, ...) at any times, by a Catmull-Rom spline."""
     frames, weights = _taps(len(values), times)
     return np.einsum("kf,kf...->f...", weights, values[frames])
 
 
 def clip_at(clip: Clip, times: np.ndarray) -> Clip:
-    """The bones and the other channels. Before the first frame and after the last, they hold."""
+    """Samples the bones and the other channels. Before the first frame and after the last, they hold."""
     nearest = np.round(times).astype(int).clip(0, len(clip) - 1)
     turns, offsets = clip.rotations[nearest], clip.offsets[nearest]
     between = np.flatnonzero(np.abs(times.clip(0, len(clip) - 1) - nearest) > 1e-6)

@@ -9,14 +9,15 @@ from scipy.interpolate import PchipInterpolator
 
 from ..errors import MotionError, check_frame
 from ..frames.spans import ease
+from ..limits import MOST_FRAMES
 
-MOST_FRAMES = 1_000_000
+STRAIGHT_SHARE = 0.1  # a monotone cubic may come to rest at its ends; this much of the straight map keeps it going
 CATCHING_UP = 24  # frames
 
 
 @dataclass(frozen=True, eq=False)
 class TimeMap:
-    """`old` has, for each new frame, the time that it shows. It only ever increases."""
+    """A map whose `old` has, for each new frame, the time that it shows. It only ever increases."""
 
     old: np.ndarray
 
@@ -29,13 +30,15 @@ class TimeMap:
 
     @property
     def speeds(self) -> np.ndarray:
+        """Gives the old frames that go by in each new one."""
         return np.gradient(self.old) if len(self) > 1 else np.ones(1)
 
     def new(self, old: float) -> float:
+        """Finds the new time that shows an old one."""
         return float(np.interp(old, self.old, np.arange(len(self))))
 
     def reaching(self, last: int) -> "TimeMap":
-        """With this time on its last frame. The last few make up the difference, and the rest keep their time."""
+        """Ends the map on this time. The last few frames make up the difference, and the rest keep their time."""
         if len(self) < 2 or last - self.old[-1] < 1e-6:
             return self
         end = len(self) - 1 + (last - self.old[-1]) / self.speeds[-1]
@@ -45,18 +48,19 @@ class TimeMap:
 
     @classmethod
     def steady(cls, frames: int, speed: float) -> "TimeMap":
+        """Plays a number of frames at one speed."""
         return cls.from_speeds(np.full(frames, speed))
 
     @classmethod
     def in_part(cls, weights: np.ndarray, speed: float) -> "TimeMap":
-        """At this speed where the weight is 1, and at its own where it is 0. What follows lands on whole frames."""
+        """Plays at a speed where the weight is 1, and as it was where it is 0. What follows lands on whole frames."""
         if weights.min() == 1 or speed <= 0:
             return cls.steady(len(weights), speed)
         return cls.stretched(weights, len(weights) + int((1 / speed - 1) * (weights[1:] + weights[:-1]).sum() / 2))
 
     @classmethod
     def stretched(cls, weights: np.ndarray, length: int) -> "TimeMap":
-        """To a number of frames. Each old frame takes a part of the change, as large as its weight."""
+        """Stretches to a number of frames. Each old frame takes a part of the change, as large as its weight."""
         shares = np.r_[0, np.cumsum(weights[1:] + weights[:-1])]
         if len(weights) < 2 or (np.diff(shares) / shares[-1] * (len(weights) - length)).max() >= 1:
             raise MotionError("Too few frames would be left. Use less easing, or a longer range")
@@ -65,7 +69,7 @@ class TimeMap:
 
     @classmethod
     def from_speeds(cls, speeds: np.ndarray) -> "TimeMap":
-        """With a speed for each old frame."""
+        """Integrates a speed for each old frame."""
         if not (speeds > 0).all():
             raise MotionError("The speed must be above 0. To play a take backward, use Reverse")
         arrivals = np.r_[0, np.cumsum((1 / speeds[1:] + 1 / speeds[:-1]) / 2)]
@@ -73,8 +77,9 @@ class TimeMap:
 
     @classmethod
     def through(cls, frames: int, pairs: Sequence[tuple[int, int]], smooth: bool = True, start: int = 0) -> "TimeMap":
-        """Each pair is an old frame and the new one for it, on a timeline where the clip begins at `start`.
+        """Builds a map through pairs of frames, smoothly by a monotone cubic (Fritsch and Butland 1984).
 
+        Each pair is an old frame and the new one for it, on a timeline where the clip begins at `start`.
         The first frame stays where it is, and after the last pair the take goes on at its own speed.
         """
         if not pairs:
@@ -93,10 +98,9 @@ class TimeMap:
         olds, news = np.array(points, float).T - start
         times = np.arange(_checked(news[-1] + 1))
         straight = np.interp(times, news, olds)
-        # A monotone cubic may come to rest at its ends; a little of the straight map keeps it going.
-        return cls(
-            0.9 * PchipInterpolator(news, olds)(times) + 0.1 * straight if smooth and len(points) > 2 else straight
-        )
+        if not smooth or len(points) < 3:
+            return cls(straight)
+        return cls((1 - STRAIGHT_SHARE) * PchipInterpolator(news, olds)(times) + STRAIGHT_SHARE * straight)
 
 
 def _checked(count: float) -> int:

@@ -1,7 +1,7 @@
 """Cutting takes, and repairing parts of them."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, Object
@@ -10,7 +10,7 @@ from ...core.errors import MotionError
 from ...core.wording import counted, first_few
 from ...core.work import Work
 from ..base.editing import ChannelOperator, EditOperator
-from ..base.runner import MotionOperator
+from ..base.runner import MotionOperator, Outcome
 from ..bridge.curves.actions import action_of
 from ..bridge.properties import options
 from ..bridge.properties.access import active_object, current_scene
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class _SpanOperator(options.RangeOptions, ChannelOperator):
-    def invoke(self, context: Context, event: Event) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         """Started from a menu, it asks for the range, and offers the preview range or the scene's."""
         if self.frame_start != self.frame_end:
             return super().invoke(context, event)

@@ -1,12 +1,13 @@
 """Where a take goes: root motion, walking in place, mirroring and bending."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..base.choosing import curve_name
 from ..base.editing import EditOperator
+from ..base.runner import Outcome
 
 if TYPE_CHECKING:
     from ...core.stack.edit import Edit
@@ -95,7 +96,7 @@ class MOTIONWRIGHT_OT_bend(EditOperator):
     curve: curve_name("The line to follow. If empty: the latest annotation stroke")
     fit: BoolProperty(name="Fit Length", description="Lengthen or shorten the steps, to end where the curve does")
 
-    def invoke(self, context: Context, event: Event) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         self.curve = next((obj.name for obj in context.selected_objects or () if obj.type == "CURVE"), self.curve)
         self.asks_first = True
         return super().invoke(context, event)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, Self, cast
+from typing import Self, cast
 
 import numpy as np
-from bpy.types import Action
+from bpy.types import Action, FCurve, Object
 
 from ....core.clip import Clip
 from ....core.contacts import Contact
@@ -14,7 +14,7 @@ from ....core.work import finish
 from ..bodies.adapters import keyed_rig
 from ..curves import actions, channels, keys, other_channels, revisions
 from ..curves.channels import ChannelValues, Keyed
-from ..properties.access import played_action, take_record
+from ..properties.access import played_action, played_record, take_record
 from ..properties.take import TakeRecord
 from ..rigs.evaluation import is_mixed
 from ..rigs.rigs import PlainRig
@@ -23,12 +23,12 @@ from ..takes.takes import Take
 from . import splicing
 
 
-def revision_of(obj: Any) -> str:
+def revision_of(obj: Object) -> str:
     """Returns the revision of what an object plays."""
-    return revisions.revision(obj.animation_data.action, actions.slot_of(obj))
+    return revisions.revision(played_action(obj), actions.slot_of(obj))
 
 
-def is_live(obj: Any) -> bool:
+def is_live(obj: Object) -> bool:
     """Tells whether the curves are still as the live edits left them."""
     if not ((record := records.record_of(obj)) and record.warp.base):
         return False
@@ -38,20 +38,20 @@ def is_live(obj: Any) -> bool:
 
 @dataclass
 class LiveTake:
-    """`base` is the take without its live edits, and `output` what the action's keys hold now."""
+    """A take with live edits. `base` is the take without them, and `output` what the action's keys hold now."""
 
     base: Take
     output: ChannelValues
     was_live: bool
 
     @classmethod
-    def open(cls, obj: Any) -> Self:
-        """If the keys were changed by hand since the edits were made, they are the base, and the edits start afresh."""
+    def open(cls, obj: Object) -> Self:
+        """Opens an object's take. Keys that were changed by hand are the base, and the edits then start afresh."""
         renames.follow(obj)
         if not is_live(obj):
             take = finish(edits.open_keys(obj))
             return cls(take, take.reading.basis, False)
-        rig, record = keyed_rig(obj), obj.animation_data.action.motionwright
+        rig, record = keyed_rig(obj), played_record(obj)
         base = _base_curves(record)
         frames, keyed = np.array(actions.key_range(base), float), {c.data_path for c in actions.curves_of(obj)}
         # Unless the take moves the object, the artist may have put it elsewhere since.
@@ -66,16 +66,18 @@ class LiveTake:
         return cls(take, output, True)
 
     @property
-    def obj(self) -> Any:
+    def obj(self) -> Object:
+        """Gives the object that plays the take."""
         return self.base.rig.obj
 
     @property
     def record(self) -> TakeRecord:
         """Gives the record of a take that has an action."""
-        return take_record(self.obj.animation_data.action)
+        return played_record(self.obj)
 
     @property
     def shown(self) -> Take:
+        """Gives the take as its keys are now."""
         clip = self.base.clip
         return Take.of(self.base.rig, self.base.rig.reading_of(self.output, clip.fps, clip.start))
 
@@ -93,10 +95,10 @@ class LiveTake:
         record.warp.revision = record.revision
         return record
 
-    def _stored_base(self) -> Any:
+    def _stored_base(self) -> Action:
         """A copy of the action that also has the values without keys, since an edit may key any of them."""
         rig, reading = self.base.rig, self.base.reading
-        action = rig.obj.animation_data.action
+        action = played_action(rig.obj)
         base = cast(Action, action.copy())
         base.name, base.use_fake_user = f".{action.name} Base", False
         take_record(base).original = None
@@ -120,7 +122,7 @@ class LiveTake:
         return base
 
 
-def _base_curves(record: Any) -> list[Any]:
+def _base_curves(record: TakeRecord) -> list[FCurve]:
     return actions.curves_in(record.warp.base, record.slot or None)
 
 
@@ -135,7 +137,7 @@ def _hold_unkeyed(rig: PlainRig, curves: Collection[tuple[str, int]], frame: np.
                     keys.write(keys.ensure_curve(store, path, index), frame, np.array([value]))
 
 
-def _read(rig: PlainRig, curves: list[Any], frames: np.ndarray) -> ChannelValues:
+def _read(rig: PlainRig, curves: list[FCurve], frames: np.ndarray) -> ChannelValues:
     """A bone's channel that has no curve is at rest, however it has been posed or keyed since."""
     basis, keyed = channels.read(rig.nodes, curves, frames), {path for path, _ in channels.by_path(curves)}
     for part, (table, rest) in enumerate(zip(basis, ChannelValues.at_rest(1, 1), strict=True)):

@@ -48,12 +48,13 @@ class StackResult:
     feet: Miss = field(default_factory=Miss)
 
     def distance(self, live: WarpedTake, joint: str, frame: int, place: np.ndarray) -> Work[float]:
-        """Of a joint from a place in Blender's world, once the result is keyed."""
+        """Measures how far a joint is from a place in Blender's world, once the result is keyed."""
         shown = (yield from body_take(live.base, self.basis, self.clip)).reading.clip
         pose = shown.poses(np.array([frame - shown.start])).pose_of([shown.skeleton.index(joint)])
         return float(length(pose.positions[0, 0] - place))
 
     def write(self, live: WarpedTake) -> None:
+        """Keys the result, and stores the warp and the constraints that made it."""
         record = live.write(self.basis, self.clip)
         live.store_keys(self.new_key, self.without)
         listed.store(live.obj, self.entries)
@@ -64,7 +65,7 @@ class StackResult:
 def work_out(
     live: WarpedTake, entries: Sequence[Entry] | None = None, new_key: WarpKey | None = None, without: int | None = None
 ) -> Work[StackResult]:
-    """With these entries in place of the stored ones, a warp key set, or the one on a frame left out."""
+    """Works the take out: with these entries for the stored ones, a warp key set, or the one on a frame left out."""
     entries = listed.read(live.obj, live.was_live) if entries is None else entries
     used = [entry for entry in entries if entry.is_used]
     basis, clip, replanted = yield from stage(live.warped(new_key, without), 0, 0.2 if used else 1)
@@ -88,7 +89,7 @@ def remake(
 
 
 def unconstrained(obj: Any) -> Clip:
-    """The body as it would be without its constraints, for a take whose edits are live."""
+    """Gives the body as it would be without its constraints, for a take whose edits are live."""
     if not (_unconstrained and _unconstrained[0][0] == revision_of(obj)):
         live = WarpedTake.open(obj)
         take = finish(body_take(live.base, *finish(live.warped())[:2]))

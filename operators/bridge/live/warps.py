@@ -14,6 +14,9 @@ from ..properties.take import WarpSettings
 from ..takes import edits
 from .live import LiveTake
 
+ROUNDING, NOTHING = 1e-5, 1e-7  # radians or metres: what single precision leaves of a pose, and of a displacement
+LEAST_INFLUENCE = 0.05  # a key is divided by the influence, and would be huge
+
 
 class WarpedTake(LiveTake):
     """A live take with its warp."""
@@ -24,6 +27,7 @@ class WarpedTake(LiveTake):
         return self.record.warp
 
     def stored_keys(self) -> list[WarpKey]:
+        """Reads the warp keys that are in use."""
         clip, found = self.base.clip, []
         for item in (item for item in self.settings.warp_keys if item.is_used) if self.was_live else ():
             change = np.zeros((len(clip.skeleton), 9))
@@ -46,19 +50,19 @@ class WarpedTake(LiveTake):
         return displaced(pose, edit.influence * edit.warp(self.base.clip).at(np.array([frame]), len(pose.skeleton)))
 
     def key_from_pose(self, frame: int, posed: ChannelValues | None = None) -> WarpKey:
-        """The key that makes the result show a pose or, if none is given, the one that the artist has given the rig."""
+        """Finds the key that makes the result show a pose, by default the one that the artist has given the rig."""
         rig, clip = self.base.rig, self.base.clip
         index, posed = frame_of(clip, frame), posed or channels.read(rig.nodes, (), np.zeros(1))
         posed.locations[:, rig.hierarchy.connected] = 0
         output = self.output.cut(index, index + 1)
         change = displacement(*(rig.reading_of(basis, clip.fps, frame).clip for basis in (output, posed)))
-        change[np.abs(change) < 1e-5] = 0
+        change[np.abs(change) < ROUNDING] = 0
         if not change.any():
             raise MotionError("The pose is the take's own. With Auto Keying off, pose the rig first; or add a Zero Key")
-        if abs(influence := self.edit([]).influence) < 0.05:
+        if abs(influence := self.edit([]).influence) < LEAST_INFLUENCE:
             raise MotionError("The warp's Influence is about 0, so a key would do nothing. Raise it first")
         whole = displacement(clip.poses(slice(index, index + 1)), displaced(self.pose_at(index), change))
-        return WarpKey(index, np.where(np.abs(whole[0]) < 1e-7, 0, whole[0]) / influence)
+        return WarpKey(index, np.where(np.abs(whole[0]) < NOTHING, 0, whole[0]) / influence)
 
     def _replaced(self, new_key: WarpKey | None, without: int | None) -> set[int | None]:
         return {new_key.frame if new_key else None, None if without is None else without - self.base.clip.start}
@@ -66,7 +70,7 @@ class WarpedTake(LiveTake):
     def warped(
         self, new_key: WarpKey | None = None, without: int | None = None
     ) -> Work[tuple[ChannelValues, Clip, int]]:
-        """With a key set or the one on a frame left out: the channels, the clip, and the contacts planted again."""
+        """Warps with a key set or one left out. Returns the channels, the clip, and the contacts planted again."""
         gone = self._replaced(new_key, without)
         warp_keys = [key for key in self.stored_keys() if key.frame not in gone] + ([new_key] if new_key else [])
         if not warp_keys:
@@ -75,6 +79,7 @@ class WarpedTake(LiveTake):
         return basis, edited.clip, edited.replanted
 
     def store_keys(self, new_key: WarpKey | None, without: int | None) -> None:
+        """Stores a new key, or drops the one on a frame, and notes that the take is up to date."""
         settings, gone, start = self.settings, self._replaced(new_key, without), self.base.clip.start
         for index in reversed([index for index, item in enumerate(settings.warp_keys) if item.frame - start in gone]):
             settings.warp_keys.remove(index)

@@ -2,7 +2,9 @@
 
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import cast
+
+from bpy.types import ID, FCurve, FModifierCycles, Object
 
 from .. import notes
 from ..curves import actions, keys, other_channels
@@ -12,15 +14,16 @@ from ..rigs.rigs import PlainRig
 OPENED = "The result is no straight loop, so it no longer repeats for ever. Make Loop can make it one"
 
 
-def _cycles(curve: Any) -> Any | None:
-    return next((modifier for modifier in curve.modifiers if modifier.type == "CYCLES"), None)
+def _cycles(curve: FCurve) -> FModifierCycles | None:
+    return next((modifier for modifier in curve.modifiers if isinstance(modifier, FModifierCycles)), None)
 
 
-def is_cyclic(obj: Any) -> bool:
+def is_cyclic(obj: Object) -> bool:
+    """Tells whether any of an object's curves repeats for ever."""
     return any(map(_cycles, actions.curves_of(obj)))
 
 
-def _moving(obj: Any) -> dict[tuple[Any, str, int], Any]:
+def _moving(obj: Object) -> dict[tuple[ID, str, int], FCurve]:
     """The curves with more than one key, of the object and of what keeps time with it."""
     return {
         (owner, curve.data_path, curve.array_index): curve
@@ -30,16 +33,17 @@ def _moving(obj: Any) -> dict[tuple[Any, str, int], Any]:
     }
 
 
-def make_cyclic(obj: Any, but: Container[tuple[Any, str, int]] = ()) -> None:
-    """For a loop that was just written. Places and Euler angles go on from where each cycle ends."""
+def make_cyclic(obj: Object, but: Container[tuple[ID, str, int]] = ()) -> None:
+    """Makes a loop that was just written repeat. Places and Euler angles go on from where each cycle ends."""
     for place, curve in _moving(obj).items():
         if place not in but:
-            modifier = _cycles(curve) or curve.modifiers.new("CYCLES")
+            modifier = _cycles(curve) or cast(FModifierCycles, curve.modifiers.new("CYCLES"))
             goes_on = place[0] == obj and curve.data_path.endswith(("location", "rotation_euler"))
             modifier.mode_before = modifier.mode_after = "REPEAT_OFFSET" if goes_on else "REPEAT"
 
 
-def end_cycles(obj: Any) -> None:
+def end_cycles(obj: Object) -> None:
+    """Stops the curves of an object, and of what keeps time with it, from repeating."""
     for owner in (obj, *other_channels.companions(obj).values()):
         for curve in actions.curves_of(owner):
             if modifier := _cycles(curve):
@@ -48,7 +52,7 @@ def end_cycles(obj: Any) -> None:
 
 @contextmanager
 def kept(rig: PlainRig, basis: ChannelValues) -> Iterator[None]:
-    """For a block that keys `basis`: a loop that repeated for ever still does, unless its ends no longer meet."""
+    """Wraps the keying of `basis`, so that a loop that repeated for ever still does, unless its ends no longer meet."""
     was_loop = is_cyclic(rig.obj) and _repeats(rig, rig.sampled(actions.curves_of(rig.obj)))
     # A curve that moved already repeats, or does not, as the artist has set it.
     moved = set(_moving(rig.obj)) if was_loop else set()

@@ -17,9 +17,12 @@ from .takes import Take, with_any_body
 
 SAFETY = 0.99  # Blender keeps keys in single precision
 CHECKS = 5
+TIGHTER = 0.6  # of its tolerance, for a frame on which constraints have made the error larger
 
 
 class Reduction:
+    """The curves within a scope, ready to be reduced and written back."""
+
     def __init__(self, take: Take, scope: Scope, share_frames: str) -> None:
         self.take, self.scope, rig = take, scope, take.rig
         self.basis = take.reading.basis.cut(scope.start, scope.stop)
@@ -41,7 +44,9 @@ class Reduction:
         self.moving = np.ptp(self.values, axis=1) > 1e-6 * np.maximum(np.abs(self.values[:, 0]), 1)
         _, _, bones, parts = self.rows[self.moving].T
         is_quaternion = np.array([rig.nodes[bone].mode == "QUATERNION" for bone in bones], bool)
-        effects = np.where(parts == 0, np.where(bones, abs(rig.sizes[0, 0]), 1), 1 + (is_quaternion & (parts == 1)))
+        # A quaternion's component turns a bone twice as far as an angle does.
+        turning = np.where(is_quaternion & (parts == 1), 2, 1)
+        effects = np.where(parts == 0, np.where(bones, abs(rig.sizes[0, 0]), 1), turning)
         groups = {"NONE": np.arange(len(bones)), "BONE": bones, "BODY": np.zeros_like(bones)}[share_frames]
         self.curves = Curves(self.values[self.moving], bones, parts > 0, effects, groups, self._clip_of)
 
@@ -60,7 +65,7 @@ class Reduction:
         return self.take.rig.reading_of(self._basis_of(moving), self.take.clip.fps, int(self.frames[0])).clip
 
     def solve(self, tolerance: float, planted_share: float) -> Work[tuple[Reduced, float]]:
-        """With the furthest that a joint has moved. Where constraints have a say, Blender is asked for that."""
+        """Chooses the keys, and measures the furthest that a joint moves. Under constraints, Blender is asked."""
         plain, rig, clip = self.take.rig, adapted(self.take.rig), self.take.clip.cut(self.scope.start, self.scope.stop)
 
         def shown(values: np.ndarray) -> Work[Take]:
@@ -87,7 +92,7 @@ class Reduction:
             tolerances = np.where(
                 excess[:, None] > 1,
                 np.minimum(tolerances, reduced.errors.max(axis=1, keepdims=True))
-                * 0.6
+                * TIGHTER
                 / np.maximum(excess, 1)[:, None],
                 tolerances,
             )
@@ -95,6 +100,7 @@ class Reduction:
         return reduced, float(errors.max())
 
     def write(self, reduced: Reduced) -> None:
+        """Replaces the keys within the scope, on a working copy."""
         rig, clip = self.take.rig, self.take.clip
         writing.start_edit(rig)
         store, is_whole = actions.curve_store(rig.obj), len(self.frames) == len(clip)

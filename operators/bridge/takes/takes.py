@@ -1,9 +1,9 @@
 """What operators work with: a rig's take as an upright `Clip`, and the way back to keys."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ....core.adapt.bodies import body_of
 from ....core.adapt.recognition import BoneMap
@@ -21,15 +21,15 @@ from ..bodies import bone_maps, decisions
 from ..bodies.adapters import rig_for
 from ..curves import actions, keys
 from ..curves.channels import ChannelValues
-from ..properties.access import current_scene
+from ..properties.access import current_scene, played_record, take_record
 from ..rigs.evaluation import follows_another_object, needs_evaluation
 from ..rigs.rigs import PlainRig, Reading
 from ..rigs.skins import read_skin
 from . import records, writing
 
 
-def take_span(obj: Any) -> range:
-    """The frames of the action's keys, else of the NLA strips, else the scene's for a rig that is driven."""
+def take_span(obj: Object) -> range:
+    """Finds the frames of the action's keys, else of the NLA strips, else the scene's for a rig that is driven."""
     keyed, strips = actions.key_range(actions.curves_of(obj)), actions.live_strips(obj)
     if len(keyed) > 1:
         return keyed
@@ -45,7 +45,7 @@ def take_span(obj: Any) -> range:
 
 @dataclass
 class Take:
-    """`clip` is the reading turned upright, with its stored contacts and its markers.
+    """An opened take. `clip` is the reading turned upright, with its stored contacts and its markers.
 
     It is at the rate that the take was likely captured at, which serves to find contacts. `stated_rate` is the one
     that the file gives, and the only one to retime by.
@@ -68,10 +68,12 @@ class Take:
 
     @property
     def up(self) -> np.ndarray:
+        """Gives the axis of the world that is up for the take."""
         return self.upright.axis
 
     @property
     def stated_rate(self) -> float:
+        """Gives the frames a second that the file states."""
         return self.reading.clip.fps
 
     def at_rate(self, fps: float) -> "Take":
@@ -85,41 +87,41 @@ class Take:
 
     @property
     def known_body(self) -> Body:
+        """Gives the body of a take that was opened with one."""
         assert self.body is not None
         return self.body
 
     def basis_for(self, clip: Clip, before: Reading | None = None) -> Work[ChannelValues]:
+        """Works out the channel values that show an upright clip. `before` is the rig on the same frames."""
         basis = yield from self.rig.basis_for(before or self.reading, turned_upright(clip, self.up, back=True))
         notes.add(self.rig.shortfall)
         return basis
 
     def located(self, clip: Clip) -> Clip:
-        """With each contact's place in the world, to draw."""
+        """Adds each contact's place in the world, to draw."""
         return located(clip, self.body, self.up) if self.body else clip
 
     def remember(self, clip: Clip, is_edited: bool) -> None:
-        """Store what is known of the take, and leave its keys alone. Edited contacts are never detected afresh."""
+        """Stores what is known of the take, and leaves its keys alone. Edited contacts are never detected afresh."""
         writing.remember(self.rig, self.as_stated(self.located(clip)))
-        self.rig.obj.animation_data.action.motionwright.contacts_edited = is_edited
+        played_record(self.rig.obj).contacts_edited = is_edited
         self.store_findings(self.rig.obj)
 
-    def store_findings(self, player: Any) -> None:
+    def store_findings(self, player: Object) -> None:
         """Stores the rig's bone map and what was decided of it, and the likely rate on what `player` now plays."""
         if self.bone_map and self.body:
             bone_maps.store_map(self.rig, self.bone_map)
             decisions.show(self.rig, self.body, self.upright, (self.stated_rate, self.clip.fps))
-            player.animation_data.action.motionwright.likely_rate = (
-                0 if self.clip.fps == self.stated_rate else self.clip.fps
-            )
+            played_record(player).likely_rate = 0 if self.clip.fps == self.stated_rate else self.clip.fps
 
 
-def open_take(obj: Any, span: range | None = None, with_skin: bool = True) -> Work[Take]:
-    """The take of a rig that must be a body."""
+def open_take(obj: Object, span: range | None = None, with_skin: bool = True) -> Work[Take]:
+    """Opens the take of a rig that must be a body."""
     return with_body((yield from open_motion(obj, span)), with_skin)
 
 
-def open_motion(obj: Any, span: range | None = None) -> Work[Take]:
-    """The take of any animated object."""
+def open_motion(obj: Object, span: range | None = None) -> Work[Take]:
+    """Opens the take of any animated object."""
     if obj.mode == "EDIT":
         raise MotionError(f'"{obj.name}" is in Edit Mode. Select it and leave Edit Mode first')
     span, rig = span or take_span(obj), rig_for(obj)
@@ -128,6 +130,7 @@ def open_motion(obj: Any, span: range | None = None) -> Work[Take]:
 
 
 def with_body(take: Take, with_skin: bool = True) -> Take:
+    """Recognises a take's body, stands it upright, and puts it at its likely rate."""
     rig, clip = take.rig, take.clip
     skin = read_skin(rig) if with_skin else None
     found = bone_maps.find_map(rig, clip, skin)
@@ -138,9 +141,9 @@ def with_body(take: Take, with_skin: bool = True) -> Take:
         body = body_of(clip, skin, anatomy, decisions.corrections_of(rig, skin, with_take=True))
     except UnknownBodyError as error:
         raise bone_maps.unknown_body(rig, error) from None
-    action: Any = actions.action_of(rig.obj)
-    if action and action.motionwright.likely_rate and not action.motionwright.rate:
-        clip = replace(clip, fps=action.motionwright.likely_rate)
+    action = actions.action_of(rig.obj)
+    if action and (record := take_record(action)).likely_rate and not record.rate:
+        clip = replace(clip, fps=record.likely_rate)
     elif decisions.may_be_mistimed(rig.obj, len(clip)):
         clip = replace(clip, fps=likely_rate(clip, body))
     contacts = tuple(contact for contact in clip.contacts if contact.part in body.parts)
@@ -150,7 +153,7 @@ def with_body(take: Take, with_skin: bool = True) -> Take:
 
 
 def with_any_body(take: Take, with_skin: bool = True) -> Take:
-    """For tools that use a body if there is one."""
+    """Does as `with_body` if there is a body, and otherwise leaves the take as it is."""
     try:
         return with_body(take, with_skin) if take.rig.obj.pose else take
     except UnknownBodyError:

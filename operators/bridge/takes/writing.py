@@ -1,9 +1,8 @@
 """Puts an edit's keys into a working copy of the action. Nothing here fails half way, or can be cancelled."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import Action
 
 from ....core.clip import Clip
 from ....core.errors import MotionError
@@ -25,7 +24,7 @@ def write(
     is_live: bool = False,
     origins: np.ndarray | None = None,
 ) -> None:
-    """Only what differs from `before` is written. Without it, the clip has new frames and every curve follows.
+    """Keys what differs from `before`. Without it, the clip has new frames and every curve follows.
 
     `origins` are then the frames of the timeline that they came from.
     Unless the edit `is_live`, its keys become the base for any later live edit.
@@ -93,8 +92,8 @@ def shift(rig: PlainRig, clip: Clip, frames: int) -> None:
     records.store_take(rig, clip)
 
 
-def write_apart(rig: PlainRig, basis: ChannelValues, clip: Clip, name: str) -> Any:
-    """Into a new action with a fake user, which the object does not play."""
+def write_apart(rig: PlainRig, basis: ChannelValues, clip: Clip, name: str) -> Action:
+    """Keys a clip into a new action with a fake user, which the object does not play."""
     frames, action = np.arange(len(clip)) + float(clip.start), bpy.data.actions.new(name)
     keyed = list(channels.keyed(rig.nodes, (), clip.start, basis, _animated(rig, basis)))
     with actions.playing(rig.obj, action):
@@ -107,6 +106,7 @@ def write_apart(rig: PlainRig, basis: ChannelValues, clip: Clip, name: str) -> A
 
 
 def remember(rig: PlainRig, clip: Clip) -> None:
+    """Stores a clip's record, on a working copy if the action cannot hold it."""
     action = actions.action_of(rig.obj)
     if action is None or action.library or records.describes_another_slot(rig.obj):
         originals.start_edit(rig.obj)
