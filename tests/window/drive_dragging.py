@@ -239,7 +239,7 @@ def feet_and_paths():
         yield from shoot("objectives", region("UI"))
         driver.area.spaces.active.overlay.show_overlays = True
     stage.action(rig()).motionwright.constraints.auto_solve = False
-    for kind in stage.module("operators.bridge.properties.constraints").SETTINGS:
+    for kind in stage.module("operators.bridge.properties.constraint_kinds").KINDS:
         listed()[0].kind = kind
         region("UI").tag_redraw()
         yield 0.05
