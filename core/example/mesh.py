@@ -14,11 +14,14 @@ COLOURS = {
     "Trousers": (0.12, 0.13, 0.2),
     "Boots": (0.36, 0.17, 0.07),
 }
-RINGS, SIDES = 21, 16
+RINGS, SIDES = 21, 16  # of each tube; enough to look round, and to bend at a joint
 
 
 class WeightedMesh(NamedTuple):
-    """`weights` is (points, bones), with the object as bone 0. Each face has an index into `COLOURS`."""
+    """A mesh with its skin weights.
+
+    `weights` is (points, bones), with the object as bone 0. Each face has an index into `COLOURS`.
+    """
 
     points: np.ndarray
     faces: np.ndarray
@@ -27,6 +30,7 @@ class WeightedMesh(NamedTuple):
 
 
 def mesh_of(size: Proportions) -> WeightedMesh:
+    """Models a character of some proportions. The numbers here are its drawing, as shares of those."""
     bones, parts = bones_of(size), list[WeightedMesh]()
 
     def tube(
@@ -45,9 +49,8 @@ def mesh_of(size: Proportions) -> WeightedMesh:
             ease(dot(points - bones[name][1], axis) / max(radii) / 1.2 + 0.5).round(2) for name in carriers[1:]
         ]
         weights = np.zeros((len(points), len(bones) + 1))
-        weights[:, [list(bones).index(name) + 1 for name in carriers]] = -np.diff(
-            [*passed, np.zeros(len(points))], axis=0
-        ).T
+        columns = [list(bones).index(name) + 1 for name in carriers]
+        weights[:, columns] = -np.diff([*passed, np.zeros(len(points))], axis=0).T
         grid = np.arange(len(points)).reshape(RINGS, SIDES) + sum(len(part.points) for part in parts)
         beside = np.roll(grid, -1, axis=1)
         faces = np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], axis=-1).reshape(-1, 4)
@@ -64,27 +67,15 @@ def mesh_of(size: Proportions) -> WeightedMesh:
     ball(face - radius * (Y + 0.1 * Z), 0.2 * radius, "head", "Skin")
     for side, x in (("L", X), ("R", -X)):
         hip, ankle, shoulder, wrist = (bones[f"{name}.{side}"][1] for name in ("thigh", "foot", "upper_arm", "hand"))
-        leg, foot, arm = (
-            [f"{name}.{side}" for name in names]
-            for names in (("thigh", "shin"), ("foot", "toe"), ("upper_arm", "forearm"))
-        )
+        leg, foot = [f"thigh.{side}", f"shin.{side}"], [f"foot.{side}", f"toe.{side}"]
+        arm = [f"upper_arm.{side}", f"forearm.{side}"]
         ball(face + radius * (0.35 * x - 0.85 * Y + 0.28 * Z), 0.1 * radius, "head", "Trousers")
-        tube(
-            hip + size.limb * Z,
-            ankle - 0.4 * size.ankle * Z,
-            [1.7 * size.limb, 1.25 * size.limb, 0.95 * size.limb],
-            leg,
-            "Trousers",
-        )
+        radii = [1.7 * size.limb, 1.25 * size.limb, 0.95 * size.limb]
+        tube(hip + size.limb * Z, ankle - 0.4 * size.ankle * Z, radii, leg, "Trousers")
         heel = ankle * [1, 1, 0] + 0.5 * size.foot * Y + 0.55 * size.ankle * Z
         tube(heel, heel - 2 * size.foot * Y, [1.25 * size.limb], foot, "Boots", 0.44 * size.ankle / size.limb)
-        tube(
-            shoulder - 1.2 * size.limb * x,
-            wrist + 0.5 * size.limb * x,
-            [1.2 * size.limb, size.limb, 0.8 * size.limb],
-            arm,
-            "Shirt",
-        )
+        radii = [1.2 * size.limb, size.limb, 0.8 * size.limb]
+        tube(shoulder - 1.2 * size.limb * x, wrist + 0.5 * size.limb * x, radii, arm, "Shirt")
         tube(wrist - 0.3 * size.limb * x, bones[f"hand.{side}"][2], [1.05 * size.limb], [f"hand.{side}"], "Skin", 0.6)
         ball(wrist + size.limb * (0.9 * x - Y), 0.42 * size.limb, f"hand.{side}", "Skin")
     return WeightedMesh(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))

@@ -9,10 +9,11 @@ from .walk import Keys, walk
 
 def _turn(degrees: float, start: float, seconds: float) -> Keys:
     rate = np.radians(degrees) / (0.7 * seconds)
-    return [(start + share * seconds, rate * (0 < share < 1)) for share in (0, 0.3, 0.7, 1)]
+    return [(start + share * seconds, own) for share, own in ((0, 0), (0.3, rate), (0.7, rate), (1, 0))]
 
 
 def example_takes(skeleton: Skeleton, fps: float) -> dict[str, Clip]:
+    """Animates standing, walking, running and turning, by name."""
     takes: dict[str, tuple[float, Keys | float, Keys | float]] = {
         "Idle": (7, 0, 0),
         "Start": (4.4, 0, [(1.5, 0), (2.1, 1)]),
@@ -30,5 +31,5 @@ def example_takes(skeleton: Skeleton, fps: float) -> dict[str, Clip]:
 
 
 def example_path(start: np.ndarray) -> np.ndarray:
-    """Points (n, 3) for a smooth curve to go through, setting off along -Y."""
+    """Returns points (n, 3) for a smooth curve to go through, setting off along -Y."""
     return start + np.array([(0, 0, 0), (0, -2, 0), (1.8, -4, 0), (4, -2.6, 0), (4.4, 1.5, 0), (3.2, 6, 0)])

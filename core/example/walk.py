@@ -23,10 +23,11 @@ TURNING = np.radians(9)  # a second
 THIGH = (24, 20, 9, -2, -11, -16, -7, 11, 25, 27), (28, 22, 2, -17, -21, -7, 14, 34, 43, 37)
 KNEE = (5, 17, 14, 9, 7, 12, 36, 62, 50, 16), (19, 38, 35, 19, 28, 63, 90, 87, 55, 22)
 FOOT = (-17, -1, 0, 0, 2, 13, 48, 44, 14, -12), (-5, 0, 3, 26, 66, 88, 84, 52, 12, -9)
-AT_EASE = 3, 6, 0
+AT_EASE = 3, 6, 0  # degrees of the same three, while standing
 RUNNING_STANCE, LEAP = 0.33, 0.025  # of a stride; metres on a person
 
 Keys = Sequence[tuple[float, float]]
+FINE_RATE, SWAY = 120, 0.012  # frames a second at which it is made; metres on a person that the hips go sideways
 
 
 def _cycle(degrees: tuple[int, ...], phase: np.ndarray) -> np.ndarray:
@@ -44,20 +45,19 @@ def _keyed(keys: Keys | float, times: np.ndarray) -> np.ndarray:
 def walk(
     skeleton: Skeleton, seconds: float, fps: float, turning: Keys | float = TURNING, effort: Keys | float = 1.0
 ) -> Clip:
-    """On any biped. An `effort` of 0 stands, 1 walks and 2 runs. Keys are pairs of a time and a value.
+    """Animates any biped. An `effort` of 0 stands, 1 walks and 2 runs. Keys are pairs of a time and a value.
 
     Its rate is high while it is made, so that it is the same walk at any `fps`.
     """
-    body, steps = build_body(skeleton, find_anatomy(skeleton)), int(np.ceil(120 / fps))
+    body, steps = build_body(skeleton, find_anatomy(skeleton)), int(np.ceil(FINE_RATE / fps))
     times, rate = np.arange(round(seconds * fps) * steps + 1) / (fps * steps), fps * steps
     going, running = (_keyed(effort, times) - [[0], [1]]).clip(0, 1)
     paces = np.array([1 / _mix(STRIDE, RUNNING_STRIDE, running), _keyed(turning, times)])
     phase, angles = (np.cumsum(paces, axis=1) - paces[:, :1]) / rate
     turns = _turns(body, phase, going, running, (1 - going) * np.sin(2 * np.pi * times / BREATH))
     rest = Clip.at_rest(skeleton, len(times), rate)
-    clip = rest.oriented(
-        {bone: rot.multiply(turn, body.reference_pose.rotations[bone]) for bone, turn in turns.items()}
-    )
+    reference = body.reference_pose.rotations
+    clip = rest.oriented({bone: rot.multiply(turn, reference[bone]) for bone, turn in turns.items()})
 
     # The body goes wherever the lower foot pushes it, and flies on from where a runner's leaves the ground.
     soles = np.array([sole_heights(clip, foot) for foot in body.feet]).min(axis=0)
@@ -68,7 +68,7 @@ def walk(
     leaping = interpolated(soles, flight == 0) - 4 * LEAP * body.size * flight * (1 - flight)
     headings = rot.about(UP, angles)
     path = np.cumsum(rot.rotate(headings, pace[:, None] * FORWARD), axis=0)
-    path += rot.rotate(headings, 0.012 * body.size * (going * np.sin(2 * np.pi * phase))[:, None] * LEFT)
+    path += rot.rotate(headings, SWAY * body.size * (going * np.sin(2 * np.pi * phase))[:, None] * LEFT)
     path[:, 2] = body.floor - _mix(blurred(soles, 0.04 * rate), blurred(leaping, 0.02 * rate), running)
     home = skeleton.offsets[0]
     clip = clip.moved(body.root_bone, path + home - rot.rotate(headings, home), headings)
@@ -82,7 +82,7 @@ def _mix(first: np.ndarray | float, second: np.ndarray | float, share: np.ndarra
 def _turns(
     body: Body, phase: np.ndarray, going: np.ndarray, running: np.ndarray, breath: np.ndarray
 ) -> dict[int, np.ndarray]:
-    """Each bone's turn from the matched pose."""
+    """Returns each bone's turn from the matched pose. The numbers are the animation: degrees, and stride phases."""
     anatomy = body.anatomy
 
     def wave(degrees: float, lag: float = 0.0, beats: int = 1) -> np.ndarray:
@@ -93,7 +93,7 @@ def _turns(
     turns[anatomy.chest] = rot.multiply(rot.about(UP, wave(4, 0.03) + wave(7, -0.1) * running), rot.about(LEFT, lean))
     turns[anatomy.head] = rot.multiply(rot.about(UP, np.radians(7) * breath**3), rot.about(LEFT, wave(0.8, 0.2, 2)))
     for limb in anatomy.limbs:
-        lag, inward = 0.5 * (limb.side == "R"), -limb.outward[0]
+        lag, inward = 0.5 if limb.side == "R" else 0.0, -limb.outward[0]
         if limb.is_leg:
             thigh, knee, foot = (
                 _mix(np.radians(still), _mix(_cycle(slow, phase - lag), _cycle(fast, phase - lag), running), going)

@@ -1,4 +1,7 @@
-"""Registers a family's examples about the most central one, so that their events meet and are kept whole."""
+"""Registers a family's examples about the most central one, so that their events meet and are kept whole.
+
+Each is time-warped onto that one, as for the registration curves of Kovar and Gleicher (2003).
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +15,7 @@ from ..blend.source import Source
 from ..compare.alignment import Alignment, align
 from ..errors import MotionError
 from ..frames.spans import ease
+from ..graph.commands import FEWEST_FRAMES
 from ..library.profiles import support_of
 from ..search.shapes import OTHER_GAIT, compare, gait_gap, shapes_of
 from ..work import Work, finish
@@ -24,10 +28,14 @@ UNRELATED = 1.15  # as a difference in shape
 EARLIEST = 0.1  # seconds before the apex, at least, in which the solver can set off
 FADE = 0.35  # seconds over which an example that ends early hands its weight to the others
 KEPT = 0.3  # an example must have this share of what a usual one has, before its event and after
+OUTLIER, CUT_SHORT = 2.5, 0.3  # times the median distance; the cost, as a distance, of the log of too little lead-in
+RATE = 15  # poses a second, by which the central example is found
 
 
 class Registered(NamedTuple):
-    """`used` has the place among the examples of each of the registration's takes.
+    """Examples in step with each other.
+
+    `used` has the place among the examples of each of the registration's takes.
 
     The moments are all of the central example's. `extents` (takes, 2) are the first and last that each take has, and
     `apex` is the one of the event. Any lead-in ends at `opening`.
@@ -41,7 +49,7 @@ class Registered(NamedTuple):
     left_out: dict[int, str]
 
     def blend(self, weights: np.ndarray, is_on_apex: bool = False) -> tuple[Blend, int, int]:
-        """With its apex and opening. It starts and ends in between its examples, so that each alone is played whole.
+        """Returns a blend, its apex and its opening. It starts and ends between its examples, so one alone plays whole.
 
         If it `is_on_apex`, it starts up to a frame later, so that the apex is a frame: a foot can go 10 cm in one.
         """
@@ -80,7 +88,9 @@ class Registered(NamedTuple):
 def registered(
     sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = (), apex: int | None = None
 ) -> Work[Registered]:
-    """If the examples have some lead-in and lead-out, `cores` are their frames without it.
+    """Brings examples into step, and leaves out those that do not fit.
+
+    If the examples have some lead-in and lead-out, `cores` are their frames without it.
 
     An `apex` is a frame of the first example, which is then the central one.
     """
@@ -113,8 +123,8 @@ def registered(
     first, last = np.clip([opening, closing], *shared)
     peak = first + together[first : last + 1].argmax() if apex is None else apex - sources[0].span[0]
     peak, times = int(np.clip(peak, first, last)), registration.times
-    # Each example has the apex on a frame of its own.
-    times = times + (times[:, [peak]].round() - times[:, [peak]]) * bool(parameter.limb)
+    if parameter.limb:  # each example has the apex on a frame of its own
+        times = times + (times[:, [peak]].round() - times[:, [peak]])
     return Registered(replace(registration, times=times), extents, used, peak, int(opening), left_out)
 
 
@@ -134,16 +144,15 @@ def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[
 
 def _central(sources: Sequence[Source], events: Sequence[int]) -> int:
     """The example whose every moment has a close one in the others, and the other way round."""
-    samples = [source.poses.at(np.arange(*source.span, source.clip.fps / 15)) for source in sources]
+    samples = [source.poses.at(np.arange(*source.span, source.clip.fps / RATE)) for source in sources]
     apart = np.zeros((len(sources), len(sources)))
     for a, b in zip(*np.triu_indices(len(sources), 1), strict=True):
         grid = samples[a].grid(samples[b])
         apart[a, b] = apart[b, a] = grid.min(axis=0).mean() + grid.min(axis=1).mean()
     # One with little before its event, or after it, would cut the others short.
     sides = np.log(1 + np.abs(np.array([source.span for source in sources]) - np.array(events)[:, None]))
-    return int(
-        (apart.mean(axis=1) + 0.3 * np.maximum(np.percentile(sides, 75, axis=0) - sides, 0).sum(axis=1)).argmin()
-    )
+    shortfall = np.maximum(np.percentile(sides, 75, axis=0) - sides, 0).sum(axis=1)
+    return int((apart.mean(axis=1) + CUT_SHORT * shortfall).argmin())
 
 
 def _aligned(first: Source, event: int, second: Source, own_event: int) -> Alignment:
@@ -161,26 +170,19 @@ def _gap(first: Source, second: Source, alignment: Alignment) -> tuple[float, fl
         for source, times in ((first, alignment.frames + 0.0), (second, alignment.times))
     )
     shape = compare(ours, theirs, np.full(ours.shape[:2], 1 / ours.shape[1]))[2]
-    supports = (
-        support_of(first)[alignment.frames].mean(),
-        support_of(second)[alignment.times.round().astype(int)].mean(),
-    )
-    return float(alignment.distances.mean()), float(shape[0]), float(gait_gap(*supports))
+    supports = support_of(first)[alignment.frames], support_of(second)[alignment.times.round().astype(int)]
+    return float(alignment.distances.mean()), float(shape[0]), float(gait_gap(*map(np.mean, supports)))
 
 
 def _misfits(sources: Sequence[Source], centre: int, event: int, alignments: dict[int, Alignment]) -> dict[int, str]:
     if not alignments:
         return {}
-    distances, shapes, gaits = np.array(
-        [_gap(sources[centre], sources[index], own) for index, own in alignments.items()]
-    ).T
-    unlike = (distances > np.clip(2.5 * np.median(distances), *ALIKE)) | (shapes > UNRELATED) | (gaits > OTHER_GAIT)
+    gaps = [_gap(sources[centre], sources[index], own) for index, own in alignments.items()]
+    distances, shapes, gaits = np.array(gaps).T
+    unlike = (distances > np.clip(OUTLIER * np.median(distances), *ALIKE)) | (shapes > UNRELATED) | (gaits > OTHER_GAIT)
     extents = np.array([(event - own.frames[0], own.frames[-1] - event) for own in alignments.values()])
-    short = (
-        (extents < KEPT * np.median(extents, axis=0)).any(axis=1)
-        | (extents.min(axis=1) < 0)
-        | (extents.sum(axis=1) < 4)
-    )
+    short = (extents < KEPT * np.median(extents, axis=0)).any(axis=1)
+    short |= (extents.min(axis=1) < 0) | (extents.sum(axis=1) < FEWEST_FRAMES)
     return {
         index: "it is too unlike the others" if is_unlike else "it has only a part of the motion"
         for index, is_unlike, is_short in zip(alignments, unlike, short, strict=True)

@@ -1,4 +1,8 @@
-"""A motion family: for a value of its parameter, the blend of its examples that has that value."""
+"""A motion family: for a value of its parameter, the blend of its examples that has that value.
+
+The blend weights minimise the distance between the value that was asked and that of the blend. As in Kovar and Gleicher
+(2004), blends are sampled beforehand, and the nearest samples are interpolated.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,8 +27,11 @@ from .regions import Hull, Trail
 from .weights import WeightInterpolator, inverse_distances
 
 SAMPLES = {1: 32, 2: 80, 3: 160}  # by the size of the parameter
-NEIGHBOURS, STEPS, PLANTINGS = 8, 4, 3
+NEIGHBOURS, STEPS, PLANTINGS = 8, 4, 3  # samples that are interpolated; most Newton steps; most tries at planting
 APEX = "Apex"
+NARROWEST, PLANTED, MET = 3, 2, 8  # tolerances: that examples must span; that end the planting; that meet a goal
+SAMPLE_BLUR, STALLED = 0.02, 0.9  # of the family's scale, within which samples count alike; of the last step's miss
+SPREAD = 0.7  # the concentration of random weights; below 1, more samples lie near the edges
 
 
 class Member(NamedTuple):
@@ -57,7 +64,10 @@ class Samples:
 
 
 class Family:
-    """Make one with `build`. Values are arrays of one to three numbers, for a clip that starts on the origin."""
+    """Registered examples, and a parameter that picks a blend of them.
+
+    Make one with `build`. Values are arrays of one to three numbers, for a clip that starts on the origin.
+    """
 
     samples: Samples
 
@@ -69,40 +79,43 @@ class Family:
     def build(
         cls, sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = (), apex: int | None = None
     ) -> Work["Family"]:
-        """The sources share one body and one frame rate. For `cores` and `apex`, see `registered`."""
+        """Registers examples, and samples their blends.
+
+        The sources share one body and one frame rate. For `cores` and `apex`, see `registered`.
+        """
         family = cls((yield from stage(registered(sources, parameter, cores, apex), 0, 0.4)), parameter)
-        if np.ptp(family.mixer.values, axis=0).max() < 3 * parameter.tolerance:
+        if np.ptp(family.mixer.values, axis=0).max() < NARROWEST * parameter.tolerance:
             raise MotionError("The examples all have the same value of that parameter. Choose another, or add takes")
         family.samples = yield from stage(family._sampled(), 0.4, 1)
         return family
 
     @property
     def body(self) -> Body:
+        """Returns the body that all examples are on."""
         return self.parameter.body
 
     @cached_property
     def middle(self) -> np.ndarray:
-        """A value that is well within the family."""
+        """Returns a value that is well within the family."""
         return self.member(self.mixer.weights(self.mixer.values.mean(axis=0))).value
 
     @cached_property
     def region(self) -> Hull | Trail:
-        samples = self.samples
-        return (
-            Hull(np.vstack([samples.values, self.middle]), self.parameter.slack)
-            if self.parameter.limb
-            else Trail(samples.values, samples.spots)
-        )
+        """Returns the region of the values that it can reach."""
+        if self.parameter.limb:
+            return Hull(np.vstack([self.samples.values, self.middle]), self.parameter.slack)
+        return Trail(self.samples.values, self.samples.spots)
 
     @property
     def limits(self) -> np.ndarray:
-        """(2, size): the least and the most value that it can be brought to."""
+        """Returns the least and the most value (2, size) that it can be brought to."""
         values, slack = self.samples.values, self.parameter.slack
         if isinstance(self.region, Hull):
             values, slack = self.region.corners, 0.0
         return np.array([values.min(axis=0) - slack, values.max(axis=0) + slack])
 
     def member(self, weights: np.ndarray) -> Member:
+        """Blends the examples with some weights, and measures the value."""
         blend, apex, opening = self.examples.blend(weights, is_on_apex=bool(self.parameter.limb))
         poses = blend.poses(np.r_[0, self.parameter.frames(len(blend), apex, blend.sources[0].clip.fps)])
         move = self.parameter.stand(poses).inverse
@@ -116,7 +129,7 @@ class Family:
             aims = np.linspace(corners.min(axis=0), corners.max(axis=0), count)
         else:
             some = corners[rng.integers(len(corners), size=(count, 3))]
-            aims = np.vstack([corners, np.einsum("sk,skd->sd", rng.dirichlet([0.7] * 3, count), some)])
+            aims = np.vstack([corners, np.einsum("sk,skd->sd", rng.dirichlet([SPREAD] * 3, count), some)])
         rows = []
         for aim in aims:
             member = self.member(self.mixer.weights(aim))
@@ -128,30 +141,30 @@ class Family:
         return Samples(*(table[ends[0] : ends[1] + 1] for table in (aims, values, spots)))
 
     def solve(self, goal: np.ndarray) -> Member:
-        """The blend whose value is nearest. The samples around the goal tell how far to aim off."""
+        """Finds the blend whose value is nearest. The samples around the goal tell how far to aim off."""
         if isinstance(self.region, Hull):  # the solver brings a limb the last of the way, and spoils the pose less
             return self.member(self.mixer.weights(self.region.nearest(goal), is_firm=False))
         samples, tried = self.samples, list[Member]()
-        near, shares = inverse_distances(length(samples.values - goal), NEIGHBOURS, 0.02 * self.mixer.scale)
+        near, shares = inverse_distances(length(samples.values - goal), NEIGHBOURS, SAMPLE_BLUR * self.mixer.scale)
         aim, misses = goal + shares @ (samples.aims - samples.values)[near], [np.inf]
         while len(tried) < STEPS:
             tried.append(member := self.member(self.mixer.weights(aim)))
             misses.append(float(length(goal - member.value)))
-            if misses[-1] < self.parameter.tolerance or misses[-1] > 0.9 * misses[-2]:
+            if misses[-1] < self.parameter.tolerance or misses[-1] > STALLED * misses[-2]:
                 break
             # Newton's step, with the examples' own values for the derivative.
             aim = member.weights @ self.mixer.values + goal - member.value
         return tried[int(np.argmin(misses[1:]))]
 
     def within(self, goal: np.ndarray, member: Member) -> np.ndarray:
-        """The goal or, if it is outside the family, the nearest value that a correction of that blend can give."""
+        """Returns the goal or, if it is outside the family, the nearest value that a correction of that blend can give."""
         if isinstance(self.region, Hull):
             return self.region.nearest(goal)
         gap = goal - member.value
         return member.value + gap * min(1.0, self.parameter.slack / max(float(length(gap)), 1e-12))
 
     def pose(self, goal: np.ndarray) -> Work[tuple[Clip, np.ndarray]]:
-        """Quick enough for a drag: the one frame that shows a value best, unplanted, and the nearest value there is."""
+        """Returns the one frame that shows a value best, unplanted, and the nearest value. Quick enough for a drag."""
         member = self.solve(goal)
         pose, value = member.poses.poses(slice(-1, None)), self.within(goal, member)
         if limb := self.parameter.limb:
@@ -159,13 +172,16 @@ class Family:
         return pose, value
 
     def rough(self, member: Member, goal: np.ndarray) -> Clip:
-        """The whole blend from the origin, corrected towards a goal as far as can be before planting."""
+        """Returns the whole blend from the origin, corrected towards a goal as far as can be before planting."""
         clip = member.move.applied(member.blend.clip(), self.body.root_bone)
         clip = self.parameter.corrected(clip, self.within(goal, member) - member.value)
         return replace(clip, start=1, markers=(Marker(member.apex, APEX),), channels={})
 
     def clip(self, goal: np.ndarray) -> Work[Made]:
-        """Planting changes a value a little, so it is tried again with that allowed for."""
+        """Makes the planted clip for a goal.
+
+        Planting changes a value a little, so it is tried again with that allowed for.
+        """
         body, parameter, member, tried = self.body, self.parameter, self.solve(goal), list[Made]()
         aim = wanted = goal if not parameter.slack else self.within(goal, member)
         for attempt in range(PLANTINGS):
@@ -175,7 +191,7 @@ class Family:
                 clip = yield from stage(reach(clip, body, {(parameter.limb, member.apex): wanted}), 0.5, 1)
             tried.append(Made(clip, member.apex, parameter.of(clip, member.apex)))
             gap = wanted - tried[-1].value
-            if parameter.limb or length(gap) < 2 * parameter.tolerance:
+            if parameter.limb or length(gap) < PLANTED * parameter.tolerance:
                 break
             earlier, member = member, self.solve(aim := aim + gap)
             if np.allclose(earlier.weights, member.weights) and not parameter.slack:
@@ -183,4 +199,5 @@ class Family:
         return min(tried, key=lambda made: float(length(made.value - wanted)))
 
     def is_met(self, goal: np.ndarray, value: np.ndarray) -> bool:
-        return bool(length(goal - value) < 8 * self.parameter.tolerance)
+        """Tells whether a value is as good as the goal."""
+        return bool(length(goal - value) < MET * self.parameter.tolerance)

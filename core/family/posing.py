@@ -1,4 +1,8 @@
-"""Data-driven inverse kinematics: the whole body follows a hand or foot as it does in a library's nearest poses."""
+"""Data-driven inverse kinematics: the whole body follows a hand or foot as it does in a library's nearest poses.
+
+The pose is the inverse-distance mean (Shepard 1968) of those whose hands and feet lie nearest. The solver then takes
+the limb the rest of the way.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -36,6 +40,7 @@ class PoseBook:
 
     @classmethod
     def of(cls, library: Library) -> Work["PoseBook"]:
+        """Samples the poses of a library, on its performer."""
         performer, parts = library.known_performer, []
         body, step = performer.body, max(library.fps / RATE, sum(map(len, library)) / MOST)
         for index, entry in enumerate(library):
@@ -72,6 +77,7 @@ class Poser:
         self.is_idle = tree.below[:, self.bones][[arm.upper for arm in body.free_arms if arm != limb]].sum(axis=0) > 0
 
     def at(self, target: np.ndarray) -> Work[Clip]:
+        """Poses the body with the limb's end on a target."""
         body, key = self.body, self.key.copy()
         key[self.index] = self.stand.inverse.of(target) - self.ground
         distances = length((self.keys - key * self.scales).reshape(len(self.keys), -1))

@@ -11,7 +11,7 @@ CORNERS = 26  # to begin with
 
 
 class Hull:
-    """Around places, with few corners. Each place is inside by at least half of a margin."""
+    """A convex hull with few corners. Each of its places is inside by at least half of a margin."""
 
     def __init__(self, places: np.ndarray, margin: float) -> None:
         heights, turns = np.linspace(-1, 1, 2 * CORNERS + 1)[1::2], np.pi * (3 - 5**0.5) * np.arange(CORNERS)
@@ -27,13 +27,16 @@ class Hull:
 
     @property
     def outline(self) -> np.ndarray:
+        """Returns the edges."""
         edges = ConvexHull(self.corners).simplices[:, [[0, 1], [1, 2], [2, 0]]]
         return self.corners[np.unique(np.sort(edges.reshape(-1, 2)), axis=0)]
 
     def spot(self, value: np.ndarray) -> np.ndarray:
+        """Returns the value, which is a place itself."""
         return value
 
     def nearest(self, place: np.ndarray) -> np.ndarray:
+        """Returns the nearest point of the hull, by bounded least squares over mixes of its corners."""
         ways = self.corners - place
         rows = np.vstack([ways.T / np.abs(ways).max(), np.ones(len(ways))])
         # With fewer rows than unknowns, the nnls of scipy 1.15 gives wrong answers.
@@ -50,9 +53,11 @@ class Trail:
 
     @property
     def outline(self) -> np.ndarray:
-        return np.stack([self.spots[:-1], self.spots[1:]], axis=1)[: len(self.spots) * self.is_line]
+        """Returns the pieces of the line."""
+        return np.stack([self.spots[:-1], self.spots[1:]], axis=1) if self.is_line else np.empty((0, 2, 3))
 
     def spot(self, value: np.ndarray) -> np.ndarray:
+        """Returns the point on the line for a value."""
         if not self.is_line:
             return self.spots.mean(axis=0)
         return np.array([np.interp(value[0], self.values, column) for column in self.spots.T])

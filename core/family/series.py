@@ -1,4 +1,7 @@
-"""A parametric motion graph: each node is a family, and each transition is made for the two members that it joins."""
+"""A parametric motion graph: each node is a family, and each transition is made for the two members that it joins.
+
+See Heck and Gleicher (2007).
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,6 +32,7 @@ LOST = 0.02  # what it costs, as a distance, to leave out a second
 CLEAR = 0.04  # seconds either side of an apex that no transition touches
 ROUNDS, ON_THE_SPOT = 3, 0.3  # the latter in metres on a person
 STRETCH = 3  # times its usual slack that the solver may add, since each piece stands only roughly where the first did
+STRAIN = 0.2  # how much a correction by the solver counts, beside a miss, in choosing a family
 
 
 class Piece(NamedTuple):
@@ -41,12 +45,16 @@ class Piece(NamedTuple):
 
     @classmethod
     def of(cls, family: Family, goal: np.ndarray) -> "Piece":
+        """Makes a family's piece for a goal."""
         member = family.solve(goal)
         return cls(family, Source(family.rough(member, goal), family.body), member, family.within(goal, member))
 
 
 class Series(NamedTuple):
-    """For each goal: its family, its frame, and how far it is missed. `worst` is the distance in a transition."""
+    """Planted motions, one after another.
+
+    For each goal: its family, its frame, and how far it is missed. `worst` is the distance in a transition.
+    """
 
     clip: Clip
     families: list[Family]
@@ -65,7 +73,7 @@ class _Step(NamedTuple):
 
 
 def joined(first: Piece, second: Piece, earliest: int = 0) -> Bridge:
-    """From after one's apex to before the other's, where they are most alike."""
+    """Makes the transition from after one's apex to before the other's, where they are most alike."""
     fps, seconds = first.source.clip.fps, SHORTEST
     for _ in range(2):  # the place tells the length, which needs room
         room, clear = seconds * fps / 2, CLEAR * fps
@@ -77,9 +85,8 @@ def joined(first: Piece, second: Piece, earliest: int = 0) -> Bridge:
         seconds = length_for(float(costs[row, column]))
     middle = int(rows[row]), int(columns[column])
     seconds = min(seconds, 2 * max(second.member.apex - middle[1], 3) / fps)
-    return bridge(
-        first.source, second.source, middle, seconds, min(max(first.member.apex + 1, earliest), middle[0] - 2)
-    )
+    earliest = min(max(first.member.apex + 1, earliest), middle[0] - 2)
+    return bridge(first.source, second.source, middle, seconds, earliest)
 
 
 def _between(first: float, last: float, room: float) -> np.ndarray:
@@ -90,7 +97,10 @@ def _between(first: float, last: float, room: float) -> np.ndarray:
 
 
 def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: PlanarTransform) -> Work[Series]:
-    """From `home`. A hand's or foot's goals are places in the world. Each is met by the family that best can."""
+    """Meets goals one after another from `home`, each by the family that best can.
+
+    A hand's or foot's goals are places in the world.
+    """
     if not 0 < len(goals) <= MOST:
         raise MotionError(f"Give from 1 to {MOST} targets or values")
     steps, body, is_turn = list[_Step](), families[0].body, isinstance(families[0].parameter, Turn)
@@ -106,11 +116,8 @@ def series(families: Sequence[Family], goals: Sequence[np.ndarray], home: Planar
     clip = yield from stage(plant(replace(clip, markers=tuple(Marker(at, APEX) for at in frames)), body), 0.5, 0.8)
     clip = steps[0].piece.family.parameter.stand(clip).inverse.then(home).applied(clip, body.root_bone)
     misses, limbs = [step.miss for step in steps], [step.piece.family.parameter.limb for step in steps]
-    places = {
-        (limb, frame): step.move.of(step.piece.value)
-        for limb, frame, step in zip(limbs, frames, steps, strict=True)
-        if limb
-    }
+    reaches = zip(limbs, frames, steps, strict=True)
+    places = {(limb, frame): step.move.of(step.piece.value) for limb, frame, step in reaches if limb}
     if places:
         clip = yield from stage(reach(clip, body, places), 0.8, 1)
         found = [place_of(clip.poses(np.array([frame])), limb)[0] for limb, frame in places]
@@ -145,7 +152,7 @@ def _step(family: Family, goal: np.ndarray, last: _Step | None, home: PlanarTran
     value = family.within(own, piece.member)
     value = value + (own - value) * min(1.0, STRETCH * parameter.slack / max(float(length(own - value)), 1e-12))
     gap = length(value - piece.member.value)
-    return _Step(piece._replace(value=value), way, move, float(length(own - value) + 0.2 * gap))
+    return _Step(piece._replace(value=value), way, move, float(length(own - value) + STRAIN * gap))
 
 
 def _aimed(way: Bridge, first: Piece, second: Piece, goal: np.ndarray) -> Bridge:
@@ -155,9 +162,8 @@ def _aimed(way: Bridge, first: Piece, second: Piece, goal: np.ndarray) -> Bridge
     start = first.source.places[way.leave], second.source.places[round(times[1, 0])]
     wanted, own = np.subtract([goal, second.family.middle], start) @ [1, 1j, 0]
     turns, share = np.outer([0, np.angle(own / wanted)], np.ones(count)), ease(np.linspace(0, 1, count))
-    blend = Blend(
-        Registration([first.source, second.source], times, turns, 0 * turns), np.array([1 - share, share]), overhang=0
-    )
+    registration = Registration([first.source, second.source], times, turns, 0 * turns)
+    blend = Blend(registration, np.array([1 - share, share]), overhang=0)
     return replace(way, clip=blend.clip(), move=blend.moves[1].at(-1))
 
 

@@ -13,7 +13,10 @@ RESTING = ("stop", "start", "idle")  # labels that ask for a standstill, and so 
 
 
 class Part(NamedTuple):
-    """It ends at the share `until` of the path, unless it is the last. No label, or a speed of 0, is any."""
+    """A stretch of the path, with the label and speed that are asked on it.
+
+    It ends at the share `until` of the path, unless it is the last. No label, or a speed of 0, is any.
+    """
 
     label: str = ""
     speed: float = 0.0
@@ -21,12 +24,15 @@ class Part(NamedTuple):
 
 
 def evenly(labels: Sequence[str]) -> list[Part]:
+    """Shares the path equally between the labels that move."""
     moving = np.cumsum([label not in RESTING for label in labels])
     return [Part(label, 0, count / max(moving[-1], 1)) for label, count in zip(labels, moving, strict=True)]
 
 
 class PathGoal:
-    """`points` (n, 3) and all speeds are given in the world, for a body of `size`. It keeps them as on a person.
+    """A path to follow, in parts.
+
+    `points` (n, 3) and all speeds are given in the world, for a body of `size`. It keeps them as on a person.
 
     `stops` are the distances at which the body stands.
     """
@@ -57,10 +63,13 @@ class PathGoal:
 
     @property
     def length(self) -> float:
+        """Returns the length of the path, on a person."""
         return self.line.length
 
     def part_at(self, distances: np.ndarray) -> np.ndarray:
+        """Returns the index of the part at each distance along the path."""
         return np.searchsorted(self._ends[:-1], distances, "right")
 
     def headings_at(self, distances: np.ndarray) -> np.ndarray:
+        """Returns the path's heading at each distance along it."""
         return np.interp(distances, self.line.distances, self.line.headings)

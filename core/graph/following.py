@@ -1,6 +1,9 @@
-"""Finds the route that needs the least bending to lie on a path.
+"""Finds the route that needs the least bending to lie on a path, by beam search.
 
-A beam of routes advances along the path together, and none is chosen before the end, so every turn is seen coming.
+The objective is the cost of the transitions, plus the time integral of the squared bend and of what is not as asked:
+label, speed and direction. The task is the path synthesis of Kovar, Gleicher and Pighin (2002), who use branch and
+bound. Here a beam of routes advances along the path together, and none is chosen before the end, so every turn is seen
+coming.
 """
 
 from collections import defaultdict
@@ -11,8 +14,8 @@ import numpy as np
 from ..errors import MotionError
 from ..work import Work, stage
 from .course import PathGoal
-from .graph import Arcs, Graph
-from .nodes import wrapped
+from .graph import FORWARD_GAITS, Arcs, Graph
+from .nodes import MOVING, wrapped
 from .shortest_paths import Ways, arcs_through
 
 BEAM, MARGIN = 100, 6.0  # how many routes go on, and how much dearer than the best they may be
@@ -26,6 +29,10 @@ NEW_TAKE = 0.3  # few takes make for one style, and few to retarget
 BRAKING, NEAR, MISSING = 1.2, 0.7, 12.0  # m/s² before a stop; metres from it; the cost of a metre squared
 LAST = 3.5  # metres from an end of the path, in which a route may be outside the graph's core
 RESTS = 0.6  # seconds that a body stands before a start and after a stop, if its take does
+RUNNING_ON, SLOW, WALKING = 0.5, 0.3, 1.2  # m/s: what a stop forgives; less is dawdling; more pays by the metre
+SETTLED = 3  # nodes that a body has stood for, if it is to set off from a real stand
+TAKE_BITS, RECENT_CELLS = 64, 16  # the width of `played`; and the cells that a node remembers
+SHARPEST = 2  # radians of an arc, beyond which its chord says little of its length
 
 
 class Routes(NamedTuple):
@@ -43,11 +50,15 @@ class Routes(NamedTuple):
     played: np.ndarray
 
     def picked(self, rows: np.ndarray) -> "Routes":
+        """Returns some of the routes."""
         return Routes(*(column[rows] for column in self))
 
 
 class Found(NamedTuple):
-    """`distances` along the path are for the start of each arc, and the end of the last."""
+    """The best route along a path.
+
+    `distances` along the path are for the start of each arc, and the end of the last.
+    """
 
     route: Arcs
     distances: np.ndarray
@@ -55,16 +66,17 @@ class Found(NamedTuple):
 
 
 def can_stand(graph: Graph, at_start: bool) -> bool:
+    """Tells whether a route can begin, or else end, with the body standing."""
     return bool((graph.nodes.standing & (graph.core | (graph.openings if at_start else graph.endings))).any())
 
 
 def search(graph: Graph, course: PathGoal) -> Work[Found]:
-    """One leg at a time, from stop to stop."""
+    """Finds the cheapest route along a path, one leg at a time from stop to stop."""
     graph.check()
     nodes, finder = graph.nodes, _Finder(graph, course)
     from_rest = 0 in course.stops
     starts = (graph.core | graph.openings) & nodes.standing if from_rest else graph.core
-    if from_rest and (settled := starts & np.roll(starts, 3) & (np.arange(len(nodes)) >= nodes.first + 3)).any():
+    if from_rest and (settled := starts & np.roll(starts, SETTLED) & (nodes.ages >= SETTLED)).any():
         starts = settled
     if not starts.any():
         raise MotionError("No take of the graph sets off from standing. Add one, or do not ask for a start")
@@ -77,10 +89,9 @@ def search(graph: Graph, course: PathGoal) -> Work[Found]:
             along = at + (along - at) * (end - at) / max(along[-1] - at, 1e-6)
         arcs, distances = [*arcs, *leg, *rest], [*distances, along, np.full(len(rest), along[-1])]
         beginning, at, cost = graph.arcs.targets[arcs[-1:]], end, cost + price
+    longest_rest = RESTS / nodes.seconds
     first = node = int(graph.arcs.sources[arcs[0]])
-    while (
-        from_rest and first > nodes.first[node] and nodes.standing[first - 1] and node - first < RESTS / nodes.seconds
-    ):
+    while from_rest and first > nodes.first[node] and nodes.standing[first - 1] and node - first < longest_rest:
         first -= 1
     arcs = arcs_through(graph, list(range(first, node + 1))) + arcs
     return Found(graph.arcs.picked(np.array(arcs)), np.concatenate([np.zeros(node - first), *distances]), cost)
@@ -91,28 +102,27 @@ class _Finder:
         self.graph, self.course, nodes, arcs = graph, course, graph.nodes, graph.arcs
         self.starts = arcs.starts(len(nodes))
         ends = np.array([arcs.sources, arcs.targets])
-        self.veers = arcs.turns + wrapped(np.diff(nodes.drifts[ends], axis=0)[0]) * (nodes.speeds[ends].min(0) > 0.2)
-        self.lengths = np.abs(arcs.shifts) / np.sinc(self.veers.clip(-2, 2) / (2 * np.pi))
+        self.veers = arcs.turns + wrapped(np.diff(nodes.drifts[ends], axis=0)[0]) * (nodes.speeds[ends].min(0) > MOVING)
+        self.lengths = np.abs(arcs.shifts) / np.sinc(self.veers.clip(-SHARPEST, SHARPEST) / (2 * np.pi))
         self.paces = self.lengths / arcs.seconds
         sideways, prices = 1 - np.cos(nodes.drifts[ends]).mean(axis=0), []
         for label, speed, _ in course.parts:
-            unlabelled, off_pace = graph.unlike(label or "walk" * (not speed and "walk" in graph.lasting), speed, arcs)
-            is_brief = bool(label) and label not in graph.lasting  # such as a jump, which must be worth its run-up
-            rate = UNLABELLED * unlabelled * (1 + BRIEF * is_brief) + OFF_PACE * off_pace * (
-                bool(speed) or not is_brief
-            )
-            rate += SIDEWAYS * sideways * (label in ("", "walk", "run")) + DAWDLING * (self.paces < 0.3)
+            usual = "walk" if not speed and "walk" in graph.lasting else ""
+            unlabelled, off_pace = graph.unlike(label or usual, speed, arcs)
+            is_brief = label and label not in graph.lasting  # such as a jump, which must be worth its run-up
+            rate = UNLABELLED * unlabelled * (1 + BRIEF if is_brief else 1)
+            if speed or not is_brief:
+                rate += OFF_PACE * off_pace
+            rate += (SIDEWAYS * sideways if label in FORWARD_GAITS else 0) + DAWDLING * (self.paces < SLOW)
             # Were all costs for a second, it would pay to run past whatever is asked.
-            prices.append(arcs.costs + rate * np.maximum(arcs.seconds, self.lengths / 1.2))
+            prices.append(arcs.costs + rate * np.maximum(arcs.seconds, self.lengths / WALKING))
         self.prices, self.gears = np.array(prices), np.searchsorted(GEARS, nodes.speeds)
-        self.bits = np.left_shift(1, nodes.takes % 64, dtype=np.int64)
+        self.bits = np.left_shift(1, nodes.takes % TAKE_BITS, dtype=np.int64)
         self.cheapest = np.empty(int(course.length / CELL) + 2)
-        self.seen = np.empty((len(nodes), 16), np.int32)  # the latest cells in which each node was met
+        self.seen = np.empty((len(nodes), RECENT_CELLS), np.int32)  # the latest cells in which each node was met
 
-    def leg(
-        self, nodes: np.ndarray, start: float, end: float, stops: bool
-    ) -> Work[tuple[list[int], np.ndarray, float]]:
-        """The arcs, how far along each ends, and the cost."""
+    def leg(self, nodes: np.ndarray, start: float, end: float, stops: bool) -> Work[tuple[list, np.ndarray, float]]:
+        """Searches from some nodes between two distances. Returns the arcs, how far along each ends, and the cost."""
         zeros, none = np.zeros(len(nodes)), np.full(len(nodes), -1)
         first = Routes(nodes, zeros + start, zeros, zeros, none, none, self.bits[nodes])
         waiting = defaultdict[int, list[Routes]](list, {0: [first]})
@@ -135,10 +145,11 @@ class _Finder:
                 if is_there.any():
                     totals = routes.costs + (halting.costs[routes.nodes] + MISSING * miss**2 if halting else 0)
                     best = min(best, (totals[is_there].min(), rows[is_there][totals[is_there].argmin()]))
-                going = routes._replace(trail=rows).picked(routes.distances < end + NEAR * stops)
+                going = routes._replace(trail=rows).picked(routes.distances < (end + NEAR if stops else end))
                 ahead = self._advanced(going, end, stops)
                 # The slowest go on in the next stretch, rather than hold all the others up.
-                places = np.maximum(((ahead.distances - start) / STRETCH).astype(int), stretch + (count == ROUNDS - 1))
+                earliest = stretch + 1 if count == ROUNDS - 1 else stretch
+                places = np.maximum(((ahead.distances - start) / STRETCH).astype(int), earliest)
                 for place in np.flatnonzero(np.bincount(places - stretch)).tolist():
                     waiting[stretch + place].append(ahead.picked(np.flatnonzero(places == stretch + place)))
         if not np.isfinite(best[0]):
@@ -158,7 +169,7 @@ class _Finder:
         return history.arcs[rows_back[::-1]].tolist() + tail, distances, float(best[0])
 
     def _beam(self, routes: Routes, most: float, is_first: bool) -> Routes:
-        """The cheapest that are somewhere new. Some of every pace go on, or none would ever change gait."""
+        """Keeps the cheapest that are somewhere new. Some of every pace go on, or none would ever change gait."""
         cells, width = (routes.distances / CELL).astype(int), self.seen.shape[1]
         # A route competes with those that have come as far, and so have paid for the same corners.
         np.minimum.at(self.cheapest, places := np.minimum(cells, len(self.cheapest) - 1), routes.costs)
@@ -175,14 +186,14 @@ class _Finder:
         return routes.picked(rows)
 
     def _halting(self, is_last: bool) -> Ways:
-        """From every node to a standstill, so that the beam need not have foreseen the stop."""
+        """Finds the paths from every node to a standstill, so that the beam need not have foreseen the stop."""
         graph = self.graph
         prices = graph.arcs.costs + UNLABELLED * graph.arcs.seconds + UNLABELLED * np.abs(self.veers)
-        return Ways(
-            graph, prices, np.flatnonzero(graph.nodes.standing & (graph.core | (graph.endings & is_last))), True
-        )
+        stands = graph.nodes.standing & (graph.core | graph.endings if is_last else graph.core)
+        return Ways(graph, prices, np.flatnonzero(stands), is_back=True)
 
     def _advanced(self, routes: Routes, end: float, stops: bool) -> Routes:
+        """Extends each route by every arc that leaves its last node."""
         graph, course = self.graph, self.course
         counts = self.starts[routes.nodes + 1] - self.starts[routes.nodes]
         arcs = np.repeat(self.starts[routes.nodes] + counts - np.cumsum(counts), counts) + np.arange(counts.sum())
@@ -197,15 +208,13 @@ class _Finder:
         played = routes.played | self.bits[targets]
         costs += NEW_TAKE * (played != routes.played)
         if stops:
-            safe = np.sqrt(2 * BRAKING * np.maximum(end - reached, 0)) + 0.5
+            safe = np.sqrt(2 * BRAKING * np.maximum(end - reached, 0)) + RUNNING_ON
             costs += OFF_PACE / 2 * np.maximum(graph.nodes.speeds[targets] - safe, 0) ** 2 * seconds
         is_open = ~graph.endings[targets] | ((end == course.length) & (reached > end - LAST))
-        return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail, played).picked(
-            np.flatnonzero(is_open)
-        )
+        return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail, played).picked(is_open)
 
     def resting(self, node: int, is_last: bool) -> list[int]:
-        """The arcs along which a take that has stopped stands on."""
+        """Returns the arcs along which a take that has stopped stands on."""
         graph, found = self.graph, list[int]()
         while len(found) * graph.nodes.seconds < RESTS and self.starts[node] < self.starts[node + 1]:
             arc, node = self.starts[node], node + 1

@@ -1,4 +1,7 @@
-"""Hubs are poses that many takes pass through. The routes between them are the choices that a game needs."""
+"""Hubs are poses that many takes pass through. The routes between them are the choices that a game needs.
+
+This is snap-together motion (Gleicher, Shin, Kovar and Jepsen 2003).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +16,7 @@ from ..library.library import Library
 from ..work import Work
 from .graph import Arcs, Graph
 from .matching import contacts_agree, features_of, lowest
+from .nodes import MOVING
 from .shortest_paths import Ways, arcs_through
 
 SNAPS = 0.06  # the distance within which a moment can be made the same as a hub
@@ -24,6 +28,12 @@ DETOUR = 1.5  # how much dearer than the best of its label a choice may be
 SIDES = {"turn left": 1, "turn right": -1}
 PLAIN = ("idle", "start", "walk", "run", "stop")
 PASSING = ("start", "stop", "turn left", "turn right")  # labels for what happens between gaits
+SAME_HEIGHT, SAME_SPEED, SPEED_SHARE = 0.02, 0.1, 0.25  # metres, and m/s plus a share, within which a moment fits a hub
+NEARLY, MOST_OPTIONS = (
+    1.5 * SNAPS,
+    40,
+)  # the distance at which a take counts towards a hub; the routes tried for a label
+AIRBORNE, UNUSUAL = 0.12, 4  # seconds off the ground that no plain gait has; times dearer that other motion is
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +47,12 @@ class Hub:
     frames: np.ndarray
 
     def frame_at(self, node: int) -> int:
+        """Returns the frame near one of its nodes that matches it best."""
         return int(self.frames[self.nodes == node][0])
 
 
 class Choice(NamedTuple):
-    """From one hub to another, by their places in the list. `ends` are frames of the first and the last take."""
+    """A route from one hub to another, by their places in the list. `ends` are frames of its first and last take."""
 
     label: str
     source: int
@@ -56,20 +67,23 @@ def _hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) 
     everything = np.arange(len(nodes))
     before, after = squares[np.maximum(everything - 1, nodes.first)], squares[np.minimum(everything + 1, nodes.last)]
     lags, distances = lowest(before, squares, after)
-    lags *= (everything > nodes.first) & (everything < nodes.last)
+    lags *= (nodes.ages > 0) & nodes.has_next
     found = np.flatnonzero((squares <= np.minimum(before, after)) & (distances < SNAPS))
     frames = nodes.frames[found] + (lags[found] * nodes.step).round().astype(int)
     own = nodes.profiles[take]
     if not any(start + 2 <= frame < stop - 2 for start, stop in own.spans):
         raise MotionError(f'The hub "{name}" lies at the very end of its take. Pick a frame further in')
     fits = contacts_agree(nodes.at("depths", found, frames), own.depths[frame])
-    fits &= np.abs(nodes.at("heights", found, frames) - own.heights[frame]) < 0.02
-    fits &= np.abs(nodes.speeds[found] - own.speeds[frame]) < 0.1 + 0.25 * own.speeds[frame]
+    fits &= np.abs(nodes.at("heights", found, frames) - own.heights[frame]) < SAME_HEIGHT
+    fits &= np.abs(nodes.speeds[found] - own.speeds[frame]) < SAME_SPEED + SPEED_SHARE * own.speeds[frame]
     return Hub(name, take, frame, found[fits], frames[fits])
 
 
 def find_hubs(graph: Graph, library: Library, picked: Sequence[tuple[int, int, str]] = ()) -> Work[list[Hub]]:
-    """Those `picked` by take, frame and name. Else, for each gait, the firm stance that the most takes come near."""
+    """Makes the hubs that were `picked` by take, frame and name, or else finds one for each gait.
+
+    That is the firm stance that the most takes come near.
+    """
     nodes, found = graph.nodes, []
     features = yield from features_of(library, nodes, Metric.POINTS)
     if picked:
@@ -81,7 +95,7 @@ def find_hubs(graph: Graph, library: Library, picked: Sequence[tuple[int, int, s
         options = options[:: len(options) // TRIED + 1]
         distances = features[options].grid(features)
         nearest = np.minimum.reduceat(distances, np.flatnonzero(np.diff(nodes.takes, prepend=-1)), axis=1)
-        scores = np.maximum(1.5 * SNAPS - nearest, 0).sum(axis=1) + SNAPS * (distances < SNAPS).mean(axis=1)
+        scores = np.maximum(NEARLY - nearest, 0).sum(axis=1) + SNAPS * (distances < SNAPS).mean(axis=1)
         best = options[scores.argmax()]
         found.append(_hub_at(graph, features, int(nodes.takes[best]), int(nodes.frames[best]), name))
     return found
@@ -90,12 +104,12 @@ def find_hubs(graph: Graph, library: Library, picked: Sequence[tuple[int, int, s
 def _prices(graph: Graph) -> np.ndarray:
     """What a route does on its way is no part of the choice, so it should be plain and straight."""
     arcs, nodes = graph.arcs, graph.nodes
-    is_plain = np.any([nodes.labels.get(name, nodes.standing) for name in PLAIN], axis=0) & (nodes.footing > -0.12)
-    return arcs.costs + PER_SECOND * (4 - 3 * is_plain[arcs.targets]) * arcs.seconds + np.abs(arcs.turns)
+    is_plain = np.any([nodes.labels.get(name, nodes.standing) for name in PLAIN], axis=0) & (nodes.footing > -AIRBORNE)
+    return arcs.costs + PER_SECOND * np.where(is_plain[arcs.targets], 1, UNUSUAL) * arcs.seconds + np.abs(arcs.turns)
 
 
 def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
-    """A cycle at each hub, a way to each other hub, and a few ways through every other label.
+    """Finds a cycle at each hub, a way to each other hub, and a few ways through every other label.
 
     Where a take runs from one hub to the next, that is the route. Transitions fill in the rest.
     """
@@ -110,7 +124,7 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
         return Choice(label, source, target, graph.arcs.picked(np.array(arcs_through(graph, way), int)), ends)
 
     def cheapest(source: int, target: int, seconds: float, mask: np.ndarray) -> list[tuple[int, int]]:
-        """The stretch of a take, so long, that is best to go through."""
+        """Finds the stretch of a take, so long, that is best to go through."""
         count = int(np.ceil(seconds / nodes.seconds))
         first, outside = np.flatnonzero(np.arange(len(nodes)) + count <= nodes.last), np.cumsum(~mask)
         first = first[mask[first] & (outside[first] == outside[first + count])]
@@ -120,7 +134,7 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
 
     found, everywhere = list[Choice](), np.ones(len(nodes), bool)
     for source, hub in enumerate(hubs):
-        is_idle = bool(nodes.speeds[hub.nodes].mean() < 0.2)
+        is_idle = bool(nodes.speeds[hub.nodes].mean() < MOVING)
         for target, other in enumerate(hubs):
             label = hub.name if target == source else f"{hub.name} to {other.name}"
             within = nodes.labels.get(label, everywhere)
@@ -139,19 +153,20 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
             if np.isfinite(cost := min(ways[0]) + min(ways[1])):
                 options.append((cost, int(np.argmin(ways[0])), int(np.argmin(ways[1])), first, stop - 1))
         kept = list[Choice]()
-        for cost, *ends in sorted(options)[:40]:
+        for cost, *ends in sorted(options)[:MOST_OPTIONS]:
             new = choice(label, *ends)
             best = min(option[0] for option in options if option[1] == new.source)
-            if cost > best + DETOUR or SIDES.get(label, 0) * new.route.turns.sum() < UNLIKE * (label in SIDES):
+            if cost > best + DETOUR or (label in SIDES and SIDES[label] * new.route.turns.sum() < UNLIKE):
                 continue
             turns = [old.route.turns.sum() for old in kept if old.source == new.source]
             is_new = len(turns) < VARIANTS and all(abs(turn - new.route.turns.sum()) > UNLIKE for turn in turns)
-            kept += [new] * bool(is_new and new.route.seconds.sum() >= SHORTEST)
+            if is_new and new.route.seconds.sum() >= SHORTEST:
+                kept.append(new)
         found += kept
     return found
 
 
 def _spans(graph: Graph, label: str) -> list[tuple[int, int]]:
     """Each within one take, and cut to the part that has a way in and out."""
-    mask = graph.nodes.labels[label] & graph.core & (np.arange(len(graph.nodes)) < graph.nodes.last)
+    mask = graph.nodes.labels[label] & graph.core & graph.nodes.has_next
     return [(start, stop) for start, stop in runs(mask) if stop - start > 2]

@@ -1,4 +1,8 @@
-"""The small changes that land motion from any search on its path, at the speed that was asked."""
+"""The small changes that land motion from any search on its path, at the speed that was asked.
+
+Strides are scaled to the path's length. The turn then minimises the squared angle between the motion's steps and the
+path's, plus its own first and second differences (Whittaker 1923).
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,6 +25,8 @@ from .nodes import wrapped
 TURN_BLUR, SHIFT_BLUR, STRIDE_BLUR = 0.25, 0.3, 1.0  # seconds
 MOST_HASTE = 1.2  # times faster or slower that motion is played, to keep a pace
 SETTLING = 2.5  # seconds before an end, in which a body comes round to the way that it must face there
+PACE_BLUR, HEADING_BLUR = 0.4, 0.1  # seconds, over which a change of pace comes, and a step's direction is read
+CREEP = 0.02  # m/s on a person; far below this, a stride keeps its length
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,22 +41,26 @@ class Trip:
     marks: np.ndarray
 
     def retimed(self, time: TimeMap) -> "Trip":
+        """Returns the trip at another timing."""
         distances = np.interp(time.old, np.arange(len(self.clip)), self.distances)
         return Trip(retime(self.clip, time), distances, np.interp(self.marks, time.old, np.arange(len(time))))
 
     def paced(self, course: PathGoal) -> "Trip":
-        """Each part that asks for a speed is played a little faster or slower, as its takes need."""
+        """Plays each part that asks for a speed a little faster or slower, as its takes need."""
         parts, fps = course.part_at(self.distances), self.clip.fps
         own, ratios = np.gradient(self.distances) * fps, np.ones(len(parts))
         for number, part in enumerate(course.parts):
             if part.speed and (parts == number).any():
                 ratios[parts == number] = part.speed / max(np.median(own[parts == number]), 1e-3)
-        ratios = blurred(ratios.clip(1 / MOST_HASTE, MOST_HASTE), 0.4 * fps)
+        ratios = blurred(ratios.clip(1 / MOST_HASTE, MOST_HASTE), PACE_BLUR * fps)
         return self if np.allclose(ratios, 1) else self.retimed(TimeMap.from_speeds(ratios))
 
 
 class Landed(NamedTuple):
-    """For each frame: `misses` from the path, on a person, and `bends` in radians a second."""
+    """Motion that lies on its path.
+
+    For each frame: `misses` from the path, on a person, and `bends` in radians a second.
+    """
 
     clip: Clip
     misses: np.ndarray
@@ -58,19 +68,19 @@ class Landed(NamedTuple):
 
 
 def landed(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, float] | None = None) -> Landed:
-    """It begins and ends on the path's own ends, there with the `facings` (angles from X) if any are given."""
+    """Bends a trip onto its path, from end to end. At those it has the `facings` (angles from X), if given."""
     clip, fps = trip.clip, trip.clip.fps
     places, headings = path_of(clip, body)
     own, along = places @ [1, 1j, 0] / body.size, distances_along(places) / body.size
     # Strides grow and shrink to keep up with the course. A body that stands has none, and must not be dragged.
     strides = np.diff(along)
     ratios = [blurred(np.pad(steps, 1), STRIDE_BLUR * fps)[1:-1] for steps in (np.diff(trip.distances), strides)]
-    along = np.r_[0, np.cumsum(strides * (ratios[0] + 0.02 / fps) / (ratios[1] + 0.02 / fps))]
+    along = np.r_[0, np.cumsum(strides * (ratios[0] + CREEP / fps) / (ratios[1] + CREEP / fps))]
     goals = course.line.at(along * course.length / max(along[-1], 1e-9))[0] @ [1, 1j, 0]
 
     agreement = np.gradient(goals) * np.gradient(own).conj() * fps**2
     weights = np.minimum(np.abs(agreement), 1) ** 2 + 1e-9
-    angles = np.unwrap(np.angle(blurred(agreement, 0.1 * fps)))
+    angles = np.unwrap(np.angle(blurred(agreement, HEADING_BLUR * fps)))
     angles = whittaker_smooth(angles, weights, (0, (TURN_BLUR * fps) ** 2 / 2, (TURN_BLUR * fps) ** 4))
     shares = ease(np.minimum(np.arange(len(own)) / min(SETTLING * fps, len(own) - 1), 1))
     for end, facing in zip((0, -1), facings or (), strict=False):

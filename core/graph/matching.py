@@ -1,4 +1,8 @@
-"""Finds the pairs of moments between which a transition can go. The work grows little faster than the library."""
+"""Finds the pairs of moments between which a transition can go. The work grows little faster than the library.
+
+As in Kovar, Gleicher and Pighin (2002), a transition is a local minimum of the distance between two windows of poses. A
+k-d tree over their principal components proposes pairs, in place of the whole distance grid.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,16 +17,21 @@ from ..work import Work, stage
 from .nodes import Nodes
 
 LOOSEST = 0.36  # no quality accepts a greater distance
-DIMENSIONS, PARTS, MOST_LABELS, CHUNK = 12, 24, 16, 8192
+DIMENSIONS, CHUNK = 12, 8192  # principal components that a tree is quick with; queries at once, to bound memory
 NEAREST_LOOP, FURTHEST_LOOP = 0.45, 4.0  # seconds within one take
 MERGED = 0.2  # seconds; of the pairs that lie this close together in both takes, the best stands for all
 SURE = 0.05  # seconds inside a contact, or outside one
 FLYING = 0.1  # seconds off the ground, from where a leap must go on as it began
 STEP_UP = 0.05  # metres on a person, between the grounds that two moments stand on
+PARTS, MOST_LABELS, SHORTEST_PART = 24, 16, 0.7  # groups to find a match in, by time and by label; seconds
+LEAD_IN, SLACK = 0.2, 1.2  # seconds from a transition's middle to its end; times further that a rough match may be
 
 
 class Matches(NamedTuple):
-    """`nodes` (pairs, 2) are nearest to the `frames` (pairs, 2) that match. `turns` lay the second on the first."""
+    """Pairs of like moments.
+
+    `nodes` (pairs, 2) are nearest to the `frames` (pairs, 2) that match. `turns` lay the second on the first.
+    """
 
     nodes: np.ndarray
     frames: np.ndarray
@@ -30,10 +39,12 @@ class Matches(NamedTuple):
     turns: np.ndarray
 
     def picked(self, rows: np.ndarray) -> "Matches":
+        """Returns some of the pairs."""
         return Matches(*(column[rows] for column in self))
 
 
 def features_of(library: Library, nodes: Nodes, metric: Metric) -> Work[Features]:
+    """Gathers the pose features of every node."""
     parts = []
     for take, entry in enumerate(library):
         parts.append((yield from library.poses(entry, metric)).at(nodes.frames[nodes.of_take(take)] + 0.0))
@@ -42,26 +53,23 @@ def features_of(library: Library, nodes: Nodes, metric: Metric) -> Work[Features
 
 
 def find_matches(library: Library, nodes: Nodes, metric: Metric) -> Work[Matches]:
-    """Each pair comes both ways round."""
+    """Finds the pairs of like moments in a library. Each pair comes both ways round."""
     clouds = yield from stage(features_of(library, nodes, Metric.POINTS), 0, 0.03)
     features = clouds if metric is Metric.POINTS else (yield from stage(features_of(library, nodes, metric), 0.03, 0.1))
-    points, asking = (
-        principal(shapes_of(features, nodes.facings), DIMENSIONS),
-        np.flatnonzero((np.arange(len(nodes)) - nodes.first) % 2 == 0),
-    )
+    points = principal(shapes_of(features, nodes.facings), DIMENSIONS)
+    asking = np.flatnonzero(nodes.ages % 2 == 0)
     groups, found = list(_groups(nodes)), [_loops(points, asking, nodes) @ [len(nodes), 1]]
     for number, group in enumerate(groups):
         tree = KDTree(points[group])
         for start in range(0, len(asking), CHUNK):
             some = asking[start : start + CHUNK]
-            gaps, nearest = tree.query(points[some], eps=0.5, distance_upper_bound=1.2 * LOOSEST)
+            gaps, nearest = tree.query(points[some], eps=0.5, distance_upper_bound=SLACK * LOOSEST)
             found.append((some * len(nodes) + group[nearest % len(group)])[np.isfinite(gaps)])
             yield 0.1 + 0.4 * (number + start / len(asking)) / len(groups)
     pairs, parts = np.unique(np.concatenate(found)), []
     for start in range(0, len(pairs) + 1, CHUNK):
-        matches = _refined(
-            np.column_stack(np.divmod(pairs[start : start + CHUNK], len(nodes))), features, clouds, nodes
-        )
+        candidates = np.column_stack(np.divmod(pairs[start : start + CHUNK], len(nodes)))
+        matches = _refined(candidates, features, clouds, nodes)
         parts.append(matches.picked(_are_compatible(matches, nodes)))
         yield 0.5 + 0.45 * start / (len(pairs) + 1)
     del features, clouds, pairs, found
@@ -72,10 +80,10 @@ def find_matches(library: Library, nodes: Nodes, metric: Metric) -> Work[Matches
 def _groups(nodes: Nodes) -> Iterator[np.ndarray]:
     """Every moment looks for a match in each. Its nearest in the whole library would all be more of the same."""
     everything = np.arange(len(nodes))
-    yield from np.array_split(everything, int(np.clip(len(nodes) * nodes.seconds / 0.7, 1, PARTS)))
+    yield from np.array_split(everything, int(np.clip(len(nodes) * nodes.seconds / SHORTEST_PART, 1, PARTS)))
     for mask in sorted(nodes.labels.values(), key=np.sum)[-MOST_LABELS:]:
         # A transition ends later than its middle, so what leads up to a label is the way in.
-        if (ahead := mask[np.minimum(everything + round(0.2 / nodes.seconds), nodes.last)]).any():
+        if (ahead := mask[np.minimum(everything + round(LEAD_IN / nodes.seconds), nodes.last)]).any():
             yield everything[ahead]
     # The last moment of standing is the quickest way to set off.
     if (leaving := nodes.standing & ~nodes.standing[np.minimum(everything + 1, nodes.last)]).any():
@@ -119,13 +127,16 @@ def _refined(pairs: np.ndarray, features: Features, clouds: Features, nodes: Nod
 
 
 def lowest(before: np.ndarray, here: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From the squared distances at three nodes in a row: how far past the middle the least lies, and its distance."""
+    """Fits a parabola to the squared distances at three nodes in a row.
+
+    Returns how far past the middle the least lies, and its distance.
+    """
     lags = ((before - after) / np.maximum(2 * (before + after - 2 * here), 1e-12)).clip(-0.5, 0.5)
     return lags, np.sqrt(np.maximum(here - (before - after) * lags / 4, 0))
 
 
 def contacts_agree(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Of two tables of `Profile.depths`: no foot plainly stands in one and is in the air in the other."""
+    """Tells where no foot plainly stands in one table of `Profile.depths` and is in the air in the other."""
     return ~((np.minimum(ours, theirs) < -SURE) & (np.maximum(ours, theirs) > SURE)).any(axis=-1)
 
 

@@ -15,10 +15,12 @@ from ..work import Work, stage
 
 AT_ONCE, OVERLAP = 12_000, 1.5  # frames; seconds
 REACHES, MENDING = (0.5, 0.2), 0.06  # seconds in which a piece comes round to a pose
+STEEPEST, LOWEST_STEP = np.pi / 4, 0.06  # radians of a slope; metres on a person, below which a level is the floor
+MOST_EASED = 0.75  # of a piece, so that one end's change has faded at the other
 
 
 def planted(clip: Clip, body: Body) -> Work[Clip]:
-    """Long motion is planted a stretch at a time, which bounds the memory. Each goes on from where the last stands."""
+    """Plants new motion, a stretch at a time to bound the memory. Each goes on from where the last stands."""
     margin, parts, seam = round(OVERLAP * clip.fps), [], None
     edges = np.linspace(0, len(clip), len(clip) // AT_ONCE + 2).astype(int).tolist()
     for count, (start, stop) in enumerate(pairwise(edges)):
@@ -34,7 +36,7 @@ def planted(clip: Clip, body: Body) -> Work[Clip]:
 
 
 def planted_after(first: PoseAndVelocity, clip: Clip, body: Body, last: PoseAndVelocity | None = None) -> Work[Clip]:
-    """A clip made to fit other moments in place of its first and last frame, and without those frames.
+    """Plants a clip to fit other moments in place of its first and last frame, and drops those frames.
 
     A foot that stands in such a moment stays where it is.
     """
@@ -44,24 +46,18 @@ def planted_after(first: PoseAndVelocity, clip: Clip, body: Body, last: PoseAndV
         work = plant_span(clip, body, _ground_for(clip, body), anchored=(True, bool(last)))
         clip = yield from stage(work, count / len(REACHES), (count + 1) / len(REACHES))
     # To put the pace right again too would drag the feet.
-    clip = _meeting(
-        clip, {end: goal._replace(pace=PoseAndVelocity.of(clip, end).pace) for end, goal in ends.items()}, MENDING
-    )
-    return clip.cut(1, len(clip) - bool(last))
+    poses = {end: goal._replace(pace=PoseAndVelocity.of(clip, end).pace) for end, goal in ends.items()}
+    return _meeting(clip, poses, MENDING).cut(1, len(clip) - 1 if last else len(clip))
 
 
 def _meeting(clip: Clip, ends: dict[int, PoseAndVelocity], seconds: float) -> Clip:
-    frames, reach = np.arange(len(clip)), min(max(seconds * clip.fps, 2), 0.75 * len(clip))
-    changes = (
-        inertialize(PoseAndVelocity.of(clip, end), goal, frames - frames[end], reach) for end, goal in ends.items()
-    )
+    frames, reach = np.arange(len(clip)), min(max(seconds * clip.fps, 2), MOST_EASED * len(clip))
+    changes = (inertialize(PoseAndVelocity.of(clip, at), goal, frames - frames[at], reach) for at, goal in ends.items())
     return displaced(clip, sum(changes, np.zeros(1)))
 
 
 def _ground_for(clip: Clip, body: Body) -> Ground:
     """The library's takes all stand on the body's floor, so only real steps can lie above it."""
-    ground = estimate_ground(clip, body, np.pi / 4)
-    heights = {
-        part: np.where(abs(h - body.floor) < 0.06 * body.size, body.floor, h) for part, h in ground.heights.items()
-    }
+    ground, step = estimate_ground(clip, body, STEEPEST), LOWEST_STEP * body.size
+    heights = {part: np.where(abs(h - body.floor) < step, body.floor, h) for part, h in ground.heights.items()}
     return Ground(heights, body.floor)

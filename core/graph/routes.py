@@ -24,6 +24,8 @@ from .graph import Arcs, Graph
 from .nodes import wrapped
 
 IN_STEP = 0.04  # moments nearer than this stay in step for the length of a transition
+HEADING_TIME = 2  # seconds at a clip's start that tell which way it sets off
+AROUND = 1.0  # seconds that a preview shows before and after a transition
 
 
 class Join(NamedTuple):
@@ -43,14 +45,17 @@ class Draft:
 
 
 def even_blend(first: Source, second: Source, middle: Sequence[int], half: int) -> Blend:
-    """From one take to another, with both at their own speed. It saves aligning them."""
+    """Blends from one take to another, with both at their own speed. It saves aligning them."""
     lags = np.arange(-half, half + 1)
     alignment, share = Alignment(middle[0] + lags, middle[1] + lags + 0.0, 0.0 * lags), ease((lags / half + 1) / 2)
     return Blend(Registration.of([first, second], [alignment]), np.array([1 - share, share]), overhang=0)
 
 
 def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] | None = None) -> Work[Draft]:
-    """`ends` are frames of the first and the last take, in place of the route's own nodes."""
+    """Makes the motion along a route.
+
+    `ends` are frames of the first and the last take, in place of the route's own nodes.
+    """
     nodes, matches = graph.nodes, graph.transitions
     used = route.transitions[route.transitions >= 0].tolist()
     takes = nodes.takes[[route.sources[0], *matches.nodes[used, 1]]].tolist()
@@ -89,13 +94,22 @@ def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] |
     return Draft(replace(clip, markers=()), joins, np.maximum.accumulate(frames))
 
 
+def transition_preview(graph: Graph, library: Library, transition: int) -> Work[Draft]:
+    """Plays one transition, with a little of its takes before and after."""
+    nodes, reach = graph.nodes, round(AROUND * library.fps)
+    (leave, enter), middle = graph.transitions.nodes[transition], graph.transitions.frames[transition]
+    first = max(middle[0] - reach, nodes.frames[nodes.first[leave]])
+    last = min(middle[1] + reach, nodes.frames[nodes.last[enter]])
+    return drafted(graph, library, graph.arcs.picked(graph.arcs.transitions == transition), (int(first), int(last)))
+
+
 def nearest_turn(move: PlanarTransform, angle: np.ndarray) -> PlanarTransform:
-    """The same move, by as many whole turns as bring it nearest to an angle."""
+    """Returns the same move, by as many whole turns as bring it nearest to an angle."""
     return move._replace(angle=angle + wrapped(move.angle - angle))
 
 
 def led_to(way: Bridge, move: PlanarTransform, body: Body) -> Bridge:
-    """Eased over, so that the next take stands where another move puts it."""
+    """Eases a transition over, so that the next take stands where another move puts it."""
     change, places = nearest_turn(way.move.inverse.then(move), np.zeros(())), hips_track(way.clip, body)
     shares = ease(np.linspace(0, 1, len(places)))
     goals = places + shares[:, None] * (change.of(places) - places)
@@ -104,12 +118,13 @@ def led_to(way: Bridge, move: PlanarTransform, body: Body) -> Bridge:
 
 
 def even_bridge(first: Source, second: Source, middle: Sequence[int], half: int) -> Bridge:
+    """Makes a transition of `even_blend`."""
     blend = even_blend(first, second, middle, half)
     return Bridge(middle[0] - half, middle[1] + half, blend.clip(), blend.moves[1].at(-1), 0.0)
 
 
 def setting_off(clip: Clip, body: Body, spot: Spot) -> Clip:
-    """Moved so that it begins on a spot."""
-    places, headings = path_of(clip.cut(0, min(len(clip), round(2 * clip.fps))), body)
-    goal = np.array([spot.place.real, spot.place.imag, 0])
-    return PlanarTransform.between(places[0], goal, spot.facing + np.pi / 2 - headings[0]).applied(clip, body.root_bone)
+    """Moves a clip so that it begins on a spot."""
+    places, headings = path_of(clip.cut(0, min(len(clip), round(HEADING_TIME * clip.fps))), body)
+    move = PlanarTransform.between(places[0], spot.point, spot.facing + np.pi / 2 - headings[0])
+    return move.applied(clip, body.root_bone)

@@ -9,7 +9,10 @@ from .graph import Graph
 
 
 class Ways:
-    """From any of the `nodes` or, if it `is_back`, to any. `prices` are for each arc, and `costs` for each node."""
+    """Shortest paths (Dijkstra 1959) from any of the `nodes` or, if it `is_back`, to any.
+
+    `prices` are for each arc, and `costs` for each node.
+    """
 
     def __init__(self, graph: Graph, prices: np.ndarray, nodes: np.ndarray, is_back: bool) -> None:
         self.is_back, count = is_back, len(graph.nodes)
@@ -22,14 +25,14 @@ class Ways:
         self._near, self._far = (graph.arcs.sources, graph.arcs.targets)[:: 1 if is_back else -1]
 
     def nodes(self, node: int) -> list[int]:
-        """In the order that they are played."""
+        """Returns the nodes of the path to or from one, in the order that they are played."""
         found = [node]
         while self._steps[found[-1]] >= 0:
             found.append(int(self._steps[found[-1]]))
         return found if self.is_back else found[::-1]
 
     def totals(self, amounts: np.ndarray) -> np.ndarray:
-        """For each node: the sum, along its way, of an amount that each arc has."""
+        """Sums an amount that each arc has, along the path of each node."""
         sums, used = np.zeros(len(self.costs)), self._steps[self._near] == self._far
         sums[self._near[used]] = amounts[used]
         ahead = np.where(self._steps < 0, np.arange(len(sums)), self._steps)
@@ -39,5 +42,6 @@ class Ways:
 
 
 def arcs_through(graph: Graph, nodes: list[int]) -> list[int]:
+    """Returns the arcs that lead from each of some nodes to the next."""
     starts, targets = graph.arcs.starts(len(graph.nodes)), graph.arcs.targets
     return [int(starts[a] + (targets[starts[a] : starts[a + 1]] == b).argmax()) for a, b in pairwise(nodes)]

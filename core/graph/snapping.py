@@ -1,4 +1,7 @@
-"""Clips that meet exactly, in pose and pace, at shared hubs. Playing one after another needs no blend."""
+"""Clips that meet exactly, in pose and pace, at shared hubs. Playing one after another needs no blend.
+
+This is snap-together motion (Gleicher, Shin, Kovar and Jepsen 2003).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,12 +29,15 @@ from .routes import drafted
 CONTEXT = 1.0  # seconds of a hub's take, either side of it
 BORROWED, CLEAR = 0.35, 0.12  # seconds: the most that come from it, and enough from a step
 STRAIGHT = np.radians(15)  # a cycle that turns less is made straight
-FORMAT = 1
+FORMAT = 1  # of the JSON description
 
 
 @dataclass(frozen=True, eq=False)
 class Snapped:
-    """It begins on the hub `source`, over the origin and facing -Y. `move` takes that spot to where it ends."""
+    """A clip from one hub to another.
+
+    It begins on the hub `source`, over the origin and facing -Y. `move` takes that spot to where it ends.
+    """
 
     label: str
     source: int
@@ -40,10 +46,11 @@ class Snapped:
     move: PlanarTransform
 
     def title(self, hubs: Sequence[Hub]) -> str:
+        """Names the clip by its hub, its label and its turn."""
         hub, degrees = hubs[self.source].name, round(abs(float(np.degrees(self.move.angle))))
         if self.label in (hub, f"{hub} to {hubs[self.target].name}"):
             return self.label
-        return f"{hub} {self.label}" + f" {degrees}" * (self.label in SIDES)
+        return f"{hub} {self.label} {degrees}" if self.label in SIDES else f"{hub} {self.label}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +62,7 @@ class _Pose:
 
 
 def snapped(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequence[Choice]) -> Work[list[Snapped]]:
+    """Makes a planted clip of each choice, which begins and ends on the frames of its hubs."""
     body, poses, found = library.known_performer.body, [], []
     for hub in hubs:
         source, reach = (yield from stage(library.source(library[hub.take]), 0, 0)), round(CONTEXT * library.fps)
@@ -83,9 +91,8 @@ def _snapped(clip: Clip, body: Body, first: _Pose, last: _Pose, is_cycle: bool) 
     # A clip's first and last few frames are those of the hubs' own takes. So any two meet as a take's frames do.
     leaving, arriving = first.clip.cut(first.frame, len(first.clip)), last.clip.cut(0, last.frame + 1)
     leaving = leaving.cut(0, _borrowed(leaving, clip, body, 1))
-    arriving = move.applied(
-        arriving.cut(len(arriving) - _borrowed(arriving, clip, body, -1), len(arriving)), body.root_bone
-    )
+    arriving = arriving.cut(len(arriving) - _borrowed(arriving, clip, body, -1), len(arriving))
+    arriving = move.applied(arriving, body.root_bone)
     inner = _with_contacts_of(clip.cut(len(leaving) - 1, len(clip) - len(arriving) + 1), leaving, arriving)
     before = PoseAndVelocity.of(first.clip, first.frame + len(leaving) - 1)
     after = PoseAndVelocity.of(move.applied(last.clip, body.root_bone), last.frame - len(arriving) + 1)
@@ -121,7 +128,7 @@ def _laid_on(pose: _Pose, clip: Clip, frame: int, body: Body) -> PlanarTransform
 def _straightened(clip: Clip, move: PlanarTransform, body: Body) -> tuple[Clip, PlanarTransform]:
     """So that it can repeat for ever without curving or creeping. A cycle on which a foot never lifts stays put."""
     stays = any(Footing.of(clip, foot).down.all() for foot in body.feet)
-    goal, share = move.shift * [0, not stays, 0], np.linspace(0, 1, len(clip))
+    goal, share = move.shift * [0, 0 if stays else 1, 0], np.linspace(0, 1, len(clip))
     if abs(move.shift[0]) > abs(move.shift[1]) / 3 and not stays:  # it is meant to go sideways
         goal = move.shift
     bend = PlanarTransform.between(np.outer(share, move.shift), np.outer(share, goal), -move.angle * share)
@@ -135,25 +142,14 @@ def _with_contacts_of(clip: Clip, before: Clip, after: Clip) -> Clip:
     return replace(clip, contacts=joined_contacts([*ends[0], *inner, *(c.shifted(len(clip) - 1) for c in ends[1])]))
 
 
-def played(clips: Sequence[Snapped], body: Body) -> Clip:
-    """End to end, as a game would play them. Each one's last frame is the next one's first."""
-    parts, move = [], PlanarTransform.none()
-    for piece in clips:
-        parts.append(move.applied(piece.clip.cut(0, len(piece.clip) - 1), body.root_bone))
-        move = piece.move.then(move)
-    return concatenated(parts)
-
-
 def described(hubs: Sequence[Hub], clips: Sequence[Snapped], names: Sequence[str], unit: float = 1.0) -> dict[str, Any]:
-    """For a game engine. Moves are told as forward and left, which hold whatever its axes."""
+    """Describes the clips for a game engine. Moves are told as forward and left, which hold whatever its axes."""
+    named = list(zip(names, clips, strict=True))
     return {
         "format": FORMAT,
         "fps": clips[0].clip.fps,
         "hubs": [
-            {
-                "name": hub.name,
-                "choices": [name for name, one in zip(names, clips, strict=True) if one.source == number],
-            }
+            {"name": hub.name, "choices": [name for name, one in named if one.source == number]}
             for number, hub in enumerate(hubs)
         ],
         "clips": [
@@ -168,6 +164,6 @@ def described(hubs: Sequence[Hub], clips: Sequence[Snapped], names: Sequence[str
                 "left": round(float(one.move.shift[0]) * unit, 6),
                 "turn_left_degrees": round(float(np.degrees(wrapped(one.move.angle))), 5),
             }
-            for name, one in zip(names, clips, strict=True)
+            for name, one in named
         ],
     }

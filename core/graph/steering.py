@@ -1,6 +1,5 @@
 """Plays a graph a frame at a time, towards whatever is asked at that moment."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,14 +18,14 @@ from .approaches import Spot
 from .commands import SteeringCommand, check_recorded
 from .graph import Graph
 from .hubs import PASSING
-from .nodes import wrapped
 from .planting import planted
 from .policy import Policy, choices, nudging
 from .routes import Join, even_blend, even_bridge, led_to
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand
-MOST_LABELS = 9
+MOST_LABELS = 9  # one for each number key
 EAGERNESS, SOFTNESS = 3.0, 0.12  # a nudge's rate for each radian astray; the seconds that it takes to build up
+FOOT_DEPTHS, HANDOVER = (-0.2, 0.1), 0.04  # seconds inside a contact that count; in which the pivot changes feet
 
 
 class _Stretch(NamedTuple):
@@ -40,33 +39,31 @@ class _Stretch(NamedTuple):
 
 
 class GraphDriver:
-    """It plays sketches of the takes, so that it is soon ready. Only those that a recording has are retargeted."""
+    """Plays a graph by its policies.
+
+    It plays sketches of the takes, so that it is soon ready. Only those that a recording has are retargeted.
+    """
 
     def __init__(
-        self,
-        graph: Graph,
-        library: Library,
-        sources: Mapping[int, Source],
-        policies: Mapping[str | None, Policy],
-        spot: Spot,
+        self, graph: Graph, library: Library, sources: dict[int, Source], policies: dict[str | None, Policy], spot: Spot
     ) -> None:
         """The policy under None stands still."""
         self.graph, self.library, self.sources, self.policies, self.spot = graph, library, sources, policies, spot
         self.labels = [label for label in policies if label is not None]
         nodes, first = graph.nodes, policies.get(None) or policies[self.labels[0]]
         self.body, self.fps = next(iter(sources.values())).body, nodes.fps
-        openers = graph.core & (nodes.standing | (None not in policies))
+        openers = graph.core & nodes.standing if self.can_stand else graph.core
         self._node = int(np.where(openers, first.values[:, 0], np.inf).argmin())
         self._feet = {take: _footholds(source) for take, source in sources.items()}
         self._speeds = {take: nodes.profiles[take].speeds for take in sources}
         place = sources[nodes.takes[self._node]].places[nodes.frames[self._node]] * [1, 1, 0]
-        goal = np.array([spot.place.real, spot.place.imag, 0])
-        self._move = PlanarTransform.between(place, goal, spot.facing - nodes.facings[self._node])
+        self._move = PlanarTransform.between(place, spot.point, spot.facing - nodes.facings[self._node])
         self._queue, self._played, self._moves = list[_Stretch](), list[_Stretch](), list[PlanarTransform]()
         self._at, self._nudge, self.joins = 0, 0.0, list[Join]()
 
     @classmethod
     def prepare(cls, graph: Graph, library: Library, spot: Spot) -> Work["GraphDriver"]:
+        """Sketches the takes and learns a policy for each gait, and one for standing."""
         graph.check()
         takes, arcs = np.unique(graph.nodes.takes[graph.core]).tolist(), choices(graph)
         if (frames := sum(len(library[take]) for take in takes)) > MOST_FRAMES:
@@ -75,14 +72,13 @@ class GraphDriver:
                 f"to get under {MOST_FRAMES:,}"
             )
         labels = sorted(set(graph.lasting) - {*PASSING, "idle"}, key=lambda name: (name != "walk", name != "run", name))
-        wanted = {label: Policy(graph, arcs, label) for label in labels[:MOST_LABELS] or [""]}
-        policies: dict[str | None, Policy] = dict(wanted.items())
+        policies: dict[str | None, Policy] = {name: Policy(graph, arcs, name) for name in labels[:MOST_LABELS] or [""]}
         if (graph.nodes.standing & graph.core).any():
-            policies[None] = Policy(graph, arcs, "idle" * ("idle" in graph.lasting), is_aimed=False)
+            policies[None] = Policy(graph, arcs, "idle" if "idle" in graph.lasting else "", is_aimed=False)
         sources, performer = {}, library.known_performer
         for count, take in enumerate(takes):
             motion = yield from stage(library.motion(library[take]), *(0.7 * np.array([count, count + 1]) / len(takes)))
-            sources[take] = Source(performer.sketching(motion), performer.body)
+            sources[take] = Source(performer.sketch(motion), performer.body)
             yield 0.7 * (count + 1) / len(takes)
             _ = sources[take].clouds, sources[take].places  # so that no frame has to wait for them
         for count, policy in enumerate(policies.values()):
@@ -91,22 +87,24 @@ class GraphDriver:
 
     @property
     def can_stand(self) -> bool:
+        """Tells whether the takes let the body come to a stand."""
         return None in self.policies
 
     def __len__(self) -> int:
         return len(self._moves)
 
-    def advance(self, wish: SteeringCommand) -> Clip:
-        astray = 0.0 if wish.heading is None else float(wrapped(np.radians(wish.heading - 90) - self.spot.facing))
-        if wish.label and wish.label not in self.labels:
-            raise MotionError(f'The graph cannot steer "{wish.label}". Use one of: {", ".join(self.labels)}')
+    def advance(self, command: SteeringCommand) -> Clip:
+        """Plays one more frame, and returns its pose."""
+        astray = command.heading_error(self.spot.facing)
+        if command.label and command.label not in self.labels:
+            raise MotionError(f'The graph cannot steer "{command.label}". Use one of: {", ".join(self.labels)}')
         if not self._queue:
-            is_resting = wish.heading is None and self.can_stand
+            is_resting = command.heading is None and self.can_stand
             nodes, node = self.graph.nodes, self._node
             if is_resting and nodes.standing[node] and "idle" not in self.graph.lasting:  # it can only hold still
                 self._queue = [_Stretch(int(nodes.takes[node]), range(nodes.frames[node], nodes.frames[node] + 1))]
             else:
-                self._plan(self.policies[None if is_resting else wish.label or self.labels[0]], astray)
+                self._plan(self.policies[None if is_resting else command.label or self.labels[0]], astray)
         take, frames, blend, *_ = stretch = self._queue[0]
         frame = frames[self._at]
         pose = blend.poses(slice(frame, frame + 1)) if blend else self.sources[take].clip.poses(slice(frame, frame + 1))
@@ -159,6 +157,7 @@ class GraphDriver:
         return row[:3], np.arctan2(row[7], row[6]), row[3:6] * [1, 1, 0], row[8]
 
     def recording(self) -> Work[Clip]:
+        """Returns all that was played, retargeted and planted."""
         check_recorded(len(self))
         stretches, sources, parts = self._played + self._queue[:1], {}, []
         takes = {take for stretch in stretches for take in (stretch.take, stretch.other) if take >= 0}
@@ -187,5 +186,5 @@ def _footholds(source: Source) -> np.ndarray:
     """(frames, 3): between the feet, and nearest to the one that is deepest in a contact."""
     tracks = part_tracks(source.clip, source.body)
     parts = [part for foot in source.body.feet for part in (foot.heel_part, foot.ball_part) if part in tracks]
-    weights = np.exp(np.array([source.depths[part].clip(-0.2, 0.1) for part in parts]) / 0.04)
+    weights = np.exp(np.array([source.depths[part].clip(*FOOT_DEPTHS) for part in parts]) / HANDOVER)
     return np.einsum("pf,pfk->fk", weights / weights.sum(axis=0), [tracks[part] for part in parts])

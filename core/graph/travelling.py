@@ -12,8 +12,10 @@ from ..errors import MotionError
 from ..feet.tracks import hips_track
 from ..library.library import Library
 from ..timing.time_map import TimeMap
+from ..wording import millimetres
 from ..work import Work, stage
 from .approaches import Spot, approaches
+from .commands import FEWEST_FRAMES
 from .course import Part, PathGoal
 from .following import Found, can_stand, search
 from .graph import Graph
@@ -21,28 +23,39 @@ from .landing import MOST_HASTE, Trip, landed
 from .planting import planted
 from .routes import drafted
 
+STOP_TIME, LEAST_TIME, FASTEST = 0.5, 0.3, 8  # seconds that a start or a stop adds, and of any travel; m/s on a person
+PER_METRE, LATENESS = 0.4, 20  # the cost of a longer approach, and of the log of a wrong duration
+TIGHT = np.radians(55)  # a second; a bend beyond it shows
+FAR, OFF_PACE = 0.15, 0.15  # metres on a person from the path, and a share of the speed, that are worth a warning
+
 
 class Planner(Protocol):
     """Whatever can make motion that roughly keeps to a course."""
 
-    def trip(self, course: PathGoal) -> Work[Trip]: ...
+    def trip(self, course: PathGoal) -> Work[Trip]:
+        """Makes unplanted motion for a path."""
 
 
 class GraphPlanner:
-    """A trip's marks are the middles of the `transitions` that it goes through. `unmet` labels found no room."""
+    """Plans trips through a motion graph.
+
+    A trip's marks are the middles of the `transitions` that it goes through. `unmet` labels found no room.
+    """
 
     def __init__(self, graph: Graph, library: Library) -> None:
         self.graph, self.library, self.transitions, self.unmet = graph, library, list[int](), list[str]()
 
     def trip(self, course: PathGoal) -> Work[Trip]:
+        """Searches the graph for a route along a path, and makes its motion."""
         found = yield from stage(search(self.graph, course), 0, 0.5)
         return (yield from stage(self.along(found, course), 0.5, 1))
 
     def along(self, found: Found, course: PathGoal) -> Work[Trip]:
+        """Makes the motion of a route that was found, as far as the path's end."""
         draft = yield from drafted(self.graph, self.library, found.route)
         distances = np.interp(np.arange(len(draft.clip)), draft.frames, found.distances)
         stop = len(distances) if course.length in course.stops else int(np.searchsorted(distances, course.length)) + 1
-        stop = min(max(stop, 4), len(distances))
+        stop = min(max(stop, FEWEST_FRAMES), len(distances))
         joins = [join for join in draft.joins if join.frame < stop]
         parts, labels = course.part_at(found.distances[1:]), self.graph.nodes.labels
         self.unmet = [
@@ -55,6 +68,8 @@ class GraphPlanner:
 
 
 class Worst(NamedTuple):
+    """The largest of some amount, with its frame and how far along the path that is."""
+
     amount: float
     frame: int
     distance: float
@@ -72,8 +87,26 @@ class Journey:
     bend: Worst
     speeds: Sequence[float]
 
+    def warnings(self, size: float, start: int, parts: Sequence[Part] = ()) -> list[str]:
+        """Says where the takes could not keep to the path, or to its parts' speeds. It begins on frame `start`."""
+        found, bend, miss = [], self.bend, self.miss
+        if abs(bend.amount) > TIGHT or miss.amount > FAR * size:
+            worst = bend if abs(bend.amount) > TIGHT else miss
+            found.append(
+                f"The path turns tighter than the takes do, {worst.distance:.1f} m along it (frame "
+                f"{start + worst.frame}). The motion is bent by {abs(np.degrees(bend.amount)):.0f}° a second, and is "
+                f"up to {millimetres(miss.amount)} off. Widen that corner, or add a sharper "
+                f"{'left' if bend.amount > 0 else 'right'} turn to the library"
+            )
+        return found + [
+            f"A speed of {part.speed * size:.3g} was asked for, and the takes give {got:.3g}. Add a take at that speed"
+            for part, got in zip(parts, self.speeds, strict=False)
+            if part.speed and got and abs(got / (part.speed * size) - 1) > OFF_PACE
+        ]
+
 
 def follow(planner: Planner, body: Body, course: PathGoal) -> Work[Journey]:
+    """Makes planted motion along a path."""
     trip = yield from stage(planner.trip(course), 0, 0.6)
     return (yield from stage(_finished(trip.paced(course), body, course), 0.6, 1))
 
@@ -96,16 +129,18 @@ def _finished(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, fl
 def go_to(
     planner: GraphPlanner, body: Body, start: Spot, goal: Spot, label: str = "", frames: int = 0, stops: bool = True
 ) -> Work[Journey]:
-    """It sets off from standing and ends so, if it `stops` and the takes can. It tries to last a number of `frames`."""
+    """Makes planted motion from one spot to another, along the approach that suits the takes best.
+
+    It sets off from standing and ends so, if it `stops` and the takes can. It tries to last a number of `frames`.
+    """
     graph, fps = planner.graph, planner.library.fps
     graph.check()
-    before, after = ([Part("stop")] * (stops and can_stand(graph, at_start)) for at_start in (True, False))
+    before, after = ([Part("stop")] if stops and can_stand(graph, at_start) else [] for at_start in (True, False))
     lines, options, errors = approaches(start, goal, body.size), [], []
     for number, points in enumerate(lines):
         length = PathGoal(points, body.size).length * body.size
-        # Setting off and stopping each take about as long as half a second's travel more.
-        speed = length / max(frames / fps - 0.5 * len(before + after), 0.3) if frames else 0.0
-        course = PathGoal(points, body.size, [*before, Part(label, min(speed, 8 * body.size)), *after])
+        speed = length / max(frames / fps - STOP_TIME * len(before + after), LEAST_TIME) if frames else 0.0
+        course = PathGoal(points, body.size, [*before, Part(label, min(speed, FASTEST * body.size)), *after])
         try:
             work = search(graph, course)
             found = yield from stage(work, 0.5 * number / len(lines), 0.5 * (number + 1) / len(lines))
@@ -113,7 +148,7 @@ def go_to(
             errors.append(error)
             continue
         late = abs(np.log(found.route.seconds.sum() * fps / frames)) if frames else 0
-        options.append((found.cost + 0.4 * course.length + 20 * late, number, found, course))
+        options.append((found.cost + PER_METRE * course.length + LATENESS * late, number, found, course))
     if not options:
         raise errors[0]
     *_, found, course = min(options)

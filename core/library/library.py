@@ -10,13 +10,13 @@ from ..clip import Clip
 from ..compare.poses import Metric, Poses
 from ..errors import MotionError
 from ..work import Work, stage
-from .labels import Label, suggested
+from .labels import Label
 from .memory import Memory
 from .performer import Performer
 from .profiles import Motion, Profile
 
-MOST_FRAMES, MOST_BYTES = 1_200_000, 300e6
-LONG, CONTEXT = 30.0, 1.5  # seconds
+MOST_FRAMES, MOST_BYTES = 1_200_000, 300e6  # of all takes in use; of the clips that are kept at hand
+LONG, CONTEXT = 30.0, 1.5  # seconds: of a take that is not retargeted whole; around an excerpt of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +42,24 @@ class Entry:
 
     @property
     def seconds(self) -> float:
+        """Returns how long it lasts."""
         return len(self) / self.profile.fps
 
     @property
     def poses(self) -> Poses:
-        """By joint places, on a person of standard build. `Library.poses` has either metric."""
+        """Returns its features by joint places, on a person of standard build. `Library.poses` has either metric."""
         return self.profile.poses[Metric.POINTS]
 
     def own_frame(self, frame: float) -> int:
+        """Converts a frame to the take's own numbering."""
         return round(self.first + frame * self.step)
 
     def frame_at(self, own_frame: float) -> int:
+        """Converts a frame from the take's own numbering, to the nearest that it has."""
         return min(max(round((own_frame - self.first) / self.step), 0), len(self) - 1)
 
     def mask(self, label: str) -> np.ndarray:
+        """Masks the frames that have a label."""
         mask = np.zeros(len(self), bool)
         for name, start, stop in self.labels:
             mask[start:stop] |= name == label
@@ -64,7 +68,10 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Library:
-    """`left_out` has the name of each take that cannot be used, with the reason."""
+    """The takes that are in use.
+
+    `left_out` has the name of each take that cannot be used, with the reason.
+    """
 
     entries: Sequence[Entry]
     fps: float
@@ -81,50 +88,34 @@ class Library:
     def __getitem__(self, index: int) -> Entry:
         return self.entries[index]
 
-    @classmethod
-    def of(cls, takes: dict[str, Motion], fps: float, performer: Performer | None = None) -> "Library":
-        """From takes in memory, with the labels that they suggest."""
-
-        def entry(name: str, motion: Motion) -> Entry:
-            def read() -> Work[Motion]:
-                yield 0
-                return motion
-
-            profile = Profile.of(ready := motion.prepared(fps))
-            return Entry(name, name, profile, read, suggested(profile), False, ready.clip.start, motion.clip.fps / fps)
-
-        return cls([entry(*pair) for pair in takes.items()], fps, performer)
-
     @property
     def known_performer(self) -> Performer:
+        """Returns the performer, and refuses to go on without one."""
         if self.performer is None:
             raise MotionError("Select the rig that is to get the motion")
         return self.performer
 
-    @property
-    def label_names(self) -> list[str]:
-        return sorted({label.name for entry in self for label in entry.labels})
-
     def motion(self, entry: Entry) -> Work[Motion]:
-        """On its own performer, with the entry's frames."""
+        """Returns a take on its own performer, with the entry's frames."""
         if (known := self.memory.get(entry.key)) is None:
             made = yield from stage(entry.read(), 0, 0.3)
-            motion = yield from stage(made.preparing(self.fps, entry.is_mirrored), 0.3, 1)
+            motion = yield from stage(made.prepare(self.fps, entry.is_mirrored), 0.3, 1)
             known = self.memory.keep(entry.key, motion, motion.clip)
         return known
 
     def poses(self, entry: Entry, metric: Metric) -> Work[Poses]:
+        """Returns a take's pose features by a metric."""
         if metric not in entry.profile.poses:
             entry.profile.poses[metric] = Source(*(yield from self.motion(entry)), metric).poses
         return entry.profile.poses[metric]
 
     def source(self, entry: Entry, metric: Metric = Metric.POINTS) -> Work[Source]:
-        """On the library's performer and its floor, with the entry's frames."""
+        """Returns a take on the library's performer and its floor, with the entry's frames."""
         performer = self.known_performer
         known = self.memory.get(key := (entry.key, performer.shape))
         if known is None:
             motion = yield from stage(self.motion(entry), 0, 0.2)
-            clip = yield from stage(performer.performing(motion), 0.2, 1)
+            clip = yield from stage(performer.perform(motion), 0.2, 1)
         elif not performer.is_home(known.clip):
             lift = np.array([0, 0, performer.body.floor - known.body.floor])
             clip = performer.housed(known.clip).moved(performer.body.root_bone, lift)
@@ -135,9 +126,9 @@ class Library:
         return self.memory.keep(key, Source(clip, performer.body, metric), clip)
 
     def excerpt(self, entry: Entry, start: int, stop: int) -> Work[Clip]:
-        """Some frames of `source`. Of a long take, only those and a little around them are put on the performer."""
+        """Returns some frames of `source`. Of a long take, only those and a little more are put on the performer."""
         if len(entry) < LONG * self.fps:
             return (yield from self.source(entry)).clip.cut(start, stop)
         (clip, body), first = (yield from stage(self.motion(entry), 0, 0.2)), max(start - round(CONTEXT * self.fps), 0)
         part = Motion(clip.cut(first, min(stop + round(CONTEXT * self.fps), len(clip))), body)
-        return (yield from stage(self.known_performer.performing(part), 0.2, 1)).cut(start - first, stop - first)
+        return (yield from stage(self.known_performer.perform(part), 0.2, 1)).cut(start - first, stop - first)

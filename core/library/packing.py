@@ -17,10 +17,11 @@ from ..geometry.vectors import unit
 from ..skeleton import Skeleton
 from .profiles import Motion
 
-VERSION, FULL = 1, 32767
+VERSION, FULL = 1, 32767  # of the format; the 16-bit number that stands for 1 in a quaternion
 
 
 def packed(clip: Clip, roles: Mapping[str, int]) -> bytes:
+    """Packs a take with the roles of its bones."""
     skeleton, file = clip.skeleton, io.BytesIO()
     turns = (rot.continuous(clip.rotations) * FULL).round().astype(np.int16)
     np.savez_compressed(
@@ -41,7 +42,7 @@ def packed(clip: Clip, roles: Mapping[str, int]) -> bytes:
 
 
 def arrays_in(data: bytes) -> dict[str, np.ndarray]:
-    """Empty if the data is damaged."""
+    """Reads the arrays of an archive. Empty if the data is damaged."""
     try:
         return dict(np.load(io.BytesIO(data), allow_pickle=False))
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
@@ -49,6 +50,7 @@ def arrays_in(data: bytes) -> dict[str, np.ndarray]:
 
 
 def unpacked(data: bytes) -> Motion:
+    """Reads what `packed` wrote."""
     if "header" not in (arrays := arrays_in(data)):
         raise MotionError("its copy in this file is damaged. Remove it, and add it again")
     version, fps, start = arrays["header"]

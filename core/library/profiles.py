@@ -24,11 +24,11 @@ from ..feet.tracks import hips_track
 from ..frames.smoothing import blurred, velocity
 from ..frames.spans import interpolated, runs
 from ..timing.resampling import at_rate
-from ..work import Work, finish
+from ..work import Work
 from .standard import standard_poses
 
-DRIFT_BLUR, SHORTEST_LOOP = 0.6, 3.0  # seconds
-FALLING = 1.0  # m/s² on a person
+DRIFT_BLUR, SHORTEST_LOOP = 0.6, 3.0  # seconds: about a step; what a loop is repeated to, for room to blend
+FALLING, HIPS_BLUR = 1.0, 0.02  # m/s² on a person that tell of flight; seconds that take out jitter
 
 
 class Motion(NamedTuple):
@@ -37,11 +37,8 @@ class Motion(NamedTuple):
     clip: Clip
     body: Body
 
-    def prepared(self, fps: float, is_mirrored: bool = False) -> "Motion":
-        return finish(self.preparing(fps, is_mirrored))
-
-    def preparing(self, fps: float, is_mirrored: bool = False) -> Work["Motion"]:
-        """With its contacts, at a rate, level on the floor, and travelling even if it was made in place."""
+    def prepare(self, fps: float, is_mirrored: bool = False) -> Work["Motion"]:
+        """Returns it with its contacts, at a rate, level on the floor, and travelling even if made in place."""
         clip, body = unrolled(self.clip, self.body, SHORTEST_LOOP), self.body
         (steady, spans), found = continuous_spans(clip, body), list[Contact]()
         for start, stop in () if clip.contacts else spans:
@@ -57,7 +54,7 @@ class Motion(NamedTuple):
 
 
 def levelled(clip: Clip, body: Body, floor: float) -> Clip:
-    """With its floor at a height. The slight slope of a badly levelled capture goes; steps and hills stay."""
+    """Puts a clip's floor at a height. The slight slope of a badly levelled capture goes; steps and hills stay."""
     ground = estimate_ground(clip, body, CAPTURE_TILT)
     down = np.array([Footing.of(clip, foot).down for foot in body.feet])
     gaps = np.array([sole_heights(clip, foot) - ground.under(foot.ball_part) for foot in body.feet])
@@ -74,26 +71,27 @@ def _foot_depths(source: Source) -> np.ndarray:
 
 
 def support_of(source: Source) -> np.ndarray:
-    """How many feet carry the body on each frame. It is 0 only in flight.
+    """Counts the feet that carry the body on each frame. It is 0 only in flight.
 
     In a hand-made walk, a foot may slip too much to be a contact. A body that does not fall stands all the same.
     """
     support, fps = (_foot_depths(source) > 0).sum(axis=1, dtype=np.float32), source.clip.fps
-    rising = velocity(blurred(hips_track(source.moving, source.body)[:, 2], 0.02 * fps), fps) / source.body.size
+    rising = velocity(blurred(hips_track(source.moving, source.body)[:, 2], HIPS_BLUR * fps), fps) / source.body.size
     for start, stop in runs(support == 0):
-        support[start:stop] = (
-            rising[max(start - 1, 0)] - rising[min(stop, len(rising) - 1)] < FALLING * (stop - start) / fps
-        )
+        speed_lost = rising[max(start - 1, 0)] - rising[min(stop, len(rising) - 1)]
+        support[start:stop] = speed_lost < FALLING * (stop - start) / fps
     return support
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Arrays have a row for each frame. Lengths are on a person, and places on the floor are complex, x + iy.
+    """The measures of a take.
 
-    `hips` sway with the steps, and `places` and `headings` do not. `depths` (frames, feet) are the seconds that a
-    foot is inside a contact or, below 0, outside one, and `support` is how many feet carry the body.
-    `heights` are of the ground, above the take's floor. Only takes of one `kind` can be compared.
+    Arrays have a row for each frame. Lengths are on a person, and places on the floor are complex, x + iy.
+
+    `hips` sway with the steps, and `places` and `headings` do not. `depths` (frames, feet) are the seconds that a foot
+    is inside a contact or, below 0, outside one, and `support` is how many feet carry the body. `heights` are of the
+    ground, above the take's floor. Only takes of one `kind` can be compared.
     """
 
     fps: float
@@ -112,12 +110,13 @@ class Profile:
 
     @classmethod
     def of(cls, motion: Motion) -> "Profile":
+        """Measures a prepared take."""
         source, body = Source(*motion), motion.body
         places, headings = path_of(source.moving, body)
         return cls(
             motion.clip.fps,
             source.spans,
-            (*sorted(limb.name for limb in body.anatomy.limbs), *("paws",) * body.is_quadruped),
+            (*sorted(limb.name for limb in body.anatomy.limbs), *(["paws"] if body.is_quadruped else [])),
             {Metric.POINTS: standard_poses(source.moving, body)},
             source.places @ [1, 1j, 0] / body.size,
             places @ [1, 1j, 0] / body.size,
@@ -129,20 +128,22 @@ class Profile:
 
     @property
     def span(self) -> tuple[int, int]:
-        """Without what is no motion, such as an opening T-pose."""
+        """Returns its frames without what is no motion, such as an opening T-pose."""
         return self.spans[0][0], self.spans[-1][1]
 
     @cached_property
     def velocities(self) -> np.ndarray:
+        """Returns the velocity over the floor on each frame."""
         return self._rate_of(self.places)
 
     @cached_property
     def speeds(self) -> np.ndarray:
+        """Returns the speed over the floor on each frame."""
         return np.abs(self.velocities)
 
     @cached_property
     def turning(self) -> np.ndarray:
-        """Radians a second, left positive."""
+        """Returns the rate of turn on each frame: radians a second, left positive."""
         return self._rate_of(self.headings)
 
     def _rate_of(self, track: np.ndarray) -> np.ndarray:

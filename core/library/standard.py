@@ -22,19 +22,23 @@ def _person() -> Body:
 
 
 def copied(clip: Clip, source: Body, target: Body, base: Clip) -> Clip:
-    """The start of a retarget: the same turns, and the hips' way to scale. `base` is the target at rest."""
+    """Copies a take's turns, and its hips' way to scale, as a retarget begins. `base` is the target at rest."""
     # A clip keeps the pose that is asked of it, which would double the size of a take that is held.
     result = copy_rotations(clip.poses(slice(None)), source, target, base)
-    return result.moved(
-        target.root_bone, hips_track(clip, source) * target.size / source.size - hips_track(result, target)
-    )
+    hips = hips_track(clip, source) * target.size / source.size
+    return result.moved(target.root_bone, hips - hips_track(result, target))
 
 
 def standard_poses(clip: Clip, body: Body, parts: Collection[str] = ()) -> Poses:
-    """With `parts`, such as "arm.L", only those count, a pose at a time. Other creatures keep their own build."""
+    """Returns the pose features of a take on the standard person.
+
+    With `parts`, such as "arm.L", only those count, a pose at a time. Other creatures keep their own build.
+    """
     person = _person()
     if not body.is_quadruped and len(body.anatomy.limbs) == len(person.anatomy.limbs):
         clip, body = copied(clip, body, person, Clip.at_rest(person.skeleton, len(clip), clip.fps)), person
-    tops = [limb.upper for limb in body.anatomy.limbs if limb.name in parts] + [body.anatomy.chest] * (TRUNK in parts)
+    tops = [limb.upper for limb in body.anatomy.limbs if limb.name in parts]
+    if TRUNK in parts:
+        tops.append(body.anatomy.chest)
     bones = np.isin(np.arange(len(body.skeleton)), tops)
     return Poses(clip, body, bones=bones, window=0) if parts else Poses(clip, body)

@@ -1,4 +1,7 @@
-"""Finds the motions that are like a range of one take: those that the web ties to it, then those tied to them."""
+"""Finds the motions that are like a range of one take: those that the web ties to it, then those tied to them.
+
+Matches become queries in their turn, tier by tier, as in Kovar and Gleicher (2004).
+"""
 
 from typing import NamedTuple
 
@@ -16,8 +19,10 @@ MOST, TIERS, QUERIES, TRIED = 200, 6, 48, 240  # matches; rounds; and new querie
 COVERED, WHOLE = 0.66, 0.88  # the share of the query that a match must have where its take ends, and that counts as all
 UNLIKE = 2.5  # the score at which likeness is 0
 OVERLAP = 0.35  # of two matches that share more than this, the better stays
-SAME_MOVEMENT = 0.4
+SAME_MOVEMENT = 0.4  # a difference in shape so small that it excuses any difference in pose
 BUILD, STYLE = 0.15, 0.35  # how far apart two performers' poses may be: in metres, and as a share of their movement
+SLOWEST, FASTEST = 2.2, 0.45  # times as long as the query that a match may last
+CHAINED, UNCHAINED = 0.8 * COVERED, 0.1  # the share of a query that a chain must span, and the cost of all the rest
 
 
 class Gap(NamedTuple):
@@ -28,6 +33,7 @@ class Gap(NamedTuple):
     support: np.ndarray | float
 
     def is_within(self, limit: "Gap", reach: float) -> np.ndarray:
+        """Tells where all three differences are under a limit, scaled by `reach`."""
         return np.all([np.less(own, most * reach) for own, most in zip(self, limit, strict=True)], axis=0)
 
 
@@ -46,7 +52,10 @@ class Match(NamedTuple):
 
 
 def find(web: Web, take: int, start: int, stop: int, reach: float = 1.0) -> list[Match]:
-    """Best first, beginning with the query itself. With a `reach` above 1, motions that are less alike count too."""
+    """Finds the motions like some frames of a take: best first, beginning with the query itself.
+
+    With a `reach` above 1, motions that are less alike count too.
+    """
     moments = web.moments
     first, last = moments.at(take, start), moments.at(take, stop - 1)
     if not SHORTEST <= (last - first) / RATE <= LONGEST:
@@ -83,9 +92,8 @@ class _Search:
         far = np.flatnonzero(fits & ~whole.is_within(STEP, self.reach) & (whole.shape > SAME_MOVEMENT))
         fits[far] = _gap(self.moments, parents[far], times[far]).is_within(STEP, self.reach)
         self.refused[_middles(times[~fits])] += 1
-        scores = (
-            whole.shape / DRIFT.shape + whole.distance / DRIFT.distance + 1 - _inside(self.moments, times).mean(axis=1)
-        )
+        inside = _inside(self.moments, times).mean(axis=1)
+        scores = whole.shape / DRIFT.shape + whole.distance / DRIFT.distance + 1 - inside
         spans = (self._ends(times).round().astype(int) + np.arange(2)).tolist()
         for index in np.flatnonzero(fits)[np.argsort(scores[fits])].tolist():
             start, stop = spans[index]
@@ -103,14 +111,13 @@ class _Search:
         there = web.across(chains, middles[which, None])[0][:, 0].round().astype(int)
         covered = np.minimum(web.lasts[chains], queries[which, -1]) - np.maximum(web.firsts[chains], queries[which, 0])
         covered /= np.ptp(queries, axis=1)[which]
-        fresh = ~self.is_taken[there] & (self.refused[there] < 2) & (covered > 0.8 * COVERED)
+        fresh = ~self.is_taken[there] & (self.refused[there] < 2) & (covered > CHAINED)
         parents, there = queries[which[fresh]], there[fresh]
         times, distances = web.across(chains[fresh], parents)
-        order = np.argsort(distances.mean(axis=1) + 0.1 * (1 - covered[fresh]))
-        speeds = np.ptp(times, axis=1) / np.ptp(self.query)
-        order = order[
-            ((_inside(self.moments, times).mean(axis=1) >= COVERED) & (speeds > 0.45) & (speeds < 2.2))[order]
-        ]
+        order = np.argsort(distances.mean(axis=1) + UNCHAINED * (1 - covered[fresh]))
+        lengths = np.ptp(times, axis=1) / np.ptp(self.query)
+        is_covered = _inside(self.moments, times).mean(axis=1) >= COVERED
+        order = order[(is_covered & (lengths > FASTEST) & (lengths < SLOWEST))[order]]
         order = order[np.sort(np.unique(there[order] // 2, return_index=True)[1])][:TRIED]
         return parents[order], times[order]
 
@@ -120,12 +127,11 @@ class _Search:
         return times[:, [0, -1]].clip(first[:, None], last[:, None])
 
     def matches(self) -> list[Match]:
+        """Lists what was found, best first."""
         found, listed, moments, times = [], set[int](), self.moments, np.array(self.found)
         ends = self._ends(times)
-        takes, is_whole = (
-            moments.takes[ends[:, 0].astype(int)].tolist(),
-            np.ptp(ends, axis=1) > WHOLE * np.ptp(times, axis=1),
-        )
+        takes = moments.takes[ends[:, 0].astype(int)].tolist()
+        is_whole = np.ptp(ends, axis=1) > WHOLE * np.ptp(times, axis=1)
         frames = np.interp(ends, np.arange(len(moments)), moments.frames).round().astype(int).tolist()
         for index in np.argsort(self.scores, kind="stable").tolist():
             # What a take's end cuts off is worth listing only if that take has nothing better.

@@ -16,7 +16,9 @@ from .shapes import shapes_of
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """`starts` has each take's first moment, and then their count. `frames` are each moment's frame in its take.
+    """Sampled poses of many takes.
+
+    `starts` has each take's first moment, and then their count. `frames` are each moment's frame in its take.
 
     `shapes` are the joints' places in the body's own frame. `support` says how many feet stand, or is 0 throughout if
     the feet do not count.
@@ -33,7 +35,7 @@ class Moments:
 
     @cached_property
     def takes(self) -> np.ndarray:
-        """Which take each moment is in."""
+        """Returns which take each moment is in."""
         return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
 
     @cached_property
@@ -41,20 +43,26 @@ class Moments:
         return np.r_[0, np.cumsum(self.support, dtype=float)]
 
     def mean_support(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+        """Returns how many feet stand on average, from each first moment to each last."""
         return (self._stood[last + 1] - self._stood[first]) / np.maximum(last + 1 - first, 1)
 
     def reordered(self, takes: np.ndarray) -> "Moments":
+        """Returns the moments with their takes in another order."""
         rows = np.concatenate([np.arange(self.starts[take], self.starts[take + 1]) for take in takes])
         keys, starts = tuple(self.keys[take] for take in takes), np.r_[0, np.cumsum(np.diff(self.starts)[takes])]
         return Moments(keys, starts, self.frames[rows], self.shapes[rows], self.support[rows])
 
     def at(self, take: int, frame: float) -> float:
+        """Returns the moment, with its fraction, on a frame of a take."""
         own = self.frames[self.starts[take] : self.starts[take + 1]]
         return float(self.starts[take] + np.interp(frame, own, np.arange(len(own))))
 
 
 def moments_of(library: Library, parts: Collection[str] = ()) -> Work[Moments]:
-    """With `parts`, such as "arm.L", only those count, and where the body goes does not."""
+    """Samples all takes of a library.
+
+    With `parts`, such as "arm.L", only those count, and where the body goes does not.
+    """
     rows = []
     for index, entry in enumerate(library):
         poses = entry.poses
@@ -73,12 +81,12 @@ def _rows(entry: Entry, poses: Poses, parts: Collection[str]) -> Sequence[np.nda
     frames = poses.times[(poses.times >= profile.span[0]) & (poses.times <= profile.span[1] - 1)]
     features, nearest = poses.at(frames), frames.round().astype(int)
     has_feet = not parts or {name for name in profile.kind if name.startswith("leg")} <= set(parts)
-    support = profile.support[nearest] * has_feet
+    support = profile.support[nearest] if has_feet else np.zeros(len(nearest), np.float32)
     return frames, shapes_of(features, profile.headings[nearest]), support
 
 
 def parts_of(body: Body, bones: np.ndarray) -> tuple[str, ...]:
-    """The limbs that a mask of bones touches, and the trunk, which carries the arms. Empty if that is everything."""
+    """Names the limbs that a mask of bones touches, and the trunk, which carries the arms. Empty for all."""
     anatomy, below = body.anatomy, body.skeleton.tree.below
     limbs = {limb.name: below[limb.upper if limb.shoulder is None else limb.shoulder] for limb in anatomy.limbs}
     found = {name for name, own in limbs.items() if (bones & own).any()}

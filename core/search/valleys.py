@@ -1,7 +1,10 @@
 """Long, locally best alignments of one take with those before it: the valleys of their distance grid.
 
-The grid has a row for every other moment of the take, and a column for each moment of all takes, laid end to end.
-A coarse pass picks the columns that are worth a look, so that a tile has a bounded size however many there are.
+The grid has a row for every other moment of the take, and a column for each moment of all takes, laid end to end. A
+coarse pass picks the columns that are worth a look, so that a tile has a bounded size however many there are.
+
+Dynamic time warping finds the paths of least running mean distance. They are the chains of the match web (Kovar and
+Gleicher 2004).
 """
 
 from typing import NamedTuple
@@ -22,6 +25,7 @@ COARSE, APART = 4, 9  # columns between those of the coarse pass, and the least 
 FURTHEST, WALL = 0.3, 9.0  # the distance at which a valley ends, and that of a cell which no path may cross
 EDGE = 0.16  # what a path is taken to have cost beyond a wall
 SHORTEST = 4  # rows
+OUTSIDE = 1.5 * FURTHEST  # the distance of a single cell that ends a valley
 
 
 class Chain(NamedTuple):
@@ -44,13 +48,17 @@ class Sketches(NamedTuple):
 
     @classmethod
     def of(cls, shapes: np.ndarray) -> "Sketches":
+        """Projects shapes onto their principal components."""
         points, ones = principal(shapes, FINE), np.ones(len(shapes), np.float32)
         fine, rough = (np.column_stack([own, (own**2).sum(axis=1), ones]) for own in (points, points[:, -ROUGH:]))
         return cls(fine, rough, rough[::COARSE].copy())
 
 
 def valleys(sketches: Sketches, starts: np.ndarray) -> Work[list[Chain]]:
-    """`starts` has each take's first moment, up to the take that is matched, and then the end of that one."""
+    """Finds the chains of one take.
+
+    `starts` has each take's first moment, up to the take that is matched, and then the end of that one.
+    """
     (first, count), starts = starts[-2:].tolist(), starts[:-1]
     ours, coarse = sketches.fine[first:count:STRIDE], sketches.coarse[: count // COARSE + 1]
     seeds = np.arange(min(SEED_GAP // 2, len(ours) - 1), len(ours), SEED_GAP)
@@ -95,9 +103,8 @@ def _shortlist(squares: np.ndarray, own: np.ndarray, count: int) -> np.ndarray:
 
 def _walled(columns: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """With a wall, too wide to step over, wherever one column does not follow from the last; and a mask of those."""
-    breaks = np.flatnonzero(
-        (np.diff(columns, prepend=-9) > 1) | (starts.take(np.searchsorted(starts, columns), mode="clip") == columns)
-    )
+    begins_take = starts.take(np.searchsorted(starts, columns), mode="clip") == columns
+    breaks = np.flatnonzero((np.diff(columns, prepend=-2) > 1) | begins_take)
     columns = np.insert(columns, np.repeat(np.r_[breaks, len(columns)], max(STEPS)), -1)
     return columns.clip(0), columns < 0
 
@@ -109,20 +116,18 @@ class _Tile:
         self.grid, self.before, self.after = grid, _swept(grid), _swept(grid[::-1, ::-1].copy())[::-1, ::-1].copy()
 
     def through(self, seeds: np.ndarray) -> list[list[tuple[int, np.ndarray, np.ndarray]]]:
-        """For each of some rows, the best valleys that cross it: their first rows, columns and distances."""
+        """Finds the best valleys that cross each of some rows: their first rows, columns and distances."""
         means = np.where(self.grid[seeds] < WALL, (self.before[seeds] + self.after[seeds]) / 2, WALL)
         are_dips = (means == ndimage.minimum_filter1d(means, 2 * APART + 1)) & (means < FURTHEST)
         best = [_best(row, np.flatnonzero(is_dip)) for row, is_dip in zip(means, are_dips, strict=True)]
         owners, cells = np.repeat(np.arange(len(seeds)), list(map(len, best))), np.concatenate(best)
         lags = np.arange(-REACH, REACH + 1)[:, None]
         rows = (seeds[owners] + lags).clip(0, len(self.grid) - 1)
-        back, on = (
-            _followed(self.before, rows[:REACH][::-1], cells, -1),
-            _followed(self.after, rows[REACH + 1 :], cells, 1),
-        )
+        back = _followed(self.before, rows[:REACH][::-1], cells, -1)
+        on = _followed(self.after, rows[REACH + 1 :], cells, 1)
         paths = np.array([*back[::-1], cells, *on])
         distances = self.grid[rows, paths]
-        outside = (distances > 1.5 * FURTHEST) | (rows != seeds[owners] + lags)
+        outside = (distances > OUTSIDE) | (rows != seeds[owners] + lags)
         starts = np.where(outside & (lags <= 0), lags + REACH + 1, 0).max(axis=0)
         stops = np.where(outside & (lags >= 0), lags + REACH, len(lags)).min(axis=0)
         found: list[list] = [[] for _ in seeds]
@@ -167,9 +172,8 @@ def _join(chains: list[Chain], open_ends: dict[int, int], found: list[Chain], se
         at, index = seed - chain.row, open_ends.pop(int(chain.columns[seed - chain.row]), len(chains))
         if index < len(chains):
             old, kept = chains[index], seed - chains[index].row
-            chains[index] = Chain(
-                old.row, *(np.concatenate([a[:kept], b[at:]]) for a, b in zip(old[1:], chain[1:], strict=True))
-            )
+            joined = (np.concatenate([a[:kept], b[at:]]) for a, b in zip(old[1:], chain[1:], strict=True))
+            chains[index] = Chain(old.row, *joined)
         else:
             chains.append(chain)
         if at + SEED_GAP < len(chain.columns):

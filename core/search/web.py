@@ -1,4 +1,4 @@
-"""The match web: chains of moments that belong together, between any two takes and within one."""
+"""The match web (Kovar and Gleicher 2004): chains of moments that belong together, within and between takes."""
 
 import io
 from collections.abc import Collection, Mapping
@@ -15,7 +15,7 @@ from .valleys import STRIDE, Chain, Sketches, valleys
 
 VERSION = 2  # of the stored form, and of the way that chains are found
 QUANTUM = 0.002  # of a stored distance
-BIN = 8  # moments
+BIN = 8  # moments that share a row of the index of chains
 LOST = 0.3  # a take is matched afresh once this share of its chains leads to takes that are gone
 
 
@@ -32,6 +32,7 @@ class TakeMatches(NamedTuple):
 
     @classmethod
     def of(cls, chains: list[Chain], moments: Moments) -> "TakeMatches":
+        """Packs the chains that were found for a take."""
         firsts = np.array([chain.columns[0] for chain in chains], int)
         takes, partners = np.unique(moments.takes[firsts], return_inverse=True)
         rows, lengths = [chain.row for chain in chains], [len(chain.columns) for chain in chains]
@@ -39,21 +40,17 @@ class TakeMatches(NamedTuple):
         steps = np.diff(np.concatenate([[0], *(chain.columns for chain in chains)]))
         steps[np.cumsum(lengths, dtype=int) - np.array(lengths, int)] = 0
         distances = np.concatenate([[], *(chain.distances for chain in chains)]) / QUANTUM
-        return cls(
-            np.array([moments.keys[take] for take in takes], str),
-            heads,
-            steps.astype(np.uint8),
-            distances.round().astype(np.uint8),
-        )
+        keys = np.array([moments.keys[take] for take in takes], str)
+        return cls(keys, heads, steps.astype(np.uint8), distances.round().astype(np.uint8))
 
     def lost(self, keys: Collection[str]) -> float:
-        """The share of the chains that lead to none of these takes."""
+        """Returns the share of the chains that lead to none of these takes."""
         is_gone = np.array([key not in keys for key in self.partners.tolist()], bool)
         return np.count_nonzero(is_gone[self.heads[:, 0]]) / max(len(self.heads), 1)
 
 
 def weave(moments: Moments, known: Mapping[str, TakeMatches]) -> Work[dict[str, TakeMatches]]:
-    """Each take's strands. Only takes that are not `known` are matched: each with itself and with all before it."""
+    """Finds each take's chains. Only takes that are not `known` are matched: each with itself and all before it."""
     keys = set(moments.keys)
     found = {key: known[key] for key in moments.keys if key in known and known[key].lost(keys) <= LOST}
     if len(found) == len(keys):
@@ -69,17 +66,18 @@ def weave(moments: Moments, known: Mapping[str, TakeMatches]) -> Work[dict[str, 
     return found
 
 
-def packed(strands: Mapping[str, TakeMatches]) -> bytes:
+def packed(matches: Mapping[str, TakeMatches]) -> bytes:
+    """Packs the chains of all takes into bytes."""
     file = io.BytesIO()
-    columns = dict(zip(TakeMatches._fields, zip(*strands.values(), strict=True), strict=True))
-    sizes = [[len(values) for values in own] for own in strands.values()]
+    columns = dict(zip(TakeMatches._fields, zip(*matches.values(), strict=True), strict=True))
+    sizes = [[len(values) for values in own] for own in matches.values()]
     arrays: dict = {name: np.concatenate(values) for name, values in columns.items()}
-    np.savez_compressed(file, version=VERSION, keys=list(strands), sizes=sizes, **arrays)
+    np.savez_compressed(file, version=VERSION, keys=list(matches), sizes=sizes, **arrays)
     return file.getvalue()
 
 
 def unpacked(data: bytes) -> dict[str, TakeMatches]:
-    """Empty if the data is damaged or of another version, since it can be made again."""
+    """Reads what `packed` wrote. Empty if it is damaged or of another version, since it can be made again."""
     if (arrays := arrays_in(data)).get("version") != VERSION:
         return {}
     ends = np.cumsum(arrays["sizes"], axis=0)[:-1].T
@@ -90,9 +88,9 @@ def unpacked(data: bytes) -> dict[str, TakeMatches]:
 class Web:
     """Every chain twice, once from either side, in tables that answer for many ranges at once."""
 
-    def __init__(self, moments: Moments, strands: Mapping[str, TakeMatches]) -> None:
+    def __init__(self, moments: Moments, matches: Mapping[str, TakeMatches]) -> None:
         self.moments, start_of = moments, dict(zip(moments.keys, moments.starts.tolist(), strict=False))
-        parts = [_cells(strands[key], start_of[key], start_of) for key in moments.keys]
+        parts = [_cells(matches[key], start_of[key], start_of) for key in moments.keys]
         lengths, rows, columns, distances = map(np.concatenate, zip(*parts, strict=True))
         self._ends = np.cumsum(np.r_[lengths, lengths]) - 1
         self._starts = self._ends + 1 - np.r_[lengths, lengths]
@@ -115,13 +113,16 @@ class Web:
         return sparse.csr_array((np.ones(len(chains), bool), (bins, chains)), shape=shape)
 
     def crossing(self, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Pairs of a place in `moments` and a chain that passes through that moment."""
+        """Returns pairs of a place in `moments` and a chain that passes through that moment."""
         which, chains = self._bins[moments.astype(int) // BIN].nonzero()
         inside = (self.firsts[chains] <= moments[which]) & (moments[which] <= self.lasts[chains])
         return which[inside], chains[inside]
 
     def across(self, chains: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For (chains, n) moments: those that match them, and how well. Past a chain's ends, time just goes on."""
+        """Follows chains from (chains, n) moments to those that match them, and tells how well.
+
+        Past a chain's ends, time just goes on.
+        """
         chains = chains[:, None]
         inside = moments.clip(self.firsts[chains], self.lasts[chains])
         along = inside + self._shifts[chains]
@@ -131,12 +132,12 @@ class Web:
         return there + moments - inside, self._distances[cells] * QUANTUM
 
 
-def _cells(strands: TakeMatches, start: int, start_of: Mapping[str, int]) -> tuple[np.ndarray, ...]:
+def _cells(matches: TakeMatches, start: int, start_of: Mapping[str, int]) -> tuple[np.ndarray, ...]:
     """The lengths of the chains that lead to takes at hand; and their cells' rows, columns and distances."""
-    partners, rows, columns, lengths = strands.heads.T
-    origins = np.array([start_of.get(key, -1) for key in strands.partners.tolist()], int)[partners]
-    firsts, climbed = np.cumsum(lengths) - lengths, np.cumsum(strands.steps, dtype=int)
+    partners, rows, columns, lengths = matches.heads.T
+    origins = np.array([start_of.get(key, -1) for key in matches.partners.tolist()], int)[partners]
+    firsts, climbed = np.cumsum(lengths) - lengths, np.cumsum(matches.steps, dtype=int)
     kept = np.repeat(origins >= 0, lengths)
     rows = start + STRIDE * (np.arange(len(kept)) + np.repeat(rows - firsts, lengths))
     columns = climbed + np.repeat(origins + columns - climbed[firsts], lengths)
-    return lengths[origins >= 0], rows[kept].astype(np.int32), columns[kept].astype(np.int32), strands.distances[kept]
+    return lengths[origins >= 0], rows[kept].astype(np.int32), columns[kept].astype(np.int32), matches.distances[kept]

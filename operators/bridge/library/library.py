@@ -111,7 +111,7 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
     yield 0
     if key not in _measures:
         made = yield from stage(take.read(), 0, 0.2)
-        motion = yield from stage(made.preparing(fps, is_mirrored), 0.2, 0.8)
+        motion = yield from stage(made.prepare(fps, is_mirrored), 0.2, 0.8)
         yield 0.8
         profile = Profile.of(motion)
         yield 0.95

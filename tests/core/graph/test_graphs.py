@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from libraries import library_of
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 from takes import real, skinned, walking
@@ -15,7 +16,9 @@ from takes import real, skinned, walking
 from core.adapt.bodies import body_of
 from core.clip import Clip
 from core.compare.poses import Metric
+from core.edit.placing import PlanarTransform
 from core.edit.seams import PoseAndVelocity
+from core.edit.splicing import concatenated
 from core.edit.travel import in_place, path_of
 from core.edit.warping import displacement
 from core.errors import MotionError
@@ -34,11 +37,10 @@ from core.graph.matching import contacts_agree, features_of, find_matches
 from core.graph.nodes import Nodes, wrapped
 from core.graph.routes import drafted
 from core.graph.shortest_paths import Ways
-from core.graph.snapping import described, played, snapped
+from core.graph.snapping import described, snapped
 from core.graph.steering import GraphDriver
 from core.graph.travelling import GraphPlanner, follow, go_to
 from core.graph.wandering import random_walk, wander
-from core.library.library import Library
 from core.library.memory import Memory
 from core.library.performer import Performer
 from core.library.profiles import Motion
@@ -48,9 +50,18 @@ FPS, HOME = 30, Spot(0j, 0.0)
 quick = settings(max_examples=8, phases=[Phase.generate])
 
 
+def played(clips, body):
+    """End to end, as a game would play them. Each one's last frame is the next one's first."""
+    parts, move = [], PlanarTransform.none()
+    for piece in clips:
+        parts.append(move.applied(piece.clip.cut(0, len(piece.clip) - 1), body.root_bone))
+        move = piece.move.then(move)
+    return concatenated(parts)
+
+
 def built(takes, body=None, metric=Metric.POINTS, fps=FPS, **options):
     body = body or next(iter(takes.values())).body
-    library = Library.of(takes, fps, Performer(body, Clip.at_rest(body.skeleton, 1, fps)))
+    library = library_of(takes, fps, Performer(body, Clip.at_rest(body.skeleton, 1, fps)))
     nodes = Nodes(library)
     return Graph(nodes, finish(find_matches(library, nodes, metric)), **options), library, body
 
@@ -311,7 +322,7 @@ def test_steering_answers_within_half_a_second(made, lead):
 def test_steering_retargets_only_the_takes_that_it_records():
     graph, library, _ = captured()
     library = replace(library, memory=Memory(1e9))
-    with patch.object(Performer, "performing", autospec=True, side_effect=Performer.performing) as performing:
+    with patch.object(Performer, "perform", autospec=True, side_effect=Performer.perform) as performing:
         driver = finish(GraphDriver.prepare(graph, library, HOME))
         for _ in range(60):
             driver.advance(SteeringCommand(90))
