@@ -48,9 +48,8 @@ def tenfold(library: Library) -> Library:
         for entry in library:
             clip, body = finish(library.motion(entry))
             for is_mirrored in (False, True):
-                profile = profiles.Profile.of(
-                    profiles.Motion(replace(clip, fps=FPS * speed), body).prepared(FPS, is_mirrored)
-                )
+                motion = profiles.Motion(replace(clip, fps=FPS * speed), body)
+                profile = profiles.Profile.of(finish(motion.prepare(FPS, is_mirrored)))
                 name = f"{entry.name} {speed} {is_mirrored}" if speed != 1 or is_mirrored else entry.name
                 entries.append(replace(entry, key=name, name=name, profile=profile))
     return replace(library, entries=entries)

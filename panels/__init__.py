@@ -32,6 +32,7 @@ _handles: list[tuple[type, object]] = []
 
 
 def register() -> None:
+    """Registers the classes, the overlays and the menu entries."""
     _register()
     for module in _MODULES:
         for space, draw, stage in getattr(module, "OVERLAYS", ()):
@@ -41,6 +42,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Undoes `register`."""
     while _handles:
         space, handle = _handles.pop()
         space.draw_handler_remove(handle, "WINDOW")  # type: ignore[attr-defined]

@@ -108,12 +108,15 @@ def _shared_options(operator: str, group: type, with_range: bool) -> set[str]:
     return (set(cast(PropertyGroup, group).bl_rna.properties.keys()) & set(own.keys())) - unused
 
 
+def _caption(text: str | None) -> dict:
+    return {} if text is None else {"text": text}
+
+
 def button(
     layout: UILayout, name: str, *groups: PropertyGroup, text: str | None = None, icon: Any = "NONE", **values: object
 ) -> None:
     """Draws an operator that takes its options from the properties of the same names in `groups`."""
-    caption: dict = {} if text is None else {"text": text}
-    options = layout.operator(f"motionwright.{name}", icon=icon, **caption)
+    options = layout.operator(f"motionwright.{name}", icon=icon, **_caption(text))
     for group in groups:
         for key in _shared_options(name, cast(type, group.__class__), getattr(group, "use_range", True)):
             setattr(options, key, getattr(group, key))
@@ -125,8 +128,26 @@ def full_width(layout: UILayout, owner: object, *names: str) -> None:
     """Draws properties with their labels inside, since the sidebar is too narrow to put long ones beside them."""
     column = layout.column(align=True)
     column.use_property_split = False
+    fields(column, owner, *names)
+
+
+def fields(layout: UILayout, owner: object, *names: str) -> None:
+    """Draws some properties, one under another."""
     for name in names:
-        column.prop(owner, name)
+        layout.prop(owner, name)
+
+
+def optional_field(row: UILayout, owner: object, name: str, text: str | None = "", tick: str | None = "") -> None:
+    """Draws the tick box `use_NAME`, and a field that is greyed out until it is ticked. A text of None is its own."""
+    row.prop(owner, f"use_{name}", **_caption(tick))
+    field = row.row()
+    field.active = getattr(owner, f"use_{name}")
+    field.prop(owner, name, **_caption(text))
+
+
+def eye(row: UILayout, owner: object, name: str) -> None:
+    """Draws a switch as an open or a closed eye."""
+    row.prop(owner, name, text="", icon="HIDE_OFF" if getattr(owner, name) else "HIDE_ON")
 
 
 def letters_across() -> int:

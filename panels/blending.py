@@ -1,9 +1,11 @@
 """Panels for blending, joining and looping takes, and for their travel."""
 
-from typing import Any
+from bpy.types import Object, UILayout
 
+from ..operators.bridge.properties.blending import BlendItem, FrameMatch, SequenceItem
+from ..operators.bridge.properties.scene import SceneSettings
 from ..operators.bridge.viewport import grids
-from .base import ListRows, SidebarPanel, ToolMenu, button, full_width, listing
+from .base import ListRows, SidebarPanel, ToolMenu, button, eye, fields, full_width, listing, optional_field
 
 ORDER = 55
 
@@ -20,12 +22,12 @@ class MOTIONWRIGHT_MT_combine(ToolMenu):
 
 
 class MOTIONWRIGHT_UL_takes(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: BlendItem | SequenceItem) -> None:
         row.label(text=item.action.name if item.action else "Choose a take below", icon="ACTION")
 
 
 class MOTIONWRIGHT_UL_frame_matches(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: FrameMatch) -> None:
         row.prop(item, "frame", text="", emboss=False)
         row.label(icon="ARROW_LEFTRIGHT")
         row.prop(item, "other_frame", text="", emboss=False)
@@ -39,7 +41,7 @@ class MOTIONWRIGHT_PT_blend(SidebarPanel):
     bl_label = "Blend"
     bl_parent_id = "MOTIONWRIGHT_PT_combine"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         blend = settings.blend
         if not blend.takes:
             button(layout, "add_blend_take", text="Add a Take to Blend With", icon="ADD")
@@ -48,7 +50,7 @@ class MOTIONWRIGHT_PT_blend(SidebarPanel):
             full_width(layout, item, "weight")
             row = layout.row(align=True)
             button(row, "blend", blend, icon="CHECKMARK")
-            row.prop(blend, "show_preview", text="", icon="HIDE_OFF" if blend.show_preview else "HIDE_ON")
+            eye(row, blend, "show_preview")
             button(layout, "match_timing", blend)
         button(layout, "add_difference", blend)
 
@@ -57,7 +59,7 @@ class MOTIONWRIGHT_PT_blend_options(SidebarPanel):
     bl_label = "Bones and Timing"
     bl_parent_id = "MOTIONWRIGHT_PT_blend"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         blend = settings.blend
         full_width(layout, blend, "only_selected", "repeat")
         layout.prop(blend, "timing")
@@ -77,7 +79,7 @@ class MOTIONWRIGHT_PT_sequence(SidebarPanel):
     bl_label = "Sequence"
     bl_parent_id = "MOTIONWRIGHT_PT_combine"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         sequence = settings.sequence
         button(layout, "transition", text="Transition into a Take")
         item = listing(layout, "takes", sequence, "takes", "active_take", "add_sequence_take", "remove_sequence_take")
@@ -87,13 +89,11 @@ class MOTIONWRIGHT_PT_sequence(SidebarPanel):
             for direction in ("UP", "DOWN"):
                 button(row, "move_sequence_take", text="", icon=f"TRIA_{direction}", direction=direction)
             is_first, is_last = sequence.active_take == 0, sequence.active_take == len(sequence.takes) - 1
-            for name in ["enter"] * (not is_first) + ["leave"] * (not is_last):
-                row = layout.row(align=True)
-                row.use_property_split = False
-                row.prop(item, f"use_{name}", text="")
-                field = row.row()
-                field.active = getattr(item, f"use_{name}")
-                field.prop(item, name)
+            for name, is_shown in (("enter", not is_first), ("leave", not is_last)):
+                if is_shown:
+                    row = layout.row(align=True)
+                    row.use_property_split = False
+                    optional_field(row, item, name, text=None)
             if not is_last:
                 full_width(layout, item, "length")
         button(layout, "build_sequence", icon="CHECKMARK")
@@ -108,11 +108,10 @@ class MOTIONWRIGHT_PT_loop(SidebarPanel):
     bl_parent_id = "MOTIONWRIGHT_PT_loop_and_travel"
     bl_options = set()
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         loop = settings.loop
-        full_width(layout, loop, "use_range", *("frame_start", "frame_end") * loop.use_range)
-        layout.prop(loop, "travel")
-        layout.prop(loop, "repeats")
+        full_width(layout, loop, "use_range", *(("frame_start", "frame_end") if loop.use_range else ()))
+        fields(layout, loop, "travel", "repeats")
         full_width(layout, loop, "is_cyclic")
         button(layout, "make_loop", loop, icon="FILE_REFRESH")
         button(layout, "match_pose")
@@ -123,7 +122,7 @@ class MOTIONWRIGHT_PT_travel(SidebarPanel):
     bl_parent_id = "MOTIONWRIGHT_PT_loop_and_travel"
     bl_options = set()
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         column = layout.column(align=True)
         column.label(text="Root Motion to")
         row = column.row(align=True)

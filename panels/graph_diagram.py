@@ -1,30 +1,26 @@
 """The motion graph, drawn in a corner of the viewport."""
 
-from typing import Any
-
 import bpy
 
 from ..operators.bridge.library import diagrams
+from ..operators.bridge.properties.access import current_scene, scene_settings
 from .base import highlighted
-from .drawing import Colour, Sketch, ui_scale
+from .drawing import Colour, Sketch, free_edges, shows_overlays, ui_scale
 from .memory import remembered
-from .plots import covered
 
 BACK, KEPT, PRUNED = (0.08, 0.08, 0.08, 0.85), (0.3, 0.9, 0.6, 1.0), (1.0, 0.35, 0.25, 1.0)
 FAINT, OF_TAKE, PICKED = (0.7, 0.7, 0.7, 0.16), (0.3, 0.65, 1.0, 0.9), (1.0, 0.85, 0.2, 1.0)
 RADIUS, MARGIN, MOST_NAMES = 125, 80, 28  # pixels, pixels, takes
+LONGEST_NAME = 12  # letters; the end of a longer one is what tells takes apart
 
 
 def draw() -> None:
-    context: Any = bpy.context
-    settings = context.scene.motionwright
-    if settings.graph.show_graph and context.space_data.overlay.show_overlays:
-        graph, library = settings.graph, settings.library
+    graph, library = scene_settings().graph, scene_settings().library
+    if graph.show_graph and shows_overlays():
         take = highlighted(library.takes, library.active_take)
         row = highlighted(graph.transitions, graph.active_transition)
         ends = ((row.take, row.frame), (row.other_take, row.other_frame)) if row else ()
-        right = context.region.width - covered(context, "UI")
-        _sketch(diagrams.SHOWN.get(context.scene.name), take and take.uid, ends, right, ui_scale()).draw()
+        _sketch(diagrams.SHOWN.get(current_scene().name), take and take.uid, ends, free_edges()[1], ui_scale()).draw()
 
 
 @remembered(through_drags=True)
@@ -41,7 +37,7 @@ def _sketch(shown: diagrams.DrawnGraph | None, uid: int | None, ends: tuple, rig
     corner = complex(right - 2 * reach.real - 10, 10)
     sketch.rectangle(corner.real, corner.imag, (corner + 2 * reach).real, (corner + 2 * reach).imag, BACK)
 
-    def lines(points: Any, colour: Colour, width: float) -> None:
+    def lines(points: np.ndarray, colour: Colour, width: float) -> None:
         points = corner + reach + radius * points
         sketch.lines(np.column_stack([points.real, points.imag, 0 * points.real]).astype(np.float32), colour, width)
 
@@ -59,8 +55,8 @@ def _sketch(shown: diagrams.DrawnGraph | None, uid: int | None, ends: tuple, rig
     sketch.flatten(*map(int, (corner.real, corner.imag, 2 * reach.real, 2 * reach.imag)))
     for take, middle in enumerate(diagram.middles):
         if len(places) <= MOST_NAMES or take == active:
-            name = shown.takes[take][1]
-            name, way = name if len(name) < 13 else f"…{name[-11:]}", middle / max(abs(middle), 1e-6)
+            name, way = shown.takes[take][1], middle / max(abs(middle), 1e-6)
+            name = name if len(name) <= LONGEST_NAME else f"…{name[1 - LONGEST_NAME :]}"
             (width, height), spot = sketch.measure(name), corner + reach + (radius + 10 * scale) * way
             sketch.label(name, spot.real - width * (1 - np.clip(5 * way.real, -1, 1)) / 2, spot.imag - height / 2)
     return sketch

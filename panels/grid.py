@@ -1,15 +1,13 @@
 """The distance grid of two takes, in the corner of the viewport: bright where they are alike."""
 
-from typing import Any
-
 import bpy
 import gpu
 from gpu_extras.presets import draw_texture_2d
 
+from ..operators.bridge.properties.access import scene_settings
 from ..operators.bridge.viewport import grids
-from .drawing import Sketch
+from .drawing import BACKDROP, Sketch, corner
 from .memory import remembered
-from .plots import BACKDROP, corner
 
 SIZE, UNDER_SPECTRUM = 260, 206  # pixels at a scale of 1
 PATH, MATCH = (1.0, 0.45, 0.1, 1.0), (0.2, 1.0, 0.4, 1.0)
@@ -18,12 +16,8 @@ PATH, MATCH = (1.0, 0.45, 0.1, 1.0), (0.2, 1.0, 0.4, 1.0)
 def draw() -> None:
     if not grids.SHOWN:
         return
-    context: Any = bpy.context
-    grid, (left, top, scale) = (
-        grids.SHOWN[0],
-        corner(context, UNDER_SPECTRUM * context.scene.motionwright.show_spectrum),
-    )
-    size = SIZE * scale
+    left, top, scale = corner(UNDER_SPECTRUM if scene_settings().show_spectrum else 0)
+    grid, size = grids.SHOWN[0], SIZE * scale
     if grid.texture is None:
         pixels = gpu.types.Buffer("FLOAT", grid.pixels.size, grid.pixels.ravel())  # type: ignore[arg-type]
         grid.texture = gpu.types.GPUTexture(grid.pixels.shape[1::-1], data=pixels)
@@ -34,14 +28,13 @@ def draw() -> None:
 
 
 @remembered()
-def _sketches(_texture: Any, left: float, bottom: float, scale: float) -> tuple[Sketch, Sketch]:
+def _sketches(_texture: gpu.types.GPUTexture, left: float, bottom: float, scale: float) -> tuple[Sketch, Sketch]:
     grid, size, behind, in_front = grids.SHOWN[0], SIZE * scale, Sketch(), Sketch()
-    behind.rectangle(
-        left - 10 * scale, bottom - 38 * scale, left + size + 10 * scale, bottom + size + 24 * scale, BACKDROP
-    )
+    right, top = left + size, bottom + size
+    behind.rectangle(left - 10 * scale, bottom - 38 * scale, right + 10 * scale, top + 24 * scale, BACKDROP)
     in_front.lines([(left + size * x, bottom + size * y, 0) for x, y in grid.path], PATH, 2.5, "LINE_STRIP")
     in_front.dots([(left + size * x, bottom + size * y, 0) for x, y in grid.matches], MATCH, 6)
-    in_front.label(grid.verdict.capitalize(), left, bottom + size + 7 * scale, PATH)
+    in_front.label(grid.verdict.capitalize(), left, top + 7 * scale, PATH)
     in_front.label(f"Across: {grid.across}", left, bottom - 15 * scale)
     in_front.label(f"Up: {grid.up}", left, bottom - 30 * scale)
     return behind, in_front

@@ -2,20 +2,24 @@
 
 from typing import Any
 
-from ..operators.bridge.properties.take import KINDS
+from bpy.types import UILayout
+
+from ..operators.bridge.properties.rig import MapRow, PairItem
+from ..operators.bridge.properties.scene import FramePair
+from ..operators.bridge.properties.take import KINDS, ContactItem, WarpKeyItem
 from .base import ListRows
 
 _KIND_ICONS = {kind[0]: kind[3] for kind in KINDS}
 
 
-def contact_name(item: Any) -> tuple[str, str]:
-    """With the icon of its kind."""
+def contact_name(item: ContactItem) -> tuple[str, Any]:
+    """Returns the name of a contact's part, and the icon of its kind."""
     part, _, side = item.part.partition(".")
     return f"{side} {part.title()}", _KIND_ICONS[item.kind]
 
 
 class MOTIONWRIGHT_UL_bone_map(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: MapRow) -> None:
         part, _, side = item.name.partition(".")
         split = row.split(factor=0.46, align=True)
         split.alert = item.is_doubtful
@@ -24,29 +28,27 @@ class MOTIONWRIGHT_UL_bone_map(ListRows):
 
 
 class MOTIONWRIGHT_UL_contacts(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: ContactItem) -> None:
         text, icon = contact_name(item)
         row.label(text=text, icon=icon)
         row.label(text=f"{item.frame_start}-{item.frame_end}")
 
 
 class MOTIONWRIGHT_UL_point_pairs(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: PairItem) -> None:
         row.label(text=item.source_bone or "?")
         row.label(text=item.bone, icon="FORWARD")
 
 
 class MOTIONWRIGHT_UL_frame_pairs(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: FramePair) -> None:
         row.prop(item, "old", text="", emboss=False)
         row.label(icon="FORWARD")
         row.prop(item, "new", text="", emboss=False)
 
 
 class MOTIONWRIGHT_UL_warp_keys(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
-        row.label(
-            text="Pose" if len(item.changes) else "Zero", icon="KEYFRAME_HLT" if len(item.changes) else "KEYFRAME"
-        )
+    def fill(self, row: UILayout, item: WarpKeyItem) -> None:
+        row.label(text="Pose" if item.changes else "Zero", icon="KEYFRAME_HLT" if item.changes else "KEYFRAME")
         row.prop(item, "frame", text="", emboss=False)
         row.prop(item, "is_used", text="")

@@ -1,10 +1,9 @@
 """Menu entries, which also put the tools in Blender's operator search."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Menu
 
-from .base import ToolMenu
+from .base import ToolMenu, layout_of
 
 ORDER = 1000
 
@@ -32,21 +31,21 @@ class MOTIONWRIGHT_MT_tools(ToolMenu):
         ("compare", "go_back"),
     )
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context | None) -> None:
         super().draw(context)
-        self.layout.separator()
+        layout_of(self).separator()
         for menu in ToolMenu.__subclasses__():
             if menu is not MOTIONWRIGHT_MT_tools:
-                self.layout.menu(menu.__name__)
+                layout_of(self).menu(menu.__name__)
 
 
-def _tools_entry(menu: Any, _context: Any) -> None:
-    menu.layout.separator()
-    menu.layout.menu("MOTIONWRIGHT_MT_tools")
+def _tools_entry(menu: Menu, _context: Context) -> None:
+    layout_of(menu).separator()
+    layout_of(menu).menu("MOTIONWRIGHT_MT_tools")
 
 
-def _import_entry(menu: Any, _context: Any) -> None:
-    menu.layout.operator("motionwright.import_take", text="Motionwright Take (.bvh, .fbx, .glb)")
+def _import_entry(menu: Menu, _context: Context) -> None:
+    layout_of(menu).operator("motionwright.import_take", text="Motionwright Take (.bvh, .fbx, .glb)")
 
 
 _ENTRIES = [
@@ -56,10 +55,12 @@ _ENTRIES = [
 
 
 def register() -> None:
+    """Adds the entries to Blender's own menus."""
     for menu, entry in _ENTRIES:
         getattr(bpy.types, menu).append(entry)
 
 
 def unregister() -> None:
+    """Removes the entries."""
     for menu, entry in _ENTRIES:
         getattr(bpy.types, menu).remove(entry)

@@ -1,13 +1,17 @@
 """The common path: a take, a character, and Retarget."""
 
-from typing import Any
+from functools import partial
 
-from .base import SidebarPanel, StartPanel, button, full_width, is_file_empty, paragraph
+from bpy.types import Object, UILayout
+
+from ..operators.bridge.properties.access import rig_record
+from ..operators.bridge.properties.scene import SceneSettings
+from .base import SidebarPanel, StartPanel, button, fields, full_width, is_file_empty, paragraph
 
 ORDER = 10
 
 
-def _fill_start(layout: Any) -> None:
+def _fill_start(layout: UILayout) -> None:
     row = layout.row()
     row.scale_y = 1.5
     button(row, "add_example", icon="ARMATURE_DATA")
@@ -19,7 +23,7 @@ class MOTIONWRIGHT_PT_retarget(StartPanel):
     bl_label = "Retarget"
     bl_options = set()
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         if is_file_empty():
             _fill_start(layout)
             return
@@ -31,10 +35,10 @@ class MOTIONWRIGHT_PT_retarget(StartPanel):
         row = layout.split(factor=0.4)
         row.alignment = "RIGHT"
         row.label(text="Onto")
-        is_character = obj is not None and obj != settings.source and (obj.pose or len(obj.motionwright.pairs))
+        is_character = obj is not None and obj != settings.source and (obj.pose or len(rig_record(obj).pairs))
         is_skin = obj is not None and obj.find_armature() not in (None, settings.source)
         row.row().label(
-            text=obj.name if is_character else "Select its rig" if is_skin else "Select a rig",
+            text=obj.name if obj and is_character else "Select its rig" if is_skin else "Select a rig",
             icon="OUTLINER_OB_ARMATURE" if is_character else "INFO",
         )
         layout.prop(settings.retarget, "travel")
@@ -48,12 +52,11 @@ class MOTIONWRIGHT_PT_retarget_options(SidebarPanel):
     bl_label = "Options"
     bl_parent_id = "MOTIONWRIGHT_PT_retarget"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         full_width(layout, settings.retarget, "planting", "avoid_collisions", "keep_touches")
         layout.row().prop(settings.retarget, "limbs", expand=True)
         layout.label(text="Second Actor")
-        layout.prop(settings, "partner_source")
-        layout.prop(settings, "partner")
+        fields(layout, settings, "partner_source", "partner")
         layout.label(text="Preset")
         row = layout.row(align=True)
         button(row, "load_preset", text="Load", icon="FILEBROWSER")
@@ -64,19 +67,8 @@ class MOTIONWRIGHT_PT_batch(SidebarPanel):
     bl_label = "Batch"
     bl_parent_id = "MOTIONWRIGHT_PT_retarget"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         layout.prop(settings, "batch_output")
-        column = layout.column(align=True)
-        for takes, text, icon in (
-            ("ACTIONS", "Source's Actions", "ACTION"),
-            ("FOLDER", "Folder of Takes...", "FILE_FOLDER"),
-        ):
-            button(
-                column,
-                "retarget_batch",
-                settings.retarget,
-                text=text,
-                icon=icon,
-                takes=takes,
-                output=settings.batch_output,
-            )
+        draw = partial(button, layout.column(align=True), "retarget_batch", settings.retarget)
+        draw(text="Source's Actions", icon="ACTION", takes="ACTIONS", output=settings.batch_output)
+        draw(text="Folder of Takes...", icon="FILE_FOLDER", takes="FOLDER", output=settings.batch_output)

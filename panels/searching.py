@@ -1,21 +1,25 @@
 """Panels for finding motion, for families and for natural poses; and a family's region in the viewport."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
+from bpy.types import Context, Object, RegionView3D, UILayout
 from mathutils import Vector
 
 from ..operators.bridge.curves.actions import action_of
-from ..operators.bridge.properties.search import VALUES
+from ..operators.bridge.properties.access import scene_settings
+from ..operators.bridge.properties.scene import SceneSettings
+from ..operators.bridge.properties.search import VALUES, FamilyItem, SpanItem
 from ..operators.by_example.pulling import HANDLES
-from .base import ListRows, SidebarPanel, ToolMenu, button, full_width, highlighted, listing, paragraph
-from .drawing import Sketch
+from .base import ListRows, SidebarPanel, ToolMenu, button, eye, fields, full_width, highlighted, listing, paragraph
+from .drawing import Sketch, shows_overlays
 from .memory import remembered
 
 ORDER = 80
 REGION, HANDLE = (1.0, 0.72, 0.15), (1.0, 1.0, 1.0, 1.0)
-_ICONS = {"HAND": "VIEW_PAN", "FOOT": "MOD_DYNAMICPAINT", "TURN": "LOOP_BACK", "HEIGHT": "EMPTY_SINGLE_ARROW"}
-_ICONS |= {"DISTANCE": "DRIVER_DISTANCE", "FUNCTION": "SCRIPT"}
+HANDLE_SIZE = 0.012  # of the view's distance, so that it is as large at any zoom
+_ICONS: dict[str, Any] = {"HAND": "VIEW_PAN", "FOOT": "MOD_DYNAMICPAINT", "TURN": "LOOP_BACK"}
+_ICONS |= {"HEIGHT": "EMPTY_SINGLE_ARROW", "DISTANCE": "DRIVER_DISTANCE", "FUNCTION": "SCRIPT"}
 
 
 class MOTIONWRIGHT_MT_by_example(ToolMenu):
@@ -27,12 +31,12 @@ class MOTIONWRIGHT_MT_by_example(ToolMenu):
     )
 
 
-def _take_of(match: Any) -> str:
+def _take_of(match: SpanItem) -> str:
     return match.action.name if match.action else match.name
 
 
 class MOTIONWRIGHT_UL_matches(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: SpanItem) -> None:
         row.prop(item, "is_used", text="")
         row.label(text=_take_of(item))
         figures = row.row(align=True)
@@ -41,7 +45,7 @@ class MOTIONWRIGHT_UL_matches(ListRows):
 
 
 class MOTIONWRIGHT_UL_families(ListRows):
-    def fill(self, row: Any, item: Any) -> None:
+    def fill(self, row: UILayout, item: FamilyItem) -> None:
         row.prop(item, "name", text="", emboss=False, icon=_ICONS[item.parameter])
         if VALUES[item.parameter] == "target":
             row.prop(item, "is_used", text="")
@@ -55,7 +59,7 @@ class MOTIONWRIGHT_PT_find(SidebarPanel):
     bl_label = "Find Similar"
     bl_parent_id = "MOTIONWRIGHT_PT_by_example"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         search, column = settings.search, layout.column(align=True)
         column.use_property_split = False
         for end in ("START", "END"):
@@ -70,7 +74,7 @@ class MOTIONWRIGHT_PT_find(SidebarPanel):
             paragraph(layout, f"{_take_of(item)}, frames {item.frame_start} to {item.frame_end}")
             row = layout.row(align=True)
             row.label(text=f"Match {settings.active_match + 1} of {len(settings.matches)}")
-            row.prop(search, "show_preview", text="", icon="HIDE_OFF" if search.show_preview else "HIDE_ON")
+            eye(row, search, "show_preview")
         column = layout.column(align=True)
         button(column, "tick_matches")
         button(column, "cut_out_matches")
@@ -80,17 +84,13 @@ class MOTIONWRIGHT_PT_family(SidebarPanel):
     bl_label = "Family"
     bl_parent_id = "MOTIONWRIGHT_PT_by_example"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         families = settings.families
-        layout.prop(families, "examples")
-        layout.prop(families, "parameter")
-        for name in {"target": ("side", "apex"), "value": ("function",)}.get(VALUES[families.parameter], ()):
-            layout.prop(families, name)
+        options = {"target": ("side", "apex"), "value": ("function",)}.get(VALUES[families.parameter], ())
+        fields(layout, families, "examples", "parameter", *options)
         button(layout, "build_family", families, icon="ADD")
-        if not (
-            families.built
-            and (item := listing(layout, "families", families, "built", "active", "", "remove_family", 2))
-        ):
+        item = families.built and listing(layout, "families", families, "built", "active", "", "remove_family", 2)
+        if not item:
             return
         paragraph(layout, item.summary.replace(", ", "\n", 1))
         if item.parameter == "FUNCTION":
@@ -101,10 +101,10 @@ class MOTIONWRIGHT_PT_family(SidebarPanel):
         row = layout.row(align=True)
         button(row, "drag_family", text="Drag", icon="MOUSE_LMB_DRAG")
         button(row, "apply_family", text="Apply", icon="CHECKMARK")
-        row.prop(families, "show_region", text="", icon="HIDE_OFF" if families.show_region else "HIDE_ON")
+        eye(row, families, "show_region")
 
 
-def _active_family(settings: Any) -> Any | None:
+def _active_family(settings: SceneSettings) -> FamilyItem | None:
     return highlighted(settings.families.built, settings.families.active)
 
 
@@ -113,10 +113,10 @@ class MOTIONWRIGHT_PT_series(SidebarPanel):
     bl_parent_id = "MOTIONWRIGHT_PT_family"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _active_family(context.scene.motionwright) is not None
+    def poll(cls, context: Context) -> bool:
+        return _active_family(scene_settings(context.scene)) is not None
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         families, item = settings.families, _active_family(settings)
         layout.prop(families, "targets" if item and VALUES[item.parameter] == "target" else "amounts")
         button(layout, "family_series", targets=getattr(families.targets, "name", ""), amounts=families.amounts)
@@ -126,16 +126,15 @@ class MOTIONWRIGHT_PT_natural_pose(SidebarPanel):
     bl_label = "Natural Pose"
     bl_parent_id = "MOTIONWRIGHT_PT_by_example"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         button(layout, "natural_pose", settings.families, text="Drag a Hand or Foot", icon="MOUSE_LMB_DRAG")
         full_width(layout, settings.families, "as_warp_key")
 
 
 def draw() -> None:
-    context: Any = bpy.context
-    settings, spots = context.scene.motionwright, list(HANDLES)
+    context, settings, spots = bpy.context, scene_settings(), list(HANDLES)
     item = _active_family(settings)
-    is_shown = item and settings.families.show_region and context.space_data.overlay.show_overlays
+    is_shown = item and settings.families.show_region and shows_overlays()
     # The region was laid out from the start of one take, and means nothing beside another.
     action = getattr(action_of(context.active_object), "name", "")
     if item and is_shown and item.rig and item.rig == context.active_object and item.get("beside") == action:
@@ -143,8 +142,8 @@ def draw() -> None:
         spots = spots or [tuple(item["spot"])]
     if not spots:
         return
-    sketch = Sketch()
-    turn, size = context.region_data.view_rotation, 0.012 * context.region_data.view_distance
+    sketch, view = Sketch(), cast(RegionView3D, context.region_data)
+    turn, size = view.view_rotation, HANDLE_SIZE * view.view_distance
     corners = [turn @ Vector(way) * size for way in ((1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0), (1, 0, 0))]
     for spot in spots:
         sketch.lines([Vector(spot) + corner for corner in corners], HANDLE, 3, "LINE_STRIP")
@@ -152,7 +151,7 @@ def draw() -> None:
 
 
 @remembered(through_drags=True)
-def _region(item: Any, _start: tuple) -> Sketch:
+def _region(item: FamilyItem, _start: tuple) -> Sketch:
     sketch, points = Sketch(), list(zip(*[iter(item["outline"])] * 3, strict=True))
     sketch.lines(points, (*REGION, 0.55), 1.5 if VALUES[item.parameter] == "target" else 4)
     return sketch

@@ -1,10 +1,12 @@
 """Panels for the tools that change values."""
 
-from typing import Any
+from bpy.types import Context, Object, UILayout
 
+from ..operators.bridge.properties.access import current_scene, scene_settings
 from ..operators.bridge.properties.options import BAND_NAMES
+from ..operators.bridge.properties.scene import SceneSettings
 from ..operators.bridge.viewport import curve_widgets
-from .base import SidebarPanel, button, full_width
+from .base import SidebarPanel, button, eye, fields, full_width, layout_of
 
 ORDER = 40
 IN_GRAPH_EDITOR = True
@@ -13,28 +15,26 @@ IN_GRAPH_EDITOR = True
 class MOTIONWRIGHT_PT_scope(SidebarPanel):
     bl_label = "Scope"
 
-    def draw_header_preset(self, context: Any) -> None:
+    def draw_header_preset(self, context: Context) -> None:
         """What limits the tools must show while the panel is closed."""
-        scope, layout = context.scene.motionwright.scope, self.layout
-        if layout and scope.use_range:
+        scope, layout = scene_settings(context.scene).scope, layout_of(self)
+        if scope.use_range:
             layout.label(text=f"{scope.frame_start}-{scope.frame_end}", icon="PREVIEW_RANGE")
-        if layout and scope.only_selected:
+        if scope.only_selected:
             layout.label(icon="BONE_DATA")
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         full_width(layout, settings.scope, "keep_contacts", "only_selected", "use_range")
         column = layout.column(align=True)
         column.active = settings.scope.use_range
-        for name in ("frame_start", "frame_end", "easing"):
-            column.prop(settings.scope, name)
+        fields(column, settings.scope, "frame_start", "frame_end", "easing")
 
 
 class MOTIONWRIGHT_PT_clean(SidebarPanel):
     bl_label = "Clean"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
-        layout.prop(settings.denoise, "method")
-        layout.prop(settings.denoise, "strength" if settings.denoise.method == "AUTO" else "width")
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
+        fields(layout, settings.denoise, "method", "strength" if settings.denoise.method == "AUTO" else "width")
         button(layout, "denoise", settings.denoise, settings.scope, icon="MOD_SMOOTH")
 
 
@@ -42,14 +42,14 @@ class MOTIONWRIGHT_PT_filter(SidebarPanel):
     bl_label = "Filter"
     bl_parent_id = "MOTIONWRIGHT_PT_clean"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         row = layout.row(align=True)
         button(row, "spectrum", settings.scope, icon="SEQ_HISTOGRAM")
         if len(settings.spectrum):
-            row.prop(settings, "show_spectrum", text="", icon="HIDE_OFF" if settings.show_spectrum else "HIDE_ON")
+            eye(row, settings, "show_spectrum")
             button(layout, "use_suggested_cutoff", text=f"Use {settings.suggested_cutoff:.3g} Hz")
         layout.prop(settings.filter, "kind")
-        full_width(layout, settings.filter, *["low_cutoff"] * (settings.filter.kind == "BANDPASS"), "cutoff")
+        full_width(layout, settings.filter, *(["low_cutoff"] if settings.filter.kind == "BANDPASS" else []), "cutoff")
         layout.prop(settings.filter, "ends")
         button(layout, "filter", settings.filter, settings.scope)
 
@@ -58,7 +58,7 @@ class MOTIONWRIGHT_PT_reduce(SidebarPanel):
     bl_label = "Reduce Keys"
     bl_parent_id = "MOTIONWRIGHT_PT_clean"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         full_width(layout, settings.reduce, "shown_tolerance", "planted_share")
         layout.prop(settings.reduce, "share_frames", text="Share")
         button(layout, "reduce_keys", settings.reduce, settings.scope, tolerance=settings.reduce.shown_tolerance)
@@ -72,7 +72,7 @@ class MOTIONWRIGHT_PT_restyle(SidebarPanel):
     bl_label = "Bands"
     bl_parent_id = "MOTIONWRIGHT_PT_change"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         layout.use_property_split = False
         layout.operator_menu_enum("motionwright.band_preset", "preset", text="Presets", icon="PRESET")
         column = layout.column(align=True)
@@ -87,9 +87,9 @@ class MOTIONWRIGHT_PT_shape(SidebarPanel):
     bl_label = "Shape"
     bl_parent_id = "MOTIONWRIGHT_PT_change"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         layout.prop(settings.shape, "curve")
-        node = curve_widgets.curve_node(settings.id_data, curve_widgets.SHAPE)
+        node = curve_widgets.curve_node(current_scene(), curve_widgets.SHAPE)
         if settings.shape.curve == "CUSTOM" and node:
             layout.template_curve_mapping(node, "mapping")
         else:

@@ -1,31 +1,31 @@
 """The spectrum, plotted in the corner of an editor, with the filter's cutoffs on it."""
 
 from math import log
-from typing import Any
 
 import bpy
 
-from .drawing import Colour, Sketch
+from ..operators.bridge.properties.access import scene_settings
+from ..operators.bridge.properties.scene import SceneSettings
+from .drawing import BACKDROP, Colour, Sketch, corner
 from .memory import remembered
-from .plots import BACKDROP, corner
 
 WIDTH, HEIGHT = 360, 150  # pixels at a scale of 1
-DEPTH = 80  # decibels
+DEPTH = 80  # decibels below the strongest that are shown
 GRID, CURVE, CUT = (1.0, 1.0, 1.0, 0.15), (0.35, 0.7, 1.0, 1.0), (0.0, 0.0, 0.0, 0.5)
 CUTOFF, SUGGESTED = (1.0, 0.6, 0.2, 1.0), (0.4, 0.9, 0.5, 1.0)
+TICKS, LAST_TICK = (0.5, 1, 2, 5, 10, 20, 50, 100), 0.9  # Hz; of the highest, to leave room for the label
 
 
 def draw() -> None:
-    context: Any = bpy.context
-    settings = context.scene.motionwright
+    settings = scene_settings()
     if settings.show_spectrum and len(points := settings.spectrum) > 1:
         options = settings.filter
         shown = options.kind, options.cutoff, options.low_cutoff, settings.suggested_cutoff, points[-1].level
-        _plot(settings, *corner(context), shown).draw()
+        _plot(settings, *corner(), shown).draw()
 
 
 @remembered()
-def _plot(settings: Any, left: float, top: float, scale: float, _shown: tuple) -> Sketch:
+def _plot(settings: SceneSettings, left: float, top: float, scale: float, _shown: tuple) -> Sketch:
     points, options, sketch = settings.spectrum, settings.filter, Sketch()
     right, bottom = left + WIDTH * scale, top - HEIGHT * scale
     lowest, highest = points[0].hertz, points[-1].hertz
@@ -37,7 +37,7 @@ def _plot(settings: Any, left: float, top: float, scale: float, _shown: tuple) -
         sketch.lines([(across(hertz), bottom, 0), (across(hertz), top, 0)], colour, width)
 
     sketch.rectangle(left - 10 * scale, bottom - 22 * scale, right + 10 * scale, top + 24 * scale, BACKDROP)
-    for hertz in (hertz for hertz in (0.5, 1, 2, 5, 10, 20, 50, 100) if lowest <= hertz <= highest * 0.9):
+    for hertz in (hertz for hertz in TICKS if lowest <= hertz <= highest * LAST_TICK):
         upright(hertz, GRID, 1)
         sketch.label(f"{hertz:g}", across(hertz) - 4 * scale, bottom - 15 * scale)
     curve = [(across(point.hertz), top + (top - bottom) * max(point.level / DEPTH, -1), 0) for point in points]

@@ -2,21 +2,27 @@
 
 from typing import Any
 
+from bpy.types import Object, UILayout
+
 from ..operators.bridge.curves.actions import action_of
+from ..operators.bridge.properties.access import current_scene, rig_record
+from ..operators.bridge.properties.scene import SceneSettings
+from ..operators.bridge.properties.take import ContactItem, TakeRecord
 from ..operators.bridge.scenes import scene_rate
-from .base import SidebarPanel, button, full_width, highlighted, list_buttons, listing, record_of
+from .base import SidebarPanel, button, fields, full_width, highlighted, list_buttons, listing, record_of
 from .contact_table import nearest_contacts
 from .lists import contact_name
 
 ORDER = 30
-MOST_LISTED, NEAREST = 300, 6  # contacts
+MOST_LISTED, NEAREST = 300, 6  # contacts: more make a list slow to draw; those shown in its place
+OTHER_RATE = 0.02  # the share by which a take's rate must differ from the scene's to be worth a warning
 
 
 class MOTIONWRIGHT_PT_take(SidebarPanel):
     bl_label = "Take"
     bl_options = set()
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         action, record = action_of(obj), record_of(obj)
         column = layout.column(align=True)
         column.label(text=obj.name if obj else "Select a rig", icon="OBJECT_DATA" if obj else "INFO")
@@ -25,14 +31,12 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
         else:
             column.label(text="No take", icon="ACTION")
         row = layout.row(align=True)
-        row.operator(
-            "motionwright.compare",
-            depress=bool(obj and obj.motionwright.set_aside and not obj.motionwright.is_matching),
-        )
+        is_comparing = bool(obj and rig_record(obj).set_aside and not rig_record(obj).is_matching)
+        row.operator("motionwright.compare", depress=is_comparing)
         button(row, "go_back", text="Go Back")
         for rig in (obj, settings.source):
             timing = record_of(rig)
-            if timing and (rate := timing.rate or timing.likely_rate) and abs(rate / scene_rate() - 1) > 0.02:
+            if timing and (rate := timing.rate or timing.likely_rate) and abs(rate / scene_rate() - 1) > OTHER_RATE:
                 box = layout.box().column(align=True)
                 box.label(text=f"{rate:.4g} fps take, {scene_rate():.4g} fps scene", icon="ERROR")
                 if rig == obj:
@@ -42,11 +46,8 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
         column = layout.column(align=True)
         button(column, "fix_footskate", settings.scope, icon="MOD_DYNAMICPAINT")
         button(column, "check_motion", icon="VIEWZOOM")
-        if (
-            obj
-            and settings.checked == (action or obj).name
-            and (not record or record.revision == settings.checked_keys)
-        ):
+        is_unchanged = not record or record.revision == settings.checked_keys
+        if obj and settings.checked == (action or obj).name and is_unchanged:
             column = layout.column(align=True)
             for finding in settings.findings:
                 row = column.row()
@@ -55,7 +56,7 @@ class MOTIONWRIGHT_PT_take(SidebarPanel):
                     button(row, "go_to_frame", text="", icon="FORWARD", frame=finding.frame)
 
 
-def _list_nearest(layout: Any, record: Any, frame: int) -> Any | None:
+def _list_nearest(layout: UILayout, record: TakeRecord, frame: int) -> ContactItem | None:
     """In place of a list that is too long to scroll through. Returns the highlighted contact."""
     layout.label(text="Nearest to this frame")
     row = layout.row()
@@ -64,7 +65,7 @@ def _list_nearest(layout: Any, record: Any, frame: int) -> Any | None:
         item, is_active = record.contacts[index], index == record.active_contact
         text, icon = contact_name(item)
         text = f"{text}   {item.frame_start}-{item.frame_end}"
-        choice = column.operator("wm.context_set_int", text=text, icon=icon, emboss=is_active, depress=is_active)
+        choice: Any = column.operator("wm.context_set_int", text=text, icon=icon, emboss=is_active, depress=is_active)
         choice.data_path, choice.value = "active_object.animation_data.action.motionwright.active_contact", index
     list_buttons(row, "add_contact", "remove_contact")
     return highlighted(record.contacts, record.active_contact)
@@ -74,7 +75,7 @@ class MOTIONWRIGHT_PT_contacts(SidebarPanel):
     bl_label = "Contacts"
     bl_parent_id = "MOTIONWRIGHT_PT_take"
 
-    def fill(self, layout: Any, settings: Any, obj: Any) -> None:
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         button(layout, "detect_contacts")
         if (record := record_of(obj)) is None:
             return
@@ -82,10 +83,9 @@ class MOTIONWRIGHT_PT_contacts(SidebarPanel):
         if contact := (
             listing(layout, "contacts", record, "contacts", "active_contact", "add_contact", "remove_contact", 5)
             if len(record.contacts) <= MOST_LISTED
-            else _list_nearest(layout, record, settings.id_data.frame_current)
+            else _list_nearest(layout, record, current_scene().frame_current)
         ):
-            layout.prop(contact, "part")
-            layout.prop(contact, "kind")
+            fields(layout, contact, "part", "kind")
             column = layout.column(align=True)
             for name, end in (("frame_start", "START"), ("frame_end", "END")):
                 row = column.row(align=True)

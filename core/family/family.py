@@ -17,8 +17,10 @@ from ..body import Body
 from ..clip import Clip, Marker
 from ..edit.placing import PlanarTransform
 from ..errors import MotionError
+from ..feet.detection import continuous_spans
 from ..feet.planting import plant
 from ..geometry.vectors import length
+from ..graph.commands import FEWEST_FRAMES
 from ..work import Work, stage
 from .examples import Registered, registered
 from .parameters import Parameter
@@ -157,7 +159,7 @@ class Family:
         return tried[int(np.argmin(misses[1:]))]
 
     def within(self, goal: np.ndarray, member: Member) -> np.ndarray:
-        """Returns the goal or, if it is outside the family, the nearest value that a correction of that blend can give."""
+        """Returns the goal or, outside the family, the nearest value that a correction of that blend can give."""
         if isinstance(self.region, Hull):
             return self.region.nearest(goal)
         gap = goal - member.value
@@ -197,6 +199,12 @@ class Family:
             if np.allclose(earlier.weights, member.weights) and not parameter.slack:
                 break
         return min(tried, key=lambda made: float(length(made.value - wanted)))
+
+    def home_of(self, clip: Clip) -> PlanarTransform:
+        """Returns where a take starts, after any opening T-pose."""
+        clip = clip.cut(0, min(len(clip), round(clip.fps)))
+        spans = continuous_spans(clip, self.body)[1] if len(clip) > FEWEST_FRAMES else []
+        return self.parameter.stand(clip, spans[0][0] if spans else 0)
 
     def is_met(self, goal: np.ndarray, value: np.ndarray) -> bool:
         """Tells whether a value is as good as the goal."""

@@ -23,7 +23,7 @@ from ..frames.spans import ease
 from ..geometry.vectors import length
 from ..graph.routes import led_to, nearest_turn
 from ..work import Work, stage
-from .family import APEX, Family, Member
+from .family import APEX, MET, Family, Member
 from .parameters import Turn
 from .reaching import place_of, reach
 
@@ -61,6 +61,11 @@ class Series(NamedTuple):
     frames: list[int]
     misses: list[float]
     worst: float
+
+    def is_missed(self, goal: int) -> bool:
+        """Tells whether a goal is missed by more than a correction could hide."""
+        parameter = self.families[goal].parameter
+        return self.misses[goal] > max(MET * parameter.tolerance, 0 if parameter.limb else parameter.slack)
 
 
 class _Step(NamedTuple):

@@ -24,6 +24,7 @@ JUMP, MISMATCH = 0.25, 60  # the cost of any transition, and of its distance squ
 GROUNDED = 0.15  # a gait has a foot down for more than this share of its time, unlike a loop in mid-air
 USUAL_PACE = 0.3  # how much a label's usual speed counts, beside one that was asked for
 FORWARD_GAITS = ("", "walk", "run")  # labels that should not go sideways
+SAME = 0.1  # seconds by which a listed transition may have moved since
 
 
 class Ban(NamedTuple):
@@ -136,6 +137,13 @@ class Graph:
                 f"Quality, or use one of: {', '.join(self.lasting) or 'no label'}"
             )
         return self.lasting[name] if must_last else self.nodes.labels[name]
+
+    def find_transition(self, ends: Ban) -> int | None:
+        """Returns the transition nearest to two frames of two takes, if any is near."""
+        takes = self.nodes.takes[self.transitions.nodes]
+        gaps = np.abs(self.transitions.frames - ends[1::2]).max(axis=1)
+        found = np.flatnonzero((takes == ends[::2]).all(axis=1) & (gaps < SAME * self.nodes.fps + 1))
+        return int(found[gaps[found].argmin()]) if len(found) else None
 
     def leaving(self, take: int) -> np.ndarray:
         """Returns the transitions out of a take."""

@@ -15,6 +15,7 @@ from ..clip import Clip
 from ..compare.alignment import Alignment
 from ..edit.placing import PlanarTransform
 from ..edit.travel import path_of
+from ..feet.detection import continuous_spans
 from ..feet.tracks import hips_track
 from ..frames.spans import ease
 from ..library.library import Library
@@ -121,6 +122,13 @@ def even_bridge(first: Source, second: Source, middle: Sequence[int], half: int)
     """Makes a transition of `even_blend`."""
     blend = even_blend(first, second, middle, half)
     return Bridge(middle[0] - half, middle[1] + half, blend.clip(), blend.moves[1].at(-1), 0.0)
+
+
+def spot_at(clip: Clip, body: Body, frame: int) -> Spot:
+    """Returns where a body stands on a frame of the timeline, and which way it faces."""
+    spans = continuous_spans(clip, body)[1] or [(0, len(clip))]
+    at = int(np.clip(frame - clip.start, spans[0][0], spans[-1][1] - 1))
+    return Spot(complex(*hips_track(clip, body)[at, :2]), float(path_of(clip, body)[1][at] - np.pi / 2))
 
 
 def setting_off(clip: Clip, body: Body, spot: Spot) -> Clip:

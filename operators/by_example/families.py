@@ -1,18 +1,29 @@
 """Families: like motions as one clip, controlled by where a hand lands, how far it turns, or the like."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from bpy.props import StringProperty
+from bpy.types import Context, UILayout
 
 from ...core.errors import MotionError
 from ...core.wording import millimetres
 from ...core.work import Work, finish, stage
 from ..base.runner import MotionOperator, QuickOperator
 from ..bridge.curves.actions import action_of
+from ..bridge.properties.access import active_object, current_scene, scene_settings
 from ..bridge.properties.library import name_of
-from ..bridge.properties.search import FAMILY_VERSION, PARAMETERS, VALUES, BuildOptions, ExampleOptions, with_values
+from ..bridge.properties.search import (
+    FAMILY_VERSION,
+    PARAMETERS,
+    VALUES,
+    BuildOptions,
+    ExampleOptions,
+    FamilyItem,
+    with_values,
+)
 from ..bridge.viewport import previews
 from .pulling import Pull, PullOperator
 from .searching import ticked_matches
@@ -23,7 +34,7 @@ if TYPE_CHECKING:
     from ..bridge.library.families import OpenFamily
 
 _SPAN = ("name", "uid", "action", "rig", "frame_start", "frame_end")
-MOST_NOTES = 4
+MOST_NOTES = 4  # examples that were left out; more would hide the result
 
 
 class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
@@ -36,15 +47,15 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
         name="Name", description="Replaces a family of that name. If empty, one is made up", options={"SKIP_SAVE"}
     )
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ...core.family.examples import MOST
         from ..bridge.library import families
 
-        host = yield from stage(families.TargetRig.open(context.active_object), 0, 0.05)
+        host = yield from stage(families.TargetRig.open(active_object(context)), 0, 0.05)
         examples = self._examples(context)
         opened = yield from stage(families.open_family(host, self, examples[:MOST]), 0.05, 1)
 
-        stored = families.settings()
+        stored = scene_settings(context.scene).families
         if self.name not in stored.built or not self.name:
             label = next(label for key, label, *_ in PARAMETERS if key == self.parameter)
             names = (f"{label} {number}".removesuffix(" 1") for number in range(1, len(stored.built) + 2))
@@ -58,10 +69,10 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
         for example in examples[:MOST]:
             _copy(example, item.examples.add(), _SPAN)
         opened.remember(item, opened.family.middle)
-        self.warn(*opened.notes[:MOST_NOTES], f"Only the best {MOST} matches are used" * (len(examples) > MOST))
+        self.warn(*opened.notes[:MOST_NOTES], f"Only the best {MOST} matches are used" if len(examples) > MOST else "")
         return f'"{item.name}" blends {len(opened.family.examples.used)} of {len(examples)} examples: {item.summary}'
 
-    def _examples(self, context: Any) -> list[Any]:
+    def _examples(self, context: Context) -> list:
         from ...core.family.examples import MOST
         from ..bridge.library import library
 
@@ -70,13 +81,11 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
         items = [item for item in library.settings().takes if item.is_used]
         if len(items) > MOST:
             raise MotionError(f"A family has at most {MOST} examples. Untick some takes, or use Find Similar")
-        return [
-            SimpleNamespace(name=name_of(own), uid=own.uid, action=None, rig=None, frame_start=0, frame_end=0)
-            for own in items
-        ]
+        whole = {"action": None, "rig": None, "frame_start": 0, "frame_end": 0}
+        return [SimpleNamespace(name=name_of(own), uid=own.uid, **whole) for own in items]
 
 
-def _copy(source: Any, target: Any, names: Any) -> None:
+def _copy(source: object, target: object, names: Iterable[str]) -> None:
     for name in names:
         setattr(target, name, getattr(source, name))
 
@@ -88,27 +97,28 @@ class MOTIONWRIGHT_OT_remove_family(QuickOperator):
     bl_label = "Remove Family"
     needs = None
 
-    def run(self, context: Any) -> str:
-        stored = context.scene.motionwright.families
+    def run(self, context: Context) -> str:
+        stored = scene_settings(context.scene).families
         previews.stop()
         stored.active = self.remove_from(stored.built, stored.active, "family")
         return ""
 
 
-class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ignore[misc]
+class _ApplyFamily(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ignore[misc]
     family: StringProperty(name="Family", description="Its name. If empty, the highlighted one", options={"SKIP_SAVE"})
 
-    def draw(self, context: Any) -> None:
-        self.layout.use_property_split = True
+    def draw(self, context: Context) -> None:
+        layout = cast(UILayout, self.layout)
+        layout.use_property_split = True
         for name in dict.fromkeys(VALUES.values()):
             if self.properties.is_property_set(name):
-                self.layout.prop(self, name)
+                layout.prop(self, name)
 
-    def opened(self, context: Any) -> Work[tuple[Any, "OpenFamily", "np.ndarray"]]:
-        """With the goal: the operator's own if it has one, else the family's."""
+    def opened(self, context: Context) -> Work[tuple[FamilyItem, "OpenFamily", "np.ndarray"]]:
+        """Opens the family, and returns it with its item and the goal: the operator's if it has one, else its own."""
         from ..bridge.library import families
 
-        host = yield from stage(families.TargetRig.open(context.active_object), 0, 0.1)
+        host = yield from stage(families.TargetRig.open(active_object(context)), 0, 0.1)
         item = families.find_item(self.family)
         given = {name for name in VALUES.values() if self.properties.is_property_set(name)}
         if given and VALUES[item.parameter] not in given:
@@ -118,7 +128,7 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
         is_own = item.rig == context.active_object or item.parameter == "TURN"
         return item, opened, opened.goal(self if given else item) if given or is_own else opened.family.middle
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ...core.geometry.vectors import length
         from ...core.stack.reports import planting_report
         from ..shared import synthesis
@@ -139,28 +149,25 @@ class _Applying(with_values(options={"SKIP_SAVE"}), MotionOperator):  # type: ig
             refusal = f"{opened.worded(goal)} is outside the family's range, which ends at {opened.worded(made.value)}"
         if not family.is_met(goal, made.value):
             self.warn(f"{refusal}. This is the nearest motion; more examples would widen it")
-        self.warn(
-            *(note for note in opened.notes[:MOST_NOTES] if "its take" in note),
-            *report.warnings,
-        )
+        self.warn(*(note for note in opened.notes[:MOST_NOTES] if "its take" in note), *report.warnings)
         return f"{what}, in {synthesis.frames_of(made.clip.start, made.clip)}; {report.summary}"
 
 
-class MOTIONWRIGHT_OT_apply_family(_Applying):
+class MOTIONWRIGHT_OT_apply_family(_ApplyFamily):
     """Give the rig the family's motion for a value. It starts where the rig's present take does"""
 
     bl_idname = "motionwright.apply_family"
     bl_label = "Apply Family"
 
 
-class MOTIONWRIGHT_OT_drag_family(PullOperator, _Applying):
+class MOTIONWRIGHT_OT_drag_family(PullOperator, _ApplyFamily):
     """Drag the family's target in the viewport, and see the pose as it goes. Keys are written on release"""
 
     bl_idname = "motionwright.drag_family"
     bl_label = "Drag Target"
     hint = "Drag the target within its region"
 
-    def pull(self, context: Any) -> Work[Pull]:
+    def pull(self, context: Context) -> Work[Pull]:
         from ..shared.pulls import FamilyPull
 
         item, opened, goal = yield from self.opened(context)
@@ -168,20 +175,20 @@ class MOTIONWRIGHT_OT_drag_family(PullOperator, _Applying):
         return FamilyPull(opened, goal)
 
 
-def preview(item: Any, context: Any) -> None:
-    """A slider shows the telling pose on the current frame. On other frames, the motion plays unplanted."""
-    obj = context.active_object
+def preview(item: FamilyItem, context: Context) -> None:
+    """Shows the telling pose for a slider on the current frame. On other frames, the motion plays unplanted."""
+    obj = active_object(context)
     if MOTIONWRIGHT_OT_apply_family.why_not(context) or not action_of(obj):
         return
     kind = f"family {item.name} {len(item.examples)} {item.path_from_id()}"
     with suppress(MotionError):  # a slider cannot report. Apply will say what is wrong
         from ..shared.pulls import SliderPreview
 
-        running: Any = previews.running(kind, obj)
-        if running is None:
+        running = previews.running(kind, obj)
+        if not isinstance(running, SliderPreview):
             previews.stop()
-            running = previews.start(finish(SliderPreview.open(kind, obj, item)))
-        running.follow(item, context.scene.frame_current)
+            previews.start(running := finish(SliderPreview.open(kind, obj, item)))
+        running.follow(item, current_scene(context).frame_current)
 
 
 LISTENERS = {"family": preview}

@@ -1,16 +1,21 @@
 """Posing the whole body by one hand or foot, as the library's takes would."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty
+from bpy.types import Context
 
 from ...core.errors import MotionError
 from ...core.wording import millimetres
 from ...core.work import Work
+from ..bridge.properties.access import active_object, current_scene
 from ..bridge.properties.search import LIMBS
 from .pulling import HANDLES, Pull, PullOperator
 
-MISSED = 0.005  # metres on a person
+if TYPE_CHECKING:
+    from ..shared.pulls import LimbPull
+
+MISSED, UNMOVED = 0.005, 1e-4  # metres on a person: a miss that is worth a warning; a move that is none
 
 
 class MOTIONWRIGHT_OT_natural_pose(PullOperator):
@@ -33,43 +38,42 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         default=True,
     )
 
-    def pull(self, context: Any) -> Work[Pull]:
+    def pull(self, context: Context) -> Work[Pull]:
         pull = yield from self._opened(context)
         HANDLES[:] = map(tuple, pull.ends.values())
         return pull
 
-    def _opened(self, context: Any) -> Work[Any]:
+    def _opened(self, context: Context) -> Work["LimbPull"]:
         from ...core.edit.scope import frame_of
         from ..shared.pulls import LimbPull
 
-        pull = yield from LimbPull.open(context.active_object)
+        pull = yield from LimbPull.open(active_object(context))
         if len(clip := pull.host.take.clip) > 1:
-            frame_of(clip, context.scene.frame_current)
+            frame_of(clip, current_scene(context).frame_current)
         return pull
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         import numpy as np
 
-        pull = yield from self._opened(context)
-        target = np.array(
-            self.location if self.properties.is_property_set("location") else context.scene.cursor.location
-        )
-        if not (np.abs(target) < 1e6).all():
+        from ..bridge.library.families import LARGEST
+
+        pull, cursor = (yield from self._opened(context)), current_scene(context).cursor.location
+        target = np.array(self.location if self.properties.is_property_set("location") else cursor)
+        if not (np.abs(target) < LARGEST).all():
             raise MotionError("The location is not a usable number")
         self.location = target
         pull.choose(self.limb)
-        if np.allclose(target, pull.target, atol=1e-4 * pull.host.body.size):
+        if np.allclose(target, pull.target, atol=UNMOVED * pull.host.body.size):
             return f"The {pull.name.lower()} is there already"
         miss, how, allowed = pull.show(target), "", MISSED * pull.host.body.size
         if self.as_warp_key and len(pull.host.take.clip) > 1:
             miss, how = yield from self._keyed(context, pull, miss, allowed)
         if miss > allowed:
-            self.warn(
-                f"That place is {millimetres(miss)} out of reach with the feet and pins held. This is the nearest"
-            )
+            place = f"That place is {millimetres(miss)} out of reach"
+            self.warn(f"{place} with the feet and pins held. This is the nearest")
         return f"{pull.name} posed within {millimetres(miss)}{how}"
 
-    def _keyed(self, context: Any, pull: Any, miss: float, allowed: float) -> Work[tuple[float, str]]:
+    def _keyed(self, context: Context, pull: "LimbPull", miss: float, allowed: float) -> Work[tuple[float, str]]:
         """Makes the take pass through the pose that the rig shows. Returns the miss that is left, and how."""
         import numpy as np
 
@@ -78,11 +82,11 @@ class MOTIONWRIGHT_OT_natural_pose(PullOperator):
         from ..bridge.live.remaking import work_out
         from ..bridge.live.warps import WarpedTake
 
-        frame, body = context.scene.frame_current, pull.host.body
+        frame, body = current_scene(context).frame_current, pull.host.body
         bone, how = body.skeleton.names[pull.poser.limb.end], ", as a warp key"
         posed = channels.read(pull.host.take.rig.nodes, (), np.zeros(1))
         pull.preview.show(frame, as_keyed=True)
-        live = WarpedTake.open(context.active_object)
+        live = WarpedTake.open(active_object(context))
         key = live.key_from_pose(frame, posed)
         remade = yield from work_out(live, new_key=key)
         # The warp plants the feet again, and any constraints act after it.

@@ -1,15 +1,19 @@
 """Families as a motion graph: one motion after another, each with a target or value of its own."""
 
 import re
-from typing import Any
 
 import bpy
 from bpy.props import StringProperty
+from bpy.types import Context, Object
 
 from ...core.errors import MotionError
 from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
 from ..base.runner import MotionOperator
+from ..bridge.properties.access import active_object, current_layer, scene_settings
+from ..bridge.properties.search import FamilyItem
+
+MOST_NAMED = 4  # goals that were missed; more would hide the result
 
 
 class MOTIONWRIGHT_OT_family_series(MotionOperator):
@@ -30,7 +34,7 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
     )
     amounts: StringProperty(name="Values", description="One for each motion, such as 30, -90, 0. Turns are in degrees")
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         import numpy as np
 
         from ...core.family.series import series
@@ -38,16 +42,14 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         from ..bridge.library import families
         from ..shared import synthesis
 
-        host = yield from stage(families.TargetRig.open(context.active_object), 0, 0.05)
+        host = yield from stage(families.TargetRig.open(active_object(context)), 0, 0.05)
         item = families.find_item(self.family)
         items, has_targets = [item], item.parameter in ("HAND", "FOOT")
         if has_targets:
             objects = self._targets(context)
-            names, goals = (
-                [f'"{obj.name}"' for obj in objects],
-                [host.upright(obj.matrix_world.translation) for obj in objects],
-            )
-            others = (own for own in families.settings().built if own != item and own.is_used and not self.family)
+            names = [f'"{obj.name}"' for obj in objects]
+            goals = [host.upright(obj.matrix_world.translation[:]) for obj in objects]
+            others = (own for own in scene_settings().families.built if own != item and own.is_used and not self.family)
             items += [own for own in others if own.parameter in ("HAND", "FOOT")]
         else:
             names, numbers = self._values(item)
@@ -62,28 +64,27 @@ class MOTIONWRIGHT_OT_family_series(MotionOperator):
         worded = millimetres if has_targets else lambda miss: nodes[0].worded(np.array([miss]))
         missed = [
             f"{name} is missed by {worded(miss)} on frame {made.clip.start + frame}"
-            for name, miss, frame, family in zip(names, made.misses, made.frames, made.families, strict=True)
-            if miss > max(8 * family.parameter.tolerance, 0 if has_targets else family.parameter.slack)
+            for goal, (name, miss, frame) in enumerate(zip(names, made.misses, made.frames, strict=True))
+            if made.is_missed(goal)
         ]
         report = planting_report(made.clip, host.body)
-        self.warn(*(f"{text}: it is outside what the family can reach from there" for text in missed[:4]))
+        self.warn(*(f"{text}: it is outside what the family can reach from there" for text in missed[:MOST_NAMED]))
         self.warn(match_warning(made.worst, "The family's end and start"), *report.warnings)
         met = f"{len(goals) - len(missed)} of {counted(len(goals), 'target' if has_targets else 'value')} met"
         return f"{met}, in {synthesis.frames_of(made.clip.start, made.clip)}; {report.summary}"
 
-    def _targets(self, context: Any) -> list[Any]:
+    def _targets(self, context: Context) -> list[Object]:
         if self.targets and self.targets not in bpy.data.collections:
             raise MotionError(f'There is no collection named "{self.targets}"')
-        found = bpy.data.collections[self.targets].all_objects if self.targets else context.selected_objects
+        among = bpy.data.collections[self.targets].all_objects if self.targets else context.selected_objects
         rig = context.active_object
-        if not (found := [obj for obj in found if obj != rig and obj.find_armature() != rig]):
-            raise MotionError(
-                "There are no targets. Choose a collection of objects, or select some with the rig active"
-            )
-        context.view_layer.update()
+        if not (found := [obj for obj in among or () if obj != rig and obj.find_armature() != rig]):
+            advice = "Choose a collection of objects, or select some with the rig active"
+            raise MotionError(f"There are no targets. {advice}")
+        current_layer(context).update()
         return sorted(found, key=lambda obj: re.sub(r"\d+", lambda digits: digits[0].zfill(9), obj.name))
 
-    def _values(self, item: Any) -> tuple[list[str], list[float]]:
+    def _values(self, item: FamilyItem) -> tuple[list[str], list[float]]:
         words = self.amounts.replace(",", " ").split()
         if item.size > 1:
             raise MotionError("A series needs a function that gives one number")

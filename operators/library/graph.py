@@ -1,11 +1,13 @@
 """Building the motion graph, and looking over its transitions."""
 
-from typing import Any
+from bpy.types import Context
 
 from ...core.errors import MotionError
 from ...core.wording import counted
 from ...core.work import Work, stage
 from ..base.runner import MotionOperator, QuickOperator
+from ..bridge.properties.access import active_object, current_scene, scene_settings
+from ..bridge.properties.graph import GraphSettings
 from ..bridge.properties.library import highlighted, name_of
 
 MOST_NAMED = 8  # takes that were left out; the list in the panel has them all
@@ -19,7 +21,7 @@ class MOTIONWRIGHT_OT_build_graph(MotionOperator):
     bl_label = "Build Graph"
     needs = None
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.library import graphs
 
         opened = yield from graphs.open_graph(None)
@@ -41,14 +43,14 @@ class MOTIONWRIGHT_OT_list_transitions(MotionOperator):
     bl_label = "List from Take"
     needs = None
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ...core.graph.diagram import best_between_takes
         from ..bridge.library import graphs, library
 
-        item = highlighted(library.settings().takes, library.settings().active_take, "take")
+        item = library.highlighted_take()
         opened = yield from graphs.open_graph(None)
         graph, takes = opened.graph, [take for take, entry in enumerate(opened.library) if entry.uid == item.uid]
-        leaving = (graph.nodes.takes[graph.transitions.nodes[:, 0]] == (takes or [-1])[0]).nonzero()[0]
+        leaving = graph.leaving((takes or [-1])[0])
         if not len(leaving):
             raise MotionError(f'No transition leaves "{name_of(item)}". Build Graph says why')
         opened.remember()
@@ -62,22 +64,18 @@ class MOTIONWRIGHT_OT_preview_transition(MotionOperator):
     bl_idname = "motionwright.preview_transition"
     bl_label = "Preview"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ...core.compare.poses import likeness
         from ...core.graph.planting import planted
-        from ...core.graph.routes import drafted, setting_off
+        from ...core.graph.routes import setting_off, transition_preview
         from ..bridge.library import results
         from ..shared import synthesis
 
-        stored, start = context.scene.motionwright.graph, context.scene.frame_current
-        host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.5)
+        stored, start = scene_settings(context.scene).graph, current_scene(context).frame_current
+        host, opened = yield from stage(synthesis.open_graph(active_object(context)), 0, 0.5)
         transition = opened.transition_of(highlighted(stored.transitions, stored.active_transition, "transition"))
-        graph, body, reach = opened.graph, host.known_body, round(AROUND * opened.library.fps)
-        nodes, middle, pair = graph.nodes, graph.transitions.frames[transition], graph.transitions.nodes[transition]
-        first = max(middle[0] - reach, nodes.frames[nodes.first[pair[0]]])
-        last = min(middle[1] + reach, nodes.frames[nodes.last[pair[1]]])
-        route = graph.arcs.picked(graph.arcs.transitions == transition)
-        draft = yield from stage(drafted(graph, opened.library, route, (int(first), int(last))), 0.5, 0.7)
+        graph, body = opened.graph, host.known_body
+        draft = yield from stage(transition_preview(graph, opened.library, transition), 0.5, 0.7)
         clip = yield from stage(planted(setting_off(draft.clip, body, results.spot_of(host, start)), body), 0.7, 0.9)
         yield from stage(results.preview(host, clip, start), 0.9, 1)
         match = likeness(graph.transitions.distances[transition])
@@ -91,15 +89,15 @@ class MOTIONWRIGHT_OT_ban_transition(QuickOperator):
     bl_label = "Ban"
     needs = None
 
-    def run(self, context: Any) -> str:
-        stored = context.scene.motionwright.graph
+    def run(self, context: Context) -> str:
+        stored = scene_settings(context.scene).graph
         row, ban = highlighted(stored.transitions, stored.active_transition, "transition"), stored.bans.add()
         for name in ("take", "frame", "other_take", "other_frame", "distance"):
             setattr(ban, name, getattr(row, name))
         stored.active_ban, was_played = len(stored.bans) - 1, row.is_played
         following = self.remove_from(stored.transitions, stored.active_transition, "transition")
         stored.active_transition = -1 if was_played else following
-        return "Banned" + ". Make the motion again to do without it" * was_played
+        return "Banned. Make the motion again to do without it" if was_played else "Banned"
 
 
 class MOTIONWRIGHT_OT_lift_ban(QuickOperator):
@@ -109,16 +107,16 @@ class MOTIONWRIGHT_OT_lift_ban(QuickOperator):
     bl_label = "Lift Ban"
     needs = None
 
-    def run(self, context: Any) -> str:
-        stored = context.scene.motionwright.graph
+    def run(self, context: Context) -> str:
+        stored = scene_settings(context.scene).graph
         stored.active_ban = self.remove_from(stored.bans, stored.active_ban, "ban")
         return ""
 
 
-def _go_to_transition(stored: Any, context: Any) -> None:
+def _go_to_transition(stored: GraphSettings, context: Context) -> None:
     rows, index = stored.transitions, stored.active_transition
     if 0 <= index < len(rows) and rows[index].is_played:
-        context.scene.frame_current = rows[index].played_on
+        current_scene(context).frame_current = rows[index].played_on
 
 
 LISTENERS = {"transition": _go_to_transition}

@@ -1,12 +1,12 @@
 """The labels of the library's takes."""
 
-from typing import Any
-
 from bpy.props import IntProperty, StringProperty
+from bpy.types import Context
 
 from ...core.wording import counted
 from ...core.work import Work, finish
 from ..base.runner import MotionOperator, QuickOperator
+from ..bridge.properties.access import scene_settings
 from ..bridge.properties.library import highlighted
 
 
@@ -21,11 +21,11 @@ class MOTIONWRIGHT_OT_add_label(QuickOperator):
     frame_start: IntProperty(name="Start", description="First frame; equal to End for the whole take")
     frame_end: IntProperty(name="End", description="Last frame")
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..bridge.library import library
         from ..bridge.library.library_takes import take_of
 
-        item = highlighted(library.settings().takes, library.settings().active_take, "take")
+        item = library.highlighted_take()
         entry, span = finish(library.open_entry(take_of(item), item.is_mirrored)), (self.frame_start, self.frame_end)
         label = item.labels.add()
         label.name, item.active_label = self.label, len(item.labels) - 1
@@ -40,8 +40,8 @@ class MOTIONWRIGHT_OT_remove_label(QuickOperator):
     bl_label = "Remove Label"
     needs = None
 
-    def run(self, context: Any) -> str:
-        stored = context.scene.motionwright.library
+    def run(self, context: Context) -> str:
+        stored = scene_settings(context.scene).library
         item = highlighted(stored.takes, stored.active_take, "take")
         item.active_label = self.remove_from(item.labels, item.active_label, "label")
         return ""
@@ -54,11 +54,11 @@ class MOTIONWRIGHT_OT_suggest_labels(MotionOperator):
     bl_label = "Suggest Labels"
     needs = None
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.library import library
         from ..bridge.library.library_takes import take_of
 
-        item = highlighted(library.settings().takes, library.settings().active_take, "take")
+        item = library.highlighted_take()
         entry = yield from library.open_entry(take_of(item), item.is_mirrored)
         library.store_labels(item, entry, entry.labels)
         return f"{counted(len(entry.labels), 'label')} suggested"

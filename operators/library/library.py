@@ -1,37 +1,39 @@
 """Adding takes to the library, removing them and looking at them."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.types import Context, Event
 
 from ...core.errors import MotionError
 from ...core.wording import counted
 from ...core.work import Work, stage
-from ..base.runner import MotionOperator, QuickOperator
+from ..base.runner import MotionOperator, Outcome, QuickOperator
+from ..bridge.properties.access import active_object, scene_settings
 from ..bridge.properties.library import RELATIVE_PATH, highlighted
 
 
-def _action_names(_operator: Any, _context: Any, _text: str) -> list[str]:
+def _action_names(_operator: object, _context: Context, _text: str) -> list[str]:
     return [action.name for action in bpy.data.actions if not action.name.startswith(".")]
 
 
-class _Adding(MotionOperator):
+class _AddTakes(MotionOperator):
     needs = None
 
     mirrored: BoolProperty(name="Mirrored Copies", description="Also add each take with left and right swapped")
 
-    def added(self, sources: list[Any]) -> Work[str]:
-        """Each of `sources` is a function that gives some takes. Unless all fail, one that does is only named."""
+    def add_takes(self, sources: Sequence[Callable]) -> Work[str]:
+        """Adds the takes that each of `sources` gives when called. Unless all fail, one that does is only named."""
         from ...core.library.library import MOST_FRAMES
         from ..bridge.library import library
 
         library.settings()
-        found, errors = [], []
+        found, errors, sides = [], [], (False, True) if self.mirrored else (False,)
         for index, source in enumerate(sources):
             try:
-                for take, is_mirrored in ((t, side) for t in source() for side in (False, True)[: 1 + self.mirrored]):
+                for take, is_mirrored in ((t, side) for t in source() for side in sides):
                     work = library.open_entry(take, is_mirrored)
                     found.append((take, (yield from stage(work, index / len(sources), (index + 1) / len(sources)))))
             except MotionError as error:
@@ -51,10 +53,10 @@ class _Adding(MotionOperator):
         names = sorted({label.name for _, entry in found for label in entry.labels})
         seconds = sum(entry.seconds for _, entry in found)
         what = f'"{found[0][1].name}"' if len(found) == 1 else f"{total - before} takes"
-        return f"Added {what}: {seconds:.1f} s{' of ' * bool(names)}{', '.join(names)}. The library has {total}"
+        return f"Added {what}: {seconds:.1f} s{' of ' if names else ''}{', '.join(names)}. The library has {total}"
 
 
-class MOTIONWRIGHT_OT_library_add(_Adding):
+class MOTIONWRIGHT_OT_library_add(_AddTakes):
     """Add the takes of the selected rigs to the library, with labels from their speed and turning"""
 
     bl_idname = "motionwright.library_add"
@@ -70,13 +72,13 @@ class MOTIONWRIGHT_OT_library_add(_Adding):
         name="All Actions", description="Add every action that fits a selected rig", options={"SKIP_SAVE"}
     )
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.curves import actions
         from ..bridge.library.library_takes import ActionTake
         from ..bridge.takes import other_takes
 
-        active = context.active_object
-        rigs = [obj for obj in dict.fromkeys([active, *context.selected_objects]) if obj and obj.type == "ARMATURE"]
+        active, selected = context.active_object, context.selected_objects or ()
+        rigs = [obj for obj in dict.fromkeys([active, *selected]) if obj and obj.type == "ARMATURE"]
         if self.action:
             chosen = {other_takes.find_action(self.action): active}
         elif self.all_actions:
@@ -88,10 +90,10 @@ class MOTIONWRIGHT_OT_library_add(_Adding):
         if active and active.mode == "EDIT":
             raise MotionError("Leave Edit Mode first")
         sources = [lambda a=a, rig=rig: [ActionTake(a, other_takes.owner_of(a, rig))] for a, rig in chosen.items()]
-        return (yield from self.added(sources))
+        return (yield from self.add_takes(sources))
 
 
-class MOTIONWRIGHT_OT_library_add_files(_Adding):
+class MOTIONWRIGHT_OT_library_add_files(_AddTakes):
     """Add a folder of BVH, FBX or glTF takes, or some files of it. The scene keeps compact copies, not actions"""
 
     bl_idname = "motionwright.library_add_files"
@@ -101,10 +103,10 @@ class MOTIONWRIGHT_OT_library_add_files(_Adding):
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         return self.execute(context) if bpy.app.background else self.ask(context, for_files=True)
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.io import files
         from ..bridge.library.library_takes import takes_in_file
 
@@ -112,7 +114,7 @@ class MOTIONWRIGHT_OT_library_add_files(_Adding):
             raise MotionError("Choose a folder of takes")
         folder = Path(bpy.path.abspath(self.directory)).resolve()
         paths = [folder / file.name for file in self.files if file.name] or files.takes_in(folder)
-        return (yield from self.added([lambda path=path: takes_in_file(path) for path in paths]))
+        return (yield from self.add_takes([lambda path=path: takes_in_file(path) for path in paths]))
 
 
 class MOTIONWRIGHT_OT_library_remove(QuickOperator):
@@ -124,10 +126,10 @@ class MOTIONWRIGHT_OT_library_remove(QuickOperator):
 
     all: BoolProperty(name="All", description="Empty the library", options={"SKIP_SAVE"})
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..bridge.library import library
 
-        stored, graph = library.settings(), context.scene.motionwright.graph
+        stored, graph = library.settings(), scene_settings(context.scene).graph
         for _ in range(max(len(stored.takes), 1) if self.all else 1):
             item = highlighted(stored.takes, 0 if self.all else stored.active_take, "take")
             holder, uid = item.packed, item.uid
@@ -136,9 +138,8 @@ class MOTIONWRIGHT_OT_library_remove(QuickOperator):
             stored.active_take = self.remove_from(stored.takes, 0 if self.all else stored.active_take, "take")
             library.release(holder)
             for rows in (graph.bans, graph.transitions, graph.hubs):
-                for index in reversed(
-                    [n for n, row in enumerate(rows) if uid in (row.take, getattr(row, "other_take", 0))]
-                ):
+                stale = [n for n, row in enumerate(rows) if uid in (row.take, getattr(row, "other_take", 0))]
+                for index in reversed(stale):
                     rows.remove(index)
         return f"The library has {counted(len(stored.takes), 'take')}"
 
@@ -149,12 +150,12 @@ class MOTIONWRIGHT_OT_library_show(MotionOperator):
     bl_idname = "motionwright.library_show"
     bl_label = "Play on Rig"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ..bridge.library import library, results
         from ..bridge.takes import new_takes
 
-        item = highlighted(library.settings().takes, library.settings().active_take, "take")
-        host = yield from stage(new_takes.open_host(context.active_object), 0, 0.1)
+        item = library.highlighted_take()
+        host = yield from stage(new_takes.open_host(active_object(context)), 0, 0.1)
         takes = yield from stage(library.open_library(host, [item]), 0.1, 0.3)
         source = yield from stage(takes.source(takes[0]), 0.3, 0.7)
         yield from stage(results.preview(host, source.clip, takes[0].first), 0.7, 1)

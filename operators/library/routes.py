@@ -1,13 +1,13 @@
 """New motion from the graph: along a path, to a goal, or anywhere."""
 
-from typing import Any
-
 from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
+from bpy.types import Context
 
 from ...core.errors import MotionError
 from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
 from ..base.runner import MotionOperator, QuickOperator
+from ..bridge.properties.access import active_object, current_scene, played_action, scene_settings
 from ..bridge.properties.graph import GoOptions, WalkOptions, speed_option
 from ..bridge.properties.search import gait_option
 from ..bridge.takes.originals import why_not_editable
@@ -32,36 +32,38 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
     speed: speed_option()
     family: gait_option(options={"SKIP_SAVE"})
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from ...core.graph.course import Part, PathGoal, evenly
-        from ...core.graph.travelling import GraphPlanner, follow
+        from ...core.graph.travelling import GraphPlanner, Planner, follow
         from ...core.library.labels import tidy
         from ..bridge.library import results
         from ..bridge.viewport import paths
-        from ..shared import gaits, synthesis
+        from ..shared import synthesis
 
-        stored, start = context.scene.motionwright.graph, context.scene.frame_start
+        stored, start = scene_settings(context.scene).graph, current_scene(context).frame_start
         points = paths.points_named(self.curve) if self.curve else paths.points_of(stored.curve)
         if labels := [tidy(label) for label in self.labels.split(",") if label.strip()]:
             parts = evenly(labels)
         else:
             parts = [Part(tidy(row.label), row.speed, row.until / 100) for row in stored.parts]
-        planner: Any
+        planner: Planner
         if self.family:
-            (host, planner), opened = (yield from stage(gaits.opened(context.active_object, self.family), 0, 0.3)), None
+            host, planner = yield from stage(synthesis.open_gait(active_object(context), self.family), 0, 0.3)
+            opened = None
         else:
-            host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
+            host, opened = yield from stage(synthesis.open_graph(active_object(context)), 0, 0.3)
             planner = GraphPlanner(opened.graph, opened.library)
         body = host.known_body
         course = PathGoal(results.upright(host, points), body.size, parts, self.speed)
         journey = yield from stage(follow(planner, body, course), 0.3, 0.9)
         summary = yield from stage(synthesis.deliver(self, host, opened, journey.clip, start, "Follow Path"), 0.9, 1)
-        self.warn(*synthesis.journey_warnings(journey, body.size, start, course))
-        if opened is None:
-            return f"{summary}; {synthesis.journey_summary(journey)}"
+        self.warn(*journey.warnings(body.size, start, course.parts))
+        miss = f"{millimetres(journey.mean_miss)} off the path on average"
+        if opened is None or not isinstance(planner, GraphPlanner):
+            return f"{summary}; {miss}"
         opened.list_transitions(planner.transitions, start + journey.marks)
         self.warn(*(f'There was no room to "{label}". Make that part longer' for label in planner.unmet))
-        return f"{summary}; {synthesis.journey_summary(journey, planner.transitions)}"
+        return f"{summary}; {counted(len(planner.transitions), 'transition')}, {miss}"
 
 
 class MOTIONWRIGHT_OT_add_path_part(QuickOperator):
@@ -71,8 +73,8 @@ class MOTIONWRIGHT_OT_add_path_part(QuickOperator):
     bl_label = "Add Part"
     needs = None
 
-    def run(self, context: Any) -> str:
-        stored = context.scene.motionwright.graph
+    def run(self, context: Context) -> str:
+        stored = scene_settings(context.scene).graph
         parts = stored.parts
         if parts and parts[-1].until >= 100:
             parts[-1].until = (100 + (parts[-2].until if len(parts) > 1 else 0)) / 2
@@ -88,8 +90,8 @@ class MOTIONWRIGHT_OT_remove_path_part(QuickOperator):
     bl_label = "Remove Part"
     needs = None
 
-    def run(self, context: Any) -> str:
-        stored = context.scene.motionwright.graph
+    def run(self, context: Context) -> str:
+        stored = scene_settings(context.scene).graph
         stored.active_part = self.remove_from(stored.parts, stored.active_part, "part")
         return ""
 
@@ -113,21 +115,22 @@ class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
         options={"SKIP_SAVE"},
     )
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         import numpy as np
 
         from ...core.graph.approaches import Spot
+        from ...core.graph.commands import FEWEST_FRAMES
         from ...core.graph.travelling import GraphPlanner, go_to
         from ...core.library.labels import tidy
         from ..bridge.library import results
         from ..shared import synthesis
 
-        scene, start = context.scene, context.scene.frame_current
-        frames, is_set = (self.frame - start) * self.use_frame, self.properties.is_property_set
-        if self.use_frame and frames < 4:
+        scene, start = current_scene(context), current_scene(context).frame_current
+        frames, is_set = self.frame - start if self.use_frame else 0, self.properties.is_property_set
+        if self.use_frame and frames < FEWEST_FRAMES:
             raise MotionError(f"The motion begins on the current frame, {start}. Arrive on a later one")
-        host, opened = yield from stage(synthesis.opened(context.active_object), 0, 0.3)
-        target = None if is_set("location") else scene.motionwright.graph.go.target
+        host, opened = yield from stage(synthesis.open_graph(active_object(context)), 0, 0.3)
+        target = None if is_set("location") else scene_settings(scene).graph.go.target
         if not is_set("location"):
             self.location = target.matrix_world.translation if target else scene.cursor.location
         here, place = results.spot_of(host, start), complex(*results.upright(host, np.array(self.location))[:2])
@@ -137,11 +140,11 @@ class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
         planner, body = GraphPlanner(opened.graph, opened.library), host.known_body
         work = go_to(planner, body, here, Spot(place, self.heading - np.pi / 2), tidy(self.label), frames, self.stops)
         journey = yield from stage(work, 0.3, 0.9)
-        spare = (frames + 1 - len(journey.clip)) * self.use_frame
+        spare = frames + 1 - len(journey.clip) if self.use_frame else 0
         start += max(spare, 0)
         summary = yield from stage(synthesis.deliver(self, host, opened, journey.clip, start, "Go To"), 0.9, 1)
         opened.list_transitions(planner.transitions, start + journey.marks)
-        self.warn(*synthesis.journey_warnings(journey, body.size, start))
+        self.warn(*journey.warnings(body.size, start))
         if spare < 0:
             self.warn(f"It arrives {counted(-spare, 'frame')} late. Allow more time, or add a faster take")
         elif spare:
@@ -155,7 +158,7 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
     bl_idname = "motionwright.random_walk"
     bl_label = "Random Walk"
 
-    def work(self, context: Any) -> Work[str]:
+    def work(self, context: Context) -> Work[str]:
         from dataclasses import replace
 
         from ...core.graph.wandering import random_walk
@@ -164,20 +167,17 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
         from ..bridge.library import results
         from ..shared import synthesis
 
-        others = (obj for obj in context.selected_objects if obj.type == "ARMATURE" and obj != context.active_object)
-        rigs, start, made = (
-            [context.active_object, *sorted(others, key=lambda obj: obj.name)],
-            context.scene.frame_start,
-            [],
-        )
+        active, start, made = active_object(context), current_scene(context).frame_start, []
+        others = (obj for obj in context.selected_objects or () if obj.type == "ARMATURE" and obj != active)
+        rigs = [active, *sorted(others, key=lambda obj: obj.name)]
         if reason := next(filter(None, map(why_not_editable, rigs)), ""):
             raise MotionError(reason)
         for count, obj in enumerate(rigs):
             shares = [(count + share) / len(rigs) for share in (0, 0.2, 0.85, 1)]
-            host, opened = yield from stage(synthesis.opened(obj), *shares[:2])
+            host, opened = yield from stage(synthesis.open_graph(obj), *shares[:2])
             host.rig.check_size(range(round(self.seconds * opened.library.fps)))
-            wish = self.seconds, (self.seed, count), tidy(self.label), results.spot_of(host, start)
-            clip, joins = yield from stage(random_walk(opened.graph, opened.library, *wish), *shares[1:3])
+            request = self.seconds, (self.seed, count), tidy(self.label), results.spot_of(host, start)
+            clip, joins = yield from stage(random_walk(opened.graph, opened.library, *request), *shares[1:3])
             write = yield from stage(results.keying(host, clip, start), *shares[2:])
             made.append((write, opened, joins, planting_report(replace(clip, start=start), host.known_body)))
         for write, opened, _, report in made:
@@ -186,5 +186,5 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
         _, opened, joins, report = made[0]
         opened.remember()
         opened.list_transitions([join.transition for join in joins], [start + join.frame for join in joins])
-        whom = f"{len(rigs)} rigs" if len(rigs) > 1 else f'"{rigs[0].animation_data.action.name}"'
+        whom = f"{len(rigs)} rigs" if len(rigs) > 1 else f'"{played_action(active).name}"'
         return f"{whom}, {synthesis.frames_of(start, clip)}: {report.summary}; {counted(len(joins), 'transition')}"

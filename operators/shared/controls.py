@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
+from bpy.types import Area, Event, RegionView3D, SpaceView3D
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
@@ -17,14 +18,17 @@ ARRIVED = 0.6  # metres on a person, from the pointer
 
 
 class Controls:
-    def __init__(self, area: Any, labels: Sequence[str], floor: float, size: float) -> None:
+    """The keys that are held, and the pointer, in one viewport."""
+
+    def __init__(self, area: Area, labels: Sequence[str], floor: float, size: float) -> None:
         self.region = next(region for region in area.regions if region.type == "WINDOW")
-        self.view, self.labels, self.floor, self.size = area.spaces.active.region_3d, labels, floor, size
+        self.view = cast(RegionView3D, cast(SpaceView3D, area.spaces.active).region_3d)
+        self.labels, self.floor, self.size = labels, floor, size
         self.held, self.pointer, self.chosen = set[str](), (0, 0), 0
         self._reached = complex(math.inf)
 
-    def take(self, event: Any) -> bool:
-        """Whether the event is one of ours."""
+    def take(self, event: Event) -> bool:
+        """Notes an event, and tells whether it is one of the controls."""
         self.pointer = event.mouse_x - self.region.x, event.mouse_y - self.region.y
         if event.type == "WINDOW_DEACTIVATE":  # its keys will never be seen to come up
             self.held.clear()
@@ -38,9 +42,11 @@ class Controls:
 
     @property
     def label(self) -> str:
-        return self.labels[(self.chosen + bool(self.held & {*SHIFTS})) % len(self.labels)]
+        """Returns the chosen gait, or the next one while Shift is held."""
+        return self.labels[(self.chosen + 1 if self.held & {*SHIFTS} else self.chosen) % len(self.labels)]
 
-    def wish(self, place: complex) -> SteeringCommand:
+    def command(self, place: complex) -> SteeringCommand:
+        """Returns what is asked of a character that stands on a place."""
         way = self._pointed(place) if "LEFTMOUSE" in self.held else self._keyed()
         return SteeringCommand(round(math.degrees(math.atan2(way.real, -way.imag))) if way else None, self.label)
 
@@ -62,6 +68,7 @@ class Controls:
 
     @property
     def hints(self) -> str:
+        """Returns the keys to use, for the status bar."""
         gaits = "  ".join(f"{number} {label}" for number, label in enumerate(self.labels, start=1) if label)
-        switching = f"    {gaits}    Shift: the next" * (len(self.labels) > 1)
+        switching = f"    {gaits}    Shift: the next" if len(self.labels) > 1 else ""
         return f"WASD, arrows or hold the left button: go{switching}    Enter: keep    Esc: cancel"

@@ -1,32 +1,36 @@
-"""What the tools that make motion from the graph have in common."""
+"""What the tools that make motion from the graph, or from a turning family, have in common."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-import bpy
-import numpy as np
+from bpy.types import Object
 
 from ...core.clip import Clip
-from ...core.graph.course import PathGoal
-from ...core.graph.travelling import Journey
+from ...core.family.gaits import Gait
 from ...core.stack.reports import planting_report
-from ...core.wording import counted, millimetres
 from ...core.work import Work, stage
-from ..bridge.library import graphs, results
+from ..base.runner import MotionOperator
+from ..bridge.library import families, graphs, results
+from ..bridge.properties.access import current_scene
 from ..bridge.takes import new_takes
 from ..bridge.takes.takes import Take
 
-TIGHT = np.radians(55)  # a second; a bend beyond it shows
-FAR, OFF_PACE = 0.15, 0.15  # metres on a person; a share of the speed
 
-
-def opened(obj: Any) -> Work[tuple[Take, graphs.OpenGraph]]:
+def open_graph(obj: Object) -> Work[tuple[Take, graphs.OpenGraph]]:
+    """Reads a rig's take, and opens the graph with the rig as its performer."""
     host = yield from stage(new_takes.open_host(obj), 0, 0.1)
     return host, (yield from stage(graphs.open_graph(host), 0.1, 1))
 
 
-def deliver(operator: Any, host: Take, graph: graphs.OpenGraph | None, clip: Clip, start: int, name: str) -> Work[str]:
+def open_gait(obj: Object, name: str) -> Work[tuple[Take, Gait]]:
+    """Reads a rig's take, and makes a gait on it of the named turning family."""
+    host, item = (yield from stage(families.TargetRig.open(obj), 0, 0.1)), families.find_item(name)
+    found = yield from stage(families.open_family(host, item, item.examples, families.MARGIN), 0.1, 0.7)
+    return host.take, (yield from stage(Gait.of(found.family), 0.7, 1))
+
+
+def deliver(
+    operator: MotionOperator, host: Take, graph: graphs.OpenGraph | None, clip: Clip, start: int, name: str
+) -> Work[str]:
     """Keys a result, and returns what can be said of any. One that comes from a family has no graph."""
     write = yield from results.keying(host, clip, start)
     action, report = write(name), planting_report(replace(clip, start=start), host.known_body)
@@ -38,29 +42,6 @@ def deliver(operator: Any, host: Take, graph: graphs.OpenGraph | None, clip: Cli
 
 
 def frames_of(start: int, clip: Clip) -> str:
-    last, end = start + len(clip) - 1, bpy.context.scene.frame_end
-    return f"frames {start} to {last}" + f" (the scene ends on {end})" * (last > end)
-
-
-def journey_summary(journey: Journey, transitions: Sequence[int] | None = None) -> str:
-    joins = "" if transitions is None else f"{counted(len(transitions), 'transition')}, "
-    return f"{joins}{millimetres(journey.mean_miss)} off the path on average"
-
-
-def journey_warnings(journey: Journey, size: float, start: int, course: PathGoal | None = None) -> list[str]:
-    found, bend, miss = [], journey.bend, journey.miss
-    if abs(bend.amount) > TIGHT or miss.amount > FAR * size:
-        worst = bend if abs(bend.amount) > TIGHT else miss
-        found.append(
-            f"The path turns tighter than the takes do, {worst.distance:.1f} m along it (frame {start + worst.frame}). "
-            f"The motion is bent by {abs(np.degrees(bend.amount)):.0f}° a second, and is up to "
-            f"{millimetres(miss.amount)} off. Widen that corner, or add a sharper "
-            f"{'left' if bend.amount > 0 else 'right'} turn to the library"
-        )
-    for part, speed in zip(course.parts, journey.speeds, strict=True) if course else ():
-        if part.speed and speed and abs(speed / (part.speed * size) - 1) > OFF_PACE:
-            found.append(
-                f"A speed of {part.speed * size:.3g} was asked for, and the takes give {speed:.3g}. "
-                "Add a take at that speed"
-            )
-    return found
+    """Says which frames a result covers."""
+    last, end = start + len(clip) - 1, current_scene().frame_end
+    return f"frames {start} to {last}" + (f" (the scene ends on {end})" if last > end else "")

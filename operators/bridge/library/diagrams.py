@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class DrawnGraph(NamedTuple):
-    """For each take: its uid, its name, its first frame, and its own frames in one of the library's."""
+    """A diagram, with each take's uid, name, first frame, and own frames in one of the library's."""
 
     diagram: "Diagram"
     takes: list[tuple[int, str, int, float]]

@@ -1,12 +1,12 @@
 """Families on a rig. The scene stores only their examples; the rest is worked out again whenever a take changes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Operator
 
 from ....core.blend.source import Source
 from ....core.body import Body
@@ -16,11 +16,12 @@ from ....core.errors import MotionError
 from ....core.family import parameters
 from ....core.family.examples import LONGEST
 from ....core.family.family import Family
-from ....core.feet.detection import continuous_spans
+from ....core.library.library import Entry
 from ....core.work import Work, stage
 from .. import cache
 from ..curves import actions
-from ..properties.search import FAMILY_VERSION, LIMBS, VALUES
+from ..properties.access import scene_settings
+from ..properties.search import FAMILY_VERSION, LIMBS, VALUES, BuildOptions, FamilyItem, SpanItem
 from . import matches
 from .hosts import TargetRig
 
@@ -28,16 +29,12 @@ KEPT = 6  # families
 MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie
 PREFIX = "motionwright."
 _built: dict[tuple, Family] = cache.kept({})
+LARGEST = 1e6  # of any value; beyond it, Blender's own floats cannot tell a centimetre
 
 
-def settings() -> Any:
-    scene: Any = bpy.context.scene
-    return scene.motionwright.families
-
-
-def find_item(name: str = "") -> Any:
-    """By its name, or the highlighted one."""
-    stored = settings()
+def find_item(name: str = "") -> FamilyItem:
+    """Returns a stored family by its name, or else the highlighted one."""
+    stored = scene_settings().families
     if name and name not in stored.built:
         raise MotionError(f'There is no family named "{name}"')
     if not stored.built:
@@ -47,7 +44,7 @@ def find_item(name: str = "") -> Any:
 
 @dataclass
 class OpenFamily:
-    """`notes` say which examples were left out, and why."""
+    """A family on a rig. `notes` say which examples were left out, and why."""
 
     host: TargetRig
     family: Family
@@ -56,33 +53,31 @@ class OpenFamily:
 
     @cached_property
     def home(self) -> PlanarTransform:
-        """Where the rig's present take starts."""
-        clip = self.host.take.clip
-        clip = clip.cut(0, min(len(clip), round(clip.fps)))
-        spans = continuous_spans(clip, self.host.body)[1] if len(clip) > 4 else []
-        return self.family.parameter.stand(clip, spans[0][0] if spans else 0)
+        """Returns where the rig's present take starts."""
+        return self.family.home_of(self.host.take.clip)
 
     def placed(self, clip: Clip) -> Clip:
-        """One that starts on the origin."""
+        """Moves a clip from the origin to `home`."""
         return self.home.applied(clip, self.host.body.root_bone)
 
-    def goal(self, holder: Any) -> np.ndarray:
-        """From the properties of a family or an operator."""
+    def goal(self, holder: FamilyItem | Operator) -> np.ndarray:
+        """Reads the value that the properties of a family or an operator ask for."""
         value = np.ravel(getattr(holder, VALUES[self.kind])).astype(float)[: len(self.family.middle)]
-        if not np.isfinite(value).all() or np.abs(value).max() > 1e6:
+        if not np.isfinite(value).all() or np.abs(value).max() > LARGEST:
             raise MotionError(f"The {VALUES[self.kind]} is not a usable number")
         return self.home.inverse.of(self.host.upright(value)) if self.family.parameter.limb else value
 
-    def setting(self, value: np.ndarray) -> Any:
-        """The other way round."""
+    def setting(self, value: np.ndarray) -> list[float] | float:
+        """Converts a value to what its property holds."""
         if self.family.parameter.limb:
             return self.in_world(value).tolist()
         return np.pad(value, (0, 3 - len(value))).tolist() if self.kind == "FUNCTION" else float(value[0])
 
     def in_world(self, points: np.ndarray) -> np.ndarray:
+        """Converts points of a clip that starts on the origin to the world."""
         return self.host.in_world(self.home.of(points))
 
-    def mark(self, item: Any, value: np.ndarray) -> None:
+    def mark(self, item: FamilyItem, value: np.ndarray) -> None:
         """Has the viewport show the region, and a value in it."""
         item.rig, item.size, item.summary = self.host.take.rig.obj, len(value), self.summary
         item["outline"] = self.in_world(self.family.region.outline).ravel().tolist()
@@ -91,6 +86,7 @@ class OpenFamily:
 
     @property
     def summary(self) -> str:
+        """Says what the family can reach."""
         least, most = self.family.limits
         if limb := self.family.parameter.limb:
             name = next(label for key, label, *_ in LIMBS if key == limb.name)
@@ -98,28 +94,34 @@ class OpenFamily:
         return f"{self.worded(least)} to {self.worded(most)}"
 
     def worded(self, value: np.ndarray) -> str:
+        """Writes a value with its unit."""
         if self.kind == "TURN":
             return f"{np.degrees(value[0]):.1f}°".replace(".0°", "°")
         return ", ".join(f"{own:.3g}" for own in value) if self.kind == "FUNCTION" else f"{value[0]:.2f} m"
 
-    def remember(self, item: Any, value: np.ndarray) -> None:
+    def remember(self, item: FamilyItem, value: np.ndarray) -> None:
+        """Stores a value on the family's item, and marks it."""
         self.mark(item, value)
         # Unlike assignment, this sets off no live update.
-        name, built = VALUES[self.kind], settings().built
+        name, built = VALUES[self.kind], scene_settings().families.built
         built.foreach_set(name, np.ravel([self.setting(value) if own == item else getattr(own, name) for own in built]))
 
 
-def open_family(host: TargetRig, recipe: Any, examples: Sequence[Any], margin: float = 0.0) -> Work[OpenFamily]:
-    """`recipe` has the parameter, and `examples` are stored spans. A `margin` (seconds) leaves room for transitions."""
+def open_family(
+    host: TargetRig, recipe: BuildOptions, examples: Sequence[SpanItem], margin: float = 0.0
+) -> Work[OpenFamily]:
+    """Builds a family on a rig, or takes it from the cache.
+
+    `recipe` has the parameter, and `examples` are stored spans. A `margin` (seconds) leaves room for transitions.
+    """
     if getattr(recipe, "version", 0) > FAMILY_VERSION:
         raise MotionError("The family was saved by a newer Motionwright. Update the add-on to work on it")
-    takes, opened, spans, names, notes = matches.empty_library(host.take), dict[Any, Any](), [], [], []
-    function = _function(recipe)
+    spans, names, notes, opened = [], [], [], dict[tuple, Entry]()
+    takes, function = matches.empty_library(host.take), _function(recipe)
     for index, item in enumerate(examples):
         try:
-            span = yield from stage(
-                matches.open_span(item, opened), 0.1 * index / len(examples), 0.1 * (index + 1) / len(examples)
-            )
+            work = matches.open_span(item, opened)
+            span = yield from stage(work, 0.1 * index / len(examples), 0.1 * (index + 1) / len(examples))
             if ("paws" in span.entry.profile.kind) != host.body.is_quadruped:
                 raise MotionError("its body has other limbs")
             if span.stop - span.start > LONGEST * takes.fps:
@@ -142,9 +144,8 @@ def open_family(host: TargetRig, recipe: Any, examples: Sequence[Any], margin: f
             sources.append(Source((yield from stage(takes.excerpt(entry, first, last), *shares)), host.body))
             cores.append(slice(start - first, stop - first))
         parameter = _parameter(recipe, function, host.body, sources)
-        _built[key] = yield from stage(
-            Family.build(sources, parameter, cores, None if apex is None else cores[0].start + apex), 0.6, 1
-        )
+        build = Family.build(sources, parameter, cores, None if apex is None else cores[0].start + apex)
+        _built[key] = yield from stage(build, 0.6, 1)
     _built[key] = family = _built.pop(key)
     for stale in list(_built)[:-KEPT]:
         del _built[stale]
@@ -152,7 +153,7 @@ def open_family(host: TargetRig, recipe: Any, examples: Sequence[Any], margin: f
     return OpenFamily(host, family, recipe.parameter, notes)
 
 
-def _apex(recipe: Any, spans: Sequence[matches.Span], names: Sequence[str]) -> int | None:
+def _apex(recipe: BuildOptions, spans: Sequence[matches.Span], names: Sequence[str]) -> int | None:
     """Counted from the first example's start."""
     if not (recipe.apex and VALUES[recipe.parameter] == "target" and spans):
         return None
@@ -162,7 +163,7 @@ def _apex(recipe: Any, spans: Sequence[matches.Span], names: Sequence[str]) -> i
     return entry.frame_at(recipe.apex) - start
 
 
-def _function(recipe: Any) -> Any:
+def _function(recipe: BuildOptions) -> Callable | None:
     """Only a script can put one there; a file holds nothing but its name."""
     if recipe.parameter != "FUNCTION":
         return None
@@ -171,12 +172,13 @@ def _function(recipe: Any) -> Any:
     return found
 
 
-def _parameter(recipe: Any, function: Any, body: Body, sources: Sequence[Source]) -> parameters.Parameter:
+def _parameter(
+    recipe: BuildOptions, function: Callable | None, body: Body, sources: Sequence[Source]
+) -> parameters.Parameter:
     if function:
         return parameters.Custom(body, function)
     if kind := {"HAND": "arm", "FOOT": "leg"}.get(recipe.parameter):
         sides = "LR" if recipe.side == "AUTO" else recipe.side
         return parameters.Reach.busiest(body, [f"{kind}.{side}" for side in sides], sources)
-    return {"TURN": parameters.Turn, "HEIGHT": parameters.Height, "DISTANCE": parameters.TravelDistance}[
-        recipe.parameter
-    ](body)
+    kinds = {"TURN": parameters.Turn, "HEIGHT": parameters.Height, "DISTANCE": parameters.TravelDistance}
+    return kinds[recipe.parameter](body)

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import bpy
 import numpy as np
 
 from ....core.compare.poses import Metric
@@ -16,22 +14,19 @@ from ....core.graph.nodes import Nodes
 from ....core.library.library import Library
 from ....core.work import Work, stage
 from .. import cache
+from ..properties.access import current_scene, scene_settings
+from ..properties.graph import TransitionItem
 from ..properties.library import name_of
 from ..takes.takes import Take
 from . import diagrams, library
 
-MOST_LISTED = 200
-_built: dict[str, tuple[Any, Any]] = cache.kept({})
-
-
-def settings() -> Any:
-    scene: Any = bpy.context.scene
-    return scene.motionwright.graph
+MOST_LISTED = 200  # transitions; nobody looks through more
+_built: dict[str, tuple] = cache.kept({})
 
 
 @dataclass
 class OpenGraph:
-    """`was_rebuilt` if the takes are not those of the last build."""
+    """The graph with its library. It `was_rebuilt` if the takes are not those of the last build."""
 
     graph: Graph
     library: Library
@@ -39,15 +34,15 @@ class OpenGraph:
 
     @property
     def left_out(self) -> list[tuple[str, str]]:
-        """Names, each with the rest of a sentence about it."""
+        """Lists the takes that are left out: names, each with the rest of a sentence about it."""
         unusable = [(name, f"cannot be used: {reason}") for name, reason in self.library.left_out]
         pruned = [(entry.name, self.graph.why_left_out(take)) for take, entry in enumerate(self.library)]
         return unusable + [pair for pair in pruned if pair[1]]
 
     @property
     def warnings(self) -> list[str]:
-        """For a tool that had to build the graph again."""
-        return [f'"{name}" cannot be used: {reason}' for name, reason in self.library.left_out] * self.was_rebuilt
+        """Names the takes that cannot be used, for a tool that had to build the graph again."""
+        return [f'"{name}" cannot be used: {reason}' for name, reason in self.library.left_out if self.was_rebuilt]
 
     def remember(self) -> None:
         """Stores what the panels show of it."""
@@ -56,18 +51,15 @@ class OpenGraph:
         for item in library.settings().takes:
             item.note = notes.get(name_of(item), "")
         used = len(np.unique(graph.nodes.takes[graph.core]))
-        settings().summary = "\n".join(
-            [
-                f"{len(graph.halves):,} transitions",
-                f"{used} of {len(self.library) + len(self.library.left_out)} takes",
-                f"{graph.core.mean():.0%} of their frames",
-            ]
-        )
+        takes = f"{used} of {len(self.library) + len(self.library.left_out)} takes"
+        frames = f"{graph.core.mean():.0%} of their frames"
+        scene_settings().graph.summary = f"{len(graph.halves):,} transitions\n{takes}\n{frames}"
         entries = [(entry.uid, entry.name, entry.first, entry.step) for entry in self.library]
-        diagrams.SHOWN[bpy.context.scene.name] = diagrams.DrawnGraph(Diagram(graph), entries)
+        diagrams.SHOWN[current_scene().name] = diagrams.DrawnGraph(Diagram(graph), entries)
 
     def list_transitions(self, transitions: Sequence[int], played_on: Sequence[float] | None = None) -> None:
-        rows, matches = settings().transitions, self.graph.transitions
+        """Fills the panel's list of transitions, with the frames that a result plays them on, if given."""
+        rows, matches = scene_settings().graph.transitions, self.graph.transitions
         rows.clear()
         for count, transition in enumerate(transitions[:MOST_LISTED]):
             row, frames = rows.add(), matches.frames[transition]
@@ -77,31 +69,28 @@ class OpenGraph:
             row.distance, row.is_played = matches.distances[transition], played_on is not None
             row.played_on = 0 if played_on is None else round(played_on[count])
         # Highlighting a row of a result would go to its frame.
-        settings().active_transition = 0 if played_on is None else -1
+        scene_settings().graph.active_transition = 0 if played_on is None else -1
 
     def picked_hubs(self) -> list[tuple[int, int, str]]:
-        places, rows = {entry.uid: take for take, entry in enumerate(self.library)}, settings().hubs
+        """Returns the take, frame and name of each stored hub."""
+        places, rows = {entry.uid: take for take, entry in enumerate(self.library)}, scene_settings().graph.hubs
         if lost := [row.name for row in rows if row.take not in places]:
-            raise MotionError(
-                f'The take of the hub "{lost[0]}" is not in use. Tick it in the Library, or remove the hub'
-            )
+            advice = "Tick it in the Library, or remove the hub"
+            raise MotionError(f'The take of the hub "{lost[0]}" is not in use. {advice}')
         if len({row.name for row in rows}) < len(rows):
             raise MotionError("Two hubs have one name. Rename one")
         return [(places[row.take], self.library[places[row.take]].frame_at(row.frame), row.name) for row in rows]
 
-    def transition_of(self, row: Any) -> int:
-        graph, ends = self.graph, _ends(row, self.library)
-        if ends:
-            takes = graph.nodes.takes[graph.transitions.nodes]
-            gaps = np.abs(graph.transitions.frames - ends[1::2]).max(axis=1)
-            if len(found := np.flatnonzero((takes == ends[::2]).all(axis=1) & (gaps < 0.1 * self.library.fps + 1))):
-                return int(found[gaps[found].argmin()])
+    def transition_of(self, row: TransitionItem) -> int:
+        """Returns the transition that a row of the list stands for."""
+        if (ends := _ends(row, self.library)) and (found := self.graph.find_transition(ends)) is not None:
+            return found
         raise MotionError("The graph no longer has that transition. List its transitions again")
 
 
 def open_graph(host: Take | None) -> Work[OpenGraph]:
-    """It changes nothing."""
-    takes, stored = (yield from stage(library.open_library(host), 0, 0.5)), settings()
+    """Builds the graph, or takes it from the cache. It changes nothing in the file."""
+    takes, stored = (yield from stage(library.open_library(host), 0, 0.5)), scene_settings().graph
     made_of = [(entry.key, entry.labels) for entry in takes], stored.metric, takes.left_out
     was_rebuilt = _built.get("matches", (None,))[0] != made_of
     if was_rebuilt:
@@ -117,7 +106,7 @@ def open_graph(host: Take | None) -> Work[OpenGraph]:
     return OpenGraph(_built["graph"][1], takes, was_rebuilt)
 
 
-def _ends(row: Any, takes: Library) -> Ban | None:
+def _ends(row: TransitionItem, takes: Library) -> Ban | None:
     places = {entry.uid: take for take, entry in enumerate(takes)}
     if row.take not in places or row.other_take not in places:
         return None

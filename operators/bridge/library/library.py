@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Action, Text
 
 from ....core.errors import MotionError
 from ....core.library.labels import Label, suggested, tidy
@@ -16,11 +17,13 @@ from ....core.library.profiles import Profile
 from ....core.work import Work, stage
 from .. import cache
 from ..bodies import characters, fits
-from ..properties.library import LIBRARY_VERSION, name_of
+from ..properties.access import played_action, scene_settings
+from ..properties.library import LIBRARY_VERSION, LibraryItem, LibrarySettings, highlighted, name_of
 from ..scenes import scene_rate
 from ..takes import new_takes, other_takes
 from ..takes.takes import Take
 from .library_takes import ActionTake, FileTake, take_of
+from .results import set_aside
 
 
 class _Measure(NamedTuple):
@@ -34,15 +37,15 @@ MEMORY = cache.kept(Memory(MOST_BYTES))
 _measures: dict[str, _Measure] = cache.kept({})
 
 
-def settings() -> Any:
-    scene: Any = bpy.context.scene
-    if scene.motionwright.library.version > LIBRARY_VERSION:
+def settings() -> LibrarySettings:
+    """Returns the stored library, and refuses one from a newer version."""
+    if scene_settings().library.version > LIBRARY_VERSION:
         raise MotionError("The library was saved by a newer Motionwright. Update the add-on to work on it")
-    return scene.motionwright.library
+    return scene_settings().library
 
 
-def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Library]:
-    """The takes in use, or `only` some items, at the scene's rate and with the host as performer. It changes nothing.
+def open_library(host: Take | None = None, only: Sequence[LibraryItem] = ()) -> Work[Library]:
+    """Opens the takes in use, or `only` some, at the scene's rate and with the host as performer. It changes nothing.
 
     Its entries read from Blender's data, so it lasts for one operator. Their keys and profiles last for longer.
     """
@@ -76,8 +79,8 @@ def open_library(host: Take | None = None, only: Sequence[Any] = ()) -> Work[Lib
     return Library(entries, scene_rate(), performer_of(host) if host else None, left_out + misfits, MEMORY)
 
 
-def why_too_large(items: Iterable[Any]) -> str:
-    """By their stored lengths, so that no take need be read. Empty if those in use are within the limit."""
+def why_too_large(items: Iterable[LibraryItem]) -> str:
+    """Says why the items in use are over the limit, if they are. It goes by stored lengths, and reads no take."""
     frames = round(sum(item.seconds for item in items if item.is_used) * scene_rate())
     return _too_large(f"{frames:,}") if frames > MOST_FRAMES else ""
 
@@ -100,13 +103,13 @@ def _fitting(entries: list[Entry], host: Take | None) -> tuple[list[Entry], list
 
 
 def performer_of(host: Take) -> Performer:
-    return Performer(
-        host.known_body, other_takes.rest_of(host), repr((fits.corrections(host.rig.obj), host.known_body.floor))
-    )
+    """Returns a rig as the performer of a library."""
+    body = host.known_body
+    return Performer(body, other_takes.rest_of(host), repr((fits.corrections(host.rig.obj), body.floor)))
 
 
-def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None) -> Work[Entry]:
-    """With an item's labels, unless they are only suggestions for a take that has changed since."""
+def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: LibraryItem | None = None) -> Work[Entry]:
+    """Measures a take. It has an item's labels, unless they are only suggestions for a take that has changed since."""
     fps, key = scene_rate(), _key(take.fingerprint, getattr(take, "index", 0), is_mirrored)
     yield 0
     if key not in _measures:
@@ -118,7 +121,7 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
         _measures[key] = _Measure(profile, suggested(profile), motion.clip.start, made.clip.fps / fps)
         MEMORY.keep(key, motion, motion.clip)
     profile, labels, first, step = _measures[key]
-    name = name_of(item) if item else take.name + " Mirrored" * is_mirrored
+    name = name_of(item) if item else f"{take.name} Mirrored" if is_mirrored else take.name
     entry = Entry(key, name, profile, take.read, labels, is_mirrored, first, step, item.uid if item else 0)
     if item is None or (item.fingerprint != take.fingerprint and item.suggested_labels == _digest(item)):
         return entry
@@ -127,11 +130,13 @@ def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: Any = None)
 
 
 def _key(fingerprint: str, index: int, is_mirrored: bool) -> str:
-    return f"{fingerprint}-{index}{'m' * is_mirrored}@{scene_rate():.5g}"
+    return f"{fingerprint}-{index}{'m' if is_mirrored else ''}@{scene_rate():.5g}"
 
 
-def find_item(take: ActionTake | FileTake, is_mirrored: bool) -> Any | None:
-    def is_same(item: Any) -> bool:
+def find_item(take: ActionTake | FileTake, is_mirrored: bool) -> LibraryItem | None:
+    """Returns the library's item for a take, if it has one."""
+
+    def is_same(item: LibraryItem) -> bool:
         if isinstance(take, ActionTake):
             return not item.filepath and item.action == take.action
         return bool(item.filepath) and (bpy.path.abspath(item.filepath), item.file_take) == (str(take.path), take.index)
@@ -139,7 +144,12 @@ def find_item(take: ActionTake | FileTake, is_mirrored: bool) -> Any | None:
     return next((item for item in settings().takes if item.is_mirrored == is_mirrored and is_same(item)), None)
 
 
-def store(take: ActionTake | FileTake, entry: Entry) -> Any:
+def highlighted_take() -> LibraryItem:
+    """Returns the highlighted item, and refuses if there is none."""
+    return highlighted(settings().takes, settings().active_take, "take")
+
+
+def store(take: ActionTake | FileTake, entry: Entry) -> LibraryItem:
     """Adds a take, or brings its item up to date. Labels that the artist has touched stay."""
     stored = settings()
     if (item := find_item(take, entry.is_mirrored)) is None:
@@ -169,8 +179,8 @@ def refresh(library: Library) -> None:
             store(take_of(item), entry)
 
 
-def store_labels(item: Any, entry: Entry, labels: Sequence[Label]) -> None:
-    """As suggestions, which are made afresh when the take changes."""
+def store_labels(item: LibraryItem, entry: Entry, labels: Sequence[Label]) -> None:
+    """Stores labels as suggestions, which are made afresh when the take changes."""
     item.labels.clear()
     for name, start, stop in labels:
         label = item.labels.add()
@@ -178,21 +188,21 @@ def store_labels(item: Any, entry: Entry, labels: Sequence[Label]) -> None:
     item.active_label, item.suggested_labels = 0, _digest(item)
 
 
-def _digest(item: Any) -> str:
+def _digest(item: LibraryItem) -> str:
     return repr([(label.name, label.frame_start, label.frame_end) for label in item.labels])
 
 
-def release(holder: Any) -> None:
+def release(holder: Text | None) -> None:
     """Removes the copy of a file's take once no item needs it."""
     if holder and not holder.users:
         bpy.data.texts.remove(holder)
 
 
-def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: int | None = None) -> Work[Any]:
-    """Some frames of a take on the host's rig, as a new action that it does not play. They are numbered from 1."""
+def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: int | None = None) -> Work[Action]:
+    """Keys some frames of a take, numbered from 1, into a new action for the host, which does not play it."""
     clip = replace((yield from stage(library.excerpt(entry, start, stop or len(entry)), 0, 0.5)), start=1)
     with characters.preserving_action(host.rig.obj):
-        yield from stage(new_takes.assign_new_action(host, clip, entry.name), 0.5, 1)
-        action = host.rig.obj.animation_data.action
-    action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
+        yield from stage(new_takes.give(host, clip, entry.name), 0.5, 1)
+        action = played_action(host.rig.obj)
+    set_aside(action)
     return action

@@ -4,10 +4,10 @@ import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action, Object, Text
 
 from ....core.errors import MotionError
 from ....core.feet.detection import with_contacts
@@ -17,30 +17,36 @@ from ....core.work import Work, finish
 from .. import notes
 from ..curves import actions, revisions
 from ..io import files
+from ..properties.access import armature_of, rig_record, take_record
+from ..properties.library import LibraryItem
 from ..scenes import scene_rate
 from ..takes import other_takes, records
 
 _DATA = "motionwright_take"
+POSE = 4  # frames; an action that has no more is a pose, not a take
 
 
 class ActionTake:
-    def __init__(self, action: Any, rig: Any) -> None:
+    """A take that is an action on a rig. `fingerprint` changes with all that bears on its motion."""
+
+    def __init__(self, action: Action, rig: Object) -> None:
         self.action, self.rig, self.name = action, rig, action.name
-        record = action.motionwright
+        record, stored, bones = take_record(action), rig_record(rig), armature_of(rig).bones
         records.check_version(record, action.name)
         facts = [
             revisions.cached_revision(action, actions.slot_for(rig, action)),
             record.rate or round(scene_rate(), 3),
-            *([] if record.ground == rig.motionwright.up == "AUTO" else [record.ground, rig.motionwright.up]),
+            *([] if record.ground == stored.up == "AUTO" else [record.ground, stored.up]),
             tuple(action.frame_range) if action.use_frame_range else (),
             [(c.part, c.kind, c.frame_start, c.frame_end) for c in record.contacts] if record.contacts_edited else (),
-            [(row.name, row.bone) for row in rig.motionwright.bone_map if row.is_chosen],
+            [(row.name, row.bone) for row in stored.bone_map if row.is_chosen],
         ]
-        rest = np.empty(16 * len(rig.data.bones), np.float32)
-        rig.data.bones.foreach_get("matrix_local", rest)
+        rest = np.empty(16 * len(bones), np.float32)
+        bones.foreach_get("matrix_local", rest)
         self.fingerprint = f"{facts[0]}-{zlib.crc32(repr(facts).encode(), zlib.crc32(rest.tobytes())):x}"
 
     def read(self) -> Work[Motion]:
+        """Reads the motion from the action's curves."""
         take = yield from other_takes.open_action(self.action, self.rig)
         if take.clip.fps != take.stated_rate:
             notes.add(f'"{self.action.name}" seems to be {take.clip.fps:.4g} fps. If so, press Match Frame Rate on it')
@@ -48,25 +54,26 @@ class ActionTake:
 
 
 class FileTake:
-    """`data` is the take in compact form, and `fingerprint` that of the file which it was read from."""
+    """A take from a file. `data` is its compact form, and `fingerprint` that of the file."""
 
-    def __init__(self, path: Path, index: int, name: str, fingerprint: str, data: bytes | Any) -> None:
+    def __init__(self, path: Path, index: int, name: str, fingerprint: str, data: bytes | Text) -> None:
         self.path, self.index, self.name, self.fingerprint, self._data = path, index, name, fingerprint, data
 
     def read(self) -> Work[Motion]:
+        """Unpacks the motion."""
         yield 0
         return unpacked(self._data if isinstance(self._data, bytes) else bytes(self._data.get(_DATA, b"")))
 
-    def holder(self) -> Any:
-        """The data block that keeps the copy. On the scene itself, Blender would copy it with every change."""
+    def holder(self) -> Text:
+        """Returns the data block that keeps the copy. On the scene itself, Blender would copy it with every change."""
         if isinstance(self._data, bytes):
             text = bpy.data.texts.new(f".{self.name}")
             text[_DATA], text.use_fake_user, self._data = self._data, False, text
         return self._data
 
 
-def take_of(item: Any) -> ActionTake | FileTake:
-    """A file that has changed is read again. For one that is gone, the copy serves."""
+def take_of(item: LibraryItem) -> ActionTake | FileTake:
+    """Returns an item's take. A file that has changed is read again; for one that is gone, the copy serves."""
     if not item.filepath:
         if item.action is None:
             raise MotionError("its action was deleted. Remove it from the library")
@@ -84,6 +91,7 @@ def take_of(item: Any) -> ActionTake | FileTake:
 
 
 def takes_in_file(path: Path) -> list[FileTake]:
+    """Reads every take of a file."""
     stamp = _stamp(path)
     return [FileTake(path, index, name, stamp, data) for index, name, data in _read_file(path, stamp)]
 
@@ -96,7 +104,9 @@ def _read_file(path: Path, _stamp: str) -> list[tuple[int, str, bytes]]:
 
 def _packed_takes(imported: files.Imported) -> Iterator[tuple[int, str, bytes]]:
     rig, stem = imported.rig, imported.path.stem
-    found = [a for a in imported.actions if actions.fits(a, rig) and len(actions.key_range(actions.curves_in(a))) > 4]
+    found = [
+        a for a in imported.actions if actions.fits(a, rig) and len(actions.key_range(actions.curves_in(a))) > POSE
+    ]
     if not found:
         raise MotionError(f'"{imported.path.name}" has no animation')
     for index, action in enumerate(found):

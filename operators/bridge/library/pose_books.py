@@ -10,6 +10,7 @@ _kept: dict[tuple, PoseBook] = cache.kept({})
 
 
 def open_book(host: Take) -> Work[PoseBook]:
+    """Samples the library's poses on a rig, or takes them from the cache."""
     takes = yield from stage(library.open_library(host), 0, 0.5)
     performer = takes.known_performer
     key = (performer.shape, *performer.rest.rotations[0, 0].round(4), *(entry.key for entry in takes))

@@ -12,6 +12,8 @@ from ..viewport.previews import Preview
 
 
 class LivePoser:
+    """Shows poses on a rig, in place of its take."""
+
     def __init__(self, host: Take) -> None:
         self.host, self._pose = host, host.clip.cut(0, 1)
         rest = finish(characters.at_rest(host.rig, self._pose))
@@ -23,8 +25,10 @@ class LivePoser:
         self._preview.posed = frozenset()
 
     def show(self, pose: Clip) -> None:
+        """Shows one upright frame."""
         self._pose = turned_upright(pose, self.host.up, back=True)
         self._preview.show(0)
 
     def let_go(self) -> None:
+        """Puts the rig back as it was."""
         channels.show(self.host.rig.nodes, self._before, sorted({*self.host.rig.keyable, *self._preview.posed}))

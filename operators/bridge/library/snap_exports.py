@@ -5,29 +5,28 @@ import re
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Action, Object, Text
 
 from ....core.errors import MotionError
 from ..bodies import characters
+from ..properties.access import armature_of, take_record
 from ..takes.new_takes import is_untouched, mark_as_made
+from .results import Writer, set_aside
 
 _TEXT, _STAMP = "clips.json", "motionwright_clips"
 
 
 def export(
-    obj: Any,
-    writers: Sequence[tuple[str, Callable[[str], Any]]],
-    describe: Callable[[list[str]], Any],
-    path: Path | None,
+    obj: Object, writers: Sequence[tuple[str, Writer]], describe: Callable[[list[str]], dict], path: Path | None
 ) -> tuple[list[str], str]:
-    """Each writer comes with its title. Returns the names that the actions got, and where their description is."""
+    """Writes each titled clip, and the description. Returns the actions' names, and where the description is."""
     spare, made, earlier, names = [action for action in bpy.data.actions if _is_spare(action, obj)], [], [], []
     for title, write in writers:
         with characters.preserving_action(obj):
             made.append(action := write(title))
-        action.use_fake_user, action.motionwright.original, action.motionwright.replaces = True, None, False
+        set_aside(action)
         old = next((old for old in spare if _is_named(old, title) and old not in earlier), None)
         earlier += [old] if old else []
         names.append((old or action).name)
@@ -44,14 +43,14 @@ def export(
     return names, where
 
 
-def _is_named(block: Any, title: str) -> bool:
+def _is_named(block: Action, title: str) -> bool:
     return re.sub(r"\.\d{3,}$", "", block.name) == title
 
 
-def _is_spare(action: Any, obj: Any) -> bool:
+def _is_spare(action: Action, obj: Object) -> bool:
     """An earlier clip of this rig gives way, unless it was changed or is in use."""
     is_unused = action.name.startswith("Snap ") and action.users <= action.use_fake_user
-    return is_unused and action.motionwright.armature == obj.data and is_untouched(action)
+    return is_unused and take_record(action).armature == obj.data and is_untouched(action)
 
 
 def _into_file(text: str, path: Path) -> str:
@@ -59,9 +58,9 @@ def _into_file(text: str, path: Path) -> str:
     return f'"{path.name}"'
 
 
-def _into_text(text: str, obj: Any) -> str:
-    def stamp(block: Any) -> str:
-        return f"{obj.data.name} {zlib.crc32(block.as_string().encode()):x}"
+def _into_text(text: str, obj: Object) -> str:
+    def stamp(block: Text) -> str:
+        return f"{armature_of(obj).name} {zlib.crc32(block.as_string().encode()):x}"
 
     earlier = (own for own in bpy.data.texts if not own.library and own.get(_STAMP) == stamp(own))
     block = next(earlier, None) or bpy.data.texts.new(_TEXT)
