@@ -171,7 +171,7 @@ def _gap(first: Source, second: Source, alignment: Alignment) -> tuple[float, fl
     )
     shape = compare(ours, theirs, np.full(ours.shape[:2], 1 / ours.shape[1]))[2]
     supports = support_of(first)[alignment.frames], support_of(second)[alignment.times.round().astype(int)]
-    return float(alignment.distances.mean()), float(shape[0]), float(gait_gap(*map(np.mean, supports)))
+    return float(alignment.distances.mean()), float(shape[0]), float(gait_gap(*(own.mean() for own in supports)))
 
 
 def _misfits(sources: Sequence[Source], centre: int, event: int, alignments: dict[int, Alignment]) -> dict[int, str]:

@@ -174,7 +174,7 @@ def largest_loop(matrix: sparse.csr_array) -> np.ndarray:
     return (parts == sizes.argmax()) & (sizes.max() > 1)
 
 
-def _reached(matrix: sparse.sparray, core: np.ndarray) -> np.ndarray:
+def _reached(matrix: sparse.csr_array | sparse.csc_array, core: np.ndarray) -> np.ndarray:
     """Masks the nodes outside the core that it leads to."""
     found = csgraph.breadth_first_order(matrix, int(core.argmax()), return_predecessors=False)
     return np.isin(np.arange(len(core)), found) & ~core & core.any()

@@ -11,7 +11,6 @@ from ..bridge.properties.graph import GraphSettings
 from ..bridge.properties.library import highlighted, name_of
 
 MOST_NAMED = 8  # takes that were left out; the list in the panel has them all
-AROUND = 1.0  # seconds that a preview shows before and after a transition
 
 
 class MOTIONWRIGHT_OT_build_graph(MotionOperator):
@@ -31,9 +30,8 @@ class MOTIONWRIGHT_OT_build_graph(MotionOperator):
         if len(left_out) > MOST_NAMED:
             self.warn(f"{len(left_out) - MOST_NAMED} more are left out. They are marked in the Library")
         lasting = ", ".join(name for name in graph.lasting if name not in ("start", "stop"))
-        return "{} join {}, and {}".format(*graphs.settings().summary.split("\n")) + f". Can go on: {lasting}" * bool(
-            lasting
-        )
+        summary = "{} join {}, and {}".format(*scene_settings().graph.summary.split("\n"))
+        return f"{summary}. Can go on: {lasting}" if lasting else summary
 
 
 class MOTIONWRIGHT_OT_list_transitions(MotionOperator):

@@ -101,7 +101,7 @@ def script():
     yield from played(run, 3)
     key("S", "RELEASE")
     key("D", "PRESS")
-    pressed = len(run.wishes)
+    pressed = len(run.commands)
     yield from played(run, 2.5)
     key("TWO", "PRESS")
     yield from played(run, 1.5)
@@ -119,7 +119,7 @@ def script():
     facts["turned"] = float(turned[pressed + round(2.4 * run.fps)] - turned[pressed])
     facts["fastest"], facts["last_speed"] = float(speeds.max()), float(speeds[-5:].mean())
     facts["from_pointer"] = float(stage.length(hips[-1] - [3, -0.5]))
-    facts["recorded"], facts["slide"] = (stage.action(rig).name, len(hips) == len(run.wishes)), stage.slide(rig)
+    facts["recorded"], facts["slide"] = (stage.action(rig).name, len(hips) == len(run.commands)), stage.slide(rig)
     with here():
         stage.ops.steer(moves=bpy.context.window_manager.operators[-1].moves)
     facts["replay_gap"] = float(np.abs(stage.track(rig, ["hips"])[:, 0, :2] - hips).max())

@@ -135,7 +135,7 @@ def steered(rig):
         yield 0.05
     window.event_simulate("D", "PRESS", x=area.x + 300, y=area.y + 300)
     deadline = time.monotonic() + 60
-    while len(run.wishes) < 4.5 * run.fps and time.monotonic() < deadline:
+    while len(run.commands) < 4.5 * run.fps and time.monotonic() < deadline:
         yield 0.05
     press("RET")
     yield from ended()

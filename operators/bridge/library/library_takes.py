@@ -37,7 +37,7 @@ class ActionTake:
             revisions.cached_revision(action, actions.slot_for(rig, action)),
             record.rate or round(scene_rate(), 3),
             *([] if record.ground == stored.up == "AUTO" else [record.ground, stored.up]),
-            tuple(action.frame_range) if action.use_frame_range else (),
+            action.frame_range[:] if action.use_frame_range else (),
             [(c.part, c.kind, c.frame_start, c.frame_end) for c in record.contacts] if record.contacts_edited else (),
             [(row.name, row.bone) for row in stored.bone_map if row.is_chosen],
         ]
