@@ -21,6 +21,7 @@ from bl_ext.user_default.motionwright.operators.bridge.library import graphs, li
 from bl_ext.user_default.motionwright.operators.bridge.library import library_takes as files
 from bl_ext.user_default.motionwright.operators.bridge.library.puppets import LivePoser
 from bl_ext.user_default.motionwright.operators.bridge.library.results import spot_of
+from bl_ext.user_default.motionwright.operators.bridge.properties.access import scene_settings
 from bl_ext.user_default.motionwright.operators.bridge.scenes import set_scene_rate
 from bl_ext.user_default.motionwright.operators.bridge.takes import new_takes as hosts
 from bl_ext.user_default.motionwright.operators.bridge.takes import takes
@@ -81,7 +82,9 @@ def build(frames: int, before: int) -> None:
     cache.clear()
     cold = timed(ops.build_graph)
     graphs._built.clear()
-    print_row(frames, cold, timed(ops.build_graph), graphs.settings().summary.split()[0], peak_megabytes() - before)
+    print_row(
+        frames, cold, timed(ops.build_graph), scene_settings().graph.summary.split()[0], peak_megabytes() - before
+    )
 
 
 def play() -> None:

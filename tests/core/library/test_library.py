@@ -12,6 +12,7 @@ from core.library.labels import suggested
 from core.library.memory import Memory
 from core.library.packing import packed, unpacked
 from core.library.profiles import Motion, Profile
+from core.work import finish
 
 pytestmark = pytest.mark.quick
 
@@ -24,7 +25,9 @@ FPS = 30
 )
 def test_labels_are_suggested_and_mirrored(take, labels):
     motion = Motion(*real(f"cmu/{take}.bvh"))
-    found, mirrored = ({label.name for label in suggested(Profile.of(motion.prepared(FPS, m)))} for m in (False, True))
+    found, mirrored = (
+        {label.name for label in suggested(Profile.of(finish(motion.prepare(FPS, m))))} for m in (False, True)
+    )
     assert found == labels
     assert mirrored == {name.replace("left", "?").replace("right", "left").replace("?", "right") for name in labels}
 
