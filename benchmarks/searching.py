@@ -55,13 +55,13 @@ def tenfold(library: Library) -> Library:
     return replace(library, entries=entries)
 
 
-def measure(library: Library) -> webs.Web:
+def measure(library: Library) -> webs.MatchWeb:
     """Builds the match web, prints its costs, and returns it."""
 
-    def built(known: dict) -> tuple[dict, webs.Web]:
+    def built(known: dict) -> tuple[dict, webs.MatchWeb]:
         moments = finish(moments_of(library))
         strands = finish(webs.weave(moments, known))
-        return strands, webs.Web(moments, strands)
+        return strands, webs.MatchWeb(moments, strands)
 
     start = time.process_time()
     strands, web = built({})
@@ -96,7 +96,7 @@ def kind_of(name: str, described: dict[str, str]) -> str | None:
     return "run" if "run" in words or "dash" in words else "walk" if "walk" in words else "other"
 
 
-def accuracy(library: Library, web: webs.Web) -> None:
+def accuracy(library: Library, web: webs.MatchWeb) -> None:
     """Prints recall and precision, with a cycle from the middle of each walk and each run as the query in turn."""
     rows = [line.split("\t") for line in (DATA / "cmu" / "index.tsv").read_text().splitlines()]
     kinds = [kind_of(entry.name, {row[0].removesuffix(".bvh"): row[3] for row in rows}) for entry in library]

@@ -32,7 +32,7 @@ OUTLIER, CUT_SHORT = 2.5, 0.3  # times the median distance; the cost, as a dista
 RATE = 15  # poses a second, by which the central example is found
 
 
-class Registered(NamedTuple):
+class RegisteredExamples(NamedTuple):
     """Examples in step with each other.
 
     `used` has the place among the examples of each of the registration's takes.
@@ -87,7 +87,7 @@ class Registered(NamedTuple):
 
 def registered(
     sources: Sequence[Source], parameter: Parameter, cores: Sequence[slice] = (), apex: int | None = None
-) -> Work[Registered]:
+) -> Work[RegisteredExamples]:
     """Brings examples into step, and leaves out those that do not fit.
 
     If the examples have some lead-in and lead-out, `cores` are their frames without it.
@@ -125,7 +125,7 @@ def registered(
     peak, times = int(np.clip(peak, first, last)), registration.times
     if parameter.limb:  # each example has the apex on a frame of its own
         times = times + (times[:, [peak]].round() - times[:, [peak]])
-    return Registered(replace(registration, times=times), extents, used, peak, int(opening), left_out)
+    return RegisteredExamples(replace(registration, times=times), extents, used, peak, int(opening), left_out)
 
 
 def _whole(centre: Source, others: Sequence[tuple[Source, Alignment]]) -> tuple[Registration, np.ndarray]:

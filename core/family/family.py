@@ -22,7 +22,7 @@ from ..feet.planting import plant
 from ..geometry.vectors import length
 from ..graph.commands import FEWEST_FRAMES
 from ..work import Work, stage
-from .examples import Registered, registered
+from .examples import RegisteredExamples, registered
 from .parameters import Parameter
 from .reaching import reach
 from .regions import Hull, Trail
@@ -48,7 +48,7 @@ class Member(NamedTuple):
     value: np.ndarray
 
 
-class Made(NamedTuple):
+class PlantedMember(NamedTuple):
     """A planted clip that starts on the origin, facing forward; its apex; and the value that it really has."""
 
     clip: Clip
@@ -73,7 +73,7 @@ class Family:
 
     samples: Samples
 
-    def __init__(self, examples: Registered, parameter: Parameter) -> None:
+    def __init__(self, examples: RegisteredExamples, parameter: Parameter) -> None:
         self.examples, self.parameter = examples, parameter
         self.mixer = WeightInterpolator(np.array([self.member(alone).value for alone in np.eye(len(examples.used))]))
 
@@ -179,19 +179,19 @@ class Family:
         clip = self.parameter.corrected(clip, self.within(goal, member) - member.value)
         return replace(clip, start=1, markers=(Marker(member.apex, APEX),), channels={})
 
-    def clip(self, goal: np.ndarray) -> Work[Made]:
+    def clip(self, goal: np.ndarray) -> Work[PlantedMember]:
         """Makes the planted clip for a goal.
 
         Planting changes a value a little, so it is tried again with that allowed for.
         """
-        body, parameter, member, tried = self.body, self.parameter, self.solve(goal), list[Made]()
+        body, parameter, member, tried = self.body, self.parameter, self.solve(goal), list[PlantedMember]()
         aim = wanted = goal if not parameter.slack else self.within(goal, member)
         for attempt in range(PLANTINGS):
             clip = yield from stage(plant(self.rough(member, aim), body), 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
             clip = parameter.stand(clip).inverse.applied(clip, body.root_bone)
             if parameter.limb:
                 clip = yield from stage(reach(clip, body, {(parameter.limb, member.apex): wanted}), 0.5, 1)
-            tried.append(Made(clip, member.apex, parameter.of(clip, member.apex)))
+            tried.append(PlantedMember(clip, member.apex, parameter.of(clip, member.apex)))
             gap = wanted - tried[-1].value
             if parameter.limb or length(gap) < PLANTED * parameter.tolerance:
                 break

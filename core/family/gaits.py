@@ -20,10 +20,10 @@ from ..edit.splicing import concatenated
 from ..errors import MotionError
 from ..feet.tracks import hips_track
 from ..frames.spans import runs
-from ..graph.approaches import Spot
 from ..graph.commands import FEWEST_FRAMES, SteeringCommand, check_recorded
 from ..graph.course import PathGoal
-from ..graph.landing import Trip
+from ..graph.dubins import FloorPose
+from ..graph.path_fitting import Trip
 from ..graph.planting import planted
 from ..timing.sampling import clip_at
 from ..work import Work, stage
@@ -80,14 +80,14 @@ class Gait:
         """Makes motion that turns as a path does. Fitting it to the path takes up what is left."""
         if course.stops or any(part.label for part in course.parts):
             raise MotionError("A family has one gait, and no labels. Clear the labels, or the family")
-        walker, distances = Walker(self, Spot(0j, float(course.headings_at(np.zeros(1))[0]))), [0.0]
+        walker, distances = Walker(self, FloorPose(0j, float(course.headings_at(np.zeros(1))[0]))), [0.0]
         while distances[-1] < course.length or len(distances) <= FEWEST_FRAMES:
             speed = walker.speed / course.size
             ahead = distances[-1] + speed * (LAGS[:2].sum() + np.array([-LOOK, LOOK]))
             walker.step(float(np.diff(course.headings_at(ahead))[0]) / (2 * LOOK))
             distances.append(distances[-1] + speed / self.fps)
             yield min(distances[-1] / course.length, 1)
-        return Trip(walker.drafted(), np.array(distances[:-1]), np.zeros(0))
+        return Trip(walker.draft(), np.array(distances[:-1]), np.zeros(0))
 
 
 def _cycle(source: Source, apex: int, period: int) -> tuple[int, int]:
@@ -119,7 +119,7 @@ def _stride(source: Source, first: int, last: int) -> Work[Stride]:
 class Walker:
     """Plays a gait a frame at a time."""
 
-    def __init__(self, gait: Gait, spot: Spot) -> None:
+    def __init__(self, gait: Gait, spot: FloorPose) -> None:
         self.gait, self.spot, self.rates, self.phase = gait, spot, np.zeros(len(LAGS)), 0.0
         self.speed = float(np.interp(0, gait.rates, [stride.speed for stride in gait.strides]))
         self.labels = [""]
@@ -149,11 +149,11 @@ class Walker:
         self._poses.append(move.applied(mean_clip(poses, shares[:, None, None]), gait.body.root_bone))
         self._depths.append(shares @ [own.depths[round(time)] for own, time in zip(pair, times, strict=True)])
         self.speed, turn = float(shares @ [stride.speed for stride in pair]), self.rates[1] / gait.fps
-        self.spot = Spot(place + self.speed / gait.fps * np.exp(1j * (facing + turn / 2)), facing + turn)
+        self.spot = FloorPose(place + self.speed / gait.fps * np.exp(1j * (facing + turn / 2)), facing + turn)
         self.phase = (self.phase + 1 / (shares @ periods)) % 1
         return self._poses[-1]
 
-    def drafted(self) -> Clip:
+    def draft(self) -> Clip:
         """Returns all that was played, with its contacts, but not planted."""
         parts = zip(self.gait.body.parts, np.transpose(self._depths) > 0, strict=True)
         contacts = sorted((start, stop, part) for part, down in parts for start, stop in runs(down))
@@ -162,4 +162,4 @@ class Walker:
     def recording(self) -> Work[Clip]:
         """Returns all that was played, planted."""
         check_recorded(len(self._poses))
-        return planted(self.drafted(), self.gait.body)
+        return planted(self.draft(), self.gait.body)

@@ -31,7 +31,7 @@ STANCE, OTHER_HAND = 0.3, 0.1  # how much these count in finding poses, against 
 
 
 @dataclass(frozen=True, eq=False)
-class PoseBook:
+class PoseDatabase:
     """Poses on one body, each facing forward. `ends` (poses, limbs, 3) are the wrists and ankles, from the hips."""
 
     body: Body
@@ -39,7 +39,7 @@ class PoseBook:
     ends: np.ndarray
 
     @classmethod
-    def of(cls, library: Library) -> Work["PoseBook"]:
+    def of(cls, library: Library) -> Work["PoseDatabase"]:
         """Samples the poses of a library, on its performer."""
         performer, parts = library.known_performer, []
         body, step = performer.body, max(library.fps / RATE, sum(map(len, library)) / MOST)
@@ -56,9 +56,9 @@ class PoseBook:
 class Poser:
     """One drag of a limb, from one pose. The other feet stay where they are."""
 
-    def __init__(self, book: PoseBook, pose: Clip, limb: Limb) -> None:
-        self.book, self.body, self.pose, self.limb = book, book.body, pose, limb
-        body, limbs = book.body, list(book.body.anatomy.limbs)
+    def __init__(self, database: PoseDatabase, pose: Clip, limb: Limb) -> None:
+        self.database, self.body, self.pose, self.limb = database, database.body, pose, limb
+        body, limbs = database.body, list(database.body.anatomy.limbs)
         self.stand, self.start = stand_of(pose, body), place_of(pose, limb)[0]
         self.own = self.stand.inverse.applied(pose, body.root_bone)
         held = [limbs.index(foot.limb) for foot in body.feet if foot.limb != limb]
@@ -67,9 +67,10 @@ class Poser:
         # All is seen from the ground that the body stands on, so that a low target brings a crouch.
         ends = _ends(self.own, body)
         self.grounds, ground = (
-            np.column_stack([own[:, held, :2].mean(axis=1), own[:, held, 2].min(axis=1)]) for own in (book.ends, ends)
+            np.column_stack([own[:, held, :2].mean(axis=1), own[:, held, 2].min(axis=1)])
+            for own in (database.ends, ends)
         )
-        self.keys, self.key = (book.ends - self.grounds[:, None]) * self.scales, ends[0] - ground
+        self.keys, self.key = (database.ends - self.grounds[:, None]) * self.scales, ends[0] - ground
         self.ground, self.own_ground = hips_track(self.own, body)[0] + ground[0], ground[0]
         tree, anatomy = body.skeleton.tree, body.anatomy
         tips = [anatomy.head, *(own.middle if own.is_leg and own != limb else own.end for own in limbs)]
@@ -94,7 +95,7 @@ class Poser:
         return (yield from reach(mixed, body, {(self.limb, 0): target}, self.pose))
 
     def _mean(self, poses: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        return rot.mean(self.book.rotations[np.ix_(poses, self.bones)] * np.sqrt(shares)[:, None, None])
+        return rot.mean(self.database.rotations[np.ix_(poses, self.bones)] * np.sqrt(shares)[:, None, None])
 
 
 def _share(gone: float) -> float:

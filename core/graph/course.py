@@ -23,7 +23,7 @@ class Part(NamedTuple):
     until: float = 1.0
 
 
-def evenly(labels: Sequence[str]) -> list[Part]:
+def equal_parts(labels: Sequence[str]) -> list[Part]:
     """Shares the path equally between the labels that move."""
     moving = np.cumsum([label not in RESTING for label in labels])
     return [Part(label, 0, count / max(moving[-1], 1)) for label, count in zip(labels, moving, strict=True)]

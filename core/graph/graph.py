@@ -90,7 +90,7 @@ class Graph:
         plain = np.flatnonzero(nodes.has_next)
         links = np.vstack([np.column_stack([plain, plain + 1]), ends], dtype=np.int32).T
         matrix = sparse.csr_array((np.ones(links.shape[1]), tuple(links)), shape=(len(nodes), len(nodes)))
-        self.core = largest_loop(matrix)
+        self.core = largest_strong_component(matrix)
         self.endings, self.openings = _reached(matrix, self.core), _reached(matrix.T, self.core)
         leads_in, leads_out = self.core | self.openings, self.core | self.endings
         is_used = leads_in[ends[:, 0]] & leads_out[ends[:, 1]] & (self.core[ends[:, 0]] | self.core[ends[:, 1]])
@@ -112,7 +112,9 @@ class Graph:
         """Maps each label that can go on for ever to the nodes among which it does."""
         count, is_down = len(self.nodes), self.nodes.footing > 0
         arcs, labels = self.arcs, self.nodes.labels
-        loops = {name: largest_loop(arcs.within(mask & self.core).matrix(count)) for name, mask in labels.items()}
+        loops = {
+            name: largest_strong_component(arcs.within(mask & self.core).matrix(count)) for name, mask in labels.items()
+        }
         return {name: loop for name, loop in loops.items() if loop.any() and is_down[loop].mean() > GROUNDED}
 
     def unlike(self, label: str, speed: float, arcs: Arcs) -> tuple[np.ndarray, np.ndarray]:
@@ -167,7 +169,7 @@ class Graph:
         return "is an island: add a take that links it to the rest"
 
 
-def largest_loop(matrix: sparse.csr_array) -> np.ndarray:
+def largest_strong_component(matrix: sparse.csr_array) -> np.ndarray:
     """Masks the largest strongly connected component. It is empty if there is no loop."""
     parts = csgraph.connected_components(matrix, connection="strong")[1]
     sizes = np.bincount(parts)

@@ -15,9 +15,9 @@ from ..frames.spans import runs
 from ..library.library import Library
 from ..work import Work
 from .graph import Arcs, Graph
-from .matching import contacts_agree, features_of, lowest
+from .matching import contacts_agree, features_of, parabola_minimum
 from .nodes import MOVING
-from .shortest_paths import Ways, arcs_through
+from .shortest_paths import ShortestPaths, arcs_through
 
 SNAPS = 0.06  # the distance within which a moment can be made the same as a hub
 TRIED, VARIANTS = 60, 3  # candidates for a hub; choices of one label from it
@@ -66,7 +66,7 @@ def _hub_at(graph: Graph, features: Features, take: int, frame: int, name: str) 
     squares = poses.at(np.array([float(frame)])).grid(features)[0] ** 2
     everything = np.arange(len(nodes))
     before, after = squares[np.maximum(everything - 1, nodes.first)], squares[np.minimum(everything + 1, nodes.last)]
-    lags, distances = lowest(before, squares, after)
+    lags, distances = parabola_minimum(before, squares, after)
     lags *= (nodes.ages > 0) & nodes.has_next
     found = np.flatnonzero((squares <= np.minimum(before, after)) & (distances < SNAPS))
     frames = nodes.frames[found] + (lags[found] * nodes.step).round().astype(int)
@@ -116,7 +116,7 @@ def find_choices(graph: Graph, hubs: Sequence[Hub]) -> list[Choice]:
     nodes, prices = graph.nodes, _prices(graph)
     if lost := [hub.name for hub in hubs if not graph.core[hub.nodes].any()]:
         raise MotionError(f'No motion comes back to the hub "{lost[0]}". Pick a pose that several takes go through')
-    outs, backs = ([Ways(graph, prices, hub.nodes, is_back) for hub in hubs] for is_back in (False, True))
+    outs, backs = ([ShortestPaths(graph, prices, hub.nodes, is_back) for hub in hubs] for is_back in (False, True))
 
     def choice(label: str, source: int, target: int, first: int, last: int) -> Choice:
         way = outs[source].nodes(first)[:-1] + list(range(first, last)) + backs[target].nodes(last)

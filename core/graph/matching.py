@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 
 from ..compare.poses import Features, Metric
 from ..library.library import Library
-from ..search.shapes import principal, shapes_of
+from ..search.shapes import principal_components, shapes_of
 from ..work import Work, stage
 from .nodes import Nodes
 
@@ -56,7 +56,7 @@ def find_matches(library: Library, nodes: Nodes, metric: Metric) -> Work[Matches
     """Finds the pairs of like moments in a library. Each pair comes both ways round."""
     clouds = yield from stage(features_of(library, nodes, Metric.POINTS), 0, 0.03)
     features = clouds if metric is Metric.POINTS else (yield from stage(features_of(library, nodes, metric), 0.03, 0.1))
-    points = principal(shapes_of(features, nodes.facings), DIMENSIONS)
+    points = principal_components(shapes_of(features, nodes.facings), DIMENSIONS)
     asking = np.flatnonzero(nodes.ages % 2 == 0)
     groups, found = list(_groups(nodes)), [_loops(points, asking, nodes) @ [len(nodes), 1]]
     for number, group in enumerate(groups):
@@ -118,7 +118,7 @@ def _refined(pairs: np.ndarray, features: Features, clouds: Features, nodes: Nod
     before, here, after = squares
     before, after = np.where(are_still, here, [before, after])
     is_found = (here <= np.minimum(before, after)) & (theirs > first) & (theirs < last)
-    lag, distances = lowest(before, here, after)
+    lag, distances = parabola_minimum(before, here, after)
     is_apart = (first != nodes.first[ours]) | (np.abs(ours - theirs) * nodes.seconds >= NEAREST_LOOP)
     kept = is_found & is_apart & (distances < LOOSEST)
     frames = np.column_stack([nodes.frames[ours], nodes.frames[theirs] + (lag * nodes.step).round().astype(int)])
@@ -126,7 +126,7 @@ def _refined(pairs: np.ndarray, features: Features, clouds: Features, nodes: Nod
     return Matches(np.column_stack([ours, theirs])[kept], frames[kept], distances[kept], turns)
 
 
-def lowest(before: np.ndarray, here: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def parabola_minimum(before: np.ndarray, here: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Fits a parabola to the squared distances at three nodes in a row.
 
     Returns how far past the middle the least lies, and its distance.

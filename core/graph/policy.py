@@ -19,7 +19,7 @@ SOON, BEST = 0.4, 3  # seconds after a jump that tell its kind; the cheapest arc
 TURN_BIN, TURN_BINS = 0.35, 4  # radians between kinds of turn, and the kinds to either side
 
 
-def nudging(speeds: np.ndarray | float) -> np.ndarray:
+def nudge_limit(speeds: np.ndarray | float) -> np.ndarray:
     """Returns the radians a second by which a body may be nudged at each speed."""
     return NUDGE * np.clip(np.asarray(speeds) / NUDGE_SPEED - NUDGE_ONSET, 0, 1)
 
@@ -55,7 +55,7 @@ class Policy:
         elif label in FORWARD_GAITS:
             rates += SIDEWAYS * (1 - np.cos(nodes.drifts[ends]).mean(axis=0))
         self.prices, self.fading = arcs.costs + rates * arcs.seconds, np.exp(-arcs.seconds / FORESIGHT)
-        self.nudges = nudging(paces) * arcs.seconds
+        self.nudges = nudge_limit(paces) * arcs.seconds
         self.values = np.zeros((len(nodes), self.count), np.float32)
 
     def learn(self) -> Work["Policy"]:

@@ -20,7 +20,7 @@ from ..feet.tracks import hips_track
 from ..frames.spans import ease
 from ..library.library import Library
 from ..work import Work, stage
-from .approaches import Spot
+from .dubins import FloorPose
 from .graph import Arcs, Graph
 from .nodes import wrapped
 
@@ -52,7 +52,7 @@ def even_blend(first: Source, second: Source, middle: Sequence[int], half: int) 
     return Blend(Registration.of([first, second], [alignment]), np.array([1 - share, share]), overhang=0)
 
 
-def drafted(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] | None = None) -> Work[Draft]:
+def draft_route(graph: Graph, library: Library, route: Arcs, ends: tuple[int, int] | None = None) -> Work[Draft]:
     """Makes the motion along a route.
 
     `ends` are frames of the first and the last take, in place of the route's own nodes.
@@ -101,7 +101,7 @@ def transition_preview(graph: Graph, library: Library, transition: int) -> Work[
     (leave, enter), middle = graph.transitions.nodes[transition], graph.transitions.frames[transition]
     first = max(middle[0] - reach, nodes.frames[nodes.first[leave]])
     last = min(middle[1] + reach, nodes.frames[nodes.last[enter]])
-    return drafted(graph, library, graph.arcs.picked(graph.arcs.transitions == transition), (int(first), int(last)))
+    return draft_route(graph, library, graph.arcs.picked(graph.arcs.transitions == transition), (int(first), int(last)))
 
 
 def nearest_turn(move: PlanarTransform, angle: np.ndarray) -> PlanarTransform:
@@ -124,14 +124,14 @@ def even_bridge(first: Source, second: Source, middle: Sequence[int], half: int)
     return Bridge(middle[0] - half, middle[1] + half, blend.clip(), blend.moves[1].at(-1), 0.0)
 
 
-def spot_at(clip: Clip, body: Body, frame: int) -> Spot:
+def spot_at(clip: Clip, body: Body, frame: int) -> FloorPose:
     """Returns where a body stands on a frame of the timeline, and which way it faces."""
     spans = continuous_spans(clip, body)[1] or [(0, len(clip))]
     at = int(np.clip(frame - clip.start, spans[0][0], spans[-1][1] - 1))
-    return Spot(complex(*hips_track(clip, body)[at, :2]), float(path_of(clip, body)[1][at] - np.pi / 2))
+    return FloorPose(complex(*hips_track(clip, body)[at, :2]), float(path_of(clip, body)[1][at] - np.pi / 2))
 
 
-def setting_off(clip: Clip, body: Body, spot: Spot) -> Clip:
+def start_at(clip: Clip, body: Body, spot: FloorPose) -> Clip:
     """Moves a clip so that it begins on a spot."""
     places, headings = path_of(clip.cut(0, min(len(clip), round(HEADING_TIME * clip.fps))), body)
     move = PlanarTransform.between(places[0], spot.point, spot.facing + np.pi / 2 - headings[0])

@@ -8,7 +8,7 @@ from scipy.sparse import csgraph
 from .graph import Graph
 
 
-class Ways:
+class ShortestPaths:
     """Shortest paths (Dijkstra 1959) from any of the `nodes` or, if it `is_back`, to any.
 
     `prices` are for each arc, and `costs` for each node.

@@ -24,7 +24,7 @@ from .graph import Graph
 from .hubs import SIDES, Choice, Hub
 from .nodes import wrapped
 from .planting import planted, planted_after
-from .routes import drafted
+from .routes import draft_route
 
 CONTEXT = 1.0  # seconds of a hub's take, either side of it
 BORROWED, CLEAR = 0.35, 0.12  # seconds: the most that come from it, and enough from a step
@@ -33,7 +33,7 @@ FORMAT = 1  # of the JSON description
 
 
 @dataclass(frozen=True, eq=False)
-class Snapped:
+class SnapClip:
     """A clip from one hub to another.
 
     It begins on the hub `source`, over the origin and facing -Y. `move` takes that spot to where it ends.
@@ -61,7 +61,7 @@ class _Pose:
     frame: int
 
 
-def snapped(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequence[Choice]) -> Work[list[Snapped]]:
+def snap_clips(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequence[Choice]) -> Work[list[SnapClip]]:
     """Makes a planted clip of each choice, which begins and ends on the frames of its hubs."""
     body, poses, found = library.known_performer.body, [], []
     for hub in hubs:
@@ -74,11 +74,11 @@ def snapped(graph: Graph, library: Library, hubs: Sequence[Hub], choices: Sequen
         poses.append(_Pose(home.applied(clip, body.root_bone), hub.frame - start))
     for count, choice in enumerate(choices):
         shares = (count + np.array([0, 0.5, 1])) / len(choices)
-        draft = yield from stage(drafted(graph, library, choice.route, choice.ends), *shares[:2])
+        draft = yield from stage(draft_route(graph, library, choice.route, choice.ends), *shares[:2])
         is_rooted = all(Footing.of(draft.clip, foot).down.all() for foot in body.feet)
         is_cycle = choice.label == hubs[choice.source].name or (is_rooted and choice.source == choice.target)
         work = _snapped(draft.clip, body, poses[choice.source], poses[choice.target], is_cycle)
-        found.append(Snapped(choice.label, choice.source, choice.target, *(yield from stage(work, *shares[1:]))))
+        found.append(SnapClip(choice.label, choice.source, choice.target, *(yield from stage(work, *shares[1:]))))
     return found
 
 
@@ -142,7 +142,9 @@ def _with_contacts_of(clip: Clip, before: Clip, after: Clip) -> Clip:
     return replace(clip, contacts=joined_contacts([*ends[0], *inner, *(c.shifted(len(clip) - 1) for c in ends[1])]))
 
 
-def described(hubs: Sequence[Hub], clips: Sequence[Snapped], names: Sequence[str], unit: float = 1.0) -> dict[str, Any]:
+def described(
+    hubs: Sequence[Hub], clips: Sequence[SnapClip], names: Sequence[str], unit: float = 1.0
+) -> dict[str, Any]:
     """Describes the clips for a game engine. Moves are told as forward and left, which hold whatever its axes."""
     named = list(zip(names, clips, strict=True))
     return {

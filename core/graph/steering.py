@@ -14,12 +14,12 @@ from ..errors import MotionError
 from ..feet.tracks import part_tracks
 from ..library.library import Library
 from ..work import Work, stage
-from .approaches import Spot
 from .commands import SteeringCommand, check_recorded
+from .dubins import FloorPose
 from .graph import Graph
 from .hubs import PASSING
 from .planting import planted
-from .policy import Policy, choices, nudging
+from .policy import Policy, choices, nudge_limit
 from .routes import Join, even_blend, even_bridge, led_to
 
 MOST_FRAMES = 200_000  # of takes, which must all be at hand
@@ -45,7 +45,12 @@ class GraphDriver:
     """
 
     def __init__(
-        self, graph: Graph, library: Library, sources: dict[int, Source], policies: dict[str | None, Policy], spot: Spot
+        self,
+        graph: Graph,
+        library: Library,
+        sources: dict[int, Source],
+        policies: dict[str | None, Policy],
+        spot: FloorPose,
     ) -> None:
         """The policy under None stands still."""
         self.graph, self.library, self.sources, self.policies, self.spot = graph, library, sources, policies, spot
@@ -62,7 +67,7 @@ class GraphDriver:
         self._at, self._nudge, self.joins = 0, 0.0, list[Join]()
 
     @classmethod
-    def prepare(cls, graph: Graph, library: Library, spot: Spot) -> Work["GraphDriver"]:
+    def prepare(cls, graph: Graph, library: Library, spot: FloorPose) -> Work["GraphDriver"]:
         """Sketches the takes and learns a policy for each gait, and one for standing."""
         graph.check()
         takes, arcs = np.unique(graph.nodes.takes[graph.core]).tolist(), choices(graph)
@@ -110,11 +115,11 @@ class GraphDriver:
         pose = blend.poses(slice(frame, frame + 1)) if blend else self.sources[take].clip.poses(slice(frame, frame + 1))
         place, facing, foothold, speed = self._bearings(stretch, frame)
         # The nudge turns the body about the foot that it stands on, which therefore stays where it is.
-        most = float(nudging(speed))
+        most = float(nudge_limit(speed))
         self._nudge += (np.clip(EAGERNESS * astray, -most, most) - self._nudge) * min(1 / (SOFTNESS * self.fps), 1)
         pivot = self._move.of(foothold)
         move = self._move = self._move.then(PlanarTransform.between(pivot, pivot, self._nudge / self.fps))
-        self.spot = Spot(complex(*move.of(place)[:2]), float(facing + move.angle))
+        self.spot = FloorPose(complex(*move.of(place)[:2]), float(facing + move.angle))
         if blend:  # the next take stays at its own height
             move = move._replace(shift=move.shift - blend.weights[1, frame] * blend.moves[1].shift[-1] * [0, 0, 1])
         self._moves.append(move)

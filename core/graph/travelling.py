@@ -14,14 +14,14 @@ from ..library.library import Library
 from ..timing.time_map import TimeMap
 from ..wording import millimetres
 from ..work import Work, stage
-from .approaches import Spot, approaches
 from .commands import FEWEST_FRAMES
 from .course import Part, PathGoal
-from .following import Found, can_stand, search
+from .dubins import FloorPose, approaches
 from .graph import Graph
-from .landing import MOST_HASTE, Trip, landed
+from .path_fitting import MOST_HASTE, Trip, fit_to_path
+from .path_search import FoundRoute, can_stand, search
 from .planting import planted
-from .routes import drafted
+from .routes import draft_route
 
 STOP_TIME, LEAST_TIME, FASTEST = 0.5, 0.3, 8  # seconds that a start or a stop adds, and of any travel; m/s on a person
 PER_METRE, LATENESS = 0.4, 20  # the cost of a longer approach, and of the log of a wrong duration
@@ -50,9 +50,9 @@ class GraphPlanner:
         found = yield from stage(search(self.graph, course), 0, 0.5)
         return (yield from stage(self.along(found, course), 0.5, 1))
 
-    def along(self, found: Found, course: PathGoal) -> Work[Trip]:
+    def along(self, found: FoundRoute, course: PathGoal) -> Work[Trip]:
         """Makes the motion of a route that was found, as far as the path's end."""
-        draft = yield from drafted(self.graph, self.library, found.route)
+        draft = yield from draft_route(self.graph, self.library, found.route)
         distances = np.interp(np.arange(len(draft.clip)), draft.frames, found.distances)
         stop = len(distances) if course.length in course.stops else int(np.searchsorted(distances, course.length)) + 1
         stop = min(max(stop, FEWEST_FRAMES), len(distances))
@@ -112,7 +112,7 @@ def follow(planner: Planner, body: Body, course: PathGoal) -> Work[Journey]:
 
 
 def _finished(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, float] | None = None) -> Work[Journey]:
-    clip, misses, bends = landed(trip, body, course, facings)
+    clip, misses, bends = fit_to_path(trip, body, course, facings)
     clip = yield from planted(clip, body)
 
     def worst(values: np.ndarray) -> Worst:
@@ -127,7 +127,13 @@ def _finished(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, fl
 
 
 def go_to(
-    planner: GraphPlanner, body: Body, start: Spot, goal: Spot, label: str = "", frames: int = 0, stops: bool = True
+    planner: GraphPlanner,
+    body: Body,
+    start: FloorPose,
+    goal: FloorPose,
+    label: str = "",
+    frames: int = 0,
+    stops: bool = True,
 ) -> Work[Journey]:
     """Makes planted motion from one spot to another, along the approach that suits the takes best.
 

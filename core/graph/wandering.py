@@ -10,11 +10,11 @@ import numpy as np
 from ..clip import Clip
 from ..library.library import Library
 from ..work import Work, stage
-from .approaches import Spot
 from .commands import FEWEST_FRAMES
+from .dubins import FloorPose
 from .graph import Arcs, Graph
 from .planting import planted
-from .routes import Join, drafted, setting_off
+from .routes import Join, draft_route, start_at
 
 FORESIGHT = 2.0  # seconds
 CHANCE = 0.2  # the difference in cost that a walk hardly minds
@@ -26,13 +26,13 @@ BATCH = 64  # steps between two fadings of the visits
 
 
 def random_walk(
-    graph: Graph, library: Library, seconds: float, seed: Sequence[int], label: str, spot: Spot
+    graph: Graph, library: Library, seconds: float, seed: Sequence[int], label: str, spot: FloorPose
 ) -> Work[tuple[Clip, list[Join]]]:
     """Makes planted random motion that sets off from a spot, and returns it with its transitions."""
     frames, body = max(round(seconds * library.fps) + 1, FEWEST_FRAMES), library.known_performer.body
     route = yield from stage(wander(graph, SPARE_SHARE * seconds + SPARE, seed, label), 0, 0.05)
-    draft = yield from stage(drafted(graph, library, route), 0.05, 0.5)
-    clip = setting_off(draft.clip.cut(0, min(frames, len(draft.clip))), body, spot)
+    draft = yield from stage(draft_route(graph, library, route), 0.05, 0.5)
+    clip = start_at(draft.clip.cut(0, min(frames, len(draft.clip))), body, spot)
     return (yield from stage(planted(clip, body), 0.5, 1)), [join for join in draft.joins if join.frame < frames]
 
 

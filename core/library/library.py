@@ -11,7 +11,7 @@ from ..compare.poses import Metric, Poses
 from ..errors import MotionError
 from ..work import Work, stage
 from .labels import Label
-from .memory import Memory
+from .memory import ClipCache
 from .performer import Performer
 from .profiles import Motion, Profile
 
@@ -77,7 +77,7 @@ class Library:
     fps: float
     performer: Performer | None = None
     left_out: Sequence[tuple[str, str]] = ()
-    memory: Memory = field(default_factory=lambda: Memory(MOST_BYTES))
+    memory: ClipCache = field(default_factory=lambda: ClipCache(MOST_BYTES))
 
     def __len__(self) -> int:
         return len(self.entries)

@@ -8,7 +8,7 @@ from ..clip import Clip
 OVERHEAD = 1.5  # times the size of its clip that a value counts for, with what is worked out of it
 
 
-class Memory:
+class ClipCache:
     """A cache that drops what was used longest ago. The last two things stay, however large."""
 
     def __init__(self, most_bytes: float) -> None:

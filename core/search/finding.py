@@ -11,7 +11,7 @@ from ..compare.poses import RATE
 from ..errors import MotionError
 from .moments import Moments
 from .shapes import OTHER_GAIT, compare, gait_gap
-from .web import Web
+from .web import MatchWeb
 
 SHORTEST, LONGEST = 0.25, 12.0  # seconds that a query may last
 SAMPLES = 14  # moments of the query that are followed through the web
@@ -25,20 +25,20 @@ SLOWEST, FASTEST = 2.2, 0.45  # times as long as the query that a match may last
 CHAINED, UNCHAINED = 0.8 * COVERED, 0.1  # the share of a query that a chain must span, and the cost of all the rest
 
 
-class Gap(NamedTuple):
+class Dissimilarity(NamedTuple):
     """How two motions differ: their poses and their movement, each against what is usual, and the feet that stand."""
 
     distance: np.ndarray | float
     shape: np.ndarray | float
     support: np.ndarray | float
 
-    def is_within(self, limit: "Gap", reach: float) -> np.ndarray:
+    def is_within(self, limit: "Dissimilarity", reach: float) -> np.ndarray:
         """Tells where all three differences are under a limit, scaled by `reach`."""
         return np.all([np.less(own, most * reach) for own, most in zip(self, limit, strict=True)], axis=0)
 
 
 # From a match to the one that it was found by, and to the query. Without the second, a walk leads on to a run.
-STEP, DRIFT = Gap(1.0, 0.72, OTHER_GAIT), Gap(1.4, 0.95, OTHER_GAIT)
+STEP, DRIFT = Dissimilarity(1.0, 0.72, OTHER_GAIT), Dissimilarity(1.4, 0.95, OTHER_GAIT)
 
 
 class Match(NamedTuple):
@@ -51,7 +51,7 @@ class Match(NamedTuple):
     tier: int
 
 
-def find(web: Web, take: int, start: int, stop: int, reach: float = 1.0) -> list[Match]:
+def find(web: MatchWeb, take: int, start: int, stop: int, reach: float = 1.0) -> list[Match]:
     """Finds the motions like some frames of a take: best first, beginning with the query itself.
 
     With a `reach` above 1, motions that are less alike count too.
@@ -71,7 +71,7 @@ def find(web: Web, take: int, start: int, stop: int, reach: float = 1.0) -> list
 class _Search:
     """A candidate is a row of moments, one for each of the query's. Some may lie beyond the end of its take."""
 
-    def __init__(self, web: Web, query: np.ndarray, reach: float) -> None:
+    def __init__(self, web: MatchWeb, query: np.ndarray, reach: float) -> None:
         self.web, self.moments, self.query, self.reach = web, web.moments, query, reach
         self.found, self.scores, self.tiers, self.waiting = [query], [0.0], [0], [0]
         self.is_taken = np.zeros(len(self.moments), bool)
@@ -157,11 +157,11 @@ def _inside(moments: Moments, times: np.ndarray) -> np.ndarray:
     return (times > first[:, None] - 1) & (times < last[:, None] + 1)
 
 
-def _gap(moments: Moments, ours: np.ndarray, theirs: np.ndarray) -> Gap:
+def _gap(moments: Moments, ours: np.ndarray, theirs: np.ndarray) -> Dissimilarity:
     shares = (_inside(moments, ours) & _inside(moments, theirs)).astype(np.float32)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
     a, b = (times.round().astype(int).clip(0, len(moments) - 1) for times in (ours, theirs))
     distance, size, shape = compare(moments.shapes[a], moments.shapes[b], shares)
     ends = np.column_stack([shares.argmax(axis=1), SAMPLES - 1 - shares[:, ::-1].argmax(axis=1)])
     stances = [moments.mean_support(*np.take_along_axis(np.broadcast_to(own, b.shape), ends, 1).T) for own in (a, b)]
-    return Gap(distance / (BUILD + STYLE * size), shape, gait_gap(*stances))
+    return Dissimilarity(distance / (BUILD + STYLE * size), shape, gait_gap(*stances))

@@ -40,7 +40,7 @@ def compare(first: np.ndarray, second: np.ndarray, shares: np.ndarray) -> tuple[
     return (shares * np.sqrt(squares(apart))).sum(axis=1), size, spread(apart) / size
 
 
-def principal(shapes: np.ndarray, count: int) -> np.ndarray:
+def principal_components(shapes: np.ndarray, count: int) -> np.ndarray:
     """Projects shapes onto their `count` principal components, the largest last."""
     some = shapes[:: len(shapes) // MOST_SAMPLES + 1].astype(float)
     mean = some.mean(axis=0)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..work import Work
-from .shapes import principal
+from .shapes import principal_components
 
 FINE, ROUGH = 32, 14  # numbers for each moment
 STRIDE = 2  # moments from row to row
@@ -36,7 +36,7 @@ class Chain(NamedTuple):
     distances: np.ndarray
 
 
-class Sketches(NamedTuple):
+class Embedding(NamedTuple):
     """Moments as a few numbers each, then the sum of their squares and a 1, so that one product gives a whole grid.
 
     `rough` ones have fewer numbers, and `coarse` are those of the coarse pass.
@@ -47,28 +47,28 @@ class Sketches(NamedTuple):
     coarse: np.ndarray
 
     @classmethod
-    def of(cls, shapes: np.ndarray) -> "Sketches":
+    def of(cls, shapes: np.ndarray) -> "Embedding":
         """Projects shapes onto their principal components."""
-        points, ones = principal(shapes, FINE), np.ones(len(shapes), np.float32)
+        points, ones = principal_components(shapes, FINE), np.ones(len(shapes), np.float32)
         fine, rough = (np.column_stack([own, (own**2).sum(axis=1), ones]) for own in (points, points[:, -ROUGH:]))
         return cls(fine, rough, rough[::COARSE].copy())
 
 
-def valleys(sketches: Sketches, starts: np.ndarray) -> Work[list[Chain]]:
+def valleys(embedding: Embedding, starts: np.ndarray) -> Work[list[Chain]]:
     """Finds the chains of one take.
 
     `starts` has each take's first moment, up to the take that is matched, and then the end of that one.
     """
     (first, count), starts = starts[-2:].tolist(), starts[:-1]
-    ours, coarse = sketches.fine[first:count:STRIDE], sketches.coarse[: count // COARSE + 1]
+    ours, coarse = embedding.fine[first:count:STRIDE], embedding.coarse[: count // COARSE + 1]
     seeds = np.arange(min(SEED_GAP // 2, len(ours) - 1), len(ours), SEED_GAP)
     chains, open_ends = list[Chain](), dict[int, int]()
     for group in np.split(seeds, np.arange(SEEDS, len(seeds), SEEDS)):
         rows = np.arange(max(group[0] - REACH, 0), min(group[-1] + REACH + 1, len(ours)))
         own = first + STRIDE * group
-        columns = _shortlist(_squares(sketches.rough[own], coarse), own, count)
+        columns = _shortlist(_squares(embedding.rough[own], coarse), own, count)
         columns, walls = _walled(columns, starts)
-        grid = np.sqrt(np.abs(_squares(ours[rows], sketches.fine[columns])))
+        grid = np.sqrt(np.abs(_squares(ours[rows], embedding.fine[columns])))
         # What lies above the diagonal is found from the other side.
         grid[walls | (columns > first + STRIDE * rows[:, None] - APART)] = WALL
         for seed, paths in zip(group.tolist(), _Tile(grid).through(group - rows[0]), strict=True):

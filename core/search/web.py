@@ -11,7 +11,7 @@ from scipy import sparse
 from ..library.packing import arrays_in
 from ..work import Work, stage
 from .moments import Moments
-from .valleys import STRIDE, Chain, Sketches, valleys
+from .valleys import STRIDE, Chain, Embedding, valleys
 
 VERSION = 2  # of the stored form, and of the way that chains are found
 QUANTUM = 0.002  # of a stored distance
@@ -58,10 +58,10 @@ def weave(moments: Moments, known: Mapping[str, TakeMatches]) -> Work[dict[str, 
     # New takes go last, so that they meet every old one.
     order = np.argsort([key not in found for key in moments.keys], kind="stable")
     moments = moments if (np.diff(order) == 1).all() else moments.reordered(order)
-    done, sketches = moments.starts[len(found)], Sketches.of(moments.shapes)
+    done, embedding = moments.starts[len(found)], Embedding.of(moments.shapes)
     for take in range(len(found), len(keys)):
         shares = (moments.starts[take : take + 2] - done) / (len(moments) - done)
-        work = valleys(sketches, moments.starts[: take + 2])
+        work = valleys(embedding, moments.starts[: take + 2])
         found[moments.keys[take]] = TakeMatches.of((yield from stage(work, *shares)), moments)
     return found
 
@@ -85,7 +85,7 @@ def unpacked(data: bytes) -> dict[str, TakeMatches]:
     return {key: TakeMatches(*own) for key, *own in zip(arrays["keys"].tolist(), *columns, strict=True)}
 
 
-class Web:
+class MatchWeb:
     """Every chain twice, once from either side, in tables that answer for many ranges at once."""
 
     def __init__(self, moments: Moments, matches: Mapping[str, TakeMatches]) -> None:

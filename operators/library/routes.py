@@ -33,7 +33,7 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
     family: gait_option(options={"SKIP_SAVE"})
 
     def work(self, context: Context) -> Work[str]:
-        from ...core.graph.course import Part, PathGoal, evenly
+        from ...core.graph.course import Part, PathGoal, equal_parts
         from ...core.graph.travelling import GraphPlanner, Planner, follow
         from ...core.library.labels import tidy
         from ..bridge.library import results
@@ -43,7 +43,7 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
         stored, start = scene_settings(context.scene).graph, current_scene(context).frame_start
         points = paths.points_named(self.curve) if self.curve else paths.points_of(stored.curve)
         if labels := [tidy(label) for label in self.labels.split(",") if label.strip()]:
-            parts = evenly(labels)
+            parts = equal_parts(labels)
         else:
             parts = [Part(tidy(row.label), row.speed, row.until / 100) for row in stored.parts]
         planner: Planner
@@ -118,8 +118,8 @@ class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
     def work(self, context: Context) -> Work[str]:
         import numpy as np
 
-        from ...core.graph.approaches import Spot
         from ...core.graph.commands import FEWEST_FRAMES
+        from ...core.graph.dubins import FloorPose
         from ...core.graph.travelling import GraphPlanner, go_to
         from ...core.library.labels import tidy
         from ..bridge.library import results
@@ -138,7 +138,9 @@ class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
             ahead = complex(*results.upright(host, -np.array(target.matrix_world)[:3, 1])[:2]) if target else 0
             self.heading = np.angle(1j * (ahead or place - here.place))
         planner, body = GraphPlanner(opened.graph, opened.library), host.known_body
-        work = go_to(planner, body, here, Spot(place, self.heading - np.pi / 2), tidy(self.label), frames, self.stops)
+        work = go_to(
+            planner, body, here, FloorPose(place, self.heading - np.pi / 2), tidy(self.label), frames, self.stops
+        )
         journey = yield from stage(work, 0.3, 0.9)
         spare = frames + 1 - len(journey.clip) if self.use_frame else 0
         start += max(spare, 0)

@@ -105,7 +105,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
 
         from ...core.feet.checking import measure_slide
         from ...core.graph.hubs import find_choices, find_hubs
-        from ...core.graph.snapping import described, snapped
+        from ...core.graph.snapping import described, snap_clips
         from ..bridge.library import results, snap_exports
         from ..shared import synthesis
 
@@ -116,7 +116,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         host, opened = yield from stage(synthesis.open_graph(obj), 0, 0.2)
         graph, library, body = opened.graph, opened.library, host.known_body
         hubs = yield from stage(find_hubs(graph, library, opened.picked_hubs()), 0.2, 0.25)
-        clips = yield from stage(snapped(graph, library, hubs, find_choices(graph, hubs)), 0.25, 0.8)
+        clips = yield from stage(snap_clips(graph, library, hubs, find_choices(graph, hubs)), 0.25, 0.8)
         home, writers = np.r_[library.known_performer.rest.offsets[0, 0, :2], 0], []
         for count, one in enumerate(clips):
             work = results.keying(host, one.clip.moved(body.root_bone, home), 1)

@@ -8,12 +8,12 @@ from bpy.types import Object
 from ...core.clip import Clip
 from ...core.errors import MotionError
 from ...core.family.family import Member
-from ...core.family.posing import PoseBook, Poser
+from ...core.family.posing import PoseDatabase, Poser
 from ...core.family.reaching import limb_named, place_of
 from ...core.geometry.vectors import dot, length
 from ...core.wording import millimetres
 from ...core.work import Work, finish, stage
-from ..bridge.library import pose_books
+from ..bridge.library import pose_databases
 from ..bridge.library.families import OpenFamily, TargetRig, open_family
 from ..bridge.properties.access import current_scene
 from ..bridge.properties.search import LIMBS, VALUES, FamilyItem
@@ -76,8 +76,8 @@ class FamilyPull:
 class LimbPull:
     """Drags a hand or foot, from the pose that the rig has now, keyed or not."""
 
-    def __init__(self, host: TargetRig, book: PoseBook) -> None:
-        self.host, self.book, now = host, book, finish(host.as_posed())
+    def __init__(self, host: TargetRig, database: PoseDatabase) -> None:
+        self.host, self.database, now = host, database, finish(host.as_posed())
         self.pose = self.start = now.take.clip
         self.preview = _preview(now, lambda: self.pose)
         self.ends = {limb.name: host.in_world(place_of(self.start, limb)[0]) for limb in host.body.anatomy.limbs}
@@ -86,11 +86,11 @@ class LimbPull:
     def open(cls, obj: Object) -> Work["LimbPull"]:
         """Reads a rig, and the library's poses on it."""
         host = yield from stage(TargetRig.open(obj), 0, 0.1)
-        return cls(host, (yield from stage(pose_books.open_book(host.take), 0.1, 1)))
+        return cls(host, (yield from stage(pose_databases.open_database(host.take), 0.1, 1)))
 
     def choose(self, name: str) -> None:
         """Picks the limb to move."""
-        self.poser = Poser(self.book, self.start, limb_named(self.host.body, name))
+        self.poser = Poser(self.database, self.start, limb_named(self.host.body, name))
         self.target = self.ends[name]
 
     def show(self, target: np.ndarray) -> float:

@@ -11,7 +11,7 @@ from bpy.types import Action, Text
 from ....core.errors import MotionError
 from ....core.library.labels import Label, suggested, tidy
 from ....core.library.library import MOST_BYTES, MOST_FRAMES, Entry, Library
-from ....core.library.memory import Memory
+from ....core.library.memory import ClipCache
 from ....core.library.performer import Performer
 from ....core.library.profiles import Profile
 from ....core.work import Work, stage
@@ -33,7 +33,7 @@ class _Measure(NamedTuple):
     step: float
 
 
-MEMORY = cache.kept(Memory(MOST_BYTES))
+MEMORY = cache.kept(ClipCache(MOST_BYTES))
 _measures: dict[str, _Measure] = cache.kept({})
 
 

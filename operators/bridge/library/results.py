@@ -10,7 +10,7 @@ from ....core.clip import Clip
 from ....core.edit.travel import rooted_like
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import UP
-from ....core.graph.approaches import Spot
+from ....core.graph.dubins import FloorPose
 from ....core.graph.routes import spot_at
 from ....core.work import Work
 from ..properties.access import played_action, scene_settings, take_record
@@ -25,7 +25,7 @@ def upright(host: Take, points: np.ndarray) -> np.ndarray:
     return rot.rotate(rot.between(host.up, UP), points)
 
 
-def spot_of(host: Take, frame: int) -> Spot:
+def spot_of(host: Take, frame: int) -> FloorPose:
     """Returns where the rig stands on a frame, and which way it faces."""
     return spot_at(host.clip, host.known_body, frame)
 

@@ -16,14 +16,14 @@ _DATA = "motionwright_web"
 
 class _KnownWeb(NamedTuple):
     matches: dict[str, webs.TakeMatches]
-    web: webs.Web
+    web: webs.MatchWeb
 
 
 # By the parts of the body that count: the whole body's, and the last selection's.
 _webs: dict[tuple[str, ...], _KnownWeb] = cache.kept({})
 
 
-def open_web(takes: Library, parts: tuple[str, ...]) -> Work[webs.Web]:
+def open_web(takes: Library, parts: tuple[str, ...]) -> Work[webs.MatchWeb]:
     """Returns the match web of some takes, for some parts of the body or, with none, for all of it."""
     known = _webs.get(parts)
     if known and known.web.moments.keys == tuple(entry.key for entry in takes):
@@ -34,7 +34,7 @@ def open_web(takes: Library, parts: tuple[str, ...]) -> Work[webs.Web]:
     matches = yield from stage(webs.weave(moments, before), 0.1, 1)
     for stale in [own for own in _webs if own and parts]:
         del _webs[stale]
-    _webs[parts] = _KnownWeb(matches, webs.Web(moments, matches))
+    _webs[parts] = _KnownWeb(matches, webs.MatchWeb(moments, matches))
     return _webs[parts].web
 
 

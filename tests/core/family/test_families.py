@@ -18,16 +18,16 @@ from core.errors import MotionError
 from core.family import parameters
 from core.family.family import Family
 from core.family.gaits import Gait, Walker
-from core.family.posing import PoseBook, Poser
+from core.family.posing import PoseDatabase, Poser
 from core.family.reaching import place_of
 from core.family.series import series
 from core.family.weights import BEYOND, WeightInterpolator, inverse_distances
 from core.feet.checking import find_pops, measure_slide
 from core.feet.tracks import hips_track
 from core.geometry.vectors import length
-from core.graph.approaches import Spot
 from core.graph.commands import SteeringCommand
 from core.graph.course import PathGoal
+from core.graph.dubins import FloorPose
 from core.graph.travelling import follow
 from core.library.performer import Performer
 from core.library.profiles import Motion
@@ -210,7 +210,7 @@ def test_inverse_distances_fall_to_nothing_at_the_edge():
 
 
 def test_a_dragged_hand_brings_the_body_along_smoothly():
-    book, arm = finish(PoseBook.of(library("02_05", "02_06", "14_07"))), BODY.anatomy.limb("arm.R")
+    book, arm = finish(PoseDatabase.of(library("02_05", "02_06", "14_07"))), BODY.anatomy.limb("arm.R")
     pose = source("16_01").clip.poses(np.array([8]))
     poser = Poser(book, pose, arm)
     low, high = poser.stand.of(np.array([[-0.2, -0.4, 0.25], [-0.25, -0.35, 1.8]]))
@@ -237,7 +237,7 @@ def test_a_turning_family_follows_a_path_with_little_bending():
 
 
 def test_a_turning_family_is_steered():
-    walker, facings = Walker(gait(), Spot(0j, -np.pi / 2)), []
+    walker, facings = Walker(gait(), FloorPose(0j, -np.pi / 2)), []
     for heading in [0] * 60 + [90] * 150 + [-45] * 200:
         walker.advance(SteeringCommand(heading))
         facings.append(np.degrees(walker.spot.facing) + 90)

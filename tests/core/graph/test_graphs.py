@@ -27,26 +27,26 @@ from core.example.takes import example_takes
 from core.feet.checking import find_pops, measure_slide
 from core.feet.footprints import sole_heights
 from core.feet.tracks import hips_track
-from core.graph import commands, following, planting
-from core.graph.approaches import Spot, approaches
+from core.graph import commands, path_search, planting
 from core.graph.commands import SteeringCommand
-from core.graph.course import Part, PathGoal, evenly
+from core.graph.course import Part, PathGoal, equal_parts
+from core.graph.dubins import FloorPose, approaches
 from core.graph.graph import Ban, Graph
 from core.graph.hubs import find_choices, find_hubs
 from core.graph.matching import contacts_agree, features_of, find_matches
 from core.graph.nodes import Nodes, wrapped
-from core.graph.routes import drafted
-from core.graph.shortest_paths import Ways
-from core.graph.snapping import described, snapped
+from core.graph.routes import draft_route
+from core.graph.shortest_paths import ShortestPaths
+from core.graph.snapping import described, snap_clips
 from core.graph.steering import GraphDriver
 from core.graph.travelling import GraphPlanner, follow, go_to
 from core.graph.wandering import random_walk, wander
-from core.library.memory import Memory
+from core.library.memory import ClipCache
 from core.library.performer import Performer
 from core.library.profiles import Motion
 from core.work import finish
 
-FPS, HOME = 30, Spot(0j, 0.0)
+FPS, HOME = 30, FloorPose(0j, 0.0)
 quick = settings(max_examples=8, phases=[Phase.generate])
 
 
@@ -100,7 +100,7 @@ def test_takes_in_place_or_on_a_tilted_floor_make_level_travel():
     tilted = clip.moved(body.root_bone, np.outer(np.linspace(0.3, 0.4, len(clip)), [0, 0, 1]))
     for take in (tilted, in_place(clip, body)):
         graph, library, _ = built({"take": Motion(take, body)})
-        result = finish(drafted(graph, library, finish(wander(graph, 60, 0)))).clip
+        result = finish(draft_route(graph, library, finish(wander(graph, 60, 0)))).clip
         lowest = np.min([sole_heights(result, foot) for foot in body.feet], axis=0)
         assert np.abs(lowest - body.floor).max() < 0.03 and np.median(speeds_of(result, body)) > 1
 
@@ -167,7 +167,7 @@ def test_a_ban_takes_out_a_transition_and_its_neighbours():
 def test_arcs_foretell_where_the_motion_goes(made):
     graph, library, body = made()
     route = finish(wander(graph, 8, 3, "walk"))
-    places = path_of(finish(drafted(graph, library, route)).clip, body)[0] @ [1, 1j, 0] / body.size
+    places = path_of(finish(draft_route(graph, library, route)).clip, body)[0] @ [1, 1j, 0] / body.size
     foretold = (route.shifts * np.exp(1j * (np.cumsum(route.turns) - route.turns))).sum()
     assert (route.transitions >= 0).any() and abs(abs(foretold) - abs(places[-1] - places[0])) < 0.4
 
@@ -234,9 +234,9 @@ def test_the_search_turns_with_the_takes_rather_than_bend():
 def test_a_path_keeps_to_few_takes(monkeypatch):
     graph, _, body = captured()
     course = PathGoal(arcs(*[(3, 70), (2, -40), (4, -90), (2, 20)] * 3, size=body.size), body.size)
-    few = finish(following.search(graph, course)).route
-    monkeypatch.setattr(following, "NEW_TAKE", 0)
-    any_number = finish(following.search(graph, course)).route
+    few = finish(path_search.search(graph, course)).route
+    monkeypatch.setattr(path_search, "NEW_TAKE", 0)
+    any_number = finish(path_search.search(graph, course)).route
     assert len(set(graph.nodes.takes[few.targets])) < len(set(graph.nodes.takes[any_number.targets]))
 
 
@@ -244,7 +244,7 @@ def test_a_path_keeps_to_few_takes(monkeypatch):
 @pytest.mark.quick
 def test_walk_then_run_then_stop(made):
     graph, library, body = made()
-    course = PathGoal(arcs((10, 60), (14, -40), size=body.size), body.size, evenly(["walk", "run", "stop"]))
+    course = PathGoal(arcs((10, 60), (14, -40), size=body.size), body.size, equal_parts(["walk", "run", "stop"]))
     clip = finish(follow(GraphPlanner(graph, library), body, course)).clip
     speeds = speeds_of(clip, body)
     along = np.cumsum(speeds) / speeds.sum()
@@ -254,7 +254,7 @@ def test_walk_then_run_then_stop(made):
 
 def test_a_part_can_ask_for_a_jump():
     graph, library, body = built({name: Motion(*real(f"cmu/16_{name}.bvh")) for name in ("07", "09", "15", "33", "34")})
-    course = PathGoal(arcs((12, 20), size=body.size), body.size, evenly(["walk", "jump", "walk"]))
+    course = PathGoal(arcs((12, 20), size=body.size), body.size, equal_parts(["walk", "jump", "walk"]))
     clip = finish(follow(GraphPlanner(graph, library), body, course)).clip
     lowest = np.min([sole_heights(clip, foot) for foot in body.feet], axis=0) - body.floor
     along = np.cumsum(speeds_of(clip, body))[lowest[1:] > 0.05 * body.size] / FPS
@@ -273,7 +273,7 @@ def test_a_part_keeps_its_speed(speed):
 @given(st.complex_numbers(min_magnitude=0.6, max_magnitude=9), st.floats(-3.2, 3.2), st.floats(-3.2, 3.2))
 @settings(max_examples=60)
 def test_approaches_leave_and_arrive_as_asked_with_no_corner(place, start, end):
-    for points in approaches(Spot(0j, start), Spot(place, end), 1.0):
+    for points in approaches(FloorPose(0j, start), FloorPose(place, end), 1.0):
         steps = np.diff(points @ [1, 1j, 0])
         headings = np.angle(steps[np.abs(steps) > 1e-4])
         assert np.abs(wrapped(headings[[0, -1]] - [start, end])).max() < 1e-3 and np.isclose(steps.sum(), place)
@@ -284,7 +284,7 @@ def test_approaches_leave_and_arrive_as_asked_with_no_corner(place, start, end):
 @quick
 def test_go_to_arrives_standing_at_a_place_and_heading(place, facing):
     graph, library, body = example()
-    clip = finish(go_to(GraphPlanner(graph, library), body, HOME, Spot(place, facing))).clip
+    clip = finish(go_to(GraphPlanner(graph, library), body, HOME, FloorPose(place, facing))).clip
     assert np.abs(hips_track(clip, body)[[0, -1]] @ [1, 1j, 0] - [0, place]).max() < 0.02
     assert np.abs(wrapped(path_of(clip, body)[1][[0, -1]] - np.pi / 2 - [0, facing])).max() < np.radians(2)
     assert speeds_of(clip, body)[[0, -1]].max() < 0.2
@@ -294,7 +294,7 @@ def test_go_to_arrives_standing_at_a_place_and_heading(place, facing):
 @pytest.mark.parametrize("frames", [150, 240, 300])
 def test_go_to_arrives_on_its_frame(frames):
     graph, library, body = example()
-    clip = finish(go_to(GraphPlanner(graph, library), body, HOME, Spot(9 + 2j, 0.5), frames=frames)).clip
+    clip = finish(go_to(GraphPlanner(graph, library), body, HOME, FloorPose(9 + 2j, 0.5), frames=frames)).clip
     assert len(clip) == frames + 1
 
 
@@ -321,7 +321,7 @@ def test_steering_answers_within_half_a_second(made, lead):
 
 def test_steering_retargets_only_the_takes_that_it_records():
     graph, library, _ = captured()
-    library = replace(library, memory=Memory(1e9))
+    library = replace(library, memory=ClipCache(1e9))
     with patch.object(Performer, "perform", autospec=True, side_effect=Performer.perform) as performing:
         driver = finish(GraphDriver.prepare(graph, library, HOME))
         for _ in range(60):
@@ -342,7 +342,7 @@ def test_a_run_is_written_and_read(run):
 def test_snapped_clips_meet_exactly_and_play_in_any_order(made):
     graph, library, body = made()
     hubs = finish(find_hubs(graph, library))
-    clips = finish(snapped(graph, library, hubs, find_choices(graph, hubs)))
+    clips = finish(snap_clips(graph, library, hubs, find_choices(graph, hubs)))
     assert {hub.name for hub in hubs} == {"idle", "walk", "run"} & graph.lasting.keys() >= {"walk", "run"}
     assert {"walk to run", "run to walk", "turn left", "turn right"} <= {clip.label for clip in clips}
     for number in range(len(hubs)):
@@ -367,7 +367,7 @@ def test_snapped_runs_keep_their_feet_planted_up_to_their_ends():
     takes = {name: Motion(*real(f"cmu/{name}.bvh")) for name in ("09_02", "09_05", "09_07", "16_45", "16_48", "16_49")}
     graph, library, body = built(takes, skinned(PERSON), fps=60)
     hubs = finish(find_hubs(graph, library))
-    for one in finish(snapped(graph, library, hubs, find_choices(graph, hubs))):
+    for one in finish(snap_clips(graph, library, hubs, find_choices(graph, hubs))):
         assert measure_slide(one.clip, body).worst.amount < 0.001
 
 
@@ -376,7 +376,7 @@ def test_snapped_runs_keep_their_feet_planted_up_to_their_ends():
 def test_amounts_add_up_along_the_whole_of_each_shortest_path(is_back):
     graph = example()[0]
     prices = np.random.default_rng(0).uniform(1, 2, len(graph.arcs.targets))
-    paths = Ways(graph, prices, graph.arcs.targets[len(prices) // 2 :][:1], is_back)
+    paths = ShortestPaths(graph, prices, graph.arcs.targets[len(prices) // 2 :][:1], is_back)
     reached = np.isfinite(paths.costs)
     assert paths.costs[reached].max() > 8, "some path has more than four arcs"
     assert np.allclose(paths.totals(prices)[reached], paths.costs[reached])

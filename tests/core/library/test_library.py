@@ -9,7 +9,7 @@ from core.adapt.recognition import recognise
 from core.errors import MotionError
 from core.feet.detection import with_contacts
 from core.library.labels import suggested
-from core.library.memory import Memory
+from core.library.memory import ClipCache
 from core.library.packing import packed, unpacked
 from core.library.profiles import Motion, Profile
 from core.work import finish
@@ -45,7 +45,7 @@ def test_a_packed_take_comes_back_and_damage_is_named():
 
 def test_memory_lets_the_least_used_go():
     clip = walking(1)[0]
-    memory = Memory(5 * (clip.rotations.nbytes + clip.offsets.nbytes))
+    memory = ClipCache(5 * (clip.rotations.nbytes + clip.offsets.nbytes))
     for key in "abc":
         memory.keep(key, key, clip)
     memory.get("a")

@@ -35,7 +35,7 @@ def library():
 
 def web_of(takes, parts=(), known=None):
     moments = finish(moments_of(takes, parts))
-    return webs.Web(moments, finish(webs.weave(moments, known or {})))
+    return webs.MatchWeb(moments, finish(webs.weave(moments, known or {})))
 
 
 @cache
@@ -122,7 +122,7 @@ def test_only_a_new_take_is_matched_and_one_that_goes_leaves_no_trace():
 def test_the_stored_web_is_the_same_and_a_damaged_one_is_dropped():
     strands = finish(webs.weave(whole().moments, {}))
     data = webs.packed(strands)
-    assert find(webs.Web(whole().moments, webs.unpacked(data)), 0, 60, 130) == find(whole(), 0, 60, 130)
+    assert find(webs.MatchWeb(whole().moments, webs.unpacked(data)), 0, 60, 130) == find(whole(), 0, 60, 130)
     assert len(data) < 60 * len(whole().moments)
     assert webs.unpacked(data[:-40]) == webs.unpacked(b"") == webs.unpacked(b"words") == {}
 

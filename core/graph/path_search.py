@@ -16,7 +16,7 @@ from ..work import Work, stage
 from .course import PathGoal
 from .graph import FORWARD_GAITS, Arcs, Graph
 from .nodes import MOVING, wrapped
-from .shortest_paths import Ways, arcs_through
+from .shortest_paths import ShortestPaths, arcs_through
 
 BEAM, MARGIN = 100, 6.0  # how many routes go on, and how much dearer than the best they may be
 ROUNDS, GEARS = 4, (0.2, 0.7, 2.0)  # arcs that a route can add in one stretch; m/s between kinds of pace
@@ -35,7 +35,7 @@ TAKE_BITS, RECENT_CELLS = 64, 16  # the width of `played`; and the cells that a 
 SHARPEST = 2  # radians of an arc, beyond which its chord says little of its length
 
 
-class Routes(NamedTuple):
+class Beam(NamedTuple):
     """The ends of many routes. `bends` are the angles lately added to each, and `trail` rows of the search's log.
 
     `played` has a bit for each take so far; takes that lie 64 apart share one.
@@ -49,12 +49,12 @@ class Routes(NamedTuple):
     trail: np.ndarray
     played: np.ndarray
 
-    def picked(self, rows: np.ndarray) -> "Routes":
+    def picked(self, rows: np.ndarray) -> "Beam":
         """Returns some of the routes."""
-        return Routes(*(column[rows] for column in self))
+        return Beam(*(column[rows] for column in self))
 
 
-class Found(NamedTuple):
+class FoundRoute(NamedTuple):
     """The best route along a path.
 
     `distances` along the path are for the start of each arc, and the end of the last.
@@ -70,10 +70,10 @@ def can_stand(graph: Graph, at_start: bool) -> bool:
     return bool((graph.nodes.standing & (graph.core | (graph.openings if at_start else graph.endings))).any())
 
 
-def search(graph: Graph, course: PathGoal) -> Work[Found]:
+def search(graph: Graph, course: PathGoal) -> Work[FoundRoute]:
     """Finds the cheapest route along a path, one leg at a time from stop to stop."""
     graph.check()
-    nodes, finder = graph.nodes, _Finder(graph, course)
+    nodes, finder = graph.nodes, _BeamSearch(graph, course)
     from_rest = 0 in course.stops
     starts = (graph.core | graph.openings) & nodes.standing if from_rest else graph.core
     if from_rest and (settled := starts & np.roll(starts, SETTLED) & (nodes.ages >= SETTLED)).any():
@@ -94,10 +94,10 @@ def search(graph: Graph, course: PathGoal) -> Work[Found]:
     while from_rest and first > nodes.first[node] and nodes.standing[first - 1] and node - first < longest_rest:
         first -= 1
     arcs = arcs_through(graph, list(range(first, node + 1))) + arcs
-    return Found(graph.arcs.picked(np.array(arcs)), np.concatenate([np.zeros(node - first), *distances]), cost)
+    return FoundRoute(graph.arcs.picked(np.array(arcs)), np.concatenate([np.zeros(node - first), *distances]), cost)
 
 
-class _Finder:
+class _BeamSearch:
     def __init__(self, graph: Graph, course: PathGoal) -> None:
         self.graph, self.course, nodes, arcs = graph, course, graph.nodes, graph.arcs
         self.starts = arcs.starts(len(nodes))
@@ -124,9 +124,9 @@ class _Finder:
     def leg(self, nodes: np.ndarray, start: float, end: float, stops: bool) -> Work[tuple[list, np.ndarray, float]]:
         """Searches from some nodes between two distances. Returns the arcs, how far along each ends, and the cost."""
         zeros, none = np.zeros(len(nodes)), np.full(len(nodes), -1)
-        first = Routes(nodes, zeros + start, zeros, zeros, none, none, self.bits[nodes])
-        waiting = defaultdict[int, list[Routes]](list, {0: [first]})
-        log, logged, best = list[Routes](), 0, (np.inf, -1)
+        first = Beam(nodes, zeros + start, zeros, zeros, none, none, self.bits[nodes])
+        waiting = defaultdict[int, list[Beam]](list, {0: [first]})
+        log, logged, best = list[Beam](), 0, (np.inf, -1)
         self.seen[:], self.cheapest[:] = -1, np.inf
         halting = self._halting(end == self.course.length) if stops else None
         braking = halting.totals(self.lengths) if halting else np.zeros(len(self.seen))
@@ -136,7 +136,7 @@ class _Finder:
             for count in range(ROUNDS):
                 if stretch not in waiting:
                     break
-                routes = Routes(*map(np.concatenate, zip(*waiting.pop(stretch), strict=True)))
+                routes = Beam(*map(np.concatenate, zip(*waiting.pop(stretch), strict=True)))
                 routes = self._beam(routes, best[0], not log)
                 log.append(routes)
                 rows, logged = logged + np.arange(len(routes.nodes)), logged + len(routes.nodes)
@@ -159,7 +159,7 @@ class _Finder:
                 if stops
                 else "The takes of the graph do not get anywhere. Add a walk or a run"
             )
-        history, row, rows_back = Routes(*map(np.concatenate, zip(*log, strict=True))), best[1], []
+        history, row, rows_back = Beam(*map(np.concatenate, zip(*log, strict=True))), best[1], []
         while history.arcs[row] >= 0:
             rows_back.append(row)
             row = history.trail[row]
@@ -168,7 +168,7 @@ class _Finder:
         distances = np.r_[distances, distances[-1] + np.cumsum(self.lengths[tail])]
         return history.arcs[rows_back[::-1]].tolist() + tail, distances, float(best[0])
 
-    def _beam(self, routes: Routes, most: float, is_first: bool) -> Routes:
+    def _beam(self, routes: Beam, most: float, is_first: bool) -> Beam:
         """Keeps the cheapest that are somewhere new. Some of every pace go on, or none would ever change gait."""
         cells, width = (routes.distances / CELL).astype(int), self.seen.shape[1]
         # A route competes with those that have come as far, and so have paid for the same corners.
@@ -185,14 +185,14 @@ class _Finder:
         self.seen[routes.nodes[rows], cells[rows] % width] = cells[rows]
         return routes.picked(rows)
 
-    def _halting(self, is_last: bool) -> Ways:
+    def _halting(self, is_last: bool) -> ShortestPaths:
         """Finds the paths from every node to a standstill, so that the beam need not have foreseen the stop."""
         graph = self.graph
         prices = graph.arcs.costs + UNLABELLED * graph.arcs.seconds + UNLABELLED * np.abs(self.veers)
         stands = graph.nodes.standing & (graph.core | graph.endings if is_last else graph.core)
-        return Ways(graph, prices, np.flatnonzero(stands), is_back=True)
+        return ShortestPaths(graph, prices, np.flatnonzero(stands), is_back=True)
 
-    def _advanced(self, routes: Routes, end: float, stops: bool) -> Routes:
+    def _advanced(self, routes: Beam, end: float, stops: bool) -> Beam:
         """Extends each route by every arc that leaves its last node."""
         graph, course = self.graph, self.course
         counts = self.starts[routes.nodes + 1] - self.starts[routes.nodes]
@@ -211,7 +211,7 @@ class _Finder:
             safe = np.sqrt(2 * BRAKING * np.maximum(end - reached, 0)) + RUNNING_ON
             costs += OFF_PACE / 2 * np.maximum(graph.nodes.speeds[targets] - safe, 0) ** 2 * seconds
         is_open = ~graph.endings[targets] | ((end == course.length) & (reached > end - LAST))
-        return Routes(targets, reached, steady + rest * fading, costs, arcs, routes.trail, played).picked(is_open)
+        return Beam(targets, reached, steady + rest * fading, costs, arcs, routes.trail, played).picked(is_open)
 
     def resting(self, node: int, is_last: bool) -> list[int]:
         """Returns the arcs along which a take that has stopped stands on."""

@@ -16,7 +16,7 @@ NEAREST, DETOUR = 0.5, 4  # metres on a person: a step; and how much longer than
 ARC_POINTS = 48  # enough for a whole circle to look round
 
 
-class Spot(NamedTuple):
+class FloorPose(NamedTuple):
     """A place on the floor, and a heading.
 
     `place` is x + iy, and `facing` an angle from X.
@@ -31,7 +31,7 @@ class Spot(NamedTuple):
         return np.array([self.place.real, self.place.imag, 0])
 
 
-def approaches(start: Spot, goal: Spot, size: float) -> list[np.ndarray]:
+def approaches(start: FloorPose, goal: FloorPose, size: float) -> list[np.ndarray]:
     """Returns the shortest path (n, 3) for each of a few radii, unless it is far longer than the shortest of all."""
     if abs(goal.place - start.place) < NEAREST * size:
         raise MotionError("The character is within a step of that place already. Move the goal further away")
@@ -47,7 +47,9 @@ def _length(way: np.ndarray) -> float:
     return float(np.abs(np.diff(way)).sum())
 
 
-def _way(start: Spot, goal: Spot, radius: float, straight: float, sides: tuple[int, ...]) -> np.ndarray | None:
+def _way(
+    start: FloorPose, goal: FloorPose, radius: float, straight: float, sides: tuple[int, ...]
+) -> np.ndarray | None:
     """Returns a path of complex points, if its circles leave room for one. A side of 1 turns left."""
     ahead = np.exp(1j * np.array([start.facing, goal.facing]))
     straight = min(straight, abs(goal.place - start.place) / 4)

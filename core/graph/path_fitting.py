@@ -56,7 +56,7 @@ class Trip:
         return self if np.allclose(ratios, 1) else self.retimed(TimeMap.from_speeds(ratios))
 
 
-class Landed(NamedTuple):
+class FittedMotion(NamedTuple):
     """Motion that lies on its path.
 
     For each frame: `misses` from the path, on a person, and `bends` in radians a second.
@@ -67,7 +67,7 @@ class Landed(NamedTuple):
     bends: np.ndarray
 
 
-def landed(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, float] | None = None) -> Landed:
+def fit_to_path(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, float] | None = None) -> FittedMotion:
     """Bends a trip onto its path, from end to end. At those it has the `facings` (angles from X), if given."""
     clip, fps = trip.clip, trip.clip.fps
     places, headings = path_of(clip, body)
@@ -93,4 +93,4 @@ def landed(trip: Trip, body: Body, course: PathGoal, facings: tuple[float, float
     path += blurred(goals - path - sway, SHIFT_BLUR * fps)
     misses = np.abs(path + blurred(sway, SHIFT_BLUR * fps) - goals)
     move = PlanarTransform.between(places, np.column_stack([path.real, path.imag, 0 * along]) * body.size, angles)
-    return Landed(move.applied(clip, body.root_bone), misses, np.gradient(angles) * fps)
+    return FittedMotion(move.applied(clip, body.root_bone), misses, np.gradient(angles) * fps)
