@@ -20,7 +20,7 @@ from bl_ext.user_default.motionwright.operators.bridge.bodies.example import add
 from bl_ext.user_default.motionwright.operators.bridge.library import graphs, library
 from bl_ext.user_default.motionwright.operators.bridge.library import library_takes as files
 from bl_ext.user_default.motionwright.operators.bridge.library.puppets import LivePoser
-from bl_ext.user_default.motionwright.operators.bridge.library.results import spot_of
+from bl_ext.user_default.motionwright.operators.bridge.library.target_rigs import spot_of
 from bl_ext.user_default.motionwright.operators.bridge.properties.access import scene_settings
 from bl_ext.user_default.motionwright.operators.bridge.scenes import set_scene_rate
 from bl_ext.user_default.motionwright.operators.bridge.takes import new_takes as hosts

@@ -8,19 +8,8 @@ from ..operators.bridge.properties.access import scene_settings
 from ..operators.bridge.properties.graph import HubItem, PartItem, TransitionItem
 from ..operators.bridge.properties.library import LabelItem, LibraryItem, LibrarySettings, name_of
 from ..operators.bridge.properties.scene import SceneSettings
-from .base import (
-    ListRows,
-    SidebarPanel,
-    StartPanel,
-    ToolMenu,
-    button,
-    fields,
-    full_width,
-    highlighted,
-    listing,
-    optional_field,
-    paragraph,
-)
+from . import base
+from .base import ListRows, SidebarPanel, button, fields, full_width, highlighted, listing, optional_field, paragraph
 from .memory import remembered
 
 ORDER = 70
@@ -96,7 +85,7 @@ class _LibraryTool(SidebarPanel):
         return bool(scene_settings(context.scene).library.takes)
 
 
-class MOTIONWRIGHT_PT_library(StartPanel):
+class MOTIONWRIGHT_PT_library(base.StartPanel):
     bl_label = "Library"
 
     def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
@@ -223,7 +212,7 @@ class MOTIONWRIGHT_PT_snap(_LibraryTool):
         button(layout, "snap_clips", icon="EXPORT")
 
 
-class MOTIONWRIGHT_MT_graph(ToolMenu):
+class MOTIONWRIGHT_MT_graph(base.ToolMenu):
     bl_label = "Motion Graph"
     groups = (
         ("library_add", "library_add_files", "library_remove", "library_show"),

@@ -16,7 +16,7 @@ class MOTIONWRIGHT_PT_scope(SidebarPanel):
     bl_label = "Scope"
 
     def draw_header_preset(self, context: Context) -> None:
-        """What limits the tools must show while the panel is closed."""
+        """Shows what limits the tools, even while the panel is closed."""
         scope, layout = scene_settings(context.scene).scope, layout_of(self)
         if scope.use_range:
             layout.label(text=f"{scope.frame_start}-{scope.frame_end}", icon="PREVIEW_RANGE")

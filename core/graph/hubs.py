@@ -29,10 +29,7 @@ SIDES = {"turn left": 1, "turn right": -1}
 PLAIN = ("idle", "start", "walk", "run", "stop")
 PASSING = ("start", "stop", "turn left", "turn right")  # labels for what happens between gaits
 SAME_HEIGHT, SAME_SPEED, SPEED_SHARE = 0.02, 0.1, 0.25  # metres, and m/s plus a share, within which a moment fits a hub
-NEARLY, MOST_OPTIONS = (
-    1.5 * SNAPS,
-    40,
-)  # the distance at which a take counts towards a hub; the routes tried for a label
+NEARLY, MOST_OPTIONS = 1.5 * SNAPS, 40  # the distance at which a take counts for a hub; routes tried for a label
 AIRBORNE, UNUSUAL = 0.12, 4  # seconds off the ground that no plain gait has; times dearer that other motion is
 
 

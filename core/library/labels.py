@@ -14,11 +14,7 @@ STANDING, RUNNING = 0.3, 2.2  # m/s on a person
 TURNING, SHARP = np.radians(16), np.radians(25)  # a second
 CALM = 0.15  # m/s, of a typical joint
 SETTLING = 0.8  # seconds that a stop or a start takes
-BRIEF, TURN_BLUR, LAG = (
-    0.3,
-    0.25,
-    0.1,
-)  # seconds: too short for a label or a gap; of a step's sway; to see a pose change
+BRIEF, TURN_BLUR, LAG = 0.3, 0.25, 0.1  # seconds: too short for a label; of a step's sway; to see a pose change
 FLIGHT, MOST_FLIGHT = 2.5, 0.3  # m/s that time in the air counts for; the share of the time that counts at most
 STEP, SPRINT = 0.6, 1.2 * RUNNING  # seconds between a runner's flights; m/s that are a run even with none
 

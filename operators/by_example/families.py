@@ -13,17 +13,10 @@ from ...core.wording import millimetres
 from ...core.work import Work, finish, stage
 from ..base.runner import MotionOperator, QuickOperator
 from ..bridge.curves.actions import action_of
+from ..bridge.properties import search
 from ..bridge.properties.access import active_object, current_scene, scene_settings
 from ..bridge.properties.library import name_of
-from ..bridge.properties.search import (
-    FAMILY_VERSION,
-    PARAMETERS,
-    VALUES,
-    BuildOptions,
-    ExampleOptions,
-    FamilyItem,
-    with_values,
-)
+from ..bridge.properties.search import VALUES, BuildOptions, ExampleOptions, FamilyItem, with_values
 from ..bridge.viewport import previews
 from .pulling import Pull, PullOperator
 from .searching import ticked_matches
@@ -57,13 +50,13 @@ class MOTIONWRIGHT_OT_build_family(ExampleOptions, MotionOperator):
 
         stored = scene_settings(context.scene).families
         if self.name not in stored.built or not self.name:
-            label = next(label for key, label, *_ in PARAMETERS if key == self.parameter)
+            label = next(label for key, label, *_ in search.PARAMETERS if key == self.parameter)
             names = (f"{label} {number}".removesuffix(" 1") for number in range(1, len(stored.built) + 2))
             name = self.name or next(name for name in names if name not in stored.built)
             stored.built.add().name = name
         stored.active = stored.built.find(self.name) if self.name else len(stored.built) - 1
         item = stored.built[stored.active]
-        item.version = FAMILY_VERSION
+        item.version = search.FAMILY_VERSION
         _copy(self, item, BuildOptions.__annotations__)
         item.examples.clear()
         for example in examples[:MOST]:

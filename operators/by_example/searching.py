@@ -179,7 +179,7 @@ def _preview_of(obj: Object, item: SpanItem, first: int, earlier: previews.Previ
     from ...core.clip import Clip
     from ...core.family.parameters import stand_of
     from ..bridge.library import matches
-    from ..bridge.library.hosts import TargetRig
+    from ..bridge.library.target_rigs import TargetRig
 
     host = TargetRig(earlier.take) if earlier else finish(TargetRig.open(obj))
     own, body = host.take.clip, host.body

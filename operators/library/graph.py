@@ -66,7 +66,7 @@ class MOTIONWRIGHT_OT_preview_transition(MotionOperator):
         from ...core.compare.poses import likeness
         from ...core.graph.planting import planted
         from ...core.graph.routes import start_at, transition_preview
-        from ..bridge.library import results
+        from ..bridge.library import target_rigs
         from ..shared import synthesis
 
         stored, start = scene_settings(context.scene).graph, current_scene(context).frame_current
@@ -74,8 +74,8 @@ class MOTIONWRIGHT_OT_preview_transition(MotionOperator):
         transition = opened.transition_of(highlighted(stored.transitions, stored.active_transition, "transition"))
         graph, body = opened.graph, host.known_body
         draft = yield from stage(transition_preview(graph, opened.library, transition), 0.5, 0.7)
-        clip = yield from stage(planted(start_at(draft.clip, body, results.spot_of(host, start)), body), 0.7, 0.9)
-        yield from stage(results.preview(host, clip, start), 0.9, 1)
+        clip = yield from stage(planted(start_at(draft.clip, body, target_rigs.spot_of(host, start)), body), 0.7, 0.9)
+        yield from stage(target_rigs.preview(host, clip, start), 0.9, 1)
         match = likeness(graph.transitions.distances[transition])
         return f"A {match} match, on frame {start + draft.joins[0].frame} of {start} to {start + len(clip) - 1}"
 

@@ -1,15 +1,15 @@
-"""Adding takes to the library, removing them and looking at them."""
+"""Adding takes to the library, removing them, looking at them and labelling them."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...core.errors import MotionError
 from ...core.wording import counted
-from ...core.work import Work, stage
+from ...core.work import Work, finish, stage
 from ..base.runner import MotionOperator, Outcome, QuickOperator
 from ..bridge.properties.access import active_object, scene_settings
 from ..bridge.properties.library import RELATIVE_PATH, highlighted
@@ -151,12 +151,65 @@ class MOTIONWRIGHT_OT_library_show(MotionOperator):
     bl_label = "Play on Rig"
 
     def work(self, context: Context) -> Work[str]:
-        from ..bridge.library import library, results
+        from ..bridge.library import library, target_rigs
         from ..bridge.takes import new_takes
 
         item = library.highlighted_take()
         host = yield from stage(new_takes.open_host(active_object(context)), 0, 0.1)
         takes = yield from stage(library.open_library(host, [item]), 0.1, 0.3)
         source = yield from stage(takes.source(takes[0]), 0.3, 0.7)
-        yield from stage(results.preview(host, source.clip, takes[0].first), 0.7, 1)
+        yield from stage(target_rigs.preview(host, source.clip, takes[0].first), 0.7, 1)
         return f'"{takes[0].name}" plays from frame {takes[0].first}. Go Back ends the preview'
+
+
+class MOTIONWRIGHT_OT_add_label(QuickOperator):
+    """Label a span of the highlighted take"""
+
+    bl_idname = "motionwright.add_label"
+    bl_label = "Add Label"
+    needs = None
+
+    label: StringProperty(name="Label", description="Any word, such as sneak", default="label")
+    frame_start: IntProperty(name="Start", description="First frame; equal to End for the whole take")
+    frame_end: IntProperty(name="End", description="Last frame")
+
+    def run(self, context: Context) -> str:
+        from ..bridge.library import library, library_takes
+
+        item = library.highlighted_take()
+        entry = finish(library.open_entry(library_takes.take_of(item), item.is_mirrored))
+        span = self.frame_start, self.frame_end
+        label = item.labels.add()
+        label.name, item.active_label = self.label, len(item.labels) - 1
+        label.frame_start, label.frame_end = span if span[0] != span[1] else map(entry.own_frame, (0, len(entry) - 1))
+        return ""
+
+
+class MOTIONWRIGHT_OT_remove_label(QuickOperator):
+    """Remove the highlighted label"""
+
+    bl_idname = "motionwright.remove_label"
+    bl_label = "Remove Label"
+    needs = None
+
+    def run(self, context: Context) -> str:
+        stored = scene_settings(context.scene).library
+        item = highlighted(stored.takes, stored.active_take, "take")
+        item.active_label = self.remove_from(item.labels, item.active_label, "label")
+        return ""
+
+
+class MOTIONWRIGHT_OT_suggest_labels(MotionOperator):
+    """Replace the labels of the highlighted take with those that its speed and turning suggest"""
+
+    bl_idname = "motionwright.suggest_labels"
+    bl_label = "Suggest Labels"
+    needs = None
+
+    def work(self, context: Context) -> Work[str]:
+        from ..bridge.library import library, library_takes
+
+        item = library.highlighted_take()
+        entry = yield from library.open_entry(library_takes.take_of(item), item.is_mirrored)
+        library.store_labels(item, entry, entry.labels)
+        return f"{counted(len(entry.labels), 'label')} suggested"

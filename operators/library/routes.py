@@ -36,7 +36,7 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
         from ...core.graph.course import Part, PathGoal, equal_parts
         from ...core.graph.travelling import GraphPlanner, Planner, follow
         from ...core.library.labels import tidy
-        from ..bridge.library import results
+        from ..bridge.library import target_rigs
         from ..bridge.viewport import paths
         from ..shared import synthesis
 
@@ -54,7 +54,7 @@ class MOTIONWRIGHT_OT_follow_path(MotionOperator):
             host, opened = yield from stage(synthesis.open_graph(active_object(context)), 0, 0.3)
             planner = GraphPlanner(opened.graph, opened.library)
         body = host.known_body
-        course = PathGoal(results.upright(host, points), body.size, parts, self.speed)
+        course = PathGoal(target_rigs.upright(host, points), body.size, parts, self.speed)
         journey = yield from stage(follow(planner, body, course), 0.3, 0.9)
         summary = yield from stage(synthesis.deliver(self, host, opened, journey.clip, start, "Follow Path"), 0.9, 1)
         self.warn(*journey.warnings(body.size, start, course.parts))
@@ -122,7 +122,7 @@ class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
         from ...core.graph.dubins import FloorPose
         from ...core.graph.travelling import GraphPlanner, go_to
         from ...core.library.labels import tidy
-        from ..bridge.library import results
+        from ..bridge.library import target_rigs
         from ..shared import synthesis
 
         scene, start = current_scene(context), current_scene(context).frame_current
@@ -133,14 +133,13 @@ class MOTIONWRIGHT_OT_go_to(GoOptions, MotionOperator):
         target = None if is_set("location") else scene_settings(scene).graph.go.target
         if not is_set("location"):
             self.location = target.matrix_world.translation if target else scene.cursor.location
-        here, place = results.spot_of(host, start), complex(*results.upright(host, np.array(self.location))[:2])
+        here, place = target_rigs.spot_of(host, start), complex(*target_rigs.upright(host, np.array(self.location))[:2])
         if not is_set("heading"):
-            ahead = complex(*results.upright(host, -np.array(target.matrix_world)[:3, 1])[:2]) if target else 0
+            ahead = complex(*target_rigs.upright(host, -np.array(target.matrix_world)[:3, 1])[:2]) if target else 0
             self.heading = np.angle(1j * (ahead or place - here.place))
         planner, body = GraphPlanner(opened.graph, opened.library), host.known_body
-        work = go_to(
-            planner, body, here, FloorPose(place, self.heading - np.pi / 2), tidy(self.label), frames, self.stops
-        )
+        goal = FloorPose(place, self.heading - np.pi / 2)
+        work = go_to(planner, body, here, goal, tidy(self.label), frames, self.stops)
         journey = yield from stage(work, 0.3, 0.9)
         spare = frames + 1 - len(journey.clip) if self.use_frame else 0
         start += max(spare, 0)
@@ -166,7 +165,7 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
         from ...core.graph.wandering import random_walk
         from ...core.library.labels import tidy
         from ...core.stack.reports import planting_report
-        from ..bridge.library import results
+        from ..bridge.library import target_rigs
         from ..shared import synthesis
 
         active, start, made = active_object(context), current_scene(context).frame_start, []
@@ -178,9 +177,9 @@ class MOTIONWRIGHT_OT_random_walk(WalkOptions, MotionOperator):
             shares = [(count + share) / len(rigs) for share in (0, 0.2, 0.85, 1)]
             host, opened = yield from stage(synthesis.open_graph(obj), *shares[:2])
             host.rig.check_size(range(round(self.seconds * opened.library.fps)))
-            request = self.seconds, (self.seed, count), tidy(self.label), results.spot_of(host, start)
+            request = self.seconds, (self.seed, count), tidy(self.label), target_rigs.spot_of(host, start)
             clip, joins = yield from stage(random_walk(opened.graph, opened.library, *request), *shares[1:3])
-            write = yield from stage(results.keying(host, clip, start), *shares[2:])
+            write = yield from stage(target_rigs.keying(host, clip, start), *shares[2:])
             made.append((write, opened, joins, planting_report(replace(clip, start=start), host.known_body)))
         for write, opened, _, report in made:
             write("Random Walk")

@@ -106,7 +106,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         from ...core.feet.checking import measure_slide
         from ...core.graph.hubs import find_choices, find_hubs
         from ...core.graph.snapping import described, snap_clips
-        from ..bridge.library import results, snap_exports
+        from ..bridge.library import snap_exports, target_rigs
         from ..shared import synthesis
 
         obj = active_object(context)
@@ -119,7 +119,7 @@ class MOTIONWRIGHT_OT_snap_clips(MotionOperator):
         clips = yield from stage(snap_clips(graph, library, hubs, find_choices(graph, hubs)), 0.25, 0.8)
         home, writers = np.r_[library.known_performer.rest.offsets[0, 0, :2], 0], []
         for count, one in enumerate(clips):
-            work = results.keying(host, one.clip.moved(body.root_bone, home), 1)
+            work = target_rigs.keying(host, one.clip.moved(body.root_bone, home), 1)
             write = yield from stage(work, 0.8 + 0.2 * count / len(clips), 0.8 + 0.2 * (count + 1) / len(clips))
             writers.append((f"Snap {one.title(hubs)}", write))
         unit = current_scene(context).unit_settings.scale_length

@@ -96,7 +96,7 @@ class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
         from ...core.graph import commands
         from ...core.graph.steering import GraphDriver
         from ..bridge import scenes
-        from ..bridge.library import results
+        from ..bridge.library import target_rigs
         from ..shared import synthesis
 
         start, fps = current_scene(context).frame_current, scenes.scene_rate()
@@ -106,10 +106,10 @@ class MOTIONWRIGHT_OT_steer(SteerOptions, MotionOperator):
         driver: GraphDriver | Walker
         if self.family:
             host, gait = yield from stage(synthesis.open_gait(active_object(context), self.family), 0, 0.7)
-            driver, opened = Walker(gait, results.spot_of(host, start)), None
+            driver, opened = Walker(gait, target_rigs.spot_of(host, start)), None
         else:
             host, opened = yield from stage(synthesis.open_graph(active_object(context)), 0, 0.3)
-            work = GraphDriver.prepare(opened.graph, opened.library, results.spot_of(host, start))
+            work = GraphDriver.prepare(opened.graph, opened.library, target_rigs.spot_of(host, start))
             driver = yield from stage(work, 0.3, 0.7)
         for count, command in enumerate(script):
             driver.advance(command)

@@ -9,7 +9,7 @@ from ...core.family.gaits import Gait
 from ...core.stack.reports import planting_report
 from ...core.work import Work, stage
 from ..base.runner import MotionOperator
-from ..bridge.library import families, graphs, results
+from ..bridge.library import families, graphs, target_rigs
 from ..bridge.properties.access import current_scene
 from ..bridge.takes import new_takes
 from ..bridge.takes.takes import Take
@@ -32,7 +32,7 @@ def deliver(
     operator: MotionOperator, host: Take, graph: graphs.OpenGraph | None, clip: Clip, start: int, name: str
 ) -> Work[str]:
     """Keys a result, and returns what can be said of any. One that comes from a family has no graph."""
-    write = yield from results.keying(host, clip, start)
+    write = yield from target_rigs.keying(host, clip, start)
     action, report = write(name), planting_report(replace(clip, start=start), host.known_body)
     if graph:
         graph.remember()

@@ -23,7 +23,7 @@ from ..curves import actions
 from ..properties.access import scene_settings
 from ..properties.search import FAMILY_VERSION, LIMBS, VALUES, BuildOptions, FamilyItem, SpanItem
 from . import matches
-from .hosts import TargetRig
+from .target_rigs import TargetRig
 
 KEPT = 6  # families
 MARGIN = 0.4  # seconds of each example's own take, before and after it, in which transitions can lie

@@ -23,7 +23,7 @@ from ..scenes import scene_rate
 from ..takes import new_takes, other_takes
 from ..takes.takes import Take
 from .library_takes import ActionTake, FileTake, take_of
-from .results import set_aside
+from .target_rigs import set_aside
 
 
 class _Measure(NamedTuple):

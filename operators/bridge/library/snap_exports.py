@@ -13,7 +13,7 @@ from ....core.errors import MotionError
 from ..bodies import characters
 from ..properties.access import armature_of, take_record
 from ..takes.new_takes import is_untouched, mark_as_made
-from .results import Writer, set_aside
+from .target_rigs import Writer, set_aside
 
 _TEXT, _STAMP = "clips.json", "motionwright_clips"
 
