@@ -202,7 +202,7 @@ def as_action(host: Take, library: Library, entry: Entry, start: int = 0, stop: 
     """Keys some frames of a take, numbered from 1, into a new action for the host, which does not play it."""
     clip = replace((yield from stage(library.excerpt(entry, start, stop or len(entry)), 0, 0.5)), start=1)
     with characters.preserving_action(host.rig.obj):
-        yield from stage(new_takes.give(host, clip, entry.name), 0.5, 1)
+        yield from stage(new_takes.assign_new_action(host, clip, entry.name), 0.5, 1)
         action = played_action(host.rig.obj)
     set_aside(action)
     return action

@@ -43,7 +43,7 @@ def _rooted(host: Take, clip: Clip, start: int) -> Clip:
 
 def keying(host: Take, clip: Clip, start: int) -> Work[Writer]:
     """Gets a clip ready to key from a frame on, and returns what writes it."""
-    return new_takes.keying(host, _rooted(host, clip, start))
+    return new_takes.prepare_upright(host, _rooted(host, clip, start))
 
 
 def set_aside(action: Action) -> None:
@@ -58,7 +58,7 @@ def preview(host: Take, clip: Clip, start: int) -> Work[None]:
     One preview replaces another, and Go Back leads to what the rig played before the first.
     """
     stored = scene_settings().graph
-    yield from new_takes.give(host, _rooted(host, clip, start), "Library Preview", stored.preview)
+    yield from new_takes.assign_new_action(host, _rooted(host, clip, start), "Library Preview", stored.preview)
     stored.preview = played_action(host.rig.obj)
 
 
@@ -89,7 +89,7 @@ class TargetRig:
 
     def give(self, clip: Clip, name: str, instead_of: Action | None) -> Work[Action]:
         """Keys a clip into a new action, and returns that. Its travel is on the bone that has it in the rig's take."""
-        yield from new_takes.give(self.take, _rooted(self.take, clip, clip.start), name, instead_of)
+        yield from new_takes.assign_new_action(self.take, _rooted(self.take, clip, clip.start), name, instead_of)
         return played_action(self.take.rig.obj)
 
     def upright(self, points: ArrayLike) -> np.ndarray:

@@ -150,7 +150,7 @@ def test_a_click_previews_a_match_without_keys(boxer, monkeypatch):
     settings().active_match = len(settings().matches) - 1
     assert settings().search.show_preview and np.abs(hand() - own).max() > 0.01 and stage.state() == before
     last = hand()
-    monkeypatch.setattr(stage.module("operators.bridge.library.hosts").TargetRig, "open", None)
+    monkeypatch.setattr(stage.module("operators.bridge.library.target_rigs").TargetRig, "open", None)
     settings().active_match -= 1
     assert min(np.abs(hand() - other).max() for other in (own, last)) > 0.01
     settings().search.show_preview = False

@@ -22,7 +22,7 @@ def _library(rig, source):
 
     bpy.ops.motionwright.library_add(action=stage.action(source).name)
     host = stage.module("core.work").finish(stage.module("operators.bridge.takes.new_takes").open_host(rig))
-    size, here = host.known_body.size, stage.module("operators.bridge.library.results").spot_of(host, 25).place
+    size, here = host.known_body.size, stage.module("operators.bridge.library.target_rigs").spot_of(host, 25).place
     stage.module("operators.bridge.bodies.example").add_curve("Line", [(0, 0, 0), (0.5 * size, -3 * size, 0)])
     bpy.context.scene.cursor.location = here.real + size, here.imag - 3 * size, 0
 
