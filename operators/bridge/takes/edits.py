@@ -1,10 +1,10 @@
 """An edit's way through the bridge: built from options, worked out as channel values, and committed."""
 
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from bpy.types import Object, OperatorProperties, PropertyGroup
+from bpy.types import Object, OperatorProperties, PoseBone, PropertyGroup
 
 from ....core.adapt.upright import turned_upright
 from ....core.clip import Clip
@@ -43,7 +43,7 @@ def selected_bones(rig: PlainRig) -> np.ndarray:
     mask = np.zeros(len(rig.skeleton), bool)
     for bone in rig.obj.pose.bones:
         # Blender 5 moved the selection from the bone to the pose bone.
-        if (bone if hasattr(bone, "select") else bone.bone).select:
+        if cast(PoseBone, bone if hasattr(bone, "select") else bone.bone).select:
             mask[rig.joint_of(bone.name)] = True
     if not mask.any():
         raise MotionError("No bones are selected. Select some in Pose Mode, or switch Selected Bones off")
