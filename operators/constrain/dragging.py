@@ -12,7 +12,7 @@ from ...core.errors import MotionError
 from ...core.work import Work
 from ..bridge.curves.actions import action_of
 from ..bridge.live import entries
-from ..bridge.properties.access import active_object, current_scene
+from ..bridge.properties.access import active_object, current_scene, pose_of
 from ..bridge.properties.constraint_kinds import FOOTPRINT, KIND_ITEMS, PIN
 from ..bridge.viewport import overlay_cache, previews
 from ..bridge.viewport.pointing import AXES, Pointer
@@ -66,7 +66,7 @@ class MOTIONWRIGHT_OT_drag(PullOperator):
 
         live, listed = solving.open_list(active_object(context))
         if not 0 <= self.entry < len(listed):
-            if self.bone not in live.obj.pose.bones:
+            if self.bone not in pose_of(live.obj).bones:
                 raise MotionError(f'The rig has no bone named "{self.bone}"')
             listed.append(entries.new(self.kind, bone=self.bone))
         index = self.entry if 0 <= self.entry < len(listed) else len(listed) - 1

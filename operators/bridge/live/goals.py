@@ -15,6 +15,7 @@ from ....core.spacetime import goals, joints
 from ....core.spacetime.goal import Goal
 from ....core.spacetime.objectives import Keep, Objectives
 from ....core.work import Work
+from ..properties.access import pose_of
 from ..properties.constraint_kinds import KINDS
 from ..properties.constraints import PARTS, ConstraintSettings, is_gone
 from ..rigs.matrices import compose, decompose, transform
@@ -159,7 +160,7 @@ class GoalReader:
     def _joint(self, name: str, along: float = 0.0) -> tuple[int, np.ndarray, np.ndarray]:
         """The skeleton's bone that stands for one of the rig's, with that bone's point and rotation in its space."""
         rig = self.take.rig
-        if name not in rig.obj.pose.bones or not (joint := rig.joint_of(name)):
+        if name not in pose_of(rig.obj).bones or not (joint := rig.joint_of(name)):
             raise MotionError(f'the rig has no bone named "{name}"' if name else "it needs a Bone")
         node, rest = rig.hierarchy.index[name], rig.skeleton.rest
         matrix = rig.home @ rig.hierarchy.rest[node]

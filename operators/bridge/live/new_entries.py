@@ -11,7 +11,7 @@ from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import FORWARD, length
 from ....core.spacetime.flight import jumps
 from ....core.spacetime.steps import Plan
-from ..properties.access import current_layer
+from ..properties.access import current_layer, pose_of
 from ..properties.constraint_kinds import KINDS, PIN
 from ..rigs.matrices import transform
 from ..takes.takes import Take
@@ -75,10 +75,10 @@ def _on_bones(entry: Entry, take: Take, index: int, bones: list[str]) -> None:
     is_pair = "other_bone" in kind.settings
     if len(bones) < (2 if is_pair else 1):
         raise MotionError(f"Select {'two bones' if is_pair else 'a bone'} in Pose Mode first")
-    if missing := [name for name in bones if name not in obj.pose.bones]:
+    if missing := [name for name in bones if name not in pose_of(obj).bones]:
         raise MotionError(f'The rig has no bone named "{missing[0]}"')
     entry.bone, joint = bones[0], take.rig.joint_of(bones[0]) or 0
-    matrix = own = obj.matrix_world @ obj.pose.bones[entry.bone].matrix
+    matrix = own = obj.matrix_world @ pose_of(obj).bones[entry.bone].matrix
     if target:
         entry.subtarget = next(iter(selected_bones(target)), "") if target.pose else ""
         holder = target.matrix_world
@@ -91,7 +91,7 @@ def _on_bones(entry: Entry, take: Take, index: int, bones: list[str]) -> None:
     to_world = to_upright(take).T
     if is_pair:
         entry.other_bone = bones[1]
-        entry.distance = (matrix.translation - obj.matrix_world @ obj.pose.bones[bones[1]].head).length
+        entry.distance = (matrix.translation - obj.matrix_world @ pose_of(obj).bones[bones[1]].head).length
     elif "axis" in kind.settings and not target:
         turns, places = take.clip.poses(np.array([index])).pose_of([joint])
         ahead = body.direction(joint, FORWARD) * body.size if body else np.eye(3)[1] * take.clip.skeleton.size
