@@ -76,7 +76,8 @@ def lint(job: Job) -> None:
     python = environment("lint", "test", version=OLDEST_PYTHON)
     job.run([python, "-m", "ruff", "check"])
     job.run([python, "-m", "ruff", "format", "--check"])
-    mypy = [str(python), "-m", "mypy", f"--config-file={CHECKOUT / 'pyproject.toml'}", f"--cache-dir={CACHE / 'mypy'}"]
+    cache = CHECKOUT / ".mypy_cache"  # one for each checkout: files of one name in two of them would be confused
+    mypy = [str(python), "-m", "mypy", f"--config-file={CHECKOUT / 'pyproject.toml'}", f"--cache-dir={cache}"]
     # mypy names a package after its folder. Under the name that Blender gives it, the scripts see its types too.
     with tempfile.TemporaryDirectory() as folder:
         for source in build.sources():
