@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tools import build
 from tools.blender import Blender, fetch, installed
-from tools.host import CACHE, CHECKOUT, SetupError, UnavailableError, apt_install, lock
+from tools.host import CHECKOUT, SetupError, UnavailableError, apt_install, lock
 from tools.jobs import Job
 from tools.venvs import RUNNING, venv
 
