@@ -5,8 +5,8 @@ from functools import partial
 import bpy
 import numpy as np
 from bl_ext.user_default.motionwright.core.example.figures import STUBBY, skeleton_of
-from bl_ext.user_default.motionwright.operators.bridge.bodies.example import add_rig
 from bl_ext.user_default.motionwright.operators.bridge.curves import actions
+from bl_ext.user_default.motionwright.operators.bridge.io.armatures import add_rig
 from bl_ext.user_default.motionwright.operators.bridge.properties.access import (
     active_object,
     rig_record,

@@ -26,3 +26,8 @@ def likely_unit(size: float, is_quadruped: bool) -> tuple[str, float]:
     if misfits[best] < math.log(spread) + (LEEWAY if best in COMMON_UNITS else 0):
         return f"from {best}", UNITS[best]
     return "scaled to life size", usual / size
+
+
+def unit_note(metres: float) -> str:
+    """Words the unit that a file was read in."""
+    return "from " + next((name for name, size in UNITS.items() if size == metres), f"units of {metres:.3g} m")

@@ -3,24 +3,28 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 from bpy_extras.io_utils import ImportHelper
 
 from ...core.errors import MotionError
+from ...core.io.formats import TAKE_SUFFIXES
+from ...core.io.units import UNITS
 from ...core.work import Work
 from ..base.runner import MotionOperator, Outcome
 from ..bridge.properties.access import current_scene, scene_settings, take_record
 
+UNIT_NAMES = {name.upper().replace(" ", "_"): name for name in UNITS}
+
 
 class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
-    """Import a BVH, FBX or glTF take at the right speed and size, upright, and make it the source"""
+    """Import a captured or generated take at the right speed and size, upright, and make it the source"""
 
     bl_idname = "motionwright.import_take"
     bl_label = "Import Take"
     needs = None
 
-    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in TAKE_SUFFIXES), options={"HIDDEN"})
     frame_rate: EnumProperty(
         name="Frame Rate",
         description="Whose frame rate is used. The take plays at its true speed either way",
@@ -33,19 +37,47 @@ class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
     life_size: BoolProperty(
         name="Life Size", description="Correct the units and up axis of a bare skeleton", default=True
     )
+    file_rate: FloatProperty(
+        name="File's Rate",
+        description="Frames a second in the file. With 0, what it states, or else its format's usual rate",
+        min=0,
+        max=2000,
+        options={"SKIP_SAVE"},
+    )
+    unit: EnumProperty(
+        name="File's Unit",
+        description="The unit of length in the file",
+        items=[
+            ("AUTO", "Automatic", "What the file states, or else its format's usual unit"),
+            *((key, name[0].upper() + name[1:], f"{UNITS[name]:g} m") for key, name in UNIT_NAMES.items()),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    up: EnumProperty(
+        name="File's Up",
+        description="The axis that points up in the file",
+        items=[
+            ("AUTO", "Automatic", "What the file states, or else its format's usual axis"),
+            *((axis, axis, f"{axis} points up") for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")),
+        ],
+        options={"SKIP_SAVE"},
+    )
 
     def invoke(self, context: Context, event: Event) -> Outcome:  # type: ignore[override]
         return self.ask(context, for_files=True)
 
     def work(self, context: Context) -> Work[str]:
+        from ...core.io.file_take import ReadOptions
         from ..bridge import scenes
         from ..bridge.curves import actions
         from ..bridge.io import files
 
         before, is_first = scenes.Snapshot(), not bpy.data.actions
         if (path := Path(bpy.path.abspath(self.properties.filepath))).is_dir():
-            raise MotionError("Choose a BVH, FBX or glTF file")
-        imported = yield from files.importing(path)
+            raise MotionError("Choose a file, not a folder")
+        unit = None if self.unit == "AUTO" else UNITS[UNIT_NAMES[self.unit]]
+        options = ReadOptions(self.file_rate or None, unit, None if self.up == "AUTO" else self.up)
+        imported = yield from files.importing(path, options)
         try:
             rig = imported.rig
             if not actions.curves_of(rig):
@@ -55,7 +87,7 @@ class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
             imported.key_at(scenes.scene_rate())
             for action in imported.actions:
                 take_record(action).rate = scenes.scene_rate()
-            done = files.stand_up(imported) if self.life_size else []
+            done = files.stand_up(imported, options) if self.life_size else imported.read_as
         except MotionError:
             before.roll_back()
             raise

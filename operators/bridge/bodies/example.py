@@ -13,12 +13,12 @@ from ....core.example.mesh import COLOURS, mesh_of
 from ....core.example.takes import example_path, example_takes
 from ....core.example.walk import walk
 from ....core.mannequin import PERSON, Proportions, skeleton_of
-from ....core.skeleton import Skeleton
 from ....core.work import finish
 from .. import scenes
+from ..io.armatures import add_rig
 from ..library import library
 from ..library.library_takes import ActionTake
-from ..properties.access import armature_of, current_layer, current_scene, take_record
+from ..properties.access import current_layer, current_scene, take_record
 from ..takes import new_takes
 from . import characters
 from .adapters import rig_for
@@ -32,21 +32,6 @@ NEAR, FLAT, WIDE = 2.0, 0.1, 4.0
 def _add_object(name: str, data: ID) -> Object:
     obj = bpy.data.objects.new(name, data)
     cast(bpy.types.Collection, bpy.context.collection).objects.link(obj)
-    return obj
-
-
-def add_rig(name: str, skeleton: Skeleton) -> Object:
-    """Adds an armature with a skeleton's bones, and selects it."""
-    obj = _add_object(name, bpy.data.armatures.new(name))
-    scenes.select_only([obj])
-    bpy.ops.object.mode_set(mode="EDIT")
-    bones = armature_of(obj).edit_bones
-    for index in range(1, len(skeleton)):
-        bone = bones.new(skeleton.names[index])
-        bone.head = skeleton.rest.positions[index].tolist()
-        bone.tail = skeleton.rest.point(index, skeleton.tails[index]).tolist()
-        bone.parent = bones.get(skeleton.names[skeleton.parents[index]])
-    bpy.ops.object.mode_set(mode="OBJECT")
     return obj
 
 

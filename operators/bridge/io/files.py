@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
@@ -13,34 +13,44 @@ from mathutils import Matrix
 from ....core.errors import MotionError
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import UP
-from ....core.io.units import likely_unit
-from ....core.work import Work, finish
+from ....core.io import formats
+from ....core.io.file_take import AXES, ReadOptions
+from ....core.io.formats import TAKE_SUFFIXES
+from ....core.io.units import likely_unit, unit_note
+from ....core.work import Work, finish, stage
+from .. import notes
 from ..bodies.decisions import axis_name
 from ..curves import actions, keys
 from ..properties.access import armature_of, current_layer, current_scene, played_record, take_record
 from ..rigs.evaluation import has_bone_constraints
 from ..scenes import Snapshot, scene_rate, select_only, set_scene_rate
 from ..takes import takes
-from .bvh_import import import_bvh
+from .armatures import add_takes
+from .bvh_import import Y_UP, import_bvh
 
-TAKE_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".vrm")
 EXPORT_SUFFIXES = {"fbx": ".fbx", "gltf": ".glb", "bvh": ".bvh"}
 SAME_RATE = 1e-6  # as a share; rates are stored in single precision
 FRAMES_TO_STAND_UP = 20_000  # minutes of any take, which is plenty to tell its size and which way is up
 # A capture's keys: at least so many steps, even to within this share, at a rate in this range of frames a second.
 FEWEST_STEPS, UNEVEN, SLOWEST, FASTEST = 4, 0.1, 10, 1000
+AS_STATED = ReadOptions()
+READING_SHARE = 0.7  # of an import's time; the rest is for the keys
 WHOLE_RATE = 0.01  # frames a second; 29.97 is further than this from 30
 
 
 @dataclass
 class Imported:
-    """Holds what a file brought in. `rate` is its own; its keys play rightly at `keyed_at` frames a second."""
+    """Holds what a file brought in. `rate` is its own; its keys play rightly at `keyed_at` frames a second.
+
+    A file that `core` has read is at life size and upright already, and `read_as` says how it was read.
+    """
 
     path: Path
     objects: list[Object]
     actions: list[Action]
     rate: float
     keyed_at: float
+    read_as: list[str] = field(default_factory=list)
 
     @property
     def rig(self) -> Object:
@@ -63,12 +73,12 @@ class Imported:
 
 
 def takes_in(folder: Path) -> list[Path]:
-    """Lists a folder's BVH, FBX and glTF files, and refuses one that has none."""
+    """Lists a folder's files of motion, and refuses one that has none."""
     if not folder.is_dir():
         raise MotionError(f'There is no folder "{folder}"')
     found = sorted(path for path in folder.iterdir() if path.suffix.lower() in TAKE_SUFFIXES and path.name[0] != ".")
     if not found:
-        raise MotionError(f'"{folder}" holds no BVH, FBX or glTF file')
+        raise MotionError(f'"{folder}" holds no BVH, FBX, glTF or other file of motion')
     return found
 
 
@@ -77,13 +87,13 @@ def import_file(path: Path) -> Imported:
     return finish(importing(path))
 
 
-def importing(path: Path) -> Work[Imported]:
+def importing(path: Path, options: ReadOptions = AS_STATED) -> Work[Imported]:
     """Imports a file, and keeps the scene's rate and range. If it fails or is cancelled, nothing is left of it."""
     if path.suffix.lower() not in TAKE_SUFFIXES:
-        raise MotionError(f'"{path.name}" is not a BVH, FBX or glTF file')
+        raise MotionError(f'"{path.name}" is not a BVH or other file of motion: {", ".join(TAKE_SUFFIXES)}')
     before = Snapshot()
     try:
-        rate = yield from _run_importer(path)
+        rate, read_as = yield from _run_importer(path, options)
         objects, new_actions = before.added("objects"), before.added("actions")
         keyed_at = rate or scene_rate()
     except GeneratorExit:
@@ -94,7 +104,9 @@ def importing(path: Path) -> Work[Imported]:
         cause = error.strerror if isinstance(error, OSError) else _cause(error)
         raise MotionError(f'"{path.name}" cannot be read: {cause}') from None
     before.restore_timing()
-    return Imported(path, objects, new_actions, rate or _key_rate(new_actions), keyed_at)
+    own = rate or _key_rate(new_actions)
+    rate = options.rate or own
+    return Imported(path, objects, new_actions, rate, keyed_at * rate / own, read_as)
 
 
 def _cause(error: Exception) -> str:
@@ -102,21 +114,28 @@ def _cause(error: Exception) -> str:
     return lines[-1].removeprefix("Error: ") if lines else "the importer gave no reason"
 
 
-def _run_importer(path: Path) -> Work[float | None]:
-    """Returns the file's frame rate, if it states one."""
+def _run_importer(path: Path, options: ReadOptions) -> Work[tuple[float | None, list[str]]]:
+    """Returns the file's frame rate, if it states one, and how `core` has read it, if it has."""
     path.stat()
     if bpy.context.object and bpy.context.object.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     # Importers go through Edit Mode, and would leave any selected armature in it.
     select_only([])
     if path.suffix.lower() == ".bvh":
-        return (yield from import_bvh(path))
+        return (yield from import_bvh(path)), []
     if path.suffix.lower() == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(path))
-        return scene_rate()
+        return scene_rate(), []
+    if path.suffix.lower() in formats.SUFFIXES:
+        found = yield from stage(formats.reading(path, options), 0, READING_SHARE)
+        yield from stage(add_takes(path.stem, found), READING_SHARE, 1)
+        for take in found:
+            for warning in take.warnings:
+                notes.add(" ".join(filter(None, [f'"{path.name}"', take.name])) + f": {warning}")
+        return found[0].clip.fps, list(found[0].notes) or ["as the file states"]
     check_gltf()
     bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
-    return None
+    return None, []
 
 
 def check_gltf() -> None:
@@ -136,24 +155,27 @@ def _key_rate(new_actions: list[Action]) -> float:
     return float(round(rate) if abs(rate - round(rate)) < WHOLE_RATE else round(rate, 2))
 
 
-def stand_up(imported: Imported) -> list[str]:
+def stand_up(imported: Imported, options: ReadOptions = AS_STATED) -> list[str]:
     """Brings a bare skeleton to life size and onto its feet. Returns what was done, in words."""
     rig = imported.rig
-    if any(obj.type == "MESH" for obj in imported.objects) or not actions.curves_of(rig):
-        return []
+    if imported.read_as or any(obj.type == "MESH" for obj in imported.objects) or not actions.curves_of(rig):
+        return imported.read_as
     take = takes.with_any_body(
         finish(takes.open_motion(rig, takes.take_span(rig)[:FRAMES_TO_STAND_UP])), with_skin=False
     )
-    if take.body is None:
-        return []
-    unit, scale = likely_unit(take.body.size * current_scene().unit_settings.scale_length, take.body.is_quadruped)
-    turn = Matrix(rot.to_matrix(rot.between(take.up, UP)).tolist()).to_4x4()
+    metres = current_scene().unit_settings.scale_length
+    unit, scale = likely_unit(take.body.size * metres, take.body.is_quadruped) if take.body else ("", 1.0)
+    if options.unit:
+        unit, scale = unit_note(options.unit), options.unit / metres
+    # Blender's importers have turned the file's Y to Z.
+    up = rot.rotate(Y_UP, AXES[options.up]).round() if options.up else take.up
+    turn = Matrix(rot.to_matrix(rot.between(up, UP)).tolist()).to_4x4()
     if imported.path.suffix.lower() == ".bvh":
         armature_of(rig).transform(Matrix.Scale(scale, 4))
         armature_of(rig).update_tag()
         keys.scale_values([curve for curve in actions.curves_of(rig) if curve.data_path.endswith(".location")], scale)
         rig.matrix_basis = turn @ rig.matrix_basis
-    elif scale != 1 or take.up[2] < 1:
+    elif scale != 1 or up[2] < 1:
         # The file's own objects may be animated, so a new one carries the correction.
         carrier = bpy.data.objects.new(imported.path.stem, None)
         rig.users_collection[0].objects.link(carrier)
@@ -163,7 +185,9 @@ def stand_up(imported: Imported) -> list[str]:
         imported.objects.append(carrier)
     current_layer().update()
     done = [] if scale == 1 else [unit]
-    if take.up[2] < 1:
+    if options.up:
+        done.append(f"{options.up} up")
+    elif take.up[2] < 1:
         done.append(f"stood upright from {axis_name(take.up)} by {take.upright.reason}")
     elif take.upright.doubted is not None:
         done.append(f"left lying along {axis_name(take.upright.doubted)}")

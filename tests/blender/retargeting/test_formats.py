@@ -1,0 +1,49 @@
+"""Files that `core` reads, through Import Take and batches."""
+
+import pickle
+
+import bpy
+import numpy as np
+import pytest
+import stage
+from stage import ops
+
+from tests import data
+
+
+def load(path, **options):
+    return stage.module("core.io.formats").load(path, **options)
+
+
+@pytest.mark.parametrize("name", ["gvhmr_results.pt"])
+def test_the_rig_plays_what_core_has_read(name):
+    clip = load(data.path(f"sources/{name}"))[0].clip
+    ops.import_take(filepath=str(data.path(f"sources/{name}")))
+    rig = bpy.context.scene.motionwright.source
+    assert len(stage.frames(rig)) == len(clip) and bpy.context.scene.render.fps == pytest.approx(clip.fps, abs=0.5)
+    shown = stage.track(rig, clip.skeleton.names[1:], stage.frames(rig)[::20])
+    assert np.abs(shown - clip.pose.positions[::20, 1:]).max() < 1e-3
+
+
+@pytest.mark.parametrize("name", ["sources/gvhmr_results.pt", "cmu/07_01.bvh"])
+def test_the_artist_overrules_rate_unit_and_up(name):
+    tracks = []
+    for options in ({"unit": "METRES", "up": "Y"}, {"unit": "DECIMETRES", "up": "Z", "file_rate": 50}):
+        ops.import_take(filepath=str(data.path(name)), frame_rate="TAKE", **options)
+        rig = bpy.context.scene.motionwright.source
+        ends = stage.track(rig, [rig.pose.bones[0].name], [1, stage.frames(rig)[-1]])[:, 0]
+        tracks.append(ends[1] - ends[0])
+    x, y, z = tracks[0] / 10
+    assert bpy.context.scene.render.fps == 50 and tracks[1] == pytest.approx([x, z, -y], abs=1e-3)
+
+
+def test_a_batch_makes_each_take_of_a_file(tmp_path):
+    people = {}
+    for person, frames in enumerate((10, 20)):
+        travel = np.linspace([0, 1.16, 0], [0, 1.16, 1], frames)
+        people[person] = {"pose_world": np.zeros((frames, 72)), "trans_world": travel}
+    (tmp_path / "pair.pkl").write_bytes(pickle.dumps(people))
+    stage.character().select_set(True)
+    ops.retarget_batch(directory=str(tmp_path))
+    made = {action.name: round(action.frame_range[1] - action.frame_range[0]) for action in bpy.data.actions}
+    assert made == {"pair Person 0 on Pudding": 9, "pair Person 1 on Pudding": 19}
