@@ -1,22 +1,23 @@
 """What the bones of a skeleton are: hips, spine, limbs and soles."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
 import numpy as np
 
+from .anatomy import Anatomy, Limb
+from .clip import Clip
 from .geometry import rotations as rot
 from .geometry.kinematics import Pose
 from .geometry.vectors import FORWARD, LEFT, cross, length
+from .sites import Sites
 from .skeleton import Skeleton
 from .skin import Skin
 
 # Thresholds and reported lengths are for a person whose thigh and shin add up to this, in metres.
 HUMAN_LEG = 0.9
 LONGEST_FOOT = 0.38  # on such a person, shoe included
-OUTLINE_DIRECTIONS = 100  # for each bone; between two of them, a limb bulges by under 2 mm
 
 
 class Grounding(Enum):
@@ -25,71 +26,6 @@ class Grounding(Enum):
     ON_FLOOR = "ON_FLOOR"  # the lowest level that it stands on is the floor, wherever the capture has put that
     RIG_FLOOR = "RIG_FLOOR"  # the rig's floor is the floor; steps near it are levelled, and what flies stays up
     AS_AUTHORED = "AS_AUTHORED"  # every height is meant, and nothing is levelled
-
-
-@dataclass(frozen=True)
-class Limb:
-    """`upper`, `middle` and `end` are thigh, shin and foot, or upper arm, forearm and hand."""
-
-    is_leg: bool
-    side: str
-    upper: int
-    middle: int
-    end: int
-    toe: int | None = None
-    shoulder: int | None = None
-    fingers: Mapping[str, tuple[int, ...]] = field(default_factory=dict, compare=False)
-
-    @property
-    def name(self) -> str:
-        return f"{'leg' if self.is_leg else 'arm'}.{self.side}"
-
-    @property
-    def joints(self) -> list[int]:
-        return [self.upper, self.middle, self.end]
-
-    @property
-    def outward(self) -> np.ndarray:
-        return LEFT if self.side == "L" else -LEFT
-
-
-@dataclass(frozen=True)
-class Anatomy:
-    """`hips` carries the whole body and `pelvis` the legs; on most rigs they are one bone.
-
-    `spine` runs from above the hips to the chest, and `neck` from above the chest to the head, both ends included.
-    """
-
-    hips: int
-    pelvis: int
-    spine: tuple[int, ...]
-    neck: tuple[int, ...]
-    tail: tuple[int, ...]
-    limbs: tuple[Limb, ...]
-
-    @property
-    def legs(self) -> list[Limb]:
-        return [limb for limb in self.limbs if limb.is_leg]
-
-    @property
-    def arms(self) -> list[Limb]:
-        return [limb for limb in self.limbs if not limb.is_leg]
-
-    @property
-    def chest(self) -> int:
-        return self.spine[-1] if self.spine else self.hips
-
-    @property
-    def head(self) -> int:
-        return self.neck[-1] if self.neck else self.chest
-
-    @property
-    def main_bones(self) -> list[int]:
-        toes = [limb.toe for limb in self.limbs if limb.toe is not None]
-        return sorted({self.hips, self.chest, self.head, *toes, *(bone for limb in self.limbs for bone in limb.joints)})
-
-    def limb(self, name: str) -> Limb | None:
-        return next((limb for limb in self.limbs if limb.name == name), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +69,7 @@ class Body:
 
     A biped stands in a T, palms down. A quadruped stands as it does at ease, and has four `feet`.
     `floor` is the height that the body stands on when at rest, and `grounding` says how its take relates to that.
+    `skin` is the mesh that it wears, if any. `flesh` is what of that is body, or a standard skin if it has none.
     """
 
     skeleton: Skeleton
@@ -140,6 +77,7 @@ class Body:
     reference_pose: Pose
     feet: tuple[Foot, ...]
     floor: float
+    flesh: Skin
     skin: Skin | None = None
     grounding: Grounding = Grounding.ON_FLOOR
 
@@ -174,17 +112,34 @@ class Body:
     def parts(self) -> list[str]:
         """The names that this body's contacts can have."""
         soles = [part for foot in self.feet for part in (foot.heel_part, foot.ball_part)[foot.is_paw :]]
-        knees = [] if self.is_quadruped else [f"knee.{leg.side}" for leg in self.anatomy.legs]
-        return soles + [f"hand.{arm.side}" for arm in self.free_arms] + knees
+        return soles + list(self.site_bones)
 
     @cached_property
-    def outline(self) -> Skin:
-        """The points that can be the body's lowest: those of its skin that stick out, or else its soles and joints."""
-        if self.skin is not None:
-            return self.skin.outline(OUTLINE_DIRECTIONS)
-        soles, joints = [foot.sole for foot in self.feet], np.array(self.anatomy.main_bones)
-        points = np.vstack([self.skeleton.rest.positions[joints], *(sole.points for sole in soles)])
-        return Skin.rigid(self.skeleton, points, np.concatenate([joints, *(sole.owners for sole in soles)]))
+    def site_bones(self) -> dict[str, int]:
+        """The sites other than feet that can be contacts, each with the joint that it is held by."""
+        anatomy, bones = self.anatomy, {f"hand.{arm.side}": arm.end for arm in self.free_arms}
+        if not self.is_quadruped:
+            bones |= {f"{'knee' if limb.is_leg else 'elbow'}.{limb.side}": limb.middle for limb in anatomy.limbs}
+        bones["seat"] = anatomy.pelvis
+        if anatomy.spine:
+            bones["back"] = anatomy.chest
+        if anatomy.neck:
+            bones["head"] = anatomy.head
+        return bones
+
+    @cached_property
+    def sites(self) -> Sites:
+        """Its flesh, in patches."""
+        return Sites.of(self.flesh, self.anatomy, {foot.limb.end: foot.ball_part for foot in self.feet}, self.size)
+
+    @cached_property
+    def stature(self) -> float:
+        """How tall the flesh is, at human size. It is more for a body whose legs are short for its bulk."""
+        return float(np.ptp(self.flesh.in_pose(self.reference_pose)[:, 2])) / self.size
+
+    def lowest(self, clip: Clip) -> np.ndarray:
+        """Measures the height of the body's lowest point on each frame."""
+        return self.sites.lowest(clip.pose, clip.scales).heights.min(axis=1)
 
     def oversize(self, foot: Foot) -> float:
         """How many times longer a foot is than a person's could be; never under 1."""

@@ -1,5 +1,6 @@
 """The surface of a character, as points that bones carry."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,8 @@ from .geometry import rotations as rot
 from .geometry.kinematics import Pose
 from .geometry.vectors import UP, unit
 from .skeleton import Skeleton
+
+FRAMES_AT_ONCE = 1024  # which bounds the memory
 
 
 def spread_directions(count: int) -> np.ndarray:
@@ -47,6 +50,15 @@ class Skin:
     def part(self, chosen: np.ndarray) -> "Skin":
         return Skin(self.skeleton, self.points[chosen], self.bones[chosen], self.weights[chosen])
 
+    def thinned(self, most: int) -> np.ndarray:
+        """Chooses at most so many points, spread evenly however fine the mesh is here and there."""
+        chosen, places = np.arange(len(self)), self.points - self.points.min(axis=0, initial=np.inf)
+        cell = float(places.max(initial=0)) / np.sqrt(most) / 2
+        while len(chosen) > most:
+            chosen = np.unique((places / (cell + 1e-30)).astype(np.int64) @ [1, 1 << 20, 1 << 40], return_index=True)[1]
+            cell *= max(np.sqrt(len(chosen) / most), 1.1)
+        return chosen
+
     def outline(self, directions: int) -> "Skin":
         """The points that stick out furthest from each bone: those that can touch a floor."""
         rays, chosen = np.vstack([spread_directions(directions), -UP]), []
@@ -66,16 +78,24 @@ class Skin:
 
     def in_pose(self, pose: Pose) -> np.ndarray:
         """(n, 3) in the world, for one pose of every bone."""
-        rest = self.skeleton.rest
-        turns = rot.change(rest.rotations, pose.rotations)
-        moves = np.concatenate(
-            [rot.to_matrix(turns), (pose.positions - rot.rotate(turns, rest.positions))[..., None]], axis=-1
-        )
-        blended = np.einsum("nk,nkij->nij", self.weights, moves[self.bones])
-        return np.einsum("nij,nj->ni", blended[..., :3], self.points) + blended[..., 3]
+        one = Pose(pose.rotations[None], pose.positions[None])
+        return self.in_poses(one, np.ones(one.positions.shape), np.arange(len(self))[None])[0]
+
+    def heights(self, pose: Pose, scales: np.ndarray) -> Iterator[np.ndarray]:
+        """Yields (frames, n) for a run of frames at a time. `pose` and `scales` hold just the `used_bones`."""
+        rows = np.concatenate([rot.unrotate(pose.rotations, UP) * scales, pose.positions[..., 2:]], axis=-1)
+        for chunk in np.array_split(rows.reshape(len(rows), -1), len(rows) // FRAMES_AT_ONCE + 1):
+            yield chunk @ self._blend
+
+    def in_poses(self, pose: Pose, scales: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """(frames, n, 3) in the world, for the points that are `chosen` (frames, n) on each. The pose is whole."""
+        rest, frames = self.skeleton.rest, np.arange(len(chosen))[:, None, None]
+        axes = rot.to_matrix(pose.rotations) * scales[..., None, :] @ rot.to_matrix(rest.rotations).swapaxes(1, 2)
+        origins = pose.positions - np.einsum("fbij,bj->fbi", axes, rest.positions)
+        moves = np.concatenate([axes, origins[..., None]], axis=-1).reshape(*scales.shape[:2], 12)
+        blended = (self.weights[chosen][..., None, :] @ moves[frames, self.bones[chosen]]).reshape(*chosen.shape, 3, 4)
+        return np.einsum("fnij,fnj->fni", blended[..., :3], self.points[chosen]) + blended[..., 3]
 
     def lowest(self, pose: Pose, scales: np.ndarray) -> np.ndarray:
-        """The height of the lowest point on each frame. `pose` and `scales` hold the `used_bones`, in that order."""
-        rows = np.concatenate([rot.unrotate(pose.rotations, UP) * scales, pose.positions[..., 2:]], axis=-1)
-        chunks = np.array_split(rows.reshape(len(rows), -1), len(rows) // 2048 + 1)
-        return np.concatenate([(chunk @ self._blend).min(axis=1) for chunk in chunks])
+        """The height of the lowest point on each frame. `pose` and `scales` are as for `heights`."""
+        return np.concatenate([chunk.min(axis=1) for chunk in self.heights(pose, scales)])

@@ -18,7 +18,8 @@ def counted(count: int, noun: str) -> str:
 def part_name(part: str) -> str:
     """Words a contact's part: "ball.L" reads "left foot"."""
     kind, _, side = part.partition(".")
-    return f"{'left' if side == 'L' else 'right'} {'foot' if kind in ('heel', 'ball') else kind}"
+    name = "foot" if kind in ("heel", "ball") else kind
+    return f"{'left' if side == 'L' else 'right'} {name}" if side else name
 
 
 def replanted(count: int) -> str:

@@ -15,7 +15,7 @@ _KIND_ICONS = {kind[0]: kind[3] for kind in KINDS}
 def contact_name(item: ContactItem) -> tuple[str, Any]:
     """Returns the name of a contact's part, and the icon of its kind."""
     part, _, side = item.part.partition(".")
-    return f"{side} {part.title()}", _KIND_ICONS[item.kind]
+    return f"{side} {part.title()}".strip(), _KIND_ICONS[item.kind]
 
 
 class MOTIONWRIGHT_UL_bone_map(ListRows):

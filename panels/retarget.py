@@ -44,7 +44,9 @@ class MOTIONWRIGHT_PT_retarget(StartPanel):
         layout.prop(settings.retarget, "travel")
         row = layout.row()
         row.scale_y = 1.5
-        second = {name: rig.name for name in ("partner_source", "partner") if (rig := getattr(settings, name))}
+        second = {
+            name: rig.name for name in ("partner_source", "partner", "furniture") if (rig := getattr(settings, name))
+        }
         button(row, "retarget", settings.retarget, icon="PLAY", **second)
 
 
@@ -55,6 +57,7 @@ class MOTIONWRIGHT_PT_retarget_options(SidebarPanel):
     def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
         full_width(layout, settings.retarget, "planting", "avoid_collisions", "keep_touches")
         layout.row().prop(settings.retarget, "limbs", expand=True)
+        layout.prop(settings, "furniture")
         layout.label(text="Second Actor")
         fields(layout, settings, "partner_source", "partner")
         layout.label(text="Preset")

@@ -1,33 +1,36 @@
 """Bends the arms of a retargeted take: out of the body, onto what they touch, and to their goals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from ..body import Body, Limb
+from ..anatomy import Limb
+from ..body import Body
 from ..clip import Clip
-from ..contacts import contact_mask
 from ..feet.limbs import hinge_range, limb_dofs
 from ..frames.smoothing import blurred
+from ..frames.spans import distance_to, ease
 from ..geometry import rotations as rot
-from ..geometry.surfaces import Plane
 from ..geometry.vectors import length
-from ..solve.constraint import Constraint
+from ..solve.constraint import Constraint, HuberLoss
 from ..solve.constraints.angles import Aims
-from ..solve.constraints.points import PointAt, PointSurfaceDistance
+from ..solve.constraints.points import PointAt
 from ..solve.model import JointDof
 from ..solve.solver import COARSE_TO_FINE, Level, solve
 from ..work import Work, stage
-from .collisions import arm_out_of_body, limbs_apart
+from .collisions import Partner, arm_depths, arm_out_of_body, arm_out_of_partner, limbs_apart, limbs_meet
 from .settings import Settings
-from .touches import Touches, carry_touches
+from .skin_gaps import SkinProbe
+from .touches import carry_touches
 from .volumes import CollisionProxies
 
 REACH = 300.0  # weight per metre on a person
-NEAR_FLOOR = 0.3  # metres on a person
+SKIN = 60.0  # weight per metre on a person
+NEAR_SKIN, SAME_GAP = 0.03, 0.006  # metres on a person: a hand that is about to touch, and what a mesh's grain hides
+LETTING_GO, LOOKS = 0.15, 3  # seconds, and times
 SAMPLES_A_SECOND = 24
 HANG = 5.0  # weight per radian
 SHRUG = 3.5  # radians that cost as much as moving the shoulder by the arm's length
@@ -36,12 +39,11 @@ LEVELS = (Level(0.3, 0.03, 3, 0.03), Level(0.1, 0.3, 5, 0.015))
 
 
 class HandGoal(NamedTuple):
-    """Where an arm's palm, or else its wrist, must be. `places` (frames, 3) counts where `wanted` is set."""
+    """Where an arm's wrist must be. `places` (frames, 3) counts where `wanted` is set."""
 
     arm: str
     wanted: np.ndarray
     places: np.ndarray
-    is_palm: bool = False
 
     def at(self, frames: slice | np.ndarray) -> "HandGoal":
         return self._replace(wanted=self.wanted[frames], places=self.places[frames])
@@ -49,35 +51,52 @@ class HandGoal(NamedTuple):
 
 def adapt_arms(
     source_clip: Clip,
-    source: CollisionProxies,
     clip: Clip,
+    source: CollisionProxies,
     target: CollisionProxies,
     settings: Settings,
     goals: Sequence[HandGoal],
+    is_authored: bool,
+    partner: Partner | None = None,
 ) -> Work[Clip]:
-    """Both clips are one unbroken span. The change is smooth, so it is found on a sample of the frames."""
-    goals = [*goals, *_leaning(clip, target)]
-    frames = (
-        np.linspace(0, len(clip) - 1, min(len(clip), int(len(clip) * SAMPLES_A_SECOND / clip.fps) + 2))
-        .round()
-        .astype(int)
-    )
+    """Bends the arms of one unbroken span. The change is smooth, so it is found on a sample of the frames.
+
+    Volumes first settle where each hand goes, and the skin then says how near. Authored arms may stay as deep
+    in the body as they are.
+    """
+    count = min(len(clip), int(len(clip) * SAMPLES_A_SECOND / clip.fps) + 2)
+    frames = np.linspace(0, len(clip) - 1, count).round().astype(int)
     rate = clip.fps * len(frames) / len(clip)
     theirs, sample = (replace(whole.poses(frames), fps=rate) for whole in (source_clip, clip))
-    body, margin = target.body, settings.margin * target.body.size
+    body, sampled_goals = target.body, [goal.at(frames) for goal in goals]
+    pairs = [(other, arm) for arm in body.free_arms if (other := source.body.anatomy.limb(arm.name))]
+    touching = [arm for _, arm in pairs if settings.keep_touches and arm.name not in settings.reaching]
 
-    touches = Touches(np.zeros(len(sample), bool))
-    if settings.keep_touches:
-        touches = carry_touches(
-            theirs, source, sample, target, margin, [arm for arm in body.free_arms if arm.name not in settings.reaching]
-        )
-    constraints = [*touches.constraints, *_reaching(target, [goal.at(frames) for goal in goals])]
+    touches = carry_touches(theirs, source, sample, target, touching)
+    constraints = [*touches.constraints, *_reaching(target, sampled_goals)]
     if settings.avoid_collisions:
-        constraints += [c for arm in body.free_arms for c in arm_out_of_body(sample, target, arm, margin)]
-        constraints += limbs_apart(sample, target, body.free_arms, touches.together)
+        depths = {arm: arm_depths(theirs, source, other, settings.margin) for other, arm in pairs if is_authored}
+        for arm in body.free_arms:
+            constraints += arm_out_of_body(sample, target, arm, settings.margin, depths.get(arm, np.zeros(count)))
+            if partner:
+                constraints += arm_out_of_partner(sample, target, arm, settings.margin, partner.at(frames))
+        exempt = touches.together | (is_authored and limbs_meet(theirs, source, source.body.free_arms))
+        constraints += limbs_apart(sample, target, body.free_arms, exempt)
     hands = [JointDof(arm.end, easing=0.1) for arm in touches.arms]
     hands += [_shrug(body, arm) for arm in body.free_arms if _lacks_collar_bone(body, arm)]
-    solved, arms = yield from stage(_bend(sample, target, constraints, hands, LEVELS), 0, 0.7)
+    solved, arms = yield from stage(_bend(sample, target, constraints, hands, LEVELS), 0, 0.5)
+
+    their_probe = SkinProbe(source)
+    bounds = {
+        arm: _kept_gaps(theirs, their_probe, other) if is_authored else _closed_gaps(touches.resting[arm], rate)
+        for other, arm in pairs
+        if arm in touching and body.skin is not None
+    }
+    for goal in sampled_goals:
+        for arm in (arm for arm in bounds if arm.name == goal.arm):
+            bounds[arm].weights[goal.wanted] = 0
+    solved, closed_in = yield from stage(_touching(solved, target, bounds), 0.5, 0.7)
+    arms = [arm for arm in body.free_arms if arm in (*arms, *closed_in)]
     if not arms:
         return clip
 
@@ -85,8 +104,10 @@ def adapt_arms(
     bones = [bone for arm in arms for bone in arm.joints]
     change = rot.log(rot.change(sample.pose_of(bones).rotations, solved.pose_of(bones).rotations))
     shifts = (solved.offsets - sample.offsets)[:, bones]
-    spline = CubicSpline(frames, blurred(np.stack([change, shifts], axis=1), 0.03 * rate), bc_type="natural")
-    (change, shifts), offsets = spline(np.arange(len(clip))).swapaxes(0, 1), clip.offsets.copy()
+    changes = blurred(np.stack([change, shifts], axis=1), 0.03 * rate)
+    if len(frames) < len(clip):
+        changes = CubicSpline(frames, changes, bc_type="natural")(np.arange(len(clip)))
+    (change, shifts), offsets = changes.swapaxes(0, 1), clip.offsets.copy()
     offsets[:, bones] += shifts
     turns = rot.multiply(rot.exp(change), clip.pose_of(bones).rotations)
     clip = replace(clip, offsets=offsets).oriented(dict(zip(bones, turns.swapaxes(0, 1), strict=True)))
@@ -103,12 +124,49 @@ def _shrug(body: Body, arm: Limb) -> JointDof:
     return JointDof(arm.upper, SHRUG / reach, is_translation=True, easing=0.2)
 
 
-def _leaning(clip: Clip, flesh: CollisionProxies) -> list[HandGoal]:
-    """A hand that bears weight stays where planting put it."""
-    masks = {arm: contact_mask(clip.contacts, len(clip), f"hand.{arm.side}") for arm in flesh.body.free_arms}
-    return [
-        HandGoal(arm.name, down, clip.pose_of([arm.end]).positions[:, 0]) for arm, down in masks.items() if down.any()
-    ]
+class _GapBounds(NamedTuple):
+    """Finds each frame's least and most gap from a hand's skin, at human size, and the share that they count by."""
+
+    least: np.ndarray
+    most: np.ndarray
+    weights: np.ndarray
+
+
+def _kept_gaps(clip: Clip, probe: SkinProbe, arm: Limb) -> _GapBounds:
+    """No deeper than the source's hand is and, where that is near, no further off."""
+    gaps, size = np.full(len(clip), NEAR_SKIN), probe.body.size
+    if probe.has_skin(arm) and len(frames := probe.near_frames(clip, arm, NEAR_SKIN * size)):
+        gaps[frames] = np.minimum(probe.measure(clip.poses(frames), arm).gaps / size, NEAR_SKIN)
+    share = np.maximum(gaps, 0) / NEAR_SKIN
+    most = np.maximum(gaps, 0) + SAME_GAP + NEAR_SKIN * share**2
+    return _GapBounds(np.minimum(gaps, 0) - SAME_GAP, most, 1 - ease(2 * share - 1))
+
+
+def _closed_gaps(resting: np.ndarray, fps: float) -> _GapBounds:
+    """A hand that rests on a skeleton with no skin touches."""
+    weights = np.maximum(1 - distance_to(resting) / (LETTING_GO * fps), 0) ** 2
+    return _GapBounds(np.full(len(resting), -SAME_GAP), np.full(len(resting), SAME_GAP / 2), weights)
+
+
+def _touching(
+    clip: Clip, proxies: CollisionProxies, bounds: Mapping[Limb, _GapBounds]
+) -> Work[tuple[Clip, list[Limb]]]:
+    """Brings each hand's skin within its bounds. The nearest points are others after a step, so it looks again."""
+    size, moved = proxies.body.size, list[Limb]()
+    probe = SkinProbe(proxies)
+    for _ in range(LOOKS):
+        constraints = list[Constraint]()
+        for arm in (arm for arm, own in bounds.items() if own.weights.any() and probe.has_skin(arm)):
+            frames = np.flatnonzero(bounds[arm].weights)
+            least, most, weights = (own[frames] for own in bounds[arm])
+            slab = probe.keeping(clip, arm, frames, least * size, most * size, weights * SKIN / size)
+            if (slab.misses(clip)[:, 0] * weights).max() > SAME_GAP * size / 2:
+                constraints.append(HuberLoss(slab, SKIN * NEAR_SKIN))
+        clip, arms = yield from _bend(clip, proxies, constraints, [], LEVELS[1:])
+        if not arms:
+            break
+        moved += arms
+    return clip, moved
 
 
 def _reaching(flesh: CollisionProxies, goals: Sequence[HandGoal]) -> list[Constraint]:
@@ -118,7 +176,6 @@ def _reaching(flesh: CollisionProxies, goals: Sequence[HandGoal]) -> list[Constr
             np.flatnonzero(goal.wanted),
             REACH / flesh.body.size,
             goal.places[goal.wanted],
-            flesh.palm(arm)[0] * goal.is_palm,
         )
         for goal in goals
         if (arm := flesh.body.anatomy.limb(goal.arm)) and goal.wanted.any()
@@ -135,19 +192,9 @@ def _bend(
         constraints = [
             *constraints,
             *(c for arm in arms for c in (hinge_range(clip, body, arm), _same_direction(clip, body, arm))),
-            *(c for arm in arms for c in _above_floor(clip, body, arm)),
         ]
         clip = (yield from solve(clip, dofs, constraints, levels)).clip
     return clip, arms
-
-
-def _above_floor(clip: Clip, body: Body, arm: Limb) -> Iterator[PointSurfaceDistance]:
-    """The arm of someone who lies on the floor must not be pushed into it."""
-    bones = [arm.middle, arm.end]
-    for bone, heights in zip(bones, clip.pose_of(bones).positions[..., 2].T, strict=True):
-        if (near := np.flatnonzero(heights < body.floor + NEAR_FLOOR * body.size)).size:
-            lowest = np.minimum(heights, body.floor + NEAR_FLOOR / 3 * body.size)
-            yield PointSurfaceDistance(bone, near, REACH / body.size, Plane(lowest))
 
 
 def _same_direction(clip: Clip, body: Body, arm: Limb) -> Aims:

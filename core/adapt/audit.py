@@ -8,14 +8,14 @@ from math import degrees, radians
 
 import numpy as np
 
-from ..body import Body, Grounding, Limb
+from ..anatomy import Limb
+from ..body import Body, Grounding
 from ..clip import Clip
 from ..feet.checking import WORST_SINKING, WORST_SLIDE, Fault
 from ..feet.tracks import hips_track, rolling
 from ..frames.smoothing import running_median, velocity
 from ..frames.spans import runs, without_short
 from ..geometry import rotations as rot
-from ..geometry.kinematics import Pose
 from ..geometry.vectors import UP, angle_between, length, unit
 from ..signal.jumps import find_jumps
 from ..wording import millimetres, part_name
@@ -146,16 +146,15 @@ class _Sampled:
     """Evenly spaced frames of a clip, on its body."""
 
     def __init__(self, clip: Clip, body: Body, frames: np.ndarray) -> None:
-        self.clip, self.body, self.pose = clip.poses(frames), body, clip.poses(frames).pose
+        self.clip, self.body = clip.poses(frames), body
+        self.pose = self.clip.pose
         self.fps = clip.fps * max(len(frames) - 1, 1) / max(frames[-1], 1)
         pivots = [np.stack(rolling(self.clip, body, foot)[:2], axis=1) for foot in body.feet]
         self.soles = np.stack(pivots, axis=1) / body.size  # (frames, feet, heel and ball, 3)
 
     def lowest(self) -> np.ndarray:
         """The height of the lowest point above the rig's floor."""
-        outline = self.body.outline
-        pose = Pose(self.pose.rotations[:, outline.used_bones], self.pose.positions[:, outline.used_bones])
-        return (outline.lowest(pose, self.clip.scales[:, outline.used_bones]) - self.body.floor) / self.body.size
+        return (self.body.lowest(self.clip) - self.body.floor) / self.body.size
 
     def standing(self) -> np.ndarray:
         """(frames, feet): whether a foot is about the lowest, and has its heel or ball still over the floor."""

@@ -5,13 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body import HUMAN_LEG, Anatomy, Body, Foot, Limb
+from ..anatomy import Anatomy, Limb
+from ..body import HUMAN_LEG, Body, Foot
 from ..clip import Clip
+from ..feet.decks import held_still
+from ..feet.gait import leg_size
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.vectors import FORWARD, UP, dot, length
 from ..skeleton import Skeleton
 from ..skin import Skin
+from .flesh import standard_skin, without_loose
 from .grounding import find_grounding
 from .matched_pose import match_pose, stands_at_rest
 from .recognition import recognise
@@ -31,6 +35,7 @@ def body_of(
 ) -> Body:
     """Builds the body that performs an upright take."""
     anatomy, corrections = anatomy or find_anatomy(clip.skeleton, clip), corrections or Corrections()
+    clip = held_still(clip, anatomy)
     # A mesh was modelled in the rest pose, which then says more than the take can.
     trusts_rest = skin is not None and stands_at_rest(clip.skeleton, anatomy)
     body = build_body(clip.skeleton, anatomy, skin, None if trusts_rest else clip, corrections)
@@ -55,7 +60,13 @@ def build_body(
     limbs = anatomy.limbs if match.is_quadruped else anatomy.legs
     feet = tuple(_foot(skeleton, match.pose, limb, skin, match.has_paws) for limb in limbs)
     corrected = tuple(_corrected(foot, match.pose, corrections) for foot in feet)
-    body = Body(skeleton, anatomy, match.pose, corrected, float(skeleton.rest.positions[0, 2]), skin)
+    size = leg_size(skeleton.rest.positions, anatomy)
+    flesh = (
+        without_loose(skin, anatomy, size)
+        if skin
+        else standard_skin(skeleton, anatomy, match.pose, corrected, leg_size(match.pose.positions, anatomy))
+    )
+    body = Body(skeleton, anatomy, match.pose, corrected, float(skeleton.rest.positions[0, 2]), flesh, skin)
     soles = min(float(foot.sole.points[:, 2].min()) for foot in feet)
     if corrections.floor is not None:
         body = replace(body, floor=corrections.floor)

@@ -4,6 +4,8 @@ import numpy as np
 
 from ..body import Body, Grounding
 from ..clip import Clip
+from ..feet.checking import WORST_SLIDE, measure_slide
+from ..feet.detection import with_contacts
 from ..feet.gait import find_steps
 from ..geometry.vectors import UP, dot, length
 from .upright import ALONG, bearing
@@ -12,6 +14,7 @@ from .upright import ALONG, bearing
 AT_ORIGIN = 0.06  # soles this near an origin's height were stood on it
 NEAR_FLOOR = 0.1  # the soles of a bare skeleton are assumed, and a capture's floor is seldom further off
 STEADY = 0.02  # the lowest sole of someone who stands, or walks in place, mostly stays within this
+CAPTURED_STEPS = 3
 SAMPLES = 200
 
 
@@ -34,10 +37,23 @@ def find_grounding(clip: Clip, body: Body, is_floor_given: bool = False) -> Grou
     if find_steps(clip, body.anatomy):
         return Grounding.ON_FLOOR
     sample = clip.sample(SAMPLES)
-    heights = (sample.lowest(body.outline) - body.floor) / body.size
+    heights = (body.lowest(sample) - body.floor) / body.size
     legs = bearing(body.anatomy, sample.pose.positions).legs
     is_upright = np.median(dot(legs, UP) / np.maximum(length(legs), 1e-9)) > ALONG
     stands = is_upright and np.ptp(np.percentile(heights, [10, 60])) < STEADY
     is_low = np.percentile(heights, 5) < NEAR_FLOOR
     is_elsewhere = (stands and is_low) if is_stated else (stands or is_low)
     return Grounding.ON_FLOOR if is_elsewhere else Grounding.RIG_FLOOR
+
+
+def is_authored(clip: Clip, body: Body) -> bool:
+    """Whether a take is to be kept as it is, rather than mended as a capture.
+
+    It is if its skin shows what touches, on a floor that is believed, unless it goes on for step after step with feet
+    that slide.
+    """
+    if body.skin is None or body.grounding is Grounding.ON_FLOOR:
+        return False
+    if body.grounding is Grounding.AS_AUTHORED or clip.cycle or len(find_steps(clip, body.anatomy)) < CAPTURED_STEPS:
+        return True
+    return measure_slide(with_contacts(clip, body), body).mean < WORST_SLIDE

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..body import Body, Limb
+from ..anatomy import Limb
+from ..body import Body
 from ..clip import Clip
 from ..feet.footprints import Footing
 from ..feet.limbs import hinge_range, hips_dof, limb_dofs
@@ -12,19 +13,31 @@ from ..solve.constraint import Constraint
 from ..solve.constraints.points import PointAt
 from ..solve.solver import Level, solve
 from ..work import Work
-from .collisions import limbs_apart
+from .collisions import limbs_apart, limbs_meet
 from .volumes import CollisionProxies
 
 PLACED, LEVEL = 100.0, 10.0  # weights per metre on a person
 SMOOTH = (Level(0.1, 0.3, 5, 0.015),)
 
 
-def adapt_legs(clip: Clip, body: Body, flesh: CollisionProxies | None, goals: Mapping[Limb, np.ndarray]) -> Work[Clip]:
-    """With `flesh`, a swinging leg goes round the other. `goals` (frames, 2) are places for ankles."""
-    down = [Footing.of(clip, foot).down for foot in body.feet]
-    constraints: list[Constraint] = (
-        [*limbs_apart(clip, flesh, body.anatomy.legs, np.all(down, axis=0))] if flesh else []
-    )
+def adapt_legs(
+    source_clip: Clip,
+    clip: Clip,
+    body: Body,
+    proxies: tuple[CollisionProxies, CollisionProxies] | None,
+    goals: Mapping[Limb, np.ndarray],
+    is_authored: bool,
+) -> Work[Clip]:
+    """With the source's and the target's `proxies`, a swinging leg goes round the other.
+
+    `goals` (frames, 2) are places for ankles.
+    """
+    down, constraints = [Footing.of(clip, foot).down for foot in body.feet], list[Constraint]()
+    if proxies:
+        exempt = np.all(down, axis=0)
+        if is_authored:
+            exempt |= limbs_meet(source_clip, proxies[0], proxies[0].body.anatomy.legs)
+        constraints += limbs_apart(clip, proxies[1], body.anatomy.legs, exempt)
     if not (constraints or goals):
         return clip
     limbs, frames = [foot.limb for foot in body.feet], np.arange(len(clip))
@@ -34,6 +47,8 @@ def adapt_legs(clip: Clip, body: Body, flesh: CollisionProxies | None, goals: Ma
             places[:, :2] = goals[limb]
         weights = np.where(standing | (limb in goals), PLACED, LEVEL) / body.size
         constraints += [PointAt(limb.end, frames, weights, places), hinge_range(clip, body, limb)]
-    dofs = [freedom for limb in limbs for freedom in limb_dofs(body, limb)] + [hips_dof(body)] * bool(goals)
+    dofs = [dof for limb in limbs for dof in limb_dofs(body, limb)]
+    if goals:
+        dofs.append(hips_dof(body))
     solved = (yield from solve(clip, dofs, constraints, SMOOTH)).clip
     return solved.oriented({limb.end: turns for limb, turns in zip(limbs, pose.rotations.swapaxes(0, 1), strict=True)})

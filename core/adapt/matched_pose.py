@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body import HUMAN_LEG, Anatomy, Limb
+from ..anatomy import Anatomy, Limb
+from ..body import HUMAN_LEG
 from ..clip import Clip
 from ..errors import UnknownBodyError
 from ..feet.flatness import flat_frames

@@ -36,18 +36,19 @@ def back_line(clip: Clip, body: Body) -> np.ndarray:
     return clip.pose_of([body.anatomy.head]).positions[:, 0] - hips_track(clip, body)
 
 
-def flatten_big_feet(clip: Clip, body: Body) -> Clip:
+def flatten_big_feet(clip: Clip, body: Body, source: Body) -> Clip:
     """Big boots tip less near the ground. Tipped like a person's feet, they would drive the knees up to the chest."""
     world = {}
     for foot in body.feet:
-        if foot.is_paw or body.oversize(foot) == 1:
+        oversize = body.oversize(foot) / source.oversize(source.feet[0])
+        if foot.is_paw or oversize <= 1:
             continue
         pose = clip.pose_of([foot.limb.end])
         turns, heights = pose.rotations[:, 0], pose.positions[:, 0, 2]
         up = rot.rotate(turns, body.direction(foot.limb.end, UP))
         low = 1 - ease((heights - np.percentile(heights, 10)) / (0.6 * body.size))
         # A foot that is upside down has no nearest way to lie flat.
-        share = (1 - body.oversize(foot) ** -1.4) * low * ease((up[:, 2] + 0.6) / 0.6)
+        share = (1 - oversize**-1.4) * low * ease((up[:, 2] + 0.6) / 0.6)
         world[foot.limb.end] = rot.multiply(rot.exp(rot.log(rot.between(up, UP)) * share[:, None]), turns)
         if (toe := foot.limb.toe) is not None:
             straight = rot.relative(*body.reference_pose.rotations[[foot.limb.end, toe]])

@@ -1,161 +1,233 @@
-"""Retargeting: copy the pose, place the body, then make the source's contacts hold on the new one."""
+"""Retargeting: copy the pose, place the body, then make the source's contacts and distances hold on the new one.
+
+The result is the smallest smooth change to the copied motion that meets them (Gleicher 1998). A capture's errors are
+mended on the way. Authored motion is kept, so that a clip on a copy of its own character comes back as it was.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ..blend.looped import loop_of
 from ..body import Body
 from ..clip import Clip
-from ..contacts import Contact
 from ..edit.scope import mixed
 from ..edit.travel import in_place
 from ..errors import MotionError
 from ..feet.detection import with_contacts
+from ..feet.footprints import Footing, Footwork
 from ..feet.ground import Ground, estimate_ground
-from ..feet.planting import despike_and_split, plant_span
-from ..feet.tracks import hips_track
-from ..geometry.vectors import length
+from ..feet.palms import with_flat_hands
+from ..feet.planting import SETTLING, despike_and_split, follow_footwork, plant_feet
+from ..feet.resting import AIRBORNE, TRUNK, Heights, gaps_of, heights_for, mended, onto_trunk, rest_on_ground
+from ..frames.smoothing import blurred
+from ..frames.spans import ease
 from ..work import Work, stage
+from . import furniture
 from .arms import HandGoal, adapt_arms
+from .collisions import Partner
+from .grounding import is_authored
 from .legs import adapt_legs
-from .offsets import with_offsets
-from .pose_copy import copy_rotations
+from .placement import Placement
 from .proportions import back_line, flatten_big_feet, steady_trunk
 from .settings import Settings, Travel
 from .twist import share_twist
 from .volumes import CollisionProxies
 
-CAPTURE_TILT = np.radians(2.5)
+CAPTURE_TILT = np.radians(2.5)  # a floor that slopes by less was badly levelled
 
 
 @dataclass(frozen=True)
 class Retargeted:
+    """The result, with what it rests on. If the source `is_authored`, its slides and dips were kept."""
+
     clip: Clip
     ground: Ground
+    is_authored: bool = False
 
 
 def retarget(
     clip: Clip, source: Body, target: Body, settings: Settings | None = None, base: Clip | None = None
 ) -> Work[Retargeted]:
-    """`base` is the target at rest over the same frames; its sizes and limb lengths may change over time.
+    """Puts a take on another body. A loop stays one.
 
-    A loop stays one.
+    `base` is the target at rest over the same frames; its sizes and limb lengths may change over time.
     """
     settings = settings or Settings()
     if (loop := loop_of(clip, source)) is None:
         return (yield from Retargeting(clip, source, target, settings, base).run())
-    grounds = []
+    found, authored = [], is_authored(clip, source)
 
     def run(many: Clip) -> Work[Clip]:
         frames = np.arange(len(many)) + many.start - clip.start
         rest = base and replace(base.poses(frames.clip(0, len(clip) - 1)), start=many.start)
-        done = yield from Retargeting(many, source, target, settings, rest).run()
-        grounds.append(done.ground.cut(-frames[0], len(clip) - frames[0]))
+        done = yield from Retargeting(many, source, target, settings, rest, authored).run()
+        found.append(done.ground.cut(-frames[0], len(clip) - frames[0]))
         return done.clip
 
-    return Retargeted((yield from loop.edited(run, target)).clip, grounds[0])
+    return Retargeted((yield from loop.edited(run, target)).clip, found[0], authored)
 
 
 class Retargeting:
-    """One actor. `travel` scales each frame's step, and `origins` are the same spot for the source and the target."""
+    """One actor's retarget, in three stages that a partner's can go between: `planted`, `with_arms` and `finished`."""
 
-    def __init__(self, clip: Clip, source: Body, target: Body, settings: Settings, base: Clip | None = None) -> None:
+    def __init__(
+        self,
+        clip: Clip,
+        source: Body,
+        target: Body,
+        settings: Settings,
+        base: Clip | None = None,
+        authored: bool | None = None,
+    ) -> None:
         if source.is_quadruped != target.is_quadruped:
             raise MotionError("One body walks on two legs and the other on four. Use Point Pairs instead")
         self.source, self.target, self.settings = source, target, settings
         self.given = with_contacts(clip, source)
-        self.clip, self.spans = despike_and_split(self.given, source)
-        self.base = base or Clip.at_rest(target.skeleton, len(clip), clip.fps, clip.start)
-        self.ground = estimate_ground(self.clip, source, CAPTURE_TILT)
-        self.scale = _leg_growth(self.base, target) * target.size / source.size
-        self.travel, self.origins = self.scale, (source.skeleton.offsets[0, :2], target.skeleton.offsets[0, :2])
-        if settings.travel is Travel.SOURCE:
-            self.travel, self.origins = np.ones(len(clip)), (np.zeros(2), np.zeros(2))
+        self.is_authored = is_authored(self.given, source) if authored is None else authored
+        self.clip, self.spans = (
+            (self.given, [(0, len(clip))]) if self.is_authored else despike_and_split(self.given, source)
+        )
+        self.their_ground = estimate_ground(self.clip, source, CAPTURE_TILT)
+        if self.is_authored:  # its depths are kept as they are
+            self.their_ground = self.their_ground.above_level()
+        base = base or Clip.at_rest(target.skeleton, len(clip), clip.fps, clip.start)
+        self.placement = Placement(self.clip, source, target, settings, base, self.their_ground.level)
+        self.ground = self.their_ground.mapped(target.floor, self.placement.scale)
+        if settings.furniture and furniture.is_used_by(self.clip, source, self.their_ground, settings.furniture):
+            self.placement.share_world()
 
-    def placed(self, track: np.ndarray) -> np.ndarray:
-        """Where a track of the source's world lies in the target's."""
-        hips = hips_track(self.clip, self.source)[:, :2]
-        steps = np.diff(hips, axis=0, prepend=self.origins[0][None]) * self.travel[:, None]
-        ground = self.origins[1] + np.cumsum(steps, axis=0) + (track[:, :2] - hips) * self.travel[:, None]
-        return np.column_stack([ground, self.target.floor + self.travel * (track[:, 2] - self.ground.level)])
+    @cached_property
+    def proxies(self) -> tuple[CollisionProxies, CollisionProxies]:
+        """The source's and the target's."""
+        return CollisionProxies(self.source), CollisionProxies(self.target)
 
-    def run(self, goals: Sequence[HandGoal] = ()) -> Work[Retargeted]:
-        target, settings = self.target, self.settings
-        yield 0.1
-        result, ground = self._proportioned(self._copied(self.clip)), self.ground.mapped(target.floor, self.scale)
-        plain = self._copied(self.given) if settings.planting < 1 else None
-        yield 0.15
-        flesh, parts = None if target.is_quadruped else CollisionProxies(target), []
-        footprints = {
-            foot.limb: places for foot in target.feet if (places := self._source_places(foot.limb.name)) is not None
-        }
-        goals, source = [*goals, *self._arm_goals()], CollisionProxies(self.source) if flesh else None
+    def run(self) -> Work[Retargeted]:
+        """Goes through all three stages."""
+        clip = yield from stage(self.planted(), 0.1, 0.55)
+        clip = yield from stage(self.with_arms(clip), 0.55, 0.85)
+        return (yield from stage(self.finished(clip), 0.85, 1))
+
+    def copied(self) -> Clip:
+        """Copies the pose, without what the new body's proportions would exaggerate."""
+        clip = self.placement.copied(self.clip)
+        if not self.is_authored:
+            back = back_line(self.clip, self.source)
+            clip = clip.patched([steady_trunk(clip.cut(*span), self.target, back[slice(*span)]) for span in self.spans])
+        return flatten_big_feet(clip, self.target, self.source)
+
+    def planted(self) -> Work[Clip]:
+        """Copies the pose, takes the legs past each other and plants the feet."""
+        yield 0
+        clip, parts = self.copied(), []
+        plain = self.placement.copied(self.given) if self.settings.planting < 1 else clip
+        if self.settings.furniture:
+            self.ground = furniture.under_feet(self.ground, clip, self.target, self.settings.furniture)
         for start, stop in self.spans:
-            span, shares = (
-                slice(start, stop),
-                0.15 + 0.8 * (start + np.array([0, 0.1, 0.6, 1]) * (stop - start)) / len(result),
-            )
-            wanted = {limb: places[span, :2] for limb, places in footprints.items()}
-            work = adapt_legs(result.cut(start, stop), target, flesh if settings.avoid_collisions else None, wanted)
-            part = yield from stage(work, *shares[:2])
-            if settings.planting > 0:
-                part = yield from stage(plant_span(part, target, ground.cut(start, stop)), *shares[1:3])
-            if plain:
-                part = mixed(plain.cut(start, stop), part, np.full(len(part), settings.planting))
-            if flesh and source:
-                work = adapt_arms(
-                    self.clip.cut(start, stop), source, part, flesh, settings, [goal.at(span) for goal in goals]
-                )
-                part = yield from stage(work, *shares[2:])
-            parts.append(part)
-        result = (plain or result).patched(parts)
-        if settings.travel is Travel.IN_PLACE:
-            result = in_place(result, target, target.skeleton.offsets[0])
-        return Retargeted(share_twist(result, target), ground)
+            part = yield from stage(self._legs(clip.cut(start, stop), start, stop), start / len(clip), stop / len(clip))
+            parts.append(self._as_firmly_as_asked(plain.cut(start, stop), part))
+        return plain.patched(parts)
 
-    def _copied(self, clip: Clip) -> Clip:
-        """The source's pose on the target, with the artist's offsets, over the target's floor."""
+    def with_arms(self, clip: Clip, goals: Sequence[HandGoal] = (), partner: Partner | None = None) -> Work[Clip]:
+        """Takes the arms out of the body and a partner's, onto what they touch, and to their goals."""
+        if self.target.is_quadruped:
+            return clip
+        reached = ((arm.name, self._source_places(arm.name)) for arm in self.target.free_arms)
+        goals = [
+            *goals,
+            *(HandGoal(arm, np.ones(len(clip), bool), places) for arm, places in reached if places is not None),
+        ]
+        parts = []
+        for start, stop in self.spans:
+            span, clips = slice(start, stop), (self.clip.cut(start, stop), clip.cut(start, stop))
+            own = [goal.at(span) for goal in goals]
+            work = adapt_arms(*clips, *self.proxies, self.settings, own, self.is_authored, partner and partner.at(span))
+            parts.append((yield from stage(work, start / len(clip), stop / len(clip))))
+        return clip.patched(parts)
+
+    def finished(self, clip: Clip) -> Work[Retargeted]:
+        """Rests the skin on the ground and on any furniture, and turns the twist bones."""
+        target, mesh = self.target, self.settings.furniture
+        if self.settings.planting > 0:
+            rested = clip if self.is_authored else with_flat_hands(clip, target)
+            # Which of a seat's points are over a stool depends on the pose, which resting changes.
+            for _ in range(furniture.LOOKS if mesh else 1):
+                ground = furniture.under_sites(self.ground, rested, target, mesh) if mesh else self.ground
+                rested = yield from self._rested(rested, ground)
+            clip, self.ground = self._as_firmly_as_asked(clip, rested), ground
+        if self.settings.travel is Travel.IN_PLACE:
+            clip = in_place(clip, target, target.skeleton.offsets[0])
+        return Retargeted(share_twist(clip, target, self.placement.bones.pairs), self.ground, self.is_authored)
+
+    def _legs(self, clip: Clip, start: int, stop: int) -> Work[Clip]:
+        target, settings, ground = self.target, self.settings, self.ground.cut(start, stop)
+        reached = ((foot.limb, self._source_places(foot.limb.name)) for foot in target.feet)
+        footprints = {limb: places[start:stop, :2] for limb, places in reached if places is not None}
+        proxies = self.proxies if settings.avoid_collisions and not target.is_quadruped else None
+        work = adapt_legs(self.clip.cut(start, stop), clip, target, proxies, footprints, self.is_authored)
+        clip = yield from stage(work, 0, 0.2)
+        if settings.planting == 0:
+            return clip
+        if self.is_authored:
+            # A body that sits or lies takes its height from its trunk, and not from its feet.
+            trunk = np.min([self._gaps.get(name, np.full(len(clip), np.inf)) for name in TRUNK], axis=0)
+            on_feet = blurred(ease(trunk / AIRBORNE - 1), SETTLING * clip.fps)
+            clip = onto_trunk(clip, target, self._heights(ground))
+            work = follow_footwork(clip, target, ground, self._footwork, settles=on_feet)
+        else:
+            work = plant_feet(clip, target, ground, [Footing.of(clip, foot) for foot in target.feet])
+        return (yield from stage(work, 0.2, 1))
+
+    @cached_property
+    def _footwork(self) -> list[Footwork]:
+        """What each of the target's feet is to do, if the source is kept as it is."""
+        theirs = {foot.limb.name: foot for foot in self.source.feet}
+        scales = (self.placement.scale, self.placement.travel, self._depth_share)
+        return [
+            Footwork.keeping(self.clip, self.source, foot, self.their_ground.under(foot.ball_part), *scales)
+            for foot in (theirs[ours.limb.name] for ours in self.target.feet)
+        ]
+
+    @cached_property
+    def _gaps(self) -> dict[str, np.ndarray]:
+        gaps = gaps_of(self.clip, self.source, self.their_ground)
+        if not self.is_authored:
+            return mended(gaps, self.clip, self.source)
+        return {name: np.maximum(own, self._depth_share * own) for name, own in gaps.items()}
+
+    @property
+    def _depth_share(self) -> float:
+        """Sinking into the floor goes by a body's bulk, so a stubby source's must not grow with the legs."""
+        return min(self.target.stature / self.source.stature, 1.0)
+
+    def _heights(self, ground: Ground) -> Heights:
+        size = self.placement.scale * self.source.size
+        return heights_for(self._gaps, self.target, ground, size, self.is_authored, self.clip.fps)
+
+    def _rested(self, clip: Clip, ground: Ground) -> Work[Clip]:
         source, target = self.source, self.target
-        result = replace(
-            copy_rotations(clip, source, target, self.base), contacts=self._contacts(), markers=clip.markers
-        )
-        result = with_offsets(result, target, self.settings.offsets)
-        hips = hips_track(clip, source)
-        path = self.placed(hips)
-        # Legs scale, and stand on top of the feet, which have a height of their own.
-        theirs, ours = (
-            np.mean([f.ball_height if f.is_paw else f.ankle_height for f in b.feet[:2]]) for b in (source, target)
-        )
-        path[:, 2] = target.floor + self.scale * (
-            ours * source.size / target.size + hips[:, 2] - self.ground.level - theirs
-        )
-        return result.moved(target.root_bone, path - hips_track(result, target))
+        heights = self._heights(ground)
+        footings = [Footing.of(clip, foot) for foot in target.feet]
+        if self.is_authored:
+            tracks = self.clip.pose_of(list(source.site_bones.values())).positions[..., :2].swapaxes(0, 1)
+            steps = np.diff(tracks, axis=1) * self.placement.travel[1:, None]
+            heights = replace(heights, steps=dict(zip(source.site_bones, steps, strict=True)))
+            footings = [work.footing for work in self._footwork]
+        standing, parts = np.array([footing.down for footing in footings]), []
+        # No change may reach across a jump, however short the motion between two is.
+        for start, stop in pairwise(sorted({0, len(clip), *(edge for span in self.spans for edge in span)})):
+            work = rest_on_ground(clip.cut(start, stop), target, heights.cut(start, stop), standing[:, start:stop])
+            parts.append((yield from stage(work, start / len(clip), stop / len(clip))))
+        return clip.patched(parts)
 
-    def _proportioned(self, copied: Clip) -> Clip:
-        """Without what the new body's proportions would exaggerate."""
-        back = back_line(self.clip, self.source)
-        steady = [steady_trunk(copied.cut(*span), self.target, back[slice(*span)]) for span in self.spans]
-        return flatten_big_feet(copied.patched(steady), self.target)
-
-    def _contacts(self) -> tuple[Contact, ...]:
-        """A paw has no heel, and is down for as long as any of the source's foot is."""
-        paws = {foot.heel_part: foot.ball_part for foot in self.target.feet if foot.is_paw}
-        renamed = (replace(contact, part=paws.get(contact.part, contact.part)) for contact in self.clip.contacts)
-        return tuple(contact for contact in renamed if contact.part in self.target.parts)
+    def _as_firmly_as_asked(self, free: Clip, held: Clip) -> Clip:
+        share = self.settings.planting
+        return held if share == 1 else mixed(free, held, np.full(len(held), share))
 
     def _source_places(self, limb: str) -> np.ndarray | None:
+        """Where the source's wrist or ankle is in the target's world, if the limb is to reach that."""
         theirs = self.source.anatomy.limb(limb) if limb in self.settings.reaching else None
-        return self.placed(self.clip.pose_of([theirs.end]).positions[:, 0]) if theirs else None
-
-    def _arm_goals(self) -> list[HandGoal]:
-        found = ((arm.name, self._source_places(arm.name)) for arm in self.target.free_arms)
-        return [HandGoal(name, np.ones(len(places), bool), places) for name, places in found if places is not None]
-
-
-def _leg_growth(base: Clip, body: Body) -> np.ndarray:
-    """The length of the legs on each frame, over their length at rest."""
-    tree = body.skeleton.tree
-    bones = [bone for leg in body.anatomy.legs for bone in tree.path(leg.upper, leg.end)]
-    return length(base.offsets[:, bones]).sum(axis=1) / length(body.skeleton.offsets[bones]).sum()
+        return self.placement.placed(self.clip.pose_of([theirs.end]).positions[:, 0]) if theirs else None

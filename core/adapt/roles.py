@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Mapping
 
-from ..body import Anatomy, Limb
+from ..anatomy import Anatomy, Limb
 from ..errors import UnknownBodyError
 from ..skeleton import Skeleton
 from .limb_search import ARM, LEG

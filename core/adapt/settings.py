@@ -7,6 +7,7 @@ from enum import Enum
 import numpy as np
 
 from ..body import Grounding
+from ..geometry.meshes import Mesh
 
 
 class Travel(Enum):
@@ -31,6 +32,7 @@ class Settings:
     """`margin` is in metres on a person. The limbs in `reaching`, such as "arm.L", go to the source's places.
 
     `planting` is the share, from 0 to 1, of what holding the contacts adds to a plain copy of the pose.
+    `furniture` is in the world, and bears whatever rests above the floor near it.
     """
 
     travel: Travel = Travel.SCALED
@@ -40,6 +42,7 @@ class Settings:
     offsets: Offsets = Offsets()
     reaching: frozenset[str] = frozenset()
     planting: float = 1.0
+    furniture: Mesh | None = None
 
 
 @dataclass(frozen=True)

@@ -1,54 +1,134 @@
-"""Two actors at once: they share one scale of travel, and hands that meet in the source still meet."""
+"""Two actors at once: they share one world, their bodies stay apart, and hands that meet in the source still meet."""
 
+from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
+from ..anatomy import Limb
+from ..clip import Clip
 from ..feet.tracks import hips_track
+from ..frames.smoothing import blurred_above
 from ..frames.spans import hysteresis
-from ..geometry.vectors import length
+from ..geometry.vectors import length, unit
 from ..work import Work, stage
 from .arms import HandGoal
+from .collisions import Partner, body_overlap
 from .retargeting import Retargeted, Retargeting
 from .settings import Travel
 from .touches import palm_track
-from .volumes import HAND_LENGTH, CollisionProxies
 
-MEETING = 0.16  # metres between two people's palms
+# Metres on a person.
+MEETING, PARTING = 0.16, 0.2  # between two people's palms or wrists: from where they hold, and where they have let go
+ROOM = 0.015  # that two bodies leave each other
+REACH = 0.93  # of an arm's length; a straighter one would look strained
+STEPPING_BACK, NUDGES = 0.2, 5  # seconds over which two bodies make room, and how often that is measured
+ROUNDS = 4  # of one actor's arms giving way to the other's
+
+
+class _Hold(NamedTuple):
+    """Two arms whose hands meet on the `frames` of each actor, with the first wrist `apart` from the second."""
+
+    arms: tuple[Limb, Limb]
+    frames: tuple[np.ndarray, np.ndarray]
+    apart: np.ndarray
 
 
 def retarget_together(first: Retargeting, second: Retargeting) -> Work[tuple[Retargeted, Retargeted]]:
+    """Retargets two actors whose takes share a timeline and a world."""
     actors = (first, second)
     if first.settings.travel is not Travel.SOURCE:
-        scale = np.mean([actor.scale.mean() for actor in actors])
-        centre = np.mean([hips_track(actor.clip, actor.source)[0, :2] for actor in actors], axis=0)
+        scale = float(np.mean([actor.placement.scale.mean() for actor in actors]))
+        centre = np.mean([actor.placement.hips[0] for actor in actors], axis=0)
         for actor in actors:
-            actor.travel, actor.origins = np.full(len(actor.clip), scale), (centre, centre)
-    ours, theirs = _meetings(first, second)
-    return (yield from stage(first.run(ours), 0, 0.5)), (yield from stage(second.run(theirs), 0.5, 1))
+            actor.placement.share_world(scale, centre)
+    holds, avoids = list(_holds(first, second)), first.settings.avoid_collisions and not first.target.is_quadruped
+    if avoids:
+        _make_room(first, second, holds)
+    clips = [(yield from stage(first.planted(), 0, 0.2)), (yield from stage(second.planted(), 0.2, 0.4))]
+    for count in range(ROUNDS):
+        own, other = count % 2, 1 - count % 2
+        goals = [_goal(hold, clips, own, 0.5 if count == 0 else 1.0) for hold in holds]
+        partner = _partner(actors[other], clips[other], clips[own]) if avoids else None
+        work = actors[own].with_arms(clips[own], goals, partner)
+        clips[own] = yield from stage(work, *(0.4 + 0.5 * np.array([count, count + 1]) / ROUNDS))
+    return (yield from stage(first.finished(clips[0]), 0.9, 0.95)), (
+        yield from stage(second.finished(clips[1]), 0.95, 1)
+    )
 
 
-def _meetings(first: Retargeting, second: Retargeting) -> tuple[list[HandGoal], list[HandGoal]]:
-    actors, goals = (first, second), (list[HandGoal](), list[HandGoal]())
-    start = max(actor.clip.start for actor in actors)
-    shared = np.arange(start, min(actor.clip.start + len(actor.clip) for actor in actors))
-    frames = [shared - actor.clip.start for actor in actors]
+def _shared_frames(one: Clip, other: Clip) -> tuple[np.ndarray, np.ndarray]:
+    shared = np.arange(max(one.start, other.start), min(one.start + len(one), other.start + len(other)))
+    return shared - one.start, shared - other.start
+
+
+def _partner(actor: Retargeting, clip: Clip, like: Clip) -> Partner:
+    """An actor's body on the frames of another clip. Outside its own take it stands as at the ends."""
+    return Partner(
+        clip.poses((np.arange(len(like)) + like.start - clip.start).clip(0, len(clip) - 1)), actor.proxies[1]
+    )
+
+
+def _holds(first: Retargeting, second: Retargeting) -> Iterator[_Hold]:
+    actors, frames = (first, second), _shared_frames(first.clip, second.clip)
     size = (first.source.size + second.source.size) / 2
     for arms in product(first.source.free_arms, second.source.free_arms):
-        tracks = [
-            palm_track(actor.clip, CollisionProxies(actor.source), arm) for actor, arm in zip(actors, arms, strict=True)
-        ]
-        apart = (tracks[0][frames[0]] - tracks[1][frames[1]]) / size
-        meet = hysteresis(length(apart) < 1.2 * MEETING, length(apart) < MEETING)
-        if not meet.any():
+        ours = first.target.anatomy.limb(arms[0].name), second.target.anatomy.limb(arms[1].name)
+        if ours[0] is None or ours[1] is None:
             continue
-        middle = np.mean(
-            [actor.placed(track)[own[meet]] for actor, track, own in zip(actors, tracks, frames, strict=True)], axis=0
-        )
-        for actor, arm, own, found, sign in zip(actors, arms, frames, goals, (0.5, -0.5), strict=True):
-            if limb := actor.target.anatomy.limb(arm.name):
-                hand = CollisionProxies(actor.target).palm(limb)[1] / HAND_LENGTH
-                goal = HandGoal(arm.name, np.zeros(len(actor.clip), bool), np.zeros((len(actor.clip), 3)), is_palm=True)
-                goal.wanted[own[meet]], goal.places[own[meet]] = True, middle + sign * hand * apart[meet]
-                found.append(goal)
-    return goals
+        cast = list(zip(actors, arms, frames, strict=True))
+        palms = np.subtract(*(palm_track(actor.clip, actor.proxies[0], arm)[own] for actor, arm, own in cast))
+        wrists = np.subtract(*(actor.clip.pose_of([arm.end]).positions[own, 0] for actor, arm, own in cast))
+        gaps = np.minimum(length(palms), length(wrists)) / size
+        if (meet := hysteresis(gaps < PARTING, gaps < MEETING)).any():
+            # A hand holds one that is larger by the smaller's grip.
+            growth = min(
+                actor.proxies[1].palm(limb)[1] / actor.proxies[0].palm(arm)[1]
+                for (actor, arm, _), limb in zip(cast, (ours[0], ours[1]), strict=True)
+            )
+            yield _Hold((ours[0], ours[1]), (frames[0][meet], frames[1][meet]), wrists[meet] * growth)
+
+
+def _goal(hold: _Hold, clips: list[Clip], own: int, share: float) -> HandGoal:
+    """Has one actor's wrist go a `share` of the way to where it would hold the other's."""
+    wrists = [
+        clip.poses(frames).pose_of([arm.end]).positions[:, 0]
+        for clip, arm, frames in zip(clips, hold.arms, hold.frames, strict=True)
+    ]
+    missing = hold.apart - (wrists[0] - wrists[1])
+    goal = HandGoal(hold.arms[own].name, np.zeros(len(clips[own]), bool), np.zeros((len(clips[own]), 3)))
+    goal.wanted[hold.frames[own]] = True
+    goal.places[hold.frames[own]] = wrists[own] + share * (-missing if own else missing)
+    return goal
+
+
+def _make_room(first: Retargeting, second: Retargeting, holds: list[_Hold]) -> None:
+    """Moves the two apart along the floor until their bodies clear, and together until held hands can reach."""
+    actors, frames = (first, second), _shared_frames(first.clip, second.clip)
+    if len(frames[0]) < 3:
+        return
+    clips = [actor.copied().poses(own) for actor, own in zip(actors, frames, strict=True)]
+    size, smoothing = (first.target.size + second.target.size) / 2, STEPPING_BACK * first.clip.fps
+    line = unit(
+        np.subtract(*(hips_track(clip, actor.target) for clip, actor in zip(clips, actors, strict=True))) * [1, 1, 0]
+    )
+    strain = np.zeros(len(line))
+    for hold in holds:
+        rows = hold.frames[0] - frames[0][0]
+        joints = [clip.poses(rows).pose_of(arm.joints).positions for clip, arm in zip(clips, hold.arms, strict=True)]
+        reach = REACH * sum(length(np.diff(own, axis=1)).sum(axis=1) for own in joints)
+        strain[rows] = np.maximum(strain[rows], length(joints[0][:, 0] - joints[1][:, 0] - hold.apart) - reach)
+    parting = -blurred_above(strain, strain, smoothing)
+    for _ in range(NUDGES):
+        moved = [
+            Partner(clip.moved(actor.target.root_bone, line * half * parting[:, None]), actor.proxies[1])
+            for clip, actor, half in zip(clips, actors, (0.5, -0.5), strict=True)
+        ]
+        overlap = np.maximum(body_overlap(*moved) + ROOM * size, 0)
+        if overlap.max() < ROOM * size / 2:
+            break
+        parting = parting + blurred_above(overlap, overlap, smoothing)
+    for actor, own, half in zip(actors, frames, (0.5, -0.5), strict=True):
+        rows = (np.arange(len(actor.clip)) - own[0]).clip(0, len(own) - 1)
+        actor.placement.detour = (line * half * parting[:, None])[rows, :2]

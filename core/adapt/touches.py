@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..body import Limb
+from ..anatomy import Limb
 from ..clip import Clip
 from ..frames.smoothing import blurred, velocity
 from ..frames.spans import fill_gaps, hysteresis, runs, without_short
@@ -15,19 +15,22 @@ from ..solve.constraint import Constraint
 from ..solve.constraints.angles import Aims
 from ..solve.constraints.pairs import PointsApart
 from ..solve.constraints.points import PointAt
-from .volumes import HAND_LENGTH, CollisionProxies
+from .volumes import CollisionProxies
 
 # Metres, seconds and m/s on a person. A cup or a fork keeps the hand further from the head.
 ON_BODY, AT_HEAD, HANDS_MEET, WIDEST_GRIP = 0.04, 0.08, 0.12, 0.7
+HANDS_TOUCH = 0.09
 RESTING, SHORTEST_REST, SHORTEST_GRIP = 0.2, 0.2, 0.5
 TOUCH, MEET, FACE = 50.0, 300.0, 4.0  # weights
 
 
 @dataclass
 class Touches:
-    """`together` marks the frames on which the hands meet or share a prop."""
+    """`together` marks the frames on which the hands meet or share a prop, and `resting` those on which each arm's
+    hand lies on the body or in the other."""
 
     together: np.ndarray
+    resting: dict[Limb, np.ndarray] = field(default_factory=dict)
     constraints: list[Constraint] = field(default_factory=list)
     arms: set[Limb] = field(default_factory=set)
 
@@ -37,14 +40,14 @@ def palm_track(clip: Clip, flesh: CollisionProxies, arm: Limb) -> np.ndarray:
 
 
 def carry_touches(
-    source_clip: Clip, source: CollisionProxies, clip: Clip, target: CollisionProxies, margin: float, arms: list[Limb]
+    source_clip: Clip, source: CollisionProxies, clip: Clip, target: CollisionProxies, arms: list[Limb]
 ) -> Touches:
     pairs = [(theirs, ours) for ours in arms if (theirs := source.body.anatomy.limb(ours.name))]
-    found = Touches(np.zeros(len(clip), bool))
+    found = Touches(np.zeros(len(clip), bool), {ours: np.zeros(len(clip), bool) for _, ours in pairs})
     palms = [palm_track(source_clip, source, theirs) for theirs, _ in pairs]
     if len(pairs) == 2:
         _hands_together(found, source_clip, source, target, pairs, palms)
-    _hands_on_body(found, source_clip, source, clip, target, pairs, palms, margin)
+    _hands_on_body(found, source_clip, source, clip, target, pairs, palms)
     for arm in found.arms:
         # The palm keeps facing the way that it did, wherever the forearm has to go.
         frames = np.unique(np.concatenate([c.frames for c in found.constraints if arm.end in c.bones]))  # type: ignore[attr-defined]
@@ -81,13 +84,15 @@ def _hands_together(
         (first, hand), (second, _) = (target.palm(arm) for arm in arms)
         # Hands that touch are as far apart as they are thick; a prop grows with the body.
         near = np.clip(2 - gaps / HANDS_MEET, 0, 1)
-        scale = near * hand / HAND_LENGTH + (1 - near) * target.body.size
+        scale = near * hand / source.palm(pairs[0][0])[1] * size + (1 - near) * target.body.size
         frames, offsets = np.flatnonzero(found.together), apart / size * scale[:, None]
         weight = MEET / target.body.size
         found.constraints.append(
             PointsApart((arms[0].end, arms[1].end), frames, weight, (first, second), offsets[frames])
         )
         found.arms |= set(arms)
+        for arm in arms:
+            found.resting[arm] |= without_short(gaps < HANDS_TOUCH, SHORTEST_REST * fps)
 
 
 def _hands_on_body(
@@ -98,7 +103,6 @@ def _hands_on_body(
     target: CollisionProxies,
     pairs: list,
     palms: list[np.ndarray],
-    margin: float,
 ) -> None:
     size, fps, frames = source.body.size, clip.fps, np.arange(len(clip))
     surfaces = {
@@ -121,9 +125,9 @@ def _hands_on_body(
             rests = without_short(_speed(points / size, fps) < RESTING, SHORTEST_REST * fps)
             if rests.any():
                 surface, (centre, hand) = target.volumes[name].moving(clip, target.body), target.palm(arm)
-                spots = _same_spots(points[rests], surfaces[name].shape, surface.shape)
-                lifted = margin + np.maximum(gaps[row, span[rests]], 0.02) * hand / HAND_LENGTH
-                spots += surface.shape.nearest(spots)[1] * lifted[:, None]
+                growth = hand / source.palm(their_arm)[1]
+                spots = _same_spots(points[rests], surfaces[name].shape, surface.shape, growth)
+                found.resting[arm][span[rests]] |= gaps[row, span[rests]] < ON_BODY
                 turns, places = surface.path.at(span[rests])
                 goal = PointAt(
                     arm.end, span[rests], TOUCH / target.body.size, places + rot.rotate(turns, spots), centre
@@ -132,6 +136,8 @@ def _hands_on_body(
                 found.arms.add(arm)
 
 
-def _same_spots(points: np.ndarray, theirs: Loft, ours: Loft) -> np.ndarray:
-    """On our surface, at the same share of its height and in the same direction from its middle."""
-    return ours.surface(np.interp(points[:, 2], theirs.heights, ours.heights), np.angle(theirs.polar(points)))
+def _same_spots(points: np.ndarray, theirs: Loft, ours: Loft, growth: float) -> np.ndarray:
+    """Finds the spots by our surface at the same share of its height and bearing; as far off, times `growth`."""
+    heights, angles = points[:, 2].clip(*theirs.heights[[0, -1]]), np.angle(theirs.polar(points))
+    off = points - theirs.surface(heights, angles)
+    return ours.surface(np.interp(heights, theirs.heights, ours.heights), angles) + growth * off

@@ -1,5 +1,7 @@
 """Twist bones take their share of a limb's twist, so that the skin turns evenly along it."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from ..body import Body
@@ -24,12 +26,16 @@ def twist_bones(body: Body, bone: int, child: int) -> dict[int, float]:
     return found
 
 
-def share_twist(clip: Clip, body: Body) -> Clip:
-    """Helpers on a thigh or upper arm undo its twist towards the trunk; those below follow the hand or foot."""
+def share_twist(clip: Clip, body: Body, keyed: Container[int] = ()) -> Clip:
+    """Helpers on a thigh or upper arm undo its twist towards the trunk; those below follow the hand or foot.
+
+    Those that are `keyed` from a counterpart are left so.
+    """
     matched, world = body.reference_pose, {}
     for limb in body.anatomy.limbs:
         for bone, child in ((limb.upper, limb.middle), (limb.middle, limb.end)):
-            if not (helpers := twist_bones(body, bone, child)):
+            helpers = {helper: along for helper, along in twist_bones(body, bone, child).items() if helper not in keyed}
+            if not helpers:
                 continue
             other = int(body.skeleton.parents[bone]) if bone == limb.upper else child
             pose = clip.pose_of([bone, other, child])

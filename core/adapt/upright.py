@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body import Anatomy
+from ..anatomy import Anatomy
 from ..clip import Clip
 from ..feet.gait import find_steps, leg_size
 from ..geometry import rotations as rot
@@ -81,7 +81,7 @@ def find_up(clip: Clip, anatomy: Anatomy, has_skin: bool = False) -> Up:
     if len(ways) and np.median(np.abs(dot(unit(ways), axis))) < LEVEL_STEP:
         return Up(axis, "its steps")
     # Floors are usually at zero. A body that lies on the scene's floor is never partly under it.
-    joints = joints[:, anatomy.main_bones] / leg_size(clip, anatomy)
+    joints = joints[:, anatomy.main_bones] / leg_size(joints[-1], anatomy)
     stands_at_zero = abs(np.median(dot(joints, axis).min(axis=1))) < SOLE_HEIGHT
     if stands_at_zero and np.median(joints[..., 2].min(axis=1)) < -SOLE_HEIGHT / 2:
         return Up(axis, "its feet, which stand at zero")

@@ -5,19 +5,21 @@ from functools import cached_property
 
 import numpy as np
 
-from ..body import Body, Limb
+from ..anatomy import Limb
+from ..body import Body
 from ..clip import Clip
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.lofts import Loft
 from ..geometry.surfaces import Placed
-from ..geometry.vectors import FORWARD, UP, across, dot, length, unit
+from ..geometry.vectors import across, dot, length, unit
 from ..skin import spread_directions
-from .names import read_names
+from .flesh import HAND_LENGTH, standard_skin
 
 TRUNK = {"pelvis": (0, 0.36), "belly": (0.3, 0.68), "chest": (0.62, 1)}
 FEWEST_POINTS = 12
-HAND_LENGTH = 0.18  # metres on a person
+CAPSULE_SHARE = 0.85  # of a limb's usual radius
+ARMPIT = 0.2  # of a point's weight, from which it belongs to the arm
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +51,23 @@ class CollisionProxies:
         self.body, anatomy = body, body.anatomy
         self.trunk = sorted({anatomy.hips, anatomy.pelvis, *anatomy.spine})
         main = sorted({*self.trunk, anatomy.head, *(bone for limb in anatomy.limbs for bone in limb.joints)})
-        self.parts = {bone: self._assumed(bone) for bone in main}
-        if skin := body.skin:
-            below, points = body.skeleton.tree.below, skin.in_pose(body.reference_pose)
-            # Hair, capes and tails give way, and would only make the body seem fat.
-            loose = [
-                bone for bone, hint in enumerate(read_names(body.skeleton.names)) if hint["helper"] or hint["tail"]
-            ]
-            loose = [bone for bone in loose if not below[bone, main].any()]
-            carriers = (below[main] * np.array(main)[:, None]).max(axis=0)
-            carriers = np.where(below[loose].any(axis=0), -1, carriers)[skin.owners]
-            # Skin in the armpit goes up and down with the arm.
-            on_arm = (skin.weights * np.any(below[[arm.upper for arm in anatomy.arms]], axis=0)[skin.bones]).sum(axis=1)
-            carriers[np.isin(carriers, self.trunk) & (on_arm > 0.2)] = -1
-            found = {bone: points[carriers == bone] for bone in main}
-            # A spine bone may well have no skin of its own, so long as the trunk has some.
-            has_trunk = sum(len(found[bone]) for bone in self.trunk) >= 3 * FEWEST_POINTS
-            self.parts |= {
-                b: own for b, own in found.items() if (has_trunk if b in self.trunk else len(own) >= FEWEST_POINTS)
-            }
+        below, skin = body.skeleton.tree.below, body.flesh
+        # A tail gives way, and would only make the body seem fat.
+        carriers = (below[main] * np.array(main)[:, None]).max(axis=0)
+        carriers = np.where(below[list(anatomy.tail[:1])].any(axis=0), -1, carriers)[skin.owners]
+        # Skin in the armpit goes up and down with the arm.
+        on_arm = (skin.weights * np.any(below[[arm.upper for arm in anatomy.arms]], axis=0)[skin.bones]).sum(axis=1)
+        carriers[np.isin(carriers, self.trunk) & (on_arm > ARMPIT)] = -1
+        self.carriers, self.points = carriers, skin.in_pose(body.reference_pose)
+        self.parts = {bone: self.points[carriers == bone] for bone in main}
+        # A spine bone may well have no skin of its own, so long as the trunk has some.
+        has_trunk = sum(len(self.parts[bone]) for bone in self.trunk) >= 3 * FEWEST_POINTS
+        bare = [b for b, own in self.parts.items() if not (has_trunk if b in self.trunk else len(own) >= FEWEST_POINTS)]
+        if bare:
+            standard = standard_skin(body.skeleton, anatomy, body.reference_pose, body.feet, body.size)
+            points = standard.in_pose(body.reference_pose)
+            on_main = (below[main] * np.array(main)[:, None]).max(axis=0)[standard.owners]
+            self.parts |= {bone: points[on_main == bone] for bone in bare}
 
     @cached_property
     def volumes(self) -> dict[str, Volume]:
@@ -113,7 +113,7 @@ class CollisionProxies:
         points = self.parts[bone]
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         axis = np.eye(3)[np.ptp(points, axis=0).argmax()]
-        radius = 0.85 * float(np.median(length(across(points - centre, axis))))
+        radius = CAPSULE_SHARE * float(np.median(length(across(points - centre, axis))))
         half = max(float(np.abs(dot(points - centre, axis)).max()) - 1.5 * radius, 0.01 * radius)
         return Capsule(bone, self.body.reference_pose.local(bone, centre + np.outer([-half, half], axis)), radius)
 
@@ -122,39 +122,3 @@ class CollisionProxies:
         reach = float(dot(self.parts[arm.end] - self.body.reference_pose.positions[arm.end], arm.outward).max())
         reach = max(reach, 0.3 * HAND_LENGTH * self.body.size)
         return self.body.direction(arm.end, 0.45 * reach * arm.outward), reach
-
-    def _assumed(self, bone: int) -> np.ndarray:
-        """A person's flesh about one bone."""
-        body, anatomy, ball = self.body, self.body.anatomy, spread_directions(40)
-        places, size = body.reference_pose.positions, body.size
-        start = places[bone]
-        limb = next((limb for limb in anatomy.limbs if bone in limb.joints), None)
-        if limb is None and bone not in self.trunk:
-            return start + size * (0.07 * UP + 0.015 * FORWARD + ball * [0.08, 0.1, 0.115])
-        if limb is None:
-            hips = places[[leg.upper for leg in anatomy.legs]].mean(axis=0)
-            top = places[[arm.upper for arm in anatomy.arms] or [anatomy.head]].mean(axis=0)
-            shares = np.linspace(0, 0.9, 10)
-            heights = places[self.trunk, 2]
-            centres = hips + shares[:, None] * (top - hips)
-            mine = np.array(self.trunk)[np.abs(centres[:, 2:] - heights - 0.03 * size).argmin(axis=1)] == bone
-            return (centres[mine, None] + size * ball * [0.15, 0.11, 0.06]).reshape(-1, 3)
-        place = limb.joints.index(bone)
-        if place < 2:
-            end, radii = (
-                places[limb.joints[place + 1]],
-                ((0.075, 0.055), (0.055, 0.035), (0.045, 0.04), (0.04, 0.028))[place + 2 * (not limb.is_leg)],
-            )
-        elif limb.is_leg:
-            start, end, radii = start - 0.04 * size * UP, start + size * (0.15 * FORWARD - 0.05 * UP), (0.04, 0.035)
-        else:
-            start, end, radii = (
-                start + 0.03 * size * limb.outward,
-                start + (HAND_LENGTH - 0.03) * size * limb.outward,
-                (0.035, 0.03),
-            )
-            ball = ball * [1, 1.2, 0.5]
-        shares = np.linspace(0, 1, 4)[:, None, None]
-        return (start + shares * (end - start) + size * ball * (radii[0] + shares * (radii[1] - radii[0]))).reshape(
-            -1, 3
-        )

@@ -6,6 +6,7 @@ from scipy import ndimage
 from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
+from ..feet.decks import carried_like, held_still
 from ..feet.detection import continuous_spans
 from ..feet.ground import estimate_ground
 from ..feet.planting import plant_span
@@ -23,6 +24,9 @@ def replant(
     clip: Clip, body: Body, before: Clip | None = None, within: Scope | None = None, firm_hips: bool = False
 ) -> Work[tuple[Clip, int]]:
     """Plants and counts the contacts that have moved since `before` an edit. With no such clip, all have."""
+    if (still := held_still(clip, body.anatomy)) is not clip:
+        planted, count = yield from replant(still, body, before and held_still(before, body.anatomy), within, firm_hips)
+        return carried_like(planted, clip), count
     disturbed, count = np.full(len(clip), before is None), len(clip.contacts)
     if before is not None:
         old, new = part_tracks(before, body), part_tracks(clip, body)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..anatomy import Limb
 from ..blend.source import Source
-from ..body import Body, Limb
+from ..body import Body
 from ..clip import Clip
 from ..edit.placing import PlanarTransform
 from ..edit.travel import path_of

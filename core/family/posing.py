@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..adapt.pose_copy import copy_rotations
-from ..body import Body, Limb
+from ..anatomy import Limb
+from ..body import Body
 from ..clip import Clip
 from ..edit.placing import PlanarTransform
 from ..feet.tracks import hips_track

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..body import Body, Limb
+from ..anatomy import Limb
+from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..errors import MotionError

@@ -10,6 +10,7 @@ from ..clip import Clip
 from ..frames.smoothing import blurred, running_median
 from ..frames.spans import runs
 from ..geometry.vectors import length
+from .decks import held_still
 from .detection import continuous_spans
 from .footprints import Footing, sole_heights
 from .ground import Ground, estimate_ground
@@ -43,7 +44,7 @@ def measure_slide(clip: Clip, body: Body) -> Slide:
     That is the distance between the two furthest of its places, so a slide out and back counts, and a tremble does
     not add up.
     """
-    found = []
+    found, clip = [], held_still(clip, body.anatomy)
     footings = [Footing.of(clip, foot) for foot in body.feet]
     breaks = np.ones(len(clip) - 1, bool)
     clip, spans = continuous_spans(clip, body)
@@ -80,6 +81,7 @@ def _extent(steps: np.ndarray) -> float:
 
 def measure_sinking(clip: Clip, body: Body, ground: Ground | None = None) -> Fault:
     """How far a sole gets below what it walks on."""
+    clip = held_still(clip, body.anatomy)
     ground, worst = ground or estimate_ground(clip, body), Fault()
     for foot in body.feet:
         depths = (ground.under(foot.ball_part) - sole_heights(clip, foot)) / body.size

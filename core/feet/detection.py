@@ -10,15 +10,20 @@ from ..clip import Clip
 from ..contacts import Contact, Kind
 from ..frames.smoothing import blurred, running_median, velocity
 from ..frames.spans import fill_gaps, hysteresis, interpolated, runs, without_short
-from ..geometry.vectors import UP, length
+from ..geometry import rotations as rot
+from ..geometry.vectors import UP, length, unit
 from ..signal.jumps import split_at_jumps
+from .decks import held_still
 from .flatness import flat_frames
-from .tracks import floor_velocity, hips_track, joint_parts, part_tracks, rolling, wander_of
+from .tracks import floor_velocity, hips_track, part_tracks, rolling, wander_of
 
 STILL, MOVING = 0.2, 0.36  # m/s: a contact needs a frame under the first, and lasts while under the second
 TILT = 0.025  # one end of a foot that is this much higher than the other is off the ground
 ON_FLOOR = 0.06
+ROLLING, SETTLED = 0.05, 0.3  # m/s, and the seconds for which a round part must be slower to be planted
+RAISED_THIGH = np.radians(35)  # from hanging; a high stool needs no more
 LEVEL = 0.015  # how far a part that rests may rise or sink
+ON_ITS_SIDE = np.radians(65)  # of a sole, which is more than on tiptoe
 SHORTEST = 0.04  # seconds
 
 
@@ -35,15 +40,24 @@ def with_contacts(clip: Clip, body: Body) -> Clip:
 
 
 def detect_contacts(clip: Clip, body: Body) -> tuple[Contact, ...]:
-    clip, spans = continuous_spans(clip, body)
+    clip, spans = continuous_spans(held_still(clip, body.anatomy), body)
     found = [c.shifted(start) for start, stop in spans for c in _Detector(clip.cut(start, stop), body).contacts()]
     return tuple(sorted(found, key=lambda contact: (contact.start, contact.part)))
 
 
 def _smoothing(tracks: np.ndarray, fps: float) -> float:
     """The blur, in frames, that brings the speed of the take's jitter well under the threshold."""
-    jitter = float(np.median(np.abs(np.diff(tracks, 3, axis=0)))) / (0.6745 * np.sqrt(20))
+    jerks = np.diff(tracks, 3, axis=0) / np.sqrt(20)  # as large as the white noise that would give them
+    # By length along the floor, so that the heading does not matter. The divisors are the medians of unit noise.
+    along, up = length(jerks[..., :2]) / 1.1774, np.abs(jerks[..., 2]) / 0.6745
+    jitter = float(np.median([along, along, up]))
     return float(np.clip((jitter * fps * 0.376 / 0.03) ** (2 / 3), 0.012 * fps, 0.07 * fps))
+
+
+def _sole_tilt(clip: Clip, body: Body, foot: Foot) -> np.ndarray:
+    """How far a sole is from facing down."""
+    up = rot.rotate(clip.pose_of([foot.limb.end]).rotations[:, 0], body.direction(foot.limb.end, UP))
+    return np.arccos(up[:, 2].clip(-1, 1))
 
 
 class _Detector:
@@ -52,11 +66,14 @@ class _Detector:
         tracks = part_tracks(clip, body)
         self.wander = wander_of(clip, body, tracks) / body.size
         tracks = {part: track / body.size - np.outer(self.wander, UP) for part, track in tracks.items()}
-        self.sole_parts = [part for part in tracks if part not in joint_parts(body)]
+        self.sole_parts = [part for part in tracks if part not in body.site_bones]
         sigma = _smoothing(np.stack([tracks[part] for part in self.sole_parts], axis=1), self.fps)
         self.tracks = {part: blurred(track, sigma) for part, track in tracks.items()}
         for foot in body.feet:
             self._level_heel(foot)
+        self.sole_tilts = {
+            part: _sole_tilt(clip, body, foot) for foot in body.feet for part in (foot.heel_part, foot.ball_part)
+        }
         self.soles = np.stack([self.tracks[part] for part in self.sole_parts], axis=1)
         hips = hips_track(clip, body) / body.size
         self.head_down = clip.pose_of([body.anatomy.chest]).positions[:, 0, 2] / body.size < hips[:, 2] - 0.03
@@ -86,9 +103,11 @@ class _Detector:
             contacts, down = self._foot(foot)
             found, standing = found + contacts, standing | down
         ground = interpolated(self.floor, standing) if standing.any() else self.floor
-        for part in joint_parts(self.body):
+        for part in self.body.site_bones:
             low = self.tracks[part][:, 2] < ground + (0.11 if part.startswith("hand") else 0.05)
             still = self._still(part, 1.3) & low
+            if part == "seat" and not self.body.is_quadruped:
+                still |= self._sitting()
             # In a cartwheel the hands carry the body, though the wrists never quite stop.
             carries = (
                 self.head_down
@@ -100,16 +119,21 @@ class _Detector:
                 heights = self.tracks[part][start:stop, 2]
                 carries[start:stop] = heights < np.median(heights) + 0.02
             down = without_short(fill_gaps(still | carries, SHORTEST * self.fps), 0.1 * self.fps)
-            found += self._spans(part, down, {Kind.SLIDING: self._creeping(part, down & ~carries)})
+            # A round part rolls as it rests, and its joint goes along.
+            slides = self._creeping(part, down & ~carries) if part.startswith("hand") else self._rolls(part, down)
+            found += self._spans(part, down, {Kind.SLIDING: slides})
         return [contact for contact in found if not self._hovers(contact)]
 
     def _hovers(self, contact: Contact) -> bool:
-        """Far from a floor that the rig has told, only a part that keeps its height can be resting on something."""
-        if self.body.grounding is Grounding.ON_FLOOR:
-            return False
+        """Far from the floor, a foot on its side rests on nothing. If the rig has told the floor, nor does a part
+        that does not keep its height."""
         span = slice(contact.start, contact.stop)
         heights = self.tracks[contact.part][span, 2]
         is_off_floor = np.abs(heights + self.wander[span] - self.body.floor / self.body.size).min() > 2 * ON_FLOOR
+        if is_off_floor and contact.part in self.sole_tilts and self.sole_tilts[contact.part][span].min() > ON_ITS_SIDE:
+            return True
+        if self.body.grounding is Grounding.ON_FLOOR:
+            return False
         quarter = len(heights) // 4
         keeps_height = np.ptp(heights[quarter : len(heights) - quarter]) < LEVEL and len(heights) > 0.1 * self.fps
         return bool(is_off_floor and (contact.kind not in (Kind.PLANTED, Kind.PIVOTING) or not keeps_height))
@@ -170,6 +194,19 @@ class _Detector:
                 rests = np.ptp(middle, axis=0).max() < 0.015
                 result[span] = (carries and seconds > 0.25 and np.ptp(middle[:, 2]) < 0.03) or (rests and seconds > 0.4)
         return result
+
+    def _sitting(self) -> np.ndarray:
+        """A seat that keeps its place for long, with both thighs raised and the back up, rests on something."""
+        anatomy = self.body.anatomy
+        thighs = [np.subtract(*self.clip.pose_of(leg.joints[:2]).positions.swapaxes(0, 1)) for leg in anatomy.legs]
+        back = self.clip.pose_of([anatomy.head]).positions[:, 0] - hips_track(self.clip, self.body)
+        is_seated = (unit(np.array(thighs))[..., 2] < np.cos(RAISED_THIGH)).all(axis=0) & (unit(back)[:, 2] > 0.5)
+        speed = length(velocity(blurred(self.tracks["seat"], 0.06 * self.fps), self.fps))
+        return without_short(hysteresis(is_seated & (speed < 2 * ROLLING), speed < ROLLING), 2 * SETTLED * self.fps)
+
+    def _rolls(self, part: str, down: np.ndarray) -> np.ndarray:
+        moving = length(velocity(blurred(self.tracks[part][:, :2], 0.06 * self.fps), self.fps)) > ROLLING
+        return down & ~without_short(down & ~moving, SETTLED * self.fps)
 
     def _creeping(self, part: str, down: np.ndarray) -> np.ndarray:
         track = self.tracks[part][:, :2]

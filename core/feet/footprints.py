@@ -14,11 +14,12 @@ from ..frames.smoothing import blurred_rotations, decay_above, decay_from_keys
 from ..frames.spans import distance_to, ease, runs
 from ..geometry import rotations as rot
 from ..geometry.vectors import LEFT, UP, length
-from .tracks import heading
+from .tracks import heading, rolling
 
 TURN_FADE, SHIFT_FADE, LIFT_FADE, TOE_FADE = 0.05, 0.1, 0.08, 0.04  # seconds
 CALM, CALM_REACH = 0.025, 0.08  # seconds
 STEEPEST = np.radians(35)  # a foot that is tipped further than this lies on its side or back, and is left so
+NEAR_GROUND = 0.03  # metres on a person
 TOE_BEND = np.radians(55)
 FIXED = (Kind.PLANTED, Kind.MOVING_FLOOR)
 
@@ -61,6 +62,41 @@ class Footing:
         return change - (
             change[-1] if start + len(change) == len(self.carried) and self.anchored[1] else change.mean(axis=0)
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Footwork:
+    """What one foot is to do: when it stands, how its pivots move even so, and how far its sole is above the ground.
+
+    A capture's feet are mended, so they have no `steps` but a moving floor's, and no `gaps`. An animator's are kept.
+    """
+
+    footing: Footing
+    steps: np.ndarray
+    gaps: np.ndarray | None = None
+
+    @classmethod
+    def mending(cls, footing: Footing, floor_steps: np.ndarray) -> "Footwork":
+        """Stands still, or goes along with a floor that moves by `floor_steps` (frames - 1, 2)."""
+        is_carried = np.zeros(len(footing.carried), bool)
+        for start, stop in runs(footing.fixed):
+            is_carried[start:stop] = footing.carried[start:stop].any()
+        return cls(footing, np.where(is_carried[1:, None], floor_steps, 0)[:, None])
+
+    @classmethod
+    def keeping(
+        cls, clip: Clip, body: Body, foot: Foot, ground: np.ndarray, scale: np.ndarray, travel: np.ndarray, depth: float
+    ) -> "Footwork":
+        """Does what a source's foot does near its ground, with heights times `scale` and steps times `travel`.
+
+        Of a height that is under the ground, only the share `depth` is kept.
+        """
+        gaps, own = sole_heights(clip, foot) - ground, Footing.of(clip, foot)
+        down = (np.abs(gaps) < NEAR_GROUND * body.size) | own.down
+        heel, ball, _ = rolling(clip, body, foot)
+        on_ball = ball[:, 2] <= heel[:, 2] + NEAR_GROUND * body.size / 3
+        footing = Footing(down & ~on_ball, down & on_ball, down & ~on_ball, down & on_ball, own.carried, own.anchored)
+        return cls(footing, pivot_steps(clip, foot) * travel[1:, None, None], np.maximum(gaps, depth * gaps) * scale)
 
 
 def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict[int, np.ndarray]:
@@ -116,15 +152,22 @@ def lift(gaps: np.ndarray, body: Body, foot: Foot, footing: Footing, fps: float)
     )
 
 
-def shift(clip: Clip, foot: Foot, footing: Footing, floor_velocity: np.ndarray) -> np.ndarray:
-    """How far to move a foot along the ground, (frames, 2), so that its pivot is still in each stance."""
-    pose, scales = clip.pose_of([foot.limb.end]), clip.scales[:, foot.limb.end]
-    heel, ball = (np.diff(pose.point(0, local * scales)[:, :2], axis=0) for local in (foot.heel, foot.ball))
+def shift(clip: Clip, foot: Foot, footing: Footing, steps: np.ndarray) -> np.ndarray:
+    """How far to move a foot along the ground, (frames, 2), so that its pivot keeps its place in each stance.
+
+    `steps` (frames - 1, heel and ball, 2) are what its pivots are to move by from frame to frame, even so.
+    """
+    heel, ball = (pivot_steps(clip, foot) - steps).swapaxes(0, 1)
     on_ball = footing.ball_fixed[1:] & (footing.ball_fixed[:-1] | ~footing.heel_fixed[1:])
     slips = np.where(on_ball[:, None], ball, heel)
     shifts = np.zeros((len(clip), 2))
     for start, stop in runs(footing.fixed):
-        carried = floor_velocity[start + 1 : stop] / clip.fps * footing.carried[start:stop].any()
-        shifts[start + 1 : stop] = -np.cumsum(slips[start : stop - 1] - carried, axis=0)
+        shifts[start + 1 : stop] = -np.cumsum(slips[start : stop - 1], axis=0)
         shifts[start:stop] = footing.centred(shifts[start:stop], start)
     return decay_from_keys(shifts, footing.fixed, SHIFT_FADE * clip.fps)
+
+
+def pivot_steps(clip: Clip, foot: Foot) -> np.ndarray:
+    """(frames - 1, heel and ball, 2): how far they move over the floor from each frame to the next."""
+    pose, scales = clip.pose_of([foot.limb.end]), clip.scales[:, foot.limb.end]
+    return np.stack([np.diff(pose.point(0, local * scales)[:, :2], axis=0) for local in (foot.heel, foot.ball)], axis=1)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body import HUMAN_LEG, Anatomy
+from ..anatomy import Anatomy
+from ..body import HUMAN_LEG
 from ..clip import Clip
 from ..frames.smoothing import blurred
 from ..frames.spans import runs
@@ -24,15 +25,15 @@ class Step(NamedTuple):
     way: np.ndarray
 
 
-def leg_size(clip: Clip, anatomy: Anatomy) -> float:
-    """Measures the legs against a person's, before there is a `Body` to ask."""
-    joints = clip.poses(slice(-1, None)).pose_of(anatomy.legs[0].joints).positions[0]
-    return float(length(np.diff(joints, axis=0)).sum()) / HUMAN_LEG
+def leg_size(places: np.ndarray, anatomy: Anatomy) -> float:
+    """Measures the legs of a pose (bones, 3) against a person's, before there is a `Body` to ask."""
+    return float(length(np.diff(places[anatomy.legs[0].joints], axis=0)).sum()) / HUMAN_LEG
 
 
 def find_steps(clip: Clip, anatomy: Anatomy) -> list[Step]:
     """Finds the steps of a body that goes somewhere on its feet. A kick is none, nor is a walk in place."""
-    ankles = clip.pose_of([leg.end for leg in anatomy.legs]).positions / leg_size(clip, anatomy)
+    size = leg_size(clip.poses(slice(-1, None)).pose.positions[0], anatomy)
+    ankles = clip.pose_of([leg.end for leg in anatomy.legs]).positions / size
     moves = np.diff(blurred(ankles, JITTER * clip.fps), axis=0)
     speeds = length(moves)
     swings = sorted(

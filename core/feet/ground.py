@@ -14,11 +14,13 @@ from ..clip import Clip
 from ..contacts import contact_mask
 from ..frames.spans import ease, runs
 from .footprints import sole_heights
-from .tracks import DRIFT, joint_parts, part_tracks, wander_of
+from .tracks import DRIFT, part_tracks, wander_of
 
 # Metres on a person.
 TIPTOE = (-0.02, 0.08)  # a foot that never gets its heel down, as a dancer's, may read this much further off still
 SAME_SPOT, LOWEST_RUNG = 0.14, 0.15  # no spot has two heights, unless they are as far apart as a stool's rungs
+ON_SAME_GROUND = 0.125  # a hand or a seat that reads this far above the feet's ground is on it
+SAMPLES = 20  # frames of a contact that tell its height
 CLEAR_STEP = 6  # times the scatter of the stances, by which a step lower than a rung must stand out
 UNDER_FLOOR = 1.3  # times as deep as its source, to which a body may go where the floor is plainly not meant
 
@@ -39,8 +41,18 @@ class Ground:
     def mapped(self, level: float, scale: np.ndarray | float) -> "Ground":
         return Ground({part: level + scale * (heights - self.level) for part, heights in self.heights.items()}, level)
 
+    def above_level(self) -> "Ground":
+        """Without the dips that a swimmer or a sunken body is given."""
+        return Ground({part: np.maximum(heights, self.level) for part, heights in self.heights.items()}, self.level)
+
     def under(self, part: str) -> np.ndarray:
-        return self.heights.get(part, self.lowest)
+        """The heights under a part. One that has no contacts, such as a tail, is over the floor."""
+        return self.heights[part] if part in self.heights else np.maximum(self.lowest, self.level)
+
+    @property
+    def highest(self) -> np.ndarray:
+        """The highest that anything rests on, on each frame."""
+        return np.max(list(self.heights.values()), axis=0)
 
     @property
     def lowest(self) -> np.ndarray:
@@ -69,20 +81,24 @@ def estimate_ground(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Grou
     # A skin that is far under its rig's floor swims, or climbs down. There is then no floor to keep it above.
     dips = np.full(len(clip), np.inf)
     if body.grounding is not Grounding.ON_FLOOR:
-        depths = np.maximum(level - clip.lowest(body.outline), 0)
+        depths = np.maximum(level - body.lowest(clip), 0)
         dips[depths > 0] = (level - UNDER_FLOOR * depths * ease(depths / (2 * drift)))[depths > 0]
 
-    def track(part: str) -> np.ndarray:
+    def track(part: str, dips: np.ndarray | float) -> np.ndarray:
         mine = [(s.start, s.stop, float(height)) for s, height in zip(stances, heights, strict=True) if s.part == part]
-        return _held(mine, level, dips)
+        return _held(mine, level, np.broadcast_to(dips, len(clip)))
 
-    result = {foot.ball_part: track(foot.ball_part) for foot in body.feet}
-    floor = np.minimum(np.min(list(result.values()), axis=0), max(level, heights.max(initial=level)))
-    for part in joint_parts(body):
+    result = {foot.ball_part: track(foot.ball_part, dips) for foot in body.feet}
+    floor = np.min([track(foot.ball_part, np.inf) for foot in body.feet], axis=0)
+    for part in body.site_bones:
         result[part] = np.minimum(floor, level)
         for start, stop in runs(contact_mask(clip.contacts, len(clip), part)):
             own, below = np.median(tracks[part][start:stop, 2]), np.median(floor[start:stop])
-            result[part][start:stop] = below if own - below < 2.5 * drift else own
+            if own - below >= ON_SAME_GROUND * body.size:
+                resting = clip.cut(start, stop).sample(SAMPLES)
+                lowest = body.sites.by_name(body.sites.lowest(resting.pose, resting.scales, np.inf).heights)
+                below = np.median(lowest.get(part, own))
+            result[part][start:stop] = below
     return Ground(result, level)
 
 
@@ -104,7 +120,7 @@ def _levelled(stances: list[_Stance], clip: Clip, body: Body, gentlest_slope: fl
     if body.grounding is Grounding.RIG_FLOOR:
         return heights, body.floor
     if not stances:
-        return heights, float(np.percentile(clip.lowest(body.outline), 5))
+        return heights, float(np.percentile(body.lowest(clip), 5))
     total = sum(seconds for _, seconds in levels)
     return heights, min(h for h, seconds in levels if seconds >= min(0.08 * total, 0.999 * total / len(levels)))
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..body import Body, Limb
+from ..anatomy import Limb
+from ..body import Body
 from ..clip import Clip
 from ..geometry import rotations as rot
 from ..geometry.vectors import signed_angle

@@ -8,28 +8,35 @@ from ..clip import Clip
 from ..frames.smoothing import blurred, blurred_above, running_median
 from ..frames.spans import distance_to, interpolated
 from ..geometry.surfaces import Plane
+from ..geometry.vectors import UP
+from ..solve.constraint import Constraint
 from ..solve.constraints.points import PointAt, PointSurfaceDistance
 from ..solve.model import JointDof
 from ..solve.solver import solve
 from ..work import Work, stage
 from . import footprints
+from .decks import carried_like, held_still
 from .detection import continuous_spans
-from .footprints import Footing
+from .footprints import Footing, Footwork
 from .ground import Ground, estimate_ground
 from .jolts import despike_trunk
-from .leaning import Leaning, lean
 from .limbs import hinge_range, hips_dof, limb_dofs
+from .palms import with_flat_hands
+from .resting import TIPPING, gaps_of, heights_for, mended, rest_on_ground
 from .tracks import rolling
 
 # Weights per metre on a person. A foot is let go over RELEASE seconds, and then only guided.
 HOLD, GUIDE, KEEP_OUT, RELEASE = 1000.0, 7.5, 250.0, 0.08
 LANDING = 0.022  # seconds
 SETTLING, STRIDE_REACH = 0.15, 0.25  # seconds over which the floor is taken to keep its height, and its speed
+CLEARS = 0.5  # of the height that a source's foot swings at
 ATTEMPTS, SUNK = 3, 0.004
 
 
 def plant(clip: Clip, body: Body, ground: Ground | None = None, keep_path: bool = True) -> Work[Clip]:
     """Without `keep_path`, the body's travel changes to fit its steps, rather than the steps to fit the travel."""
+    if (still := held_still(clip, body.anatomy)) is not clip:
+        return carried_like((yield from plant(still, body, ground, keep_path)), clip)
     clip, spans = despike_and_split(clip, body)
     ground, parts = ground or estimate_ground(clip, body), []
     for start, stop in spans:
@@ -72,67 +79,107 @@ def plant_span(
     For a window of an edited take, `anchored` says at which ends a standing foot must stay where it is.
     `firm_hips` are where the artist put them, and give way only if the legs cannot reach.
     """
-    footings, turns = (
-        [Footing.of(clip, foot, anchored or (False, False)) for foot in body.feet],
-        dict[int, np.ndarray](),
+    footings = [Footing.of(clip, foot, anchored or (False, False)) for foot in body.feet]
+    clip = yield from stage(
+        plant_feet(clip, body, ground, footings, keep_path, firm_hips, settles=not anchored), 0, 0.7
     )
+    clip = with_flat_hands(clip, body)
+    heights = heights_for(mended(gaps_of(clip, body, ground), clip, body), body, ground, body.size, False, clip.fps)
+    standing = np.array([footing.down for footing in footings])
+    return (yield from stage(rest_on_ground(clip, body, heights, standing), 0.7, 1))
+
+
+def plant_feet(
+    clip: Clip,
+    body: Body,
+    ground: Ground,
+    footings: list[Footing],
+    keep_path: bool = True,
+    firm_hips: bool = False,
+    settles: bool = True,
+) -> Work[Clip]:
+    """Mends the feet: flat and still where they stand, and rolling on heel or ball. Options are as for `plant_span`."""
+    turns: dict[int, np.ndarray] = {}
     for foot, footing in zip(body.feet, footings, strict=True):
         turns |= footprints.foot_rotations(clip, body, foot, footing)
     clip = clip.oriented(turns)
+    is_in_place = any(footing.carried.any() for footing in footings)
+    floor_steps = np.zeros((len(clip), 2))
+    if is_in_place or not keep_path:
+        floor_steps = skate_velocity(clip, body) / clip.fps
+    if not (is_in_place or keep_path):
+        clip = clip.moved(body.root_bone, np.pad(-np.cumsum(floor_steps, axis=0), ((0, 0), (0, 1))))
+    footwork = [Footwork.mending(footing, floor_steps[1:]) for footing in footings]
+    return (yield from follow_footwork(clip, body, ground, footwork, firm_hips, settles))
 
-    in_place = any(footing.carried.any() for footing in footings)
-    carried = skate_velocity(clip, body) if in_place or not keep_path else np.zeros((len(clip), 2))
-    gaps, travel = _gaps(clip, body, ground), -np.cumsum(carried, axis=0) / clip.fps * (not in_place)
-    settle = np.zeros(len(clip)) if anchored else _settling(gaps, footings, clip.fps)
-    clip, gaps = clip.moved(body.root_bone, np.column_stack([travel, settle])), gaps + settle
-    leaning = lean(clip, body, ground)
+
+def follow_footwork(
+    clip: Clip,
+    body: Body,
+    ground: Ground,
+    footwork: list[Footwork],
+    firm_hips: bool = False,
+    settles: np.ndarray | bool = True,
+) -> Work[Clip]:
+    """Bends the legs and moves the hips so that each foot does its work. Feet and toes keep their turn in the world.
+
+    The whole body first rises or sinks slowly to the ground, by the share of the way that it `settles` on each frame.
+    """
+    bones = [bone for foot in body.feet for bone in (foot.limb.end, foot.limb.toe) if bone is not None]
+    turns = dict(zip(bones, clip.pose_of(bones).rotations.swapaxes(0, 1), strict=True))
+    gaps = _gaps(clip, body, ground, footwork)
+    if np.any(settles):
+        settle = np.multiply(settles, _settling(gaps, [work.footing for work in footwork], clip.fps))
+        clip, gaps = clip.moved(body.root_bone, np.outer(settle, UP)), gaps + settle
     # Where the shin carries part of the sole, bending the knee moves it, and the heights must be planned again.
     for attempt in range(ATTEMPTS):
-        work = _hold(clip, body, footings, gaps, carried, leaning, firm_hips)
-        clip = (yield from stage(work, attempt / ATTEMPTS, (attempt + 1) / ATTEMPTS)).oriented(turns | leaning.hands)
-        if all(foot.is_rigid for foot in body.feet) or (gaps := _gaps(clip, body, ground)).min() > -SUNK * body.size:
+        work = _hold(clip, body, footwork, gaps, firm_hips)
+        clip = (yield from stage(work, attempt / ATTEMPTS, (attempt + 1) / ATTEMPTS)).oriented(turns)
+        if all(foot.is_rigid for foot in body.feet):
+            break
+        if (gaps := _gaps(clip, body, ground, footwork)).min() > -SUNK * body.size:
             break
     return clip
 
 
-def _gaps(clip: Clip, body: Body, ground: Ground) -> np.ndarray:
-    """(feet, frames): how far each sole is above its ground."""
-    return np.array([footprints.sole_heights(clip, foot) - ground.under(foot.ball_part) for foot in body.feet])
+def _gaps(clip: Clip, body: Body, ground: Ground, footwork: list[Footwork]) -> np.ndarray:
+    """(feet, frames): how far each sole is above where it is to stand or, in the air, the least that it is to clear."""
+    found = []
+    for foot, work in zip(body.feet, footwork, strict=True):
+        found.append(footprints.sole_heights(clip, foot) - ground.under(foot.ball_part))
+        if work.gaps is not None:
+            standing = np.maximum(work.gaps, _sunk_share(found[-1], work.gaps, work.footing.down) * work.gaps)
+            found[-1] -= np.where(work.footing.down, standing, np.minimum(work.gaps, CLEARS * work.gaps))
+    return np.array(found)
 
 
-def _hold(
-    clip: Clip,
-    body: Body,
-    footings: list[Footing],
-    gaps: np.ndarray,
-    carried: np.ndarray,
-    leaning: Leaning,
-    firm_hips: bool,
-) -> Work[Clip]:
+def _sunk_share(ours: np.ndarray, theirs: np.ndarray, down: np.ndarray) -> float:
+    """How much of the source's depth a foot has by itself. It may stay as deep as that, but is not pushed in."""
+    sunk = down & (theirs < 0)
+    return float(np.clip(ours[sunk].sum() / theirs[sunk].sum(), 0, 1)) if sunk.any() else 1.0
+
+
+def _hold(clip: Clip, body: Body, footwork: list[Footwork], gaps: np.ndarray, firm_hips: bool) -> Work[Clip]:
     """Bends the limbs and moves the hips so that each ankle follows its foot's plan."""
-    frames, constraints = np.arange(len(clip)), list(leaning.constraints)
-    for foot, footing, gap in zip(body.feet, footings, gaps, strict=True):
-        end = foot.limb.end
+    frames, constraints = np.arange(len(clip)), list[Constraint]()
+    for foot, work, gap in zip(body.feet, footwork, gaps, strict=True):
+        end, footing, is_mended = foot.limb.end, work.footing, work.gaps is None
         ankle, lift = clip.pose_of([end]).positions[:, 0], footprints.lift(gap, body, foot, footing, clip.fps)
-        places, lowest = (
-            ankle + np.column_stack([footprints.shift(clip, foot, footing, carried), lift]),
-            ankle[:, 2] - gap,
-        )
-        # A rigid sole lands with a jerk that flesh and shoes do not have.
-        places[:, 2] = blurred_above(places[:, 2], lowest, LANDING * clip.fps)
+        places = ankle + np.column_stack([footprints.shift(clip, foot, footing, work.steps), lift])
+        lowest = ankle[:, 2] - gap
+        if is_mended:  # a rigid sole lands with a jerk that flesh and shoes do not have
+            places[:, 2] = blurred_above(places[:, 2], lowest, LANDING * clip.fps)
         away = np.minimum(distance_to(footing.down) / (RELEASE * clip.fps), 1)
         constraints += [
             PointAt(end, frames, HOLD * (GUIDE / HOLD) ** np.sqrt(away) / body.size, places),
             PointSurfaceDistance(
                 end, frames[~footing.down], KEEP_OUT / body.size, Plane(np.minimum(lowest, places[:, 2]))
             ),
-            hinge_range(clip, body, foot.limb, footing.down),
+            hinge_range(clip, body, foot.limb, footing.down if is_mended else None),
         ]
-    constraints += [hinge_range(clip, body, arm) for arm in leaning.arms]
-    limbs = [foot.limb for foot in body.feet] + leaning.arms
-    dofs = [hips_dof(body, firm_hips), *(freedom for limb in limbs for freedom in limb_dofs(body, limb))]
-    if body.is_quadruped or leaning.constraints:
-        dofs.append(JointDof(body.anatomy.hips, 3.0, easing=0.12))
+    dofs = [hips_dof(body, firm_hips), *(dof for foot in body.feet for dof in limb_dofs(body, foot.limb))]
+    if body.is_quadruped:
+        dofs.append(JointDof(body.anatomy.hips, TIPPING, easing=0.12))
     return (yield from solve(clip, dofs, constraints)).clip
 
 

@@ -16,8 +16,8 @@ from ..geometry.kinematics import Pose
 from ..geometry.vectors import LEFT, UP, length
 from .gait import JITTER, find_steps
 
-# How far a wrist or knee joint is above a floor that it rests on, for a person, in metres.
-JOINT_CLEARANCE = 0.05
+# How far each site's joint is above a floor that it rests on, for a person, in metres.
+CLEARANCES = {"hand": 0.05, "knee": 0.05, "elbow": 0.05, "seat": 0.13, "back": 0.12, "head": 0.1}
 STANDING_SPEED, FASTEST_WANDER = 0.2, 0.36  # m/s on a person: along the floor, and up or down
 DRIFT = 0.05  # metres on a person by which steps on one floor may differ
 WANDER_REACH = 0.25  # seconds either way, which is longer than a heel takes to settle
@@ -47,21 +47,15 @@ def rolling(clip: Clip, body: Body, foot: Foot) -> Rolling:
     )
 
 
-def joint_parts(body: Body) -> dict[str, int]:
-    """The contact parts that are a plain joint, with its bone."""
-    bones = {f"hand.{arm.side}": arm.end for arm in body.free_arms}
-    return bones | {f"knee.{leg.side}": leg.middle for leg in body.anatomy.legs if not body.is_quadruped}
-
-
 def part_tracks(clip: Clip, body: Body) -> dict[str, np.ndarray]:
     """For every contact part, (frames, 3) in the world, at the height of what it would rest on."""
     tracks: dict[str, np.ndarray] = {}
     for foot in body.feet:
         heel, ball, _ = rolling(clip, body, foot)
         tracks |= {foot.ball_part: ball} if foot.is_paw else {foot.heel_part: heel, foot.ball_part: ball}
-    if joints := joint_parts(body):
-        places = clip.pose_of(list(joints.values())).positions - [0, 0, JOINT_CLEARANCE * body.size]
-        tracks |= dict(zip(joints, places.transpose(1, 0, 2), strict=True))
+    places = clip.pose_of(list(body.site_bones.values())).positions.swapaxes(0, 1)
+    for part, track in zip(body.site_bones, places, strict=True):
+        tracks[part] = track - CLEARANCES[part.partition(".")[0]] * body.size * UP
     return tracks
 
 

@@ -10,7 +10,6 @@ from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..feet.limbs import hinge_range
-from ..feet.tracks import joint_parts
 from ..frames.smoothing import decay_from_keys
 from ..frames.spans import distance_to, hysteresis
 from ..geometry import rotations as rot
@@ -115,7 +114,7 @@ def feet_held(clip: Clip, body: Body, feet: Feet, down: np.ndarray, goals: Seque
 def hands_and_knees_held(clip: Clip, body: Body, goals: Sequence[Goal]) -> list[Constraint]:
     """Holds hands and knees on their contacts, but for those that a goal leads."""
     found = list[Constraint]()
-    for part, bone in joint_parts(body).items():
+    for part, bone in body.site_bones.items():
         down = contact_mask(clip.contacts, len(clip), part)
         if (held := down & ~hysteresis(down, led_frames(clip, bone, goals))).any():
             weights = _fading(held, clip.fps)

@@ -70,16 +70,23 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
         "Second Source", "The rig that has a second actor's take, to retarget along with the first"
     )
     partner: rig_name("Second Character", "The character that gets the second actor's take")
+    furniture: StringProperty(
+        name="Furniture",
+        description="An object, with its children, that the character sits, stands or leans on where the take does",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     def work(self, context: Context) -> Work[str]:
+        from ..bridge.live import targets
         from ..bridge.takes import new_takes
         from ..shared import jobs, reports
 
         cast = [(find_source(context, self.source), active_object(context)), *self._second_actor(context)]
-        opened = []
+        opened, furniture = [], targets.furniture_named(self.furniture) if self.furniture else None
         for source, obj in cast:
             # The character comes first, since it is refused at once and a long take is slow to read.
             target = yield from stage(jobs.Target.open(obj, self), 0, 0.05)
+            target.furniture = furniture
             take = yield from stage(jobs.open_source(source, not jobs.uses_pairs(obj)), 0.05, 0.15)
             opened.append((target, take))
         (target, take), *others = opened

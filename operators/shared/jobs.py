@@ -1,6 +1,6 @@
 """One retarget, from an open take to keys on a character: what Retarget, Batch and the shell command share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Action, Object
@@ -8,11 +8,14 @@ from bpy.types import Action, Object
 from ...core.adapt.audit import audit
 from ...core.adapt.point_pairs import follow_points
 from ...core.adapt.retargeting import Retargeted, Retargeting, retarget
+from ...core.adapt.root_motion import root_of
 from ...core.adapt.settings import Settings
 from ...core.adapt.together import retarget_together
 from ...core.body import Body
 from ...core.clip import Clip
+from ...core.feet.decks import carried_along, held_still
 from ...core.feet.tracks import located
+from ...core.geometry.meshes import Mesh
 from ...core.stack.reports import Report, planting_report
 from ...core.wording import MM_PER_METRE, millimetres
 from ...core.work import Work, stage
@@ -40,6 +43,10 @@ def uses_pairs(obj: Object) -> bool:
     return len(rig_record(obj).pairs) > 0
 
 
+def _share_a_parent(one: Object, other: Object) -> bool:
+    return other.parent is not None and one in other.parent.children_recursive
+
+
 @dataclass
 class Result:
     """Holds a retarget that is ready to be keyed, with its report."""
@@ -65,6 +72,7 @@ class Target:
     def __init__(self, obj: Object, options: RetargetOptions, character: Character | None) -> None:
         self.obj, self.options, self.character = obj, options, character
         self.rig = character.rig if character else rig_for(obj)
+        self.furniture: Mesh | None = None
 
     @classmethod
     def open(cls, obj: Object, options: RetargetOptions) -> Work["Target"]:
@@ -77,8 +85,11 @@ class Target:
             take = take.at_rate(rate)
         rest = yield from stage(characters.at_rest(self.rig, take.clip), 0, 0.05)
         if self.character:
-            done = yield from stage(retarget(*self._actor(take, rest)), 0.05, 0.8)
-            return (yield from stage(self._finish(take, rest, done), 0.8, 1))
+            still = replace(take, clip=held_still(take.clip, take.known_body.anatomy))
+            done = yield from stage(retarget(*self._actor(still, rest)), 0.05, 0.8)
+            # A character on the same parent rides along as it is.
+            is_left_behind = still.clip is not take.clip and not _share_a_parent(take.rig.obj, self.obj)
+            return (yield from stage(self._finish(still, rest, done, take.clip if is_left_behind else None), 0.8, 1))
         pairs = fits.point_pairs(take.rig, self.rig)
         clip, miss = yield from stage(follow_points(take.clip, take.body, rest.clip, pairs, self._floor()), 0.05, 0.8)
         summary = f"{len(pairs)} points followed within {millimetres(miss)} on average"
@@ -99,14 +110,20 @@ class Target:
 
     def _actor(self, take: Take, rest: Reading) -> tuple[Clip, Body, Body, Settings, Clip]:
         assert self.character
-        return take.clip, take.known_body, self.character.body, fits.settings(self.obj, self.options), rest.clip
+        settings = replace(fits.settings(self.obj, self.options), furniture=self.furniture)
+        return take.clip, take.known_body, self.character.body, settings, rest.clip
 
-    def _finish(self, take: Take, rest: Reading, done: Retargeted) -> Work[Result]:
+    def _finish(self, take: Take, rest: Reading, done: Retargeted, riding: Clip | None = None) -> Work[Result]:
+        """Works out the keys and the report. The result is carried along as the object of a `riding` source is."""
         assert self.character
-        body = self.character.body
-        report = planting_report(done.clip, body) if self.options.planting else Report("not planted", {})
-        result = yield from self._keyed(rest, take.as_stated(located(done.clip, body)), Report("", {}))
-        shown = self.rig.outcome(result.pending.basis, done.clip)
+        body, clip = self.character.body, done.clip
+        report = planting_report(clip, body) if self.options.planting else Report("not planted", {})
+        if done.is_authored and self.options.planting:
+            report.summary = "contacts kept as authored"
+        if riding:
+            clip = carried_along(clip, root_of(body) or body.root_bone, riding, body.size / take.known_body.size)
+        result = yield from self._keyed(rest, take.as_stated(located(clip, body)), Report("", {}))
+        shown = done.clip if riding else self.rig.outcome(result.pending.basis, clip)
         checked = reports.retargeted(take, self.character, audit(take.clip, take.known_body, shown, body))
         summary, warnings = f"{report.summary}, {checked.summary}", [*checked.warnings, *result.report.warnings]
         return Result(result.pending, Report(summary, report.figures | checked.figures, warnings), take, self.character)

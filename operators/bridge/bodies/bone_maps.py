@@ -2,7 +2,7 @@
 
 from ....core.adapt.recognition import BoneMap, recognise
 from ....core.adapt.roles import REQUIRED, ROLES, anatomy_of, label
-from ....core.body import Anatomy
+from ....core.anatomy import Anatomy
 from ....core.clip import Clip
 from ....core.errors import UnknownBodyError
 from ....core.skin import Skin

@@ -7,7 +7,8 @@ from bpy.types import Object
 
 from ....core.adapt.settings import Corrections
 from ....core.adapt.upright import Up, find_up
-from ....core.body import HUMAN_LEG, Anatomy, Body, Grounding
+from ....core.anatomy import Anatomy
+from ....core.body import HUMAN_LEG, Body, Grounding
 from ....core.clip import Clip
 from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import nearest_axis

@@ -13,8 +13,10 @@ from ....core.work import Work
 from ..curves import actions
 from ..rigs.evaluation import evaluate, needs_evaluation
 from ..rigs.hierarchy import Hierarchy
+from ..rigs.matrices import transform
 
 HAS_FACES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+GRAINS = 100  # across a piece of furniture; smaller faces than that are still found
 OPEN_SHARE = 1e-3  # of its area; a mesh whose faces add up to less closes round a volume
 
 
@@ -70,3 +72,15 @@ def shape_of(target: Object, kind: str, scale: np.ndarray, grain: float, focus: 
     rounded = {"SPHERE": RoundedBox.sphere(halves.max()), "CAPSULE": RoundedBox.capsule(halves)}
     fitted = rounded.get(kind, RoundedBox(halves))
     return RoundedBox(fitted.halves, fitted.radius, (high + low) / 2)
+
+
+def furniture_named(name: str) -> Mesh:
+    """Gathers the faces of an object and its children, where they are in the world now."""
+    if (obj := bpy.data.objects.get(name)) is None:
+        raise MotionError(f'There is no object named "{name}" to rest on')
+    pieces = [own for own in (obj, *obj.children_recursive) if own.type in HAS_FACES] or [obj]
+    corners = np.vstack([transform(_unmoved(own), triangles(own)[0]) for own in pieces])
+    try:
+        return Mesh(corners, float(np.ptp(corners, axis=(0, 1)).max()) / GRAINS, is_solid=False)
+    except MotionError as error:
+        raise MotionError(f'"{name}" cannot be rested on: {error}') from None

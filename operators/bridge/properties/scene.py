@@ -98,6 +98,11 @@ class SceneSettings(blending.BlendProperties, library.LibraryProperties, search.
     """Holds all that the add-on stores on a scene."""
 
     source: _rig("Source", "The rig that has the take")
+    furniture: PointerProperty(
+        name="Furniture",
+        description="A chair, a table or a ladder, with its children, that the character rests on where the take does",
+        type=Object,
+    )
     partner_source: _rig("Source", "The rig that has the second actor's take")
     partner: _rig("Character", "The character that gets the second actor's take")
     retarget: PointerProperty(type=RetargetSettings)

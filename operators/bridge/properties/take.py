@@ -18,12 +18,21 @@ from . import constraints
 from .access import take_record
 from .hooks import notifies
 
+_PAIRED = (
+    ("heel", "heel"),
+    ("ball", "ball of the foot, or hind paw"),
+    ("hand", "hand, or front paw"),
+    ("knee", "knee"),
+    ("elbow", "elbow"),
+)
 PARTS = [
     (f"{part}.{side}", f"{name} {part.capitalize()}", f"The {name.lower()} {about}", 2 * row + column)
-    for row, (part, about) in enumerate(
-        (("heel", "heel"), ("ball", "ball of the foot, or hind paw"), ("hand", "hand, or front paw"), ("knee", "knee"))
-    )
+    for row, (part, about) in enumerate(_PAIRED)
     for column, (side, name) in enumerate((("L", "Left"), ("R", "Right")))
+] + [
+    ("seat", "Seat", "The buttocks and thighs", 10),
+    ("back", "Back", "The trunk, on any side", 11),
+    ("head", "Head", "The head", 12),
 ]
 KINDS = [
     ("PLANTED", "Planted", "Stays where it lands", "PINNED", 0),

@@ -52,7 +52,9 @@ def decided(rig):
 def test_a_lying_body_stays_down(clip, has_skin):
     knight = play(stage.imported("KayKit_Knight.glb"), clip)
     person = stage.retarget(knight if has_skin else bare(knight), stage.person(), avoid_collisions=False)
-    assert stage.limb_error(knight, person, KNIGHT) < 20
+    assert stage.limb_error(knight, person, KNIGHT) < 30  # a person's longer arms and legs must bend at the floor
+    leans = (np.diff(stage.track(rig, ["hips", "head"], stage.frames(person)), axis=1) for rig in (knight, person))
+    assert stage.degrees(*leans).mean() < 20
     assert stage.track(person, ["head"])[-1, 0, 2] < (1.0 if "Sit" in clip else 0.8)
     assert decided(knight)["Up"].startswith("Z")
 

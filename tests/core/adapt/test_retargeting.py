@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import takes
+from scipy.spatial import KDTree
 
 from core.adapt.retargeting import retarget
 from core.adapt.settings import Settings
@@ -70,9 +71,8 @@ def palms(clip, body):
     return [palm_track(clip, CollisionProxies(body), arm) for arm in body.anatomy.arms]
 
 
-@pytest.mark.parametrize("gap", [0.05, 0.4])
-@pytest.mark.quick
-def test_hands_that_meet_or_share_a_prop_still_do(gap):
+def with_hands_apart(gap):
+    """A broad character, with such a take on it: with touches kept, and without."""
     clip, body = takes.walking()
     standing, target = clip.poses(np.full(120, 15)), takes.skinned(replace(PERSON, shoulders=0.3, belly=0.16))
     chest = (
@@ -81,13 +81,26 @@ def test_hands_that_meet_or_share_a_prop_still_do(gap):
         + np.sin(np.arange(120) / 15)[:, None] * [0, 0, 0.15]
     )
     source = with_palms_at(standing, body, {"arm.L": chest + [gap / 2, 0, 0], "arm.R": chest - [gap / 2, 0, 0]})
-    kept, lost = (
-        np.linalg.norm(
-            np.subtract(*palms(finish(retarget(source, body, target, Settings(keep_touches=on))).clip, target)), axis=1
-        )
-        for on in (True, False)
-    )
-    assert np.abs(kept - gap).max() < 0.015 and lost.min() > gap + 0.15
+    return target, *(finish(retarget(source, body, target, Settings(keep_touches=on))).clip for on in (True, False))
+
+
+@pytest.mark.quick
+def test_hands_that_share_a_prop_still_do():
+    target, *results = with_hands_apart(0.4)
+    kept, lost = (np.linalg.norm(np.subtract(*palms(clip, target)), axis=1) for clip in results)
+    assert np.abs(kept - 0.4).max() < 0.015 and lost.min() > 0.55
+
+
+def test_hands_that_meet_touch_skin_on_skin():
+    target, *results = with_hands_apart(0.05)
+    skin, gaps = target.skin, []
+    left, right = (skin.owners == arm.end for arm in target.anatomy.arms)
+    for clip in (result.poses(slice(0, None, 10)) for result in results):
+        points = skin.in_poses(clip.pose, clip.scales, np.tile(np.arange(len(skin)), (len(clip), 1)))
+        gaps.append([KDTree(own[left]).query(own[right])[0].min() for own in points])
+    assert max(gaps[0]) < 0.015 and min(gaps[1]) > 0.05  # between vertices, which are a centimetre apart
+    # Hands of this width that were any nearer would be in each other.
+    assert np.linalg.norm(np.subtract(*palms(results[0], target)), axis=1).min() > 0.08
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from core.solve.constraints.angles import Aims, Faces, HingeRange, JointRanges, 
 from core.solve.constraints.falling import ComAcceleration
 from core.solve.constraints.pairs import PointsApart, PointsAtDistance, SegmentsClear
 from core.solve.constraints.points import PointAt, PointCloudCollision, PointStays, PointSurfaceDistance
+from core.solve.constraints.slabs import PointsInSlabs
 from core.solve.mass import masses_of
 from core.solve.model import JointDof, KinematicModel, KinematicState
 from core.solve.solver import Level, solve
@@ -53,6 +54,7 @@ EXAMPLES = [
     ComAcceleration(masses_of(takes.walking()[1]), FRAMES, 2.0, POINT),
     PointSurfaceDistance(HAND, FRAMES, 2.0, CEILING, 0.1, local=POINT),
     PointCloudCollision(HAND, FRAMES, 2.0, CEILING, spread_directions(5), np.zeros(5)),
+    PointsInSlabs([HAND, FOOT], FRAMES, np.tile(ENDS, (6, 1, 1)), np.array([0.6, 0, 0.8]), 5.0, 6.0, 2.0),
     PointsApart((HAND, FOOT), FRAMES, 2.0, (POINT, -POINT), np.ones((6, 3))),
     SegmentsClear((HAND, FOOT), FRAMES, 2.0, (ENDS, -ENDS), 9.0),
     Aims(HAND, FRAMES, 2.0, np.array([0, 1.0, 0]), np.ones((6, 3))),

@@ -1,0 +1,84 @@
+"""Meshes of the scene that a retargeted body sits, stands or leans on, in place of the levels that its take implies."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..body import Body
+from ..clip import Clip
+from ..contacts import contact_mask
+from ..feet.footprints import Footing
+from ..feet.ground import Ground
+from ..feet.tracks import part_tracks
+from ..frames.spans import fill_gaps, interpolated, runs
+from ..geometry.meshes import Mesh
+
+# Metres on a person.
+RAISED = 0.08  # a contact this far above the floor rests on something else
+SAME_PIECE = 0.35  # a face this near to a contact's height is what it rests on
+IN_ONE_WORLD = 0.12  # and one this near to the source's own shows that the furniture was put there for the source
+ARRIVING, BETWEEN_LOOKS = 0.4, 0.1  # seconds: around a contact in which a site is over the mesh; and between two probes
+LOOKS = 3
+
+
+def _tops(mesh: Mesh, points: np.ndarray, reach: float) -> np.ndarray:
+    """The height of the mesh at each point (n, 3), or NaN where it has no face within reach of it."""
+    tops = mesh.heights(points[:, :2], points[:, 2] + reach)
+    return np.where(tops > points[:, 2] - reach, tops, np.nan)
+
+
+def is_used_by(clip: Clip, body: Body, ground: Ground, mesh: Mesh) -> bool:
+    """Whether a source itself rests on the mesh, so that a character must go where the source does."""
+    tracks = part_tracks(clip, body)
+    places = np.array([tracks[own.part][(own.start + own.stop) // 2] for own in clip.contacts]).reshape(-1, 3)
+    places = places[places[:, 2] > ground.level + RAISED * body.size]
+    return bool(len(places) and np.isfinite(_tops(mesh, places, IN_ONE_WORLD * body.size)).any())
+
+
+def under_feet(ground: Ground, clip: Clip, body: Body, mesh: Mesh) -> Ground:
+    """Puts each stance that is above the floor on the mesh, if there is any under it."""
+    heights, tracks = dict(ground.heights), part_tracks(clip, body)
+    for foot in body.feet:
+        own = heights[foot.ball_part] = heights[foot.ball_part].copy()
+        for start, stop in runs(Footing.of(clip, foot).down):
+            middle = (start + stop) // 2
+            if own[middle] > ground.level + RAISED * body.size:
+                points = np.array(
+                    [tracks.get(part, tracks[foot.ball_part])[middle] for part in (foot.ball_part, foot.heel_part)]
+                )
+                points[:, 2] = own[middle]
+                if np.isfinite(tops := _tops(mesh, points, SAME_PIECE * body.size / 2)).any():
+                    own[start:stop] = np.nanmax(tops)
+    return Ground(heights, ground.level)
+
+
+def under_sites(ground: Ground, clip: Clip, body: Body, mesh: Mesh) -> Ground:
+    """Gives each raised contact of a seat, a hand or the like the height at which its skin would lie on the mesh.
+
+    Only the points that are over the mesh count, so a thigh may hang down beyond the edge of a stool.
+    """
+    heights = dict(ground.heights)
+    for site in body.site_bones:
+        down = contact_mask(clip.contacts, len(clip), site) & (heights[site] > ground.level + RAISED * body.size)
+        for start, stop in runs(ndimage.maximum_filter1d(down, 2 * round(ARRIVING * clip.fps) + 1)):
+            frames = np.arange(start, stop, max(round(BETWEEN_LOOKS * clip.fps), 1))
+            levels, known = np.zeros(len(clip)), np.zeros(len(clip), bool)
+            levels[frames] = _resting_heights(clip.poses(frames), body, site, mesh)
+            known[frames] = np.isfinite(levels[frames])
+            if (known & down).any():
+                is_over = np.zeros(len(clip), bool)
+                is_over[start:stop] = (known | down)[start:stop]
+                over = fill_gaps(is_over, stop - start)
+                heights[site] = heights[site].copy()
+                heights[site][over] = interpolated(levels, known)[over]
+    return Ground(heights, ground.level)
+
+
+def _resting_heights(clip: Clip, body: Body, site: str, mesh: Mesh) -> np.ndarray:
+    """How high a site's lowest point would be on each frame if it were lowered onto the mesh; NaN beside the mesh."""
+    skins = [patch.skin for patch in body.sites.patches if patch.site == site]
+    if not skins:
+        return np.full(len(clip), np.nan)
+    chosen = (np.tile(np.arange(len(skin)), (len(clip), 1)) for skin in skins)
+    points = np.hstack([skin.in_poses(clip.pose, clip.scales, own) for skin, own in zip(skins, chosen, strict=True)])
+    tops = _tops(mesh, points.reshape(-1, 3), SAME_PIECE * body.size).reshape(points.shape[:2])
+    return points[..., 2].min(axis=1) - np.fmin.reduce(points[..., 2] - tops, axis=1)
