@@ -3,7 +3,7 @@
 from bpy.types import Context, Object, UILayout
 
 from ..operators.bridge.properties.access import current_scene, scene_settings
-from ..operators.bridge.properties.options import BAND_NAMES
+from ..operators.bridge.properties.options import BAND_NAMES, HAND_POSES
 from ..operators.bridge.properties.scene import SceneSettings
 from ..operators.bridge.viewport import curve_widgets
 from .base import SidebarPanel, button, eye, fields, full_width, layout_of
@@ -96,3 +96,17 @@ class MOTIONWRIGHT_PT_shape(SidebarPanel):
             layout.prop(settings.shape, "amount")
             button(layout, "reset_curve", icon="FCURVE", curve="SHAPE")
         button(layout, "shape", settings.shape, settings.scope)
+
+
+class MOTIONWRIGHT_PT_hands(SidebarPanel):
+    bl_label = "Hands"
+    bl_parent_id = "MOTIONWRIGHT_PT_change"
+
+    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
+        layout.use_property_split = False
+        layout.row().prop(settings.pose_hands, "hands", expand=True)
+        column = layout.column(align=True)
+        for poses in (HAND_POSES[:2], HAND_POSES[2:]):
+            row = column.row(align=True)
+            for pose, label, *_ in poses:
+                button(row, "pose_hands", settings.pose_hands, settings.scope, text=label, pose=pose)

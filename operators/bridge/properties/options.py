@@ -14,6 +14,13 @@ BAND_PRESETS = {
     "CALM": ("Calm", "Smaller and softer", (1, 0.8, 0.7, 0.5, 0.3, 0.1, 0)),
     "NERVOUS": ("Nervous", "Quick, small twitches", (0.9, 0.9, 1, 1.5, 3, 3, 1)),
 }
+HAND_POSES = [
+    ("RELAXED", "Relaxed", "Loosely curled, as a hand hangs", 0),
+    ("FLAT", "Flat", "Straight, with the thumb beside the palm", 1),
+    ("FIST", "Fist", "Closed, with the thumb across the fingers", 2),
+    ("POINT", "Point", "A fist with the index finger straight", 3),
+    ("GRIP", "Grip", "Closed round a handle", 4),
+]
 BATCH_OUTPUTS = [
     ("ACTIONS", "Actions", "An action for each take, with a fake user", 0),
     ("NLA", "NLA Tracks", "A muted track for each take", 1),
@@ -52,6 +59,16 @@ class RetargetOptions:
     )
     keep_touches: BoolProperty(
         name="Keep Touches", description="Hands that meet, share a prop or rest on the body still do", default=True
+    )
+
+
+class HandOptions:
+    """Chooses the hands that are posed."""
+
+    hands: EnumProperty(
+        name="Hands",
+        description="Which of the character's hands are posed",
+        items=[("BOTH", "Both", "Both hands", 0), ("LEFT", "Left", "Its left", 1), ("RIGHT", "Right", "Its right", 2)],
     )
 
 

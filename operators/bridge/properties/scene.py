@@ -70,6 +70,10 @@ class ShapeSettings(options.ShapeOptions, PropertyGroup):
     """Holds the panel's options for Shape."""
 
 
+class HandSettings(options.HandOptions, PropertyGroup):
+    """Holds the panel's options for Pose Hands."""
+
+
 def _shown_tolerance(settings: "ReduceSettings") -> float:
     scene = cast(Scene, settings.id_data)
     return settings.tolerance if settings.is_property_set("tolerance") else options.usual_tolerance(scene)
@@ -127,6 +131,7 @@ class SceneSettings(blending.BlendProperties, library.LibraryProperties, search.
     filter: PointerProperty(type=FilterSettings)
     denoise: PointerProperty(type=DenoiseSettings)
     shape: PointerProperty(type=ShapeSettings)
+    pose_hands: PointerProperty(type=HandSettings)
     reduce: PointerProperty(type=ReduceSettings)
     gains: options.band_gains(update=notifies("bands"))
     spectrum: CollectionProperty(type=SpectrumPoint)
@@ -140,6 +145,6 @@ class SceneSettings(blending.BlendProperties, library.LibraryProperties, search.
 CLASSES = (
     *(*blending.CLASSES, *library.CLASSES, *search.CLASSES),
     *(Finding, SpectrumPoint, FramePair, OverrideRecord),
-    *(RetargetSettings, ScopeSettings, FilterSettings, DenoiseSettings, ShapeSettings, ReduceSettings),
+    *(RetargetSettings, ScopeSettings, FilterSettings, DenoiseSettings, ShapeSettings, HandSettings, ReduceSettings),
     SceneSettings,
 )
