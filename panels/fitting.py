@@ -28,22 +28,6 @@ def _chosen_rig(layout: UILayout, settings: SceneSettings) -> Object | None:
     return rig
 
 
-class MOTIONWRIGHT_PT_bone_map(_CharacterPanel):
-    bl_label = "Bone Map"
-
-    def fill(self, layout: UILayout, settings: SceneSettings, obj: Object | None) -> None:
-        layout.use_property_split = False
-        if (rig := _chosen_rig(layout, settings)) is None:
-            return
-        stored, row = rig_record(rig), layout.row(align=True)
-        button(row, "find_bones", icon="VIEWZOOM", rig=rig.name)
-        if len(stored.bone_map):
-            button(row, "find_bones", text="", icon="LOOP_BACK", rig=rig.name, forget=True)
-            listing(layout, "bone_map", stored, "bone_map", "active_row", rows=8)
-            if doubtful := sum(row.is_doubtful for row in stored.bone_map):
-                layout.label(text=f"{doubtful} to check", icon="ERROR")
-
-
 class MOTIONWRIGHT_PT_up_and_floor(_CharacterPanel):
     bl_label = "Up and Floor"
 

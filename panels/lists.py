@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ..operators.bridge.properties.rig import MapRow, PairItem
+from ..operators.bridge.properties.rig import PairItem
 from ..operators.bridge.properties.scene import FramePair
 from ..operators.bridge.properties.take import KINDS, ContactItem, WarpKeyItem
 from .base import ListRows
@@ -16,15 +16,6 @@ def contact_name(item: ContactItem) -> tuple[str, Any]:
     """Returns the name of a contact's part, and the icon of its kind."""
     part, _, side = item.part.partition(".")
     return f"{side} {part.title()}".strip(), _KIND_ICONS[item.kind]
-
-
-class MOTIONWRIGHT_UL_bone_map(ListRows):
-    def fill(self, row: UILayout, item: MapRow) -> None:
-        part, _, side = item.name.partition(".")
-        split = row.split(factor=0.46, align=True)
-        split.alert = item.is_doubtful
-        split.label(text=f"{side} {part.replace('upper_', '').title()}".strip())
-        split.prop(item, "bone", text="", icon="ERROR" if item.is_doubtful else "NONE")
 
 
 class MOTIONWRIGHT_UL_contacts(ListRows):

@@ -12,6 +12,7 @@ class MOTIONWRIGHT_MT_set_up(ToolMenu):
     bl_label = "Set Up"
     groups = (
         ("import_take", "add_example", "find_bones", "show_volumes", "load_preset", "save_preset"),
+        ("map_selected_bone", "mirror_map_row"),
         ("edit_matched_pose", "finish_matched_pose", "reset_matched_pose"),
         ("add_point_pair", "remove_point_pair"),
         ("add_contact", "trim_contact", "remove_contact"),

@@ -1,4 +1,4 @@
-"""Fitting takes to a character: its bone map, matched pose, volumes, point pairs and presets."""
+"""Fitting takes to a character: its matched pose, volumes, point pairs and presets."""
 
 from pathlib import Path
 
@@ -13,41 +13,6 @@ from ...core.work import Work, finish
 from ..base.runner import MotionOperator, QuickOperator
 from ..bridge.properties.access import active_object, armature_of, rig_record, scene_settings
 from ..bridge.viewport import outlines
-from .retarget import armature_named, rig_name
-
-
-class MOTIONWRIGHT_OT_find_bones(MotionOperator):
-    """Recognise the rig's body and fill in its bone map. Rows that you have set are kept"""
-
-    bl_idname = "motionwright.find_bones"
-    bl_label = "Find Bones"
-    needs, writes = None, False
-
-    rig: rig_name("Rig", "The rig to recognise. If empty: the active one")
-    forget: BoolProperty(
-        name="Forget My Choices", description="Also find the rows that were set by hand", options={"SKIP_SAVE"}
-    )
-
-    def work(self, context: Context) -> Work[str]:
-        from ..bridge.bodies import bone_maps
-        from ..bridge.bodies.adapters import rig_for
-        from ..bridge.curves import actions
-        from ..bridge.rigs import skins
-        from ..bridge.takes import takes
-
-        obj = armature_named(self.rig or getattr(active_object(context), "name", ""))
-        if obj.library:
-            raise MotionError(f'"{obj.name}" is linked, and needs a library override')
-        if obj.mode == "EDIT":
-            raise MotionError("Leave Edit Mode first")
-        rig = rig_for(obj)
-        clip = (yield from takes.open_motion(obj)).clip if actions.curves_of(obj) else None
-        if self.forget:
-            rig_record(obj).bone_map.clear()
-        bone_maps.store_map(rig, bone_maps.find_map(rig, clip, skins.read_skin(rig)))
-        rows = rig_record(obj).bone_map
-        found, doubtful = sum(bool(row.bone) for row in rows), sum(row.is_doubtful for row in rows)
-        return f"Found {counted(found, 'part')}; {doubtful} marked to check"
 
 
 class MOTIONWRIGHT_OT_edit_matched_pose(MotionOperator):

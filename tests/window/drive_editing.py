@@ -36,11 +36,16 @@ def script():
         stage.ops.check_motion(jump=False)
     yield from shoot("retarget")
 
+    settings.show_bone_map, settings.map_part = True, "shin.L"
+    yield from show_only("Bone Map")
+    yield from shoot("bone-map")
+    settings.show_bone_map = False
+
     with here():
         stage.ops.show_volumes()
         bpy.context.scene.frame_set(50)
     area.spaces.active.shading.show_xray = True
-    yield from show_only("Bone Map", "Body", "Offsets and Reach")
+    yield from show_only("Body", "Offsets and Reach")
     yield from shoot("fitting")
     area.spaces.active.shading.show_xray = False
     with here():

@@ -1,13 +1,17 @@
 """The bone map that is stored on a rig and shown to the artist."""
 
+import bpy
+
+from ....core.adapt.opposites import opposite_bone
 from ....core.adapt.recognition import BoneMap, recognise
 from ....core.adapt.roles import REQUIRED, ROLES, anatomy_of, label
 from ....core.anatomy import Anatomy
 from ....core.clip import Clip
-from ....core.errors import UnknownBodyError
+from ....core.errors import MotionError, UnknownBodyError
 from ....core.skin import Skin
 from ..properties import FORMAT_VERSION
 from ..properties.access import rig_record
+from ..properties.rig import MapRow
 from ..rigs.rigs import PlainRig
 from ..takes.records import check_version
 
@@ -48,3 +52,42 @@ def store_map(rig: PlainRig, found: BoneMap) -> None:
         chosen = row.is_chosen and (rig.joint_of(row.bone) if row.bone else None) == found.bones.get(role)
         row.name, row.label, row.bone = role, label(role).title(), name
         row.is_chosen, row.is_doubtful = chosen, role in found.doubtful or (role in REQUIRED and not name)
+    _store_chains(rig)
+
+
+def choose(rig: PlainRig, row: MapRow, name: str) -> None:
+    """Gives a row the artist's choice of bone, or none. A control stands for the joint that it moves."""
+    joint = rig.joint_of(name)
+    row.bone = "" if joint is None else rig.skeleton.names[joint]
+    _store_chains(rig)
+
+
+def mirror(rig: PlainRig, row: MapRow) -> MapRow:
+    """Gives the same part on the other side the opposite bone, found by its name or else its place. Returns that row."""
+    rows, part = rig_record(rig.obj).bone_map, row.name.partition(".")[0]
+    if (other := rows[bpy.utils.flip_name(row.name)]) == row:
+        raise MotionError(f"The {label(row.name)} has no other side")
+    name = bpy.utils.flip_name(row.bone) if row.bone else ""
+    if row.bone and (name == row.bone or rig.joint_of(name) is None):
+        joints = _joints(rig)
+        lefts = (role for role in joints if role.endswith(".L") and role != f"{part}.L")
+        pairs = [(joints[left], joints[right]) for left in lefts if (right := bpy.utils.flip_name(left)) in joints]
+        found = opposite_bone(rig.skeleton, joints[row.name], pairs) if row.name in joints else None
+        if found is None:
+            raise MotionError(f'No bone lies opposite "{row.bone}". Fill in the {label(other.name)} by hand')
+        name = rig.skeleton.names[found]
+    choose(rig, other, name)
+    return other
+
+
+def _joints(rig: PlainRig) -> dict[str, int]:
+    return {row.name: joint for row in rig_record(rig.obj).bone_map if (joint := rig.joint_of(row.bone)) is not None}
+
+
+def _store_chains(rig: PlainRig) -> None:
+    record, joints, tree = rig_record(rig.obj), _joints(rig), rig.skeleton.tree
+    for chain, first, last in ((record.spine, "hips", "chest"), (record.neck, "chest", "head")):
+        chain.clear()
+        if first in joints and last in joints and tree.below[joints[first], joints[last]]:
+            for bone in (joints[first], *tree.path(joints[first], joints[last])):
+                chain.add().name = rig.skeleton.names[bone]

@@ -51,6 +51,10 @@ class MapRow(PropertyGroup):
     is_doubtful: BoolProperty(description="Found from shape alone, or needed and missing")
 
 
+class ChainBone(PropertyGroup):
+    """Stands for one bone of the spine or the neck. `name` is the bone."""
+
+
 class PairItem(PropertyGroup):
     """Makes a point of this figure follow one of the source."""
 
@@ -146,7 +150,8 @@ class RigRecord(PropertyGroup):
 
     version: IntProperty(description="Format of this record; 0 while there is none")
     bone_map: CollectionProperty(type=MapRow)
-    active_row: IntProperty(name="Part", description="A part of the body")
+    spine: CollectionProperty(type=ChainBone, description="The bones from the hips to the chest, to be shown")
+    neck: CollectionProperty(type=ChainBone, description="The bones from the chest to the head, to be shown")
     up: EnumProperty(
         name="Up",
         description="The direction in the scene that is up in this rig's takes",
@@ -173,4 +178,4 @@ class RigRecord(PropertyGroup):
     saved_pose: CollectionProperty(type=SavedValue)
 
 
-CLASSES = (MapRow, PairItem, PoseCorrection, Fit, Decision, RigRecord)
+CLASSES = (MapRow, ChainBone, PairItem, PoseCorrection, Fit, Decision, RigRecord)

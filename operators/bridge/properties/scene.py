@@ -116,8 +116,12 @@ class SceneSettings(blending.BlendProperties, library.LibraryProperties, search.
     overrides: CollectionProperty(type=OverrideRecord)
     map_side: EnumProperty(
         name="Rig",
-        description="Whose bone map is shown",
+        description="Whose up and floor are shown",
         items=[("TARGET", "Character", "The active rig", 0), ("SOURCE", "Source", "The rig that has the take", 1)],
+    )
+    map_part: StringProperty(description="The row of the bone map that is open")
+    show_bone_map: BoolProperty(
+        name="Show Mapped Bones", description="Colour the mapped bones green in the viewport, and the doubtful ones red"
     )
 
     show_contacts: BoolProperty(
