@@ -24,7 +24,7 @@ class MOTIONWRIGHT_MT_set_up(ToolMenu):
 class MOTIONWRIGHT_MT_tools(ToolMenu):
     bl_label = "Motionwright"
     groups = (
-        ("retarget", "retarget_batch", "fix_footskate", "check_motion", "detect_contacts"),
+        ("retarget", "retarget_plain", "retarget_batch", "fix_footskate", "check_motion", "detect_contacts"),
         ("denoise", "spectrum", "filter", "bands", "shape", "pose_hands", "reduce_keys"),
         ("retime", "stretch", "shift", "reverse", "warp_time", "change_frame_rate", "match_frame_rate"),
         ("warp_key", "warp_zero_key", "warp_apply"),

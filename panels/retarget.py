@@ -4,7 +4,7 @@ from functools import partial
 
 from bpy.types import Object, UILayout
 
-from ..operators.bridge.properties.access import rig_record
+from ..operators.bridge.properties.access import pose_bones, rig_record
 from ..operators.bridge.properties.scene import SceneSettings
 from .base import SidebarPanel, StartPanel, button, fields, full_width, is_file_empty, paragraph
 
@@ -48,6 +48,9 @@ class MOTIONWRIGHT_PT_retarget(StartPanel):
             name: rig.name for name in ("partner_source", "partner", "furniture") if (rig := getattr(settings, name))
         }
         button(row, "retarget", settings.retarget, icon="PLAY", **second)
+        if obj and any(len(bone.constraints) for bone in pose_bones(obj)):
+            furniture = settings.furniture.name if settings.furniture else ""
+            button(layout, "retarget_plain", settings.retarget, icon="DUPLICATE", furniture=furniture)
 
 
 class MOTIONWRIGHT_PT_retarget_options(SidebarPanel):

@@ -24,6 +24,15 @@ def rig_name(name: str, description: str) -> object:
     return StringProperty(name=name, description=description, search=_armature_names, options={"HIDDEN", "SKIP_SAVE"})
 
 
+def furniture_name() -> object:
+    """Declares the option that names the furniture."""
+    return StringProperty(
+        name="Furniture",
+        description="An object, with its children, that the character sits, stands or leans on where the take does",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
+
 def armature_named(name: str) -> Object:
     """Returns the armature of a name, and refuses a name that has none."""
     obj = bpy.data.objects.get(name)
@@ -70,11 +79,7 @@ class MOTIONWRIGHT_OT_retarget(RetargetOptions, CharacterOperator):
         "Second Source", "The rig that has a second actor's take, to retarget along with the first"
     )
     partner: rig_name("Second Character", "The character that gets the second actor's take")
-    furniture: StringProperty(
-        name="Furniture",
-        description="An object, with its children, that the character sits, stands or leans on where the take does",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
+    furniture: furniture_name()
 
     def work(self, context: Context) -> Work[str]:
         from ..bridge.live import targets

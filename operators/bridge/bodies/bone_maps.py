@@ -9,9 +9,11 @@ from ....core.anatomy import Anatomy
 from ....core.clip import Clip
 from ....core.errors import MotionError, UnknownBodyError
 from ....core.skin import Skin
+from ..controls.shortfalls import WAY_THROUGH
 from ..properties import FORMAT_VERSION
 from ..properties.access import rig_record
 from ..properties.rig import MapRow
+from ..rigs.evaluation import has_bone_constraints
 from ..rigs.rigs import PlainRig
 from ..takes.records import check_version
 
@@ -37,6 +39,8 @@ def anatomy_from(rig: PlainRig, found: BoneMap) -> Anatomy:
 def unknown_body(rig: PlainRig, error: UnknownBodyError) -> UnknownBodyError:
     """Returns the error with the rig's name, and what to do about it."""
     advice = "Open Bone Map, press Find Bones and fill in the marked rows"
+    if has_bone_constraints(rig.obj):
+        advice = f"{WAY_THROUGH}. Or open Bone Map, press Find Bones and fill in the marked rows"
     return UnknownBodyError(f'"{rig.obj.name}" is not recognised: {error}. {advice}')
 
 

@@ -15,6 +15,7 @@ from .description import Description
 SHORT, REFUSED = 0.005, 0.08
 # Blender's IK squashes a limb by a few percent as it bends, which moves the knee or elbow and nothing else.
 MIDDLE_WEIGHT = 0.2
+WAY_THROUGH = "Press Onto Plain Skeleton, under Retarget, to work on a copy of the character that has no controls"
 
 
 def shortfall(rig: PlainRig, description: Description, distances: Mapping[int, np.ndarray], start: int) -> str:
@@ -37,5 +38,5 @@ def shortfall(rig: PlainRig, description: Description, distances: Mapping[int, n
     distance = MM_PER_METRE * gaps[first].max() * abs(rig.sizes[0, 0])
     text = f'{cause} keeps "{bone.name}" {distance:.0f} mm from its place at frame {start + gaps[first].argmax()}'
     if shares.max() > REFUSED or (holder and holder.name in led):
-        raise MotionError(f"{text}. Switch it off or bake it, then try again")
+        raise MotionError(f"{text}. {WAY_THROUGH}")
     return text

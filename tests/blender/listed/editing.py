@@ -34,7 +34,7 @@ OTHERS = {
 ELSEWHERE = {
     *("import_take", "add_example", "match_frame_rate", "compare", "go_back", "go_to_frame", "show_volumes"),
     *("edit_matched_pose", "finish_matched_pose", "reset_matched_pose", "add_point_pair", "remove_point_pair"),
-    *("pose_hands", "open_map_row", "map_selected_bone", "mirror_map_row"),
+    *("pose_hands", "retarget_plain", "open_map_row", "map_selected_bone", "mirror_map_row"),
     *("save_preset", "load_preset", "remove_contact", "trim_contact", "band_preset", "reset_curve"),
     *("use_suggested_cutoff", "add_frame_pair", "remove_frame_pair", "warp_update", "warp_remove_key", "warp_apply"),
 }

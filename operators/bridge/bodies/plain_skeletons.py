@@ -1,0 +1,134 @@
+"""Copies a character onto a skeleton of its deforming bones alone, which needs no controls to be moved."""
+
+from collections.abc import Iterator, Mapping
+from graphlib import TopologicalSorter
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import ArmatureModifier, Collection, Constraint, Mesh, Modifier, Object
+from mathutils import Matrix
+
+from ....core.adapt.plain_tree import plain_parents, with_links
+from ....core.errors import MotionError
+from ....core.geometry.kinematics import Tree
+from .. import scenes
+from ..properties.access import armature_of, current_scene, pose_bones, rig_record
+from ..rigs.hierarchy import Hierarchy
+from .adapters import plain_rig
+
+WORN = ("MESH", "CURVE", "CURVES", "LATTICE", "EMPTY")  # the kinds of object that show a character, or shape it
+BONE_SETTINGS = ("use_deform", "envelope_distance", "envelope_weight", "head_radius", "tail_radius")
+
+
+def add_plain_copy(obj: Object) -> tuple[Object, list[Object]]:
+    """Adds the skeleton, and copies of what the rig wears, in a collection of their own. The skeleton is selected."""
+    rig, worn = plain_rig(obj), _worn_by(obj)
+    if not (kept := _carrying_bones(obj, rig.hierarchy, worn)):
+        raise MotionError(f'No bone of "{obj.name}" deforms anything. Select the rig that the meshes are bound to')
+    collection = bpy.data.collections.new(f"{obj.name} Plain")
+    current_scene().collection.children.link(collection)
+    plain = bpy.data.objects.new(collection.name, bpy.data.armatures.new(collection.name))
+    collection.objects.link(plain)
+    plain.matrix_world = Matrix(rig.home.tolist())
+    _add_bones(plain, rig.hierarchy, kept)
+    for name in ("up", "use_floor", "floor"):
+        setattr(rig_record(plain), name, getattr(rig_record(obj), name))
+    for name, value in rig_record(obj).fit.items():
+        rig_record(plain).fit[name] = value
+    copies = {original: _copy(original, collection) for original in worn}
+    for copy in copies.values():
+        _rebind(copy, obj, copies | {obj: plain})
+    return plain, list(copies.values())
+
+
+def _targets(holder: Modifier | Constraint) -> Iterator[tuple[str, Object]]:
+    """The objects that a modifier or a constraint reads, each with the name of its setting."""
+    for setting in holder.bl_rna.properties:
+        if setting.type == "POINTER" and isinstance(target := getattr(holder, setting.identifier), Object):
+            yield setting.identifier, target
+
+
+def _worn_by(obj: Object) -> list[Object]:
+    """All that hangs from a rig or is deformed by it, also by way of a cage or a lattice."""
+    widgets = {bone.custom_shape for bone in pose_bones(obj)}
+    others = [other for other in current_scene().objects if other.type in WORN and other not in widgets]
+    leaders = {
+        other: {other.parent, *(target for modifier in other.modifiers for _, target in _targets(modifier))}
+        for other in others
+        if other.find_armature() in (None, obj)
+    }
+    found = {obj}
+    while more := {other for other, own in leaders.items() if other not in found and own & found}:
+        found |= more
+    return [other for other in others if other in found]
+
+
+def _carrying_bones(obj: Object, hierarchy: Hierarchy, worn: list[Object]) -> list[int]:
+    """Many controls are marked as deforming, so a bone must also have a vertex group, or lead to one that has."""
+    groups = {group.name for other in worn for group in other.vertex_groups}
+    modifiers = [modifier for other in worn for modifier in other.modifiers if isinstance(modifier, ArmatureModifier)]
+    deforming = [node for node, bone in hierarchy.bones.items() if bone.use_deform]
+    weighted = [node for node in deforming if hierarchy.names[node] in groups]
+    if weighted and not any(modifier.use_bone_envelopes for modifier in modifiers):
+        below = Tree(hierarchy.parents).below
+        above = [node for node in deforming if below[node, weighted].any()]
+        deforming = with_links(*_ends(hierarchy), above, deforming)
+    holding = {other.parent_bone for other in worn if other.parent == obj and other.parent_type == "BONE"}
+    return sorted({*deforming, *(hierarchy.index[name] for name in holding if name in hierarchy.index)})
+
+
+def _ends(hierarchy: Hierarchy) -> tuple[np.ndarray, np.ndarray]:
+    heads = hierarchy.rest[:, :3, 3]
+    return heads, heads + hierarchy.rest[:, :3, 1] * hierarchy.lengths[:, None]
+
+
+def _add_bones(plain: Object, hierarchy: Hierarchy, kept: list[int]) -> None:
+    flesh = [node for node in kept if hierarchy.bones[node].use_deform]
+    parents = plain_parents(Tree(hierarchy.parents), *_ends(hierarchy), flesh, sorted(set(kept) - set(flesh)))
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    scenes.select_only([plain])
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature_of(plain).edit_bones
+    order = TopologicalSorter({node: [] if parent is None else [parent] for node, parent in parents.items()})
+    for node in order.static_order():
+        original, parent = hierarchy.bones[node], parents[node]
+        bone = bones.new(original.name)
+        bone.head, bone.tail = original.head_local, original.tail_local
+        bone.align_roll(original.matrix_local.col[2].xyz)
+        bone.parent = None if parent is None else bones[hierarchy.names[parent]]
+        for name in BONE_SETTINGS:
+            setattr(bone, name, getattr(original, name))
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _copy(original: Object, collection: Collection) -> Object:
+    copy = cast(Object, original.copy())
+    copy.name = f"{original.name} Plain"
+    if isinstance(original.data, Mesh):
+        copy.data = cast(Mesh, original.data.copy())
+    collection.objects.link(copy)
+    # It may have been hidden by a collection, which the copy is not in.
+    copy.hide_set(not original.visible_get())
+    copy.hide_render = original.hide_render or all(owner.hide_render for owner in original.users_collection)
+    return copy
+
+
+def _rebind(copy: Object, obj: Object, copies: Mapping[Object, Object]) -> None:
+    """Points a copy at the other copies. A hook or a constraint on a control has nothing left to follow."""
+    if copy.parent in copies:
+        inverse, kind, bone = copy.matrix_parent_inverse.copy(), copy.parent_type, copy.parent_bone
+        copy.parent = copies[copy.parent]
+        copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse = kind, bone, inverse
+    bones = armature_of(copies[obj]).bones
+    holders: list[Modifier | Constraint] = [*copy.modifiers, *copy.constraints]
+    for holder in holders:
+        targets, bone = dict(_targets(holder)), getattr(holder, "subtarget", "")
+        if obj not in targets.values() or not bone or bone in bones:
+            for name, target in targets.items():
+                setattr(holder, name, copies.get(target, target))
+        elif isinstance(holder, Modifier):
+            copy.modifiers.remove(holder)
+        else:
+            copy.constraints.remove(holder)
