@@ -11,6 +11,7 @@ from ..feet.tracks import hips_track
 from ..geometry import rotations as rot
 from ..geometry.kinematics import Pose
 from ..geometry.vectors import length
+from .idle_hands import relax_idle_hands
 from .offsets import with_offsets
 from .pose_copy import Correspondence
 from .root_motion import height_at_rest, moving_root, root_of
@@ -51,6 +52,7 @@ class Placement:
         if source.skin is not None:  # the bones of a bare capture only shift by error
             result = self.bones.shifted(clip, result)
         result = replace(result, contacts=self._contacts(clip), markers=clip.markers)
+        result = relax_idle_hands(result, target, clip, source)
         result = with_offsets(result, target, self.settings.offsets)
         hips = hips_track(clip, source)
         path = self.placed(hips)
