@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
-from typing import cast
 
 import bpy
 from bpy.types import Context, Object, UILayout
@@ -99,7 +98,9 @@ class _Table:
             cell, bone = cells.row(align=True), rows[role].bone if role in rows else ""
             cell.alert = role in rows and rows[role].is_doubtful
             options = cell.operator("motionwright.open_map_row", text=names.get(bone, bone) or "-", depress=is_open)
-            options.part, options.tip = role, f"{bone or 'No bone'}. Click to correct it"
+            assert options is not None
+            options.part = role
+            options.tip = f"{bone or 'No bone'}. Click to correct it"
         if is_open:
             box = layout.box().column(align=True)
             for (title, rig), rows in zip(self.rigs.items(), self.maps, strict=True):
@@ -147,7 +148,7 @@ def coloured_bones(rig: Object, open_part: str) -> Iterator[tuple[str, tuple[flo
 
 def draw_mapped_bones() -> None:
     """Draws over the mapped bones of the active rig and the source. The bones' own colours are the artist's."""
-    settings, context = scene_settings(), cast(Context, bpy.context)
+    settings, context = scene_settings(), bpy.context
     if not (settings.show_bone_map and MOTIONWRIGHT_PT_bone_map.poll(context) and shows_overlays()):
         return
     for rig in (rig for rig in _rigs(settings).values() if rig.visible_get()):

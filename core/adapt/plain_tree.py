@@ -22,23 +22,30 @@ def plain_parents(
     it, or has a stand-in for. The pieces that are left join the trunk where they come nearest to it. A socket, which
     only holds an object, is a parent only where the rig has it so.
     """
-    kept, above = [*flesh, *sockets], []
+    kept = [*flesh, *sockets]
     forest = _Forest(heads[kept], tails[kept], np.arange(len(kept)) < len(flesh))
+    above, is_stated = np.full(len(kept), NONE), np.zeros(len(kept), bool)
     for own, bone in enumerate(kept):
-        options = (
-            forest.stood_for(heads[a], tails[a], own) if a not in kept else kept.index(a) for a in _up(tree, bone)
-        )
-        above.append(next((option for option in options if option != NONE), NONE))
-    # The rig's word counts first where the shape agrees with it.
+        for other in tree.path(0, bone)[-2::-1]:
+            is_stated[own] = other in kept
+            above[own] = kept.index(other) if other in kept else forest.stood_for(heads[other], tails[other], own)
+            if above[own] != NONE:
+                break
+    # The rig's word counts first where the shape agrees: at the parent's tail, or along it as for a twist bone.
     for own, parent in enumerate(above):
-        if parent in forest.ending_at(own):
+        if parent != NONE and forest.gaps[own, parent] < forest.tolerance:
             forest.hang(own, parent)
+    for own in range(len(kept)):
+        for parent in forest.ending_at(own):
+            forest.hang(own, parent)
+    for own in np.flatnonzero(is_stated).tolist():
+        forest.hang(own, above[own])
+    # A master control may sit anywhere on the trunk, so a stand-in has no say over the root or what starts on a bone.
+    root = forest.middle_piece()
     for own, parent in enumerate(above):
-        # A bone that starts along its parent, such as a twist bone or a second pelvis, is where it belongs.
-        is_on_parent = parent != NONE and forest.gaps[own, parent] < forest.tolerance
-        for option in (parent,) if is_on_parent else (*forest.ending_at(own), parent):
-            forest.hang(own, option)
-    forest.join()
+        if own != root and forest.gaps[own, forest.tops != own].min(initial=np.inf) > forest.tolerance:
+            forest.hang(own, parent)
+    forest.join(root)
     return {bone: None if parent == NONE else kept[parent] for bone, parent in zip(kept, forest.parents, strict=True)}
 
 
@@ -52,11 +59,6 @@ def with_links(heads: np.ndarray, tails: np.ndarray, kept: Sequence[int], spare:
     return found
 
 
-def _up(tree: Tree, bone: int) -> list[int]:
-    """A bone's ancestors from the nearest on, without the object."""
-    return tree.path(0, bone)[-2::-1]
-
-
 class _Forest:
     """Bones that are being joined. `gaps` (bones, bones) has the distance from each one's head to each other bone."""
 
@@ -67,13 +69,16 @@ class _Forest:
         self.extent, self.centre = np.ptp(ends, axis=0).max(), (ends.min(axis=0) + ends.max(axis=0)) / 2
         self.tolerance = SAME_SPOT * self.extent
         self.parents, self.tops = np.full(len(heads), NONE), np.arange(len(heads))
+        aside = (heads + tails)[:, 0] / 2 - self.centre[0]
+        self.sides = np.where(np.abs(aside) < MIDLINE * self.extent, 0, np.sign(aside))
         apart = heads[:, None] - heads
         shares = np.clip(dot(apart, self.spans) / dot(self.spans, self.spans), 0, 1)
         self.gaps = length(apart - shares[..., None] * self.spans)
 
     def stood_for(self, head: np.ndarray, tail: np.ndarray, child: int) -> int:
-        """The bone that turns about the same spot as one of the mechanism above `child`, and is most in line with it."""
+        """The bone that turns on the same spot as one of the mechanism above `child`, and is most in line with it."""
         is_there = (length(self.heads - head) < self.tolerance) & self.is_flesh
+        is_there &= np.isin(self.sides, (0, self.sides[child]))
         in_line = np.where(is_there, dot(unit(self.spans), unit(tail - head)), -np.inf)
         best = int(in_line.argmax())
         # On the child's own spot, it may as well be the child's own control.
@@ -91,16 +96,17 @@ class _Forest:
             self.parents[bone] = parent
             self.tops[self.tops == bone] = self.tops[parent]
 
-    def join(self) -> None:
-        """Grows one tree from the piece that starts in the middle of the body, by the shortest gap each time (Prim)."""
-        aside = (self.heads + self.tails)[:, 0] / 2 - self.centre[0]
-        sides = np.where(np.abs(aside) < MIDLINE * self.extent, 0, np.sign(aside))
-        loose = np.flatnonzero(self.parents == NONE)
-        root = min(
-            loose, key=lambda top: (not self.is_flesh[top], sides[top] != 0, length(self.heads[top] - self.centre))
+    def middle_piece(self) -> int:
+        """The top of the piece that starts nearest to the middle of the body."""
+        loose = np.flatnonzero(self.parents == NONE).tolist()
+        return min(
+            loose, key=lambda top: (not self.is_flesh[top], self.sides[top] != 0, length(self.heads[top] - self.centre))
         )
+
+    def join(self, root: int) -> None:
+        """Grows one tree from a piece, by the shortest gap each time (Prim 1957)."""
         # The two collar bones start nearer to each other than to the spine.
-        costs = self.gaps + np.where((sides[:, None] * sides < 0) | ~self.is_flesh, self.extent, 0)
+        costs = self.gaps + np.where((self.sides[:, None] * self.sides < 0) | ~self.is_flesh, self.extent, 0)
         while len(loose := np.flatnonzero((self.parents == NONE) & (self.tops != root))):
             joined = np.flatnonzero(self.tops == root)
             row, column = divmod(int(costs[np.ix_(loose, joined)].argmin()), len(joined))

@@ -13,7 +13,7 @@ from .retarget import armature_named, find_source, furniture_name, rig_name
 
 
 class MOTIONWRIGHT_OT_retarget_plain(RetargetOptions, MotionOperator):
-    """Copy the character onto a skeleton of its deforming bones alone, and retarget onto that. Your rig stays as it is"""
+    """Copy the character onto a skeleton of its deforming bones, and retarget onto that. Your rig stays as it is"""
 
     bl_idname = "motionwright.retarget_plain"
     bl_label = "Onto Plain Skeleton"
@@ -35,7 +35,8 @@ class MOTIONWRIGHT_OT_retarget_plain(RetargetOptions, MotionOperator):
         before = Snapshot()
         try:
             plain, worn = add_plain_copy(active_object(context))
-            made = f'Made "{plain.name}", with {counted(len(pose_bones(plain)), "bone")} and {counted(len(worn), "object")}'
+            bones = counted(len(pose_bones(plain)), "bone")
+            made = f'Made "{plain.name}", with {bones} and {counted(len(worn), "object")}'
             try:
                 target = yield from stage(jobs.Target.open(plain, self), 0.15, 0.2)
             except UnknownBodyError as error:  # the skeleton stays, since its bone map is what the artist must fill in

@@ -67,7 +67,7 @@ def choose(rig: PlainRig, row: MapRow, name: str) -> None:
 
 
 def mirror(rig: PlainRig, row: MapRow) -> MapRow:
-    """Gives the same part on the other side the opposite bone, found by its name or else its place. Returns that row."""
+    """Gives the same part on the other side the opposite bone, found by name or else by place. Returns that row."""
     rows, part = rig_record(rig.obj).bone_map, row.name.partition(".")[0]
     if (other := rows[bpy.utils.flip_name(row.name)]) == row:
         raise MotionError(f"The {label(row.name)} has no other side")

@@ -96,7 +96,7 @@ def _add_bones(plain: Object, hierarchy: Hierarchy, kept: list[int]) -> None:
         original, parent = hierarchy.bones[node], parents[node]
         bone = bones.new(original.name)
         bone.head, bone.tail = original.head_local, original.tail_local
-        bone.align_roll(original.matrix_local.col[2].xyz)
+        bone.align_roll(hierarchy.rest[node, :3, 2].tolist())
         bone.parent = None if parent is None else bones[hierarchy.names[parent]]
         for name in BONE_SETTINGS:
             setattr(bone, name, getattr(original, name))
@@ -117,7 +117,7 @@ def _copy(original: Object, collection: Collection) -> Object:
 
 def _rebind(copy: Object, obj: Object, copies: Mapping[Object, Object]) -> None:
     """Points a copy at the other copies. A hook or a constraint on a control has nothing left to follow."""
-    if copy.parent in copies:
+    if copy.parent and copy.parent in copies:
         inverse, kind, bone = copy.matrix_parent_inverse.copy(), copy.parent_type, copy.parent_bone
         copy.parent = copies[copy.parent]
         copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse = kind, bone, inverse

@@ -42,3 +42,12 @@ def test_the_rig_s_word_beats_nearness_and_a_socket_carries_no_body():
     }
     found = joined(bones, [name for name in bones if name not in ("lattice", "control")], ["lattice"])
     assert (found["neck"], found["skirt"]) == ("chest", "hips")
+
+
+@pytest.mark.parametrize("spot", ["chest", "shin.L"])
+def test_a_master_control_on_a_joint_does_not_turn_the_tree_over(spot):
+    body = bones_of(PERSON)
+    head = body[spot][1]
+    bones = {"master": ("(Object)", head, head + [0, 0.3, 0])}
+    bones |= {name: (parent if "." in name else "master", *ends) for name, (parent, *ends) in body.items()}
+    assert joined(bones, list(body)) == {name: bone[0] for name, bone in body.items()}
