@@ -35,6 +35,7 @@ class MOTIONWRIGHT_PT_up_and_floor(_CharacterPanel):
         if (rig := _chosen_rig(layout, settings)) is None:
             return
         layout.prop(stored := rig_record(rig), "up")
+        layout.prop(stored.fit, "legs")
         optional_field(layout.row(heading="Floor", align=True), stored, "floor")
         if record := record_of(rig):
             layout.prop(record, "ground")

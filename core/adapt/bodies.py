@@ -49,7 +49,8 @@ def build_body(
     clip: Clip | None = None,
     corrections: Corrections | None = None,
 ) -> Body:
-    corrections, match = corrections or Corrections(), match_pose(skeleton, anatomy, clip)
+    corrections = corrections or Corrections()
+    match = match_pose(skeleton, anatomy, clip, corrections.legs)
     if corrections.pose:
         turns, offsets = skeleton.tree.to_local(match.pose)
         for name in corrections.pose.keys() & skeleton.indices.keys():

@@ -13,6 +13,8 @@ from .names import Hint
 LEG, ARM = ("thigh", "shin", "foot"), ("upper_arm", "forearm", "hand")
 LONGEST_GAP = 4  # bones from one joint to the next, twist bones included
 SHORTLIST = 60
+BENT = np.radians(14)  # a bone that is split for its twist bends less
+BARE_COST = 0.8  # for a joint that moves no skin; a fitting name earns 1
 
 
 class LimbChain(NamedTuple):
@@ -64,7 +66,7 @@ class LimbSearch:
                 for top, upper, upper_cost in links.get(middle, []):
                     # A hand or foot is shorter than the bone above it.
                     cost = lower_cost + upper_cost + min(max(beyond[end] / lower - 0.9, 0), 0.5)
-                    cost += 0.8 * (not self.fleshed[top])
+                    cost += sum(BARE_COST for joint in (top, end) if not self.fleshed[joint])
                     found.append(((top, middle, end), upper + lower, min(upper, lower), cost))
         longest = max((shorter for _, _, shorter, cost in found if cost < 0.25), default=0.0) or 1.0
         return [LimbChain(joints, reach, min(shorter / longest, 1.2) - cost) for joints, reach, shorter, cost in found]
@@ -87,7 +89,7 @@ class LimbSearch:
             # A joint that bends is a real one, and a limb's bone cannot run past it.
             before, after = places[:, previous] - places[:, above], places[:, bones] - places[:, previous]
             bends = np.percentile(angle_between(before, after), 90, axis=0) if len(bones) else np.zeros(0)
-            is_real = (bends > np.radians(14)) & (np.minimum(length(before[0]), length(after[0])) > tiny)
+            is_real = (bends > BENT) & (np.minimum(length(before[0]), length(after[0])) > tiny)
             costs = costs + np.where(twists[previous], 0, np.where(is_real, 1.5, 0.3))
         return links
 

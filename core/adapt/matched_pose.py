@@ -32,6 +32,7 @@ _SIGNED = (np.eye(3)[list(order)] * signs for order in permutations(range(3)) fo
 QUARTER_TURNS = rot.from_matrix(np.array([matrix for matrix in _SIGNED if np.linalg.det(matrix) > 0]))
 LOPSIDED = np.radians(12)  # between a limb and the mirror image of the other; a measured performer has under 6
 ON_AXIS = np.radians(2)
+SHORTEST_FRONT_LEG = 0.45  # of a hind leg's height; a rabbit's is about 0.6, and a tyrannosaur's arm under 0.3
 
 
 class MatchedPose(NamedTuple):
@@ -67,14 +68,22 @@ def _is_zero_pose(skeleton: Skeleton, anatomy: Anatomy) -> bool:
     return bool(np.median(np.abs(unit(rot.unrotate(rest.rotations[0], parts))).max(axis=1)) > np.cos(ON_AXIS))
 
 
-def match_pose(skeleton: Skeleton, anatomy: Anatomy, clip: Clip | None = None) -> MatchedPose:
-    """An upright take shows how knees and elbows really fold, and when feet are flat."""
+def match_pose(skeleton: Skeleton, anatomy: Anatomy, clip: Clip | None = None, legs: int | None = None) -> MatchedPose:
+    """Finds the matched pose. An upright take shows how knees and elbows really fold, and when feet are flat.
+
+    `legs` is 2 or 4, if the artist has said how many the body walks on.
+    """
+    if legs == 4 and len(anatomy.arms) < 2:
+        raise UnknownBodyError("it is set to four legs, but has no bones for two front legs, which are its arms' rows")
     standing = stands_at_rest(skeleton, anatomy) and (clip is None or _is_symmetric(skeleton, anatomy))
     if not standing and clip is None:
         raise UnknownBodyError("its rest pose is not a standing body, and it has no take to learn one from")
     poser = _Poser(skeleton, anatomy, clip.sample(400) if clip else None, standing)
     rest = bearing(anatomy, skeleton.rest.positions)
-    quadruped = poser.stand_from_rest(rest) if standing else poser.stand_from_take()
+    quadruped = poser.stand_from_rest(rest) if standing else poser.stand_from_take(legs)
+    if legs is not None and quadruped != (legs == 4):
+        quadruped = not quadruped
+        poser.pitch(quadruped)
     paws = quadruped or (standing and poser.stands_on_toes())
     if not quadruped:
         for limb in anatomy.limbs:
@@ -116,10 +125,36 @@ class _Poser:
             self.turn(bone, rot.between(now, direction))
 
     def stand_from_rest(self, rest: Bearing) -> bool:
-        quadruped = bool(on_four_legs(rest))
-        up = unit(rest.legs + (rest.arms if quadruped else rest.back))
+        """Turns the rest pose upright and forward. Returns whether it is on four legs."""
+        is_level = bool(on_four_legs(rest))
+        quadruped = is_level and self._arms_reach_floor(unit(rest.legs))
+        up = unit(rest.legs + (rest.arms if quadruped else rest.legs if is_level else rest.back))
         self.turn(0, _facing(nearest_axis(up) if dot(up, nearest_axis(up)) > 0.9 else up, rest.left))
         return quadruped
+
+    def _arms_reach_floor(self, up: np.ndarray) -> bool:
+        """A dinosaur's back is as level as a dog's, but its arms are far shorter than its legs."""
+
+        def drop(limb: Limb) -> float:
+            return float(dot(self.places[limb.upper] - self.places[self.skeleton.tree.below[limb.end]], up).max())
+
+        return max(map(drop, self.anatomy.arms)) > SHORTEST_FRONT_LEG * max(map(drop, self.anatomy.legs))
+
+    def pitch(self, onto_four: bool) -> None:
+        """Lowers the trunk onto four legs, or rears it up on two. The legs and the head point as before."""
+        anatomy = self.anatomy
+        # A tail that the take does not move keeps its angle to the hips, which therefore cannot tip.
+        pivot = anatomy.spine[0] if anatomy.tail and anatomy.spine else anatomy.hips
+        kept = [*(leg.upper for leg in anatomy.legs), *anatomy.neck[-1:]]
+        places = self.pose().positions
+        back = places[anatomy.neck[0] if anatomy.neck else anatomy.chest] - places[pivot]
+        turn = rot.about(LEFT, signed_angle(back, FORWARD if onto_four else UP, LEFT))
+        self.turn(pivot, turn)
+        for bone in (bone for bone in kept if self.skeleton.tree.below[pivot, bone]):
+            self.turn(bone, rot.inverse(turn))
+        for arm in anatomy.arms if onto_four else ():
+            self.straighten_arm(arm)
+            self.turn(arm.upper, rot.between(arm.outward, -UP))
 
     def stands_on_toes(self) -> bool:
         leg = self.anatomy.legs[0]
@@ -127,12 +162,12 @@ class _Poser:
         drop = 0 if leg.toe is None else -self.towards(leg.end, leg.toe)[2]
         return bool(angle_between(thigh, shin) > np.radians(30) and drop > 0.2 * (length(thigh) + length(shin)))
 
-    def stand_from_take(self) -> bool:
+    def stand_from_take(self, legs: int | None) -> bool:
         """The mean of the take's most upright frames stands in for a rest pose."""
         assert self.take
         anatomy, world = self.anatomy, self.take.pose
         poses = bearing(anatomy, world.positions)
-        quadruped = bool(on_four_legs(poses).mean() > 0.7 and anatomy.tail)
+        quadruped = bool(on_four_legs(poses).mean() > 0.7 and (anatomy.tail or legs == 4))
         upright = dot(poses.legs + (poses.arms if quadruped else poses.back), UP)
         chosen = upright >= np.percentile(upright, 40 if quadruped else 70)
         up = np.broadcast_to(UP, poses.back.shape) if quadruped else poses.back

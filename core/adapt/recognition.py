@@ -7,12 +7,18 @@ import numpy as np
 
 from ..clip import Clip
 from ..geometry import rotations as rot
-from ..geometry.vectors import FORWARD, cross, dot, length, unit
+from ..geometry.vectors import FORWARD, angle_between, cross, dot, length, unit
 from ..skeleton import Skeleton
 from ..skin import Skin
-from .limb_search import ARM, LEG, LimbSearch, Pair
+from .limb_search import ARM, BENT, LEG, LimbChain, LimbSearch, Pair
 from .names import FINGERS, read_names
 from .roles import SIDES, chain_from
+
+HIP_WIDTH = 0.6  # of the distance between the knees; hip joints are at least this far apart
+THIGH_SHARE = 0.5  # of a shin's length, which a thigh has at least
+THIGH_SLANT = np.radians(50)  # from the line of a standing leg; a pelvis lies flatter
+PAW_SHARE = 0.25  # of the two parts above it, which a paw or hoof adds to a leg at most
+FOOT_SHARE = 0.35  # of a shin's length; joints this near to the foot's bone are in the foot
 
 
 @dataclass
@@ -43,7 +49,9 @@ def recognise(
 
 class _Guess:
     def __init__(self, skeleton: Skeleton, clip: Clip | None, chosen: Mapping[str, str], skin: Skin | None) -> None:
-        self.skeleton, self.tree, self.hints = skeleton, skeleton.tree, read_names(skeleton.names)
+        self.skeleton, self.tree = skeleton, skeleton.tree
+        self.skinned = set(skin.used_bones if skin else ())
+        self.hints = read_names(skeleton.names, self.skinned)
         self.rest = skeleton.rest.positions
         self.places = np.concatenate([self.rest[None], clip.sample(16).pose.positions]) if clip else self.rest[None]
         self.usable = np.array([not hint["helper"] for hint in self.hints])
@@ -63,6 +71,7 @@ class _Guess:
 
     def limbs(self) -> None:
         legs, arms = LimbSearch(self.tree, self.places, self.hints, self.usable, self.fleshed).best()
+        legs = legs and self._on_ankles(self._from_hips(legs))
         left = self._leftward(legs, arms)
         named = [
             (1 if side == "L" else -1) * dot(unit(self._apart(pair)), unit(left)).mean()
@@ -78,6 +87,43 @@ class _Guess:
                 for side, chain in zip(SIDES, pair.chains[:: 1 if in_order else -1], strict=True):
                     for part, bone in zip(parts, chain.joints, strict=True):
                         self.assign(f"{part}.{side}", bone)
+
+    def _from_hips(self, legs: Pair) -> Pair:
+        """A hind leg zigzags in three long parts. They are thigh, shin and foot, whatever they are called."""
+        tops = [int(self.tree.parents[chain.joints[0]]) for chain in legs.chains]
+        # The two halves of a pelvis start together.
+        if length(self.rest[tops[0]] - self.rest[tops[1]]) < HIP_WIDTH * length(self._apart(legs)[0]):
+            return legs
+        for top, chain in zip(tops, legs.chains, strict=True):
+            above, upper, lower = np.diff(self.places[-1, [top, *chain.joints]], axis=0)
+            is_long = length(above) > THIGH_SHARE * length(upper)
+            runs_down = angle_between(above, above + upper + lower) < THIGH_SLANT
+            zigzags = dot(cross(unit(above), unit(upper)), cross(unit(upper), unit(lower))) < -(np.sin(BENT) ** 2)
+            # If much of the leg is still to come, the third part is among it.
+            beyond = self.places[-1, self.tree.below[chain.joints[2]]] - self.places[-1, chain.joints[2]]
+            is_all = dot(beyond, unit(upper + lower)).max() < PAW_SHARE * chain.reach
+            if not (is_long and runs_down and zigzags and is_all):
+                return legs
+        left, right = (
+            chain._replace(joints=(top, *chain.joints[:2])) for top, chain in zip(tops, legs.chains, strict=True)
+        )
+        return legs._replace(chains=(left, right))
+
+    def _on_ankles(self, legs: Pair) -> Pair:
+        """Of a foot's several joints, the ankle is the first that carries skin."""
+
+        def on_ankle(chain: LimbChain) -> LimbChain:
+            thigh, shin, foot = chain.joints
+            near = FOOT_SHARE * length(self.rest[foot] - self.rest[shin])
+            joints = [
+                bone
+                for bone in self.tree.path(shin, foot)
+                if bone in self.skinned and length(self.rest[bone] - self.rest[foot]) < near
+                if not (self.hints[bone]["twist"] or self.hints[bone]["shin"] == 1)
+            ]
+            return chain._replace(joints=(thigh, shin, joints[0] if joints else foot))
+
+        return legs._replace(chains=(on_ankle(legs.chains[0]), on_ankle(legs.chains[1])))
 
     def _apart(self, pair: Pair) -> np.ndarray:
         return self.places[:, pair.chains[0].joints[0]] - self.places[:, pair.chains[1].joints[0]]
@@ -164,19 +210,28 @@ class _Guess:
             return
         members = np.flatnonzero(self.tree.below[hand] & self.usable).tolist()[1:]
         members = [bone for bone in members if not self.hints[bone].is_leaf]
-        named = {
-            finger: next((bone for bone in members if self.hints[bone][finger] and not self.hints[bone].is_palm), None)
+        digits = [bone for bone in members if not self.hints[bone].is_palm]
+        # "Finger_01" is a thumb on some rigs, but not beside a bone called "Thumb".
+        bases = {
+            finger: max(named, key=lambda bone: self.hints[bone][finger])
             for finger in FINGERS
+            if (named := [bone for bone in digits if self.hints[bone][finger]])
         }
-        bases = {finger: bone for finger, bone in named.items() if bone is not None}
         if not bases or self.tree.below[np.ix_(*[list(bases.values())] * 2)].sum() > len(bases):
             bases = self._fingers_by_shape(hand, members) or bases
+        if bases and "middle" not in bases:
+            # One chain may stand for all the fingers that have none of their own.
+            below, known = self.tree.below, list(bases.values())
+            taken = np.any(below[known] | below[:, known].T, axis=0)
+            if merged := [bone for bone in digits if self.hints[bone]["finger"] and not taken[bone]]:
+                bases["middle"] = merged[0]
         for finger, bone in bases.items():
             chain = chain_from(self.skeleton, self.hints, bone)
             # A fourth bone that starts at the wrist is the palm's.
             reach = length(self.rest[list(chain[:2])] - self.rest[hand])
             in_palm = len(chain) > 3 and finger != "thumb" and reach[0] < 0.55 * reach[1]
-            self.assign(f"{finger}.{side}", chain[int(in_palm)], sure=self.hints[bone][finger] > 0)
+            is_named = bool(self.hints[bone][finger] or self.hints[bone]["finger"])
+            self.assign(f"{finger}.{side}", chain[int(in_palm)], sure=is_named)
 
     def _fingers_by_shape(self, hand: int, members: list[int]) -> dict[str, int]:
         """The thumb's tip lies apart from the others, and the rest follow in order from it."""

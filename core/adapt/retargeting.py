@@ -84,7 +84,9 @@ class Retargeting:
         authored: bool | None = None,
     ) -> None:
         if source.is_quadruped != target.is_quadruped:
-            raise MotionError("One body walks on two legs and the other on four. Use Point Pairs instead")
+            raise MotionError(
+                "One body walks on two legs and the other on four. Set Walks On in Up and Floor, or use Point Pairs"
+            )
         self.source, self.target, self.settings = source, target, settings
         self.given = with_contacts(clip, source)
         self.is_authored = is_authored(self.given, source) if authored is None else authored

@@ -50,7 +50,7 @@ class Corrections:
     """The artist's changes to how a body is measured.
 
     `pose` turns bones of the matched pose in their own space. The next three move the sole and its points, in metres.
-    The height of the `floor` and the take's `grounding` are worked out unless they are given.
+    The height of the `floor`, the take's `grounding` and the number of `legs` are worked out unless they are given.
     """
 
     pose: Mapping[str, np.ndarray] = field(default_factory=dict)
@@ -59,3 +59,4 @@ class Corrections:
     sole_down: float = 0.0
     floor: float | None = None
     grounding: Grounding | None = None
+    legs: int | None = None

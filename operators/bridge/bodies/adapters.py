@@ -3,12 +3,15 @@
 import numpy as np
 from bpy.types import Armature, Object
 
+from ....core.adapt.legless import find_legless
+from ....core.adapt.short_limbs import short_limbs
 from ..controls import hand_made
+from ..controls.completed_rig import CompletedRig
 from ..controls.control_rig import ControlRig
 from ..controls.description import known_description
 from ..curves import actions, channels
 from ..curves.channels import OBJECT, Node
-from ..properties.access import current_layer
+from ..properties.access import current_layer, rig_record
 from ..rigs.evaluation import has_bone_constraints
 from ..rigs.hierarchy import Hierarchy
 from ..rigs.matrices import compose, parent_matrix
@@ -27,11 +30,16 @@ def keyed_rig(obj: Object) -> PlainRig:
 
 
 def adapted(plain: PlainRig) -> PlainRig:
-    """Returns a `ControlRig` in place of a plain adapter, if the rig has controls."""
+    """Returns a `ControlRig` in place of a plain adapter, if the rig has controls or lacks joints."""
     if (obj := plain.obj).type != "ARMATURE" or isinstance(plain, ControlRig):
         return plain
-    description = known_description(set(plain.hierarchy.names)) or hand_made.describe(obj, plain.hierarchy)
-    return ControlRig(plain.hierarchy, plain.home, obj, description) if description else plain
+    description = known_description(set(plain.hierarchy.names)) or hand_made.describe(plain)
+    rig = ControlRig(plain.hierarchy, plain.home, obj, description) if description else plain
+    chosen = {**rig.roles, **{row.name: row.bone for row in rig_record(obj).bone_map if row.is_chosen}}
+    short, legless = short_limbs(rig.skeleton, chosen), find_legless(rig.skeleton, chosen)
+    if not (short or legless):
+        return rig
+    return CompletedRig(rig, description or hand_made.describe_tree(plain), short, legless)
 
 
 def plain_rig(obj: Object) -> PlainRig:

@@ -12,11 +12,13 @@ from ..properties.access import rig_record
 from ..properties.options import RetargetOptions
 from ..rigs.rigs import PlainRig
 
+LEG_COUNTS = {"TWO": 2, "FOUR": 4}
+
 
 def corrections(obj: Object) -> Corrections:
     """Returns the artist's corrections to a rig's matched pose and soles."""
     fit, pose = rig_record(obj).fit, {item.name: np.array(item.turn) for item in rig_record(obj).pose_corrections}
-    return Corrections(pose, fit.heel_back, fit.ball_forward, fit.sole_down)
+    return Corrections(pose, fit.heel_back, fit.ball_forward, fit.sole_down, legs=LEG_COUNTS.get(fit.legs))
 
 
 def settings(obj: Object, options: RetargetOptions) -> Settings:

@@ -5,12 +5,15 @@ import re
 import numpy as np
 from bpy.types import Constraint, KinematicConstraint, Object
 
+from ....core.adapt.loose_ends import loose_ends
 from ....core.adapt.names import read_names
 from ....core.geometry.kinematics import Tree
 from ....core.geometry.vectors import length
+from ....core.skeleton import Skeleton
 from ..properties.access import pose_of
 from ..rigs.evaluation import active_constraints
 from ..rigs.hierarchy import Hierarchy
+from ..rigs.rigs import PlainRig
 from .description import Control, Description
 
 COPIES = ("COPY_ROTATION", "COPY_TRANSFORMS")
@@ -19,14 +22,19 @@ HARMLESS = ("LIMIT_ROTATION", "LIMIT_LOCATION", "LIMIT_SCALE", "LIMIT_DISTANCE",
 AT_TAIL = 0.25  # of a bone's length; a head this near to its tail carries it on
 
 
-def describe(obj: Object, hierarchy: Hierarchy) -> Description | None:
+def describe(plain: PlainRig) -> Description | None:
     """Works out a rig's joints and controls. It returns None for a rig that is nothing but a tree of bones."""
-    reader = _Reader(obj, hierarchy)
-    reader.attach_named_feet()
+    reader = _Reader(plain.obj, plain.hierarchy)
+    reader.attach_loose_ends(plain.skeleton)
     reader.read_chains()
     reader.read_copies()
     reader.find_followers()
     return reader.description() if reader.is_special else None
+
+
+def describe_tree(plain: PlainRig) -> Description:
+    """Describes a rig that is nothing but a tree of bones: each is a joint, and its own control."""
+    return _Reader(plain.obj, plain.hierarchy).description()
 
 
 class _Reader:
@@ -47,8 +55,10 @@ class _Reader:
 
     @property
     def is_special(self) -> bool:
-        moved = any(self.parents[node] != self.hierarchy.parents[node] for node in self.nodes)
-        return moved or bool(self.follows) or any(self.constraints.values())
+        return any(map(self.is_rehung, self.nodes)) or bool(self.follows) or any(self.constraints.values())
+
+    def is_rehung(self, node: int) -> bool:
+        return bool(self.parents[node] != self.hierarchy.parents[node])
 
     def target(self, constraint: Constraint, prefix: str = "") -> int | None:
         """The bone of this same rig that a constraint reads."""
@@ -66,15 +76,9 @@ class _Reader:
         bones = self.hierarchy.bones
         return min(near, key=lambda node: (not bones[node].use_deform, round(gaps[node], 2)), default=None)
 
-    def attach_named_feet(self) -> None:
+    def attach_loose_ends(self, skeleton: Skeleton) -> None:
         """Game rigs often hang a foot from the root, and leave the shin without a child."""
-        for end_role, middle_role in (("foot", "shin"), ("hand", "forearm")):
-            ends = [node for node in self.nodes if self.hints[node][end_role] == 1 and self.hints[node].side]
-            for middle in (node for node in self.nodes if self.hints[node][middle_role] > 0.5):
-                loose = [node for node in ends if self.hints[node].side == self.hints[middle].side]
-                related = self.tree.below[middle, loose].any() or self.tree.below[loose, middle].any()
-                if not related and (end := self.at_tail(middle, loose)) is not None:
-                    self.parents[end] = middle
+        self.parents |= loose_ends(skeleton, [node for node in self.nodes if self.hierarchy.bones[node].use_deform])
 
     def read_chains(self) -> None:
         chains = ((n, c) for n in self.nodes for c in self.constraints[n] if isinstance(c, KinematicConstraint))
@@ -131,7 +135,7 @@ class _Reader:
         for node in self.nodes:
             found = re.search(r"(?i)ik[\W_]?(foot|hand)|(foot|hand)[\W_]?ik", self.names[node])
             side = self.hints[node].side or ("R" if "gun" in self.names[node].lower() else None)
-            if found and side and node not in self.follows and node not in controls:
+            if found and side and node not in self.follows and node not in controls and not self.is_rehung(node):
                 role = (found[1] or found[2]).lower()
                 ends = [end for end in self.nodes if self.hints[end][role] == 1 and self.hints[end].side == side]
                 if ends and not self.tree.below[ends, node].any() and not self.tree.below[node, ends].any():

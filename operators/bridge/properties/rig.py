@@ -121,6 +121,16 @@ class Fit(PropertyGroup):
         precision=3,
         update=notifies("fit"),
     )
+    legs: EnumProperty(
+        name="Walks On",
+        description="How many legs the body walks on",
+        items=[
+            ("AUTO", "Auto", "Four if its back is level and its front legs reach the floor, and else two", 0),
+            ("TWO", "Two Legs", "Its front limbs are arms. A body that rests on all fours is stood up", 2),
+            ("FOUR", "Four Legs", "Its arms are front legs. A body that rests upright is put on all fours", 4),
+        ],
+        update=notifies("fit"),
+    )
     arms_out: _angle("Arms Out", "Turn both arms away from the body")
     legs_out: _angle("Legs Out", "Widen the stance")
     lean: _angle("Lean", "Bend the back forward")

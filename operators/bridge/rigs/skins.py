@@ -55,7 +55,7 @@ def read_skin(rig: PlainRig) -> Skin | None:
     totals = weights.sum(axis=1, keepdims=True)
     held = totals[:, 0] > 0
     points = transform(rig.home, points[held])
-    return Skin(rig.skeleton, points, bones[held], weights[held] / totals[held]) if held.any() else None
+    return rig.fitted(Skin(rig.skeleton, points, bones[held], weights[held] / totals[held])) if held.any() else None
 
 
 @contextmanager

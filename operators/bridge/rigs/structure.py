@@ -11,6 +11,7 @@ from ....core.geometry.kinematics import Pose, Tree
 from ....core.geometry.vectors import Y, length
 from ....core.limits import check_length, most_frames
 from ....core.skeleton import Skeleton
+from ....core.skin import Skin
 from ..curves.channels import OBJECT, Node
 from ..properties.access import pose_of
 from .hierarchy import Hierarchy
@@ -72,6 +73,10 @@ class RigStructure:
     def joint_of(self, name: str) -> int | None:
         """Returns the skeleton's bone that stands for one of the rig's."""
         return self.skeleton.indices.get(name)
+
+    def fitted(self, skin: Skin) -> Skin:
+        """Returns a skin that was read from the rig's meshes, as the skeleton carries it."""
+        return skin
 
     def check_size(self, span: range) -> None:
         """Refuses more frames than the limit for this rig."""
