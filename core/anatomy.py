@@ -23,14 +23,17 @@ class Limb:
 
     @property
     def name(self) -> str:
+        """Such as "leg.L"."""
         return f"{'leg' if self.is_leg else 'arm'}.{self.side}"
 
     @property
     def joints(self) -> list[int]:
+        """Hip, knee and ankle; or shoulder, elbow and wrist."""
         return [self.upper, self.middle, self.end]
 
     @property
     def outward(self) -> np.ndarray:
+        """The direction away from the body in the matched pose."""
         return LEFT if self.side == "L" else -LEFT
 
 
@@ -50,22 +53,27 @@ class Anatomy:
 
     @property
     def legs(self) -> list[Limb]:
+        """The hind limbs."""
         return [limb for limb in self.limbs if limb.is_leg]
 
     @property
     def arms(self) -> list[Limb]:
+        """The fore limbs, also if they are stood on."""
         return [limb for limb in self.limbs if not limb.is_leg]
 
     @property
     def chest(self) -> int:
+        """The top of the spine, or the hips if there is none."""
         return self.spine[-1] if self.spine else self.hips
 
     @property
     def head(self) -> int:
+        """The top of the neck, or the chest if there is none."""
         return self.neck[-1] if self.neck else self.chest
 
     @property
     def main_bones(self) -> list[int]:
+        """Hips, chest, head, toes and the joints of the limbs."""
         toes = [limb.toe for limb in self.limbs if limb.toe is not None]
         return sorted({self.hips, self.chest, self.head, *toes, *(bone for limb in self.limbs for bone in limb.joints)})
 
@@ -77,4 +85,5 @@ class Anatomy:
         return sorted({self.hips, self.pelvis, *self.spine, *self.neck, *self.tail, *shoulders, *joints})
 
     def limb(self, name: str) -> Limb | None:
+        """Finds a limb by its name."""
         return next((limb for limb in self.limbs if limb.name == name), None)

@@ -44,6 +44,7 @@ class Foot:
 
     @property
     def is_paw(self) -> bool:
+        """Whether it has no heel to stand on."""
         return bool((self.heel == self.ball).all())
 
     @cached_property
@@ -56,10 +57,12 @@ class Foot:
 
     @property
     def heel_part(self) -> str:
+        """The name that its heel's contacts have."""
         return f"heel.{self.limb.side}" if self.limb.is_leg else f"wrist.{self.limb.side}"
 
     @property
     def ball_part(self) -> str:
+        """The name that its ball's contacts have."""
         return f"ball.{self.limb.side}" if self.limb.is_leg else f"hand.{self.limb.side}"
 
 
@@ -83,6 +86,7 @@ class Body:
 
     @property
     def is_quadruped(self) -> bool:
+        """Whether it stands on its arms too."""
         return any(not foot.limb.is_leg for foot in self.feet)
 
     @property
@@ -95,6 +99,7 @@ class Body:
 
     @property
     def free_arms(self) -> list[Limb]:
+        """The arms that are not stood on."""
         return [] if self.is_quadruped else self.anatomy.arms
 
     @cached_property
@@ -142,15 +147,15 @@ class Body:
         return self.sites.lowest(clip.pose, clip.scales).heights.min(axis=1)
 
     def oversize(self, foot: Foot) -> float:
-        """How many times longer a foot is than a person's could be; never under 1."""
+        """Measures how many times longer a foot is than a person's could be; never under 1."""
         return max(1.0, float(length(np.ptp(foot.sole.points[:, :2], axis=0))) / self.size / LONGEST_FOOT)
 
     def direction(self, bone: int, matched_direction: np.ndarray) -> np.ndarray:
-        """A direction of the matched pose, in a bone's space."""
+        """Takes a direction of the matched pose into a bone's space."""
         return rot.unrotate(self.reference_pose.rotations[bone], matched_direction)
 
     def hinge(self, limb: Limb) -> np.ndarray:
-        """The axis about which a knee or elbow folds, in the matched pose."""
+        """Finds the axis about which a knee or elbow folds, in the matched pose."""
         if limb.is_leg:
             return LEFT
         return -LEFT if self.is_quadruped else cross(limb.outward, FORWARD)

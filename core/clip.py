@@ -19,6 +19,8 @@ CLOSED = 1e-6  # radians, or metres on a person: what keys of single precision c
 
 
 class Marker(NamedTuple):
+    """A named frame."""
+
     frame: int
     name: str
 
@@ -63,11 +65,13 @@ class Clip:
 
     @classmethod
     def at_rest(cls, skeleton: Skeleton, frames: int, fps: float, start: int = 1) -> "Clip":
+        """Makes a clip that holds the rest pose."""
         turns, offsets = (np.tile(values, (frames, 1, 1)) for values in (skeleton.rotations, skeleton.offsets))
         return cls(skeleton, fps, turns, offsets, np.broadcast_to(1.0, offsets.shape), start)
 
     @cached_property
     def is_unscaled(self) -> bool:
+        """Whether every scale is 1."""
         return bool((self.scales[: 1 if self.scales.strides[0] == 0 else None] == 1).all())
 
     @cached_property
@@ -117,20 +121,22 @@ class Clip:
         return clip
 
     def pose_of(self, bones: Sequence[int]) -> Pose:
-        """Just these bones in the world, in the order given; cheaper than `pose` for a few of many."""
+        """Poses just these bones in the world, in the order given; cheaper than `pose` for a few of many."""
         kept, tree = self.skeleton.tree.pruned(bones)
         pose = tree.to_world(self.rotations[:, kept], self.offsets[:, kept])
         picked = np.searchsorted(kept, bones)
         return Pose(pose.rotations[:, picked], pose.positions[:, picked])
 
     def lowest(self, skin: Skin) -> np.ndarray:
-        """The height of a skin's lowest point on each frame."""
+        """Measures the height of a skin's lowest point on each frame."""
         return skin.lowest(self.pose_of(skin.used_bones), self.scales[:, skin.used_bones])
 
     def parent_rotation(self, bone: int) -> np.ndarray:
+        """Finds the world rotation of a bone's parent on each frame."""
         return self.pose_of([self.skeleton.parents[bone]]).rotations[:, 0] if bone else rot.identity(len(self))
 
     def cut(self, start: int, stop: int) -> "Clip":
+        """Cuts out some frames, with all that goes with them."""
         span = slice(start, stop)
         return replace(
             self,
@@ -144,14 +150,15 @@ class Clip:
         )
 
     def poses(self, frames: np.ndarray | slice) -> "Clip":
-        """The bones alone on some frames, as a sample to measure."""
+        """Takes the bones alone on some frames, as a sample to measure."""
         return Clip(self.skeleton, self.fps, self.rotations[frames], self.offsets[frames], self.scales[frames])
 
     def sample(self, most: int) -> "Clip":
+        """Takes at most this many poses, evenly spaced."""
         return self.poses(slice(None, None, -(-len(self) // most)))
 
     def patched(self, parts: Sequence["Clip"]) -> "Clip":
-        """With the bones of each part, a cut of this clip, put back in their place."""
+        """Puts the bones of each part, a cut of this clip, back in their place."""
         turns, offsets, scales = self.rotations.copy(), self.offsets.copy(), self.scales
         for part in parts:
             span = slice(part.start - self.start, part.start - self.start + len(part))
@@ -162,7 +169,7 @@ class Clip:
         return replace(self, rotations=turns, offsets=offsets, scales=scales)
 
     def moved(self, bone: int, shift: np.ndarray, turn: np.ndarray | None = None) -> "Clip":
-        """With a bone, and all that it carries, turned about the world's origin and then shifted."""
+        """Turns a bone, and all that it carries, about the world's origin, and then shifts it."""
         above, turns, offsets = self.parent_rotation(bone), self.rotations, self.offsets.copy()
         if turn is not None:
             world = self.pose_of([bone])
@@ -173,7 +180,7 @@ class Clip:
         return replace(self, rotations=turns, offsets=offsets)
 
     def posed(self, bone: int, pose: Pose) -> "Clip":
-        """With one bone, and all that it carries, given a rotation and a place in the world on each frame."""
+        """Gives one bone, with all that it carries, a rotation and a place in the world on each frame."""
         turns, offsets = self.rotations.copy(), self.offsets.copy()
         turns[:, bone], offsets[:, bone] = pose
         if bone:
@@ -183,7 +190,7 @@ class Clip:
         return replace(self, rotations=turns, offsets=offsets)
 
     def oriented(self, world_rotations: Mapping[int, np.ndarray]) -> "Clip":
-        """With some bones given a rotation in the world. The others keep theirs in their parent's space."""
+        """Gives some bones a rotation in the world. The others keep theirs in their parent's space."""
         if not world_rotations:
             return self
         kept, _ = self.skeleton.tree.pruned(list(world_rotations))

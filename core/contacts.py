@@ -8,6 +8,8 @@ import numpy as np
 
 
 class Kind(Enum):
+    """What a part does while it is down."""
+
     PLANTED = "PLANTED"  # stays where it lands
     PIVOTING = "PIVOTING"  # stays down while the foot turns
     SLIDING = "SLIDING"  # stays down and keeps its path
@@ -29,11 +31,12 @@ class Contact:
             raise ValueError("a contact lasts at least one frame")
 
     def shifted(self, frames: int) -> "Contact":
+        """Moves it in time."""
         return replace(self, start=self.start + frames, stop=self.stop + frames)
 
 
 def contact_mask(contacts: Iterable[Contact], frames: int, part: str, *kinds: Kind) -> np.ndarray:
-    """The frames on which a part is in contact; with no kinds given, any kind counts."""
+    """Marks the frames on which a part is in contact; with no kinds given, any kind counts."""
     mask = np.zeros(frames, bool)
     for contact in contacts:
         if contact.part == part and (not kinds or contact.kind in kinds):
@@ -42,7 +45,7 @@ def contact_mask(contacts: Iterable[Contact], frames: int, part: str, *kinds: Ki
 
 
 def cut_contacts(contacts: Iterable[Contact], start: int, stop: int) -> tuple[Contact, ...]:
-    """What lies between two frames, counted from the first of them."""
+    """Keeps what lies between two frames, counted from the first of them."""
     return tuple(
         replace(contact, start=max(contact.start, start) - start, stop=min(contact.stop, stop) - start)
         for contact in contacts
@@ -51,7 +54,7 @@ def cut_contacts(contacts: Iterable[Contact], start: int, stop: int) -> tuple[Co
 
 
 def joined_contacts(contacts: Iterable[Contact]) -> tuple[Contact, ...]:
-    """With each that begins where one like it ends made part of that one."""
+    """Joins each contact to one like it that ends where it begins."""
     found: list[Contact] = []
     for contact in sorted(contacts, key=lambda contact: (contact.part, contact.start)):
         if found and (found[-1].part, found[-1].kind, found[-1].stop) == (contact.part, contact.kind, contact.start):

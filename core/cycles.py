@@ -59,7 +59,7 @@ def cycle_of(skeleton: Skeleton, rotations: np.ndarray, offsets: np.ndarray) -> 
 def repeat_of_first(
     skeleton: Skeleton, rotations: np.ndarray, offsets: np.ndarray, cycle: Cycle
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rotations and offsets that the last of two frames would have, if it repeated the first exactly."""
+    """Finds the rotations and offsets that the last of two frames would have, if it repeated the first exactly."""
     tree, turns, places = skeleton.tree, rotations[0].copy(), offsets[0].copy()
     if not cycle.travellers:
         return turns, places

@@ -106,7 +106,7 @@ class Sites:
         return Lowest(heights, points)
 
     def places(self, pose: Pose, lowest: Lowest) -> np.ndarray:
-        """(frames, patches, 3): where those points are. Only their heights take the blending of bones into account."""
+        """Places those points, as (frames, patches, 3). Only their heights take the blending of bones into account."""
         chosen = list(zip(self.patches, lowest.points.T, strict=True))
         owners = np.column_stack([patch.skin.owners[points] for patch, points in chosen])
         at_rest = np.stack([patch.skin.points[points] for patch, points in chosen], axis=1)
@@ -117,7 +117,7 @@ class Sites:
         return places
 
     def by_name(self, heights: np.ndarray) -> dict[str, np.ndarray]:
-        """The least of the patches' heights (frames, patches) for each site."""
+        """Takes the least of the patches' heights (frames, patches) for each site."""
         return {name: heights[:, self.names == name].min(axis=1) for name in dict.fromkeys(self.names.tolist())}
 
 

@@ -36,6 +36,7 @@ class Skin:
 
     @classmethod
     def rigid(cls, skeleton: Skeleton, points: np.ndarray, bones: np.ndarray) -> "Skin":
+        """Makes a skin whose points each follow one bone."""
         return cls(skeleton, points, bones[:, None], np.ones((len(points), 1)))
 
     @cached_property
@@ -45,9 +46,11 @@ class Skin:
 
     @cached_property
     def used_bones(self) -> list[int]:
+        """Those that have any weight."""
         return np.unique(self.bones[self.weights > 0]).tolist()
 
     def part(self, chosen: np.ndarray) -> "Skin":
+        """Keeps only some points."""
         return Skin(self.skeleton, self.points[chosen], self.bones[chosen], self.weights[chosen])
 
     def thinned(self, most: int) -> np.ndarray:
@@ -60,7 +63,7 @@ class Skin:
         return chosen
 
     def outline(self, directions: int) -> "Skin":
-        """The points that stick out furthest from each bone: those that can touch a floor."""
+        """Keeps the points that stick out furthest from each bone: those that can touch a floor."""
         rays, chosen = np.vstack([spread_directions(directions), -UP]), []
         for bone in np.unique(self.owners):
             members = np.flatnonzero(self.owners == bone)
@@ -77,7 +80,7 @@ class Skin:
         return np.hstack(columns).T
 
     def in_pose(self, pose: Pose) -> np.ndarray:
-        """(n, 3) in the world, for one pose of every bone."""
+        """Places the points in the world, as (n, 3), for one pose of every bone."""
         one = Pose(pose.rotations[None], pose.positions[None])
         return self.in_poses(one, np.ones(one.positions.shape), np.arange(len(self))[None])[0]
 
@@ -88,7 +91,7 @@ class Skin:
             yield chunk @ self._blend
 
     def in_poses(self, pose: Pose, scales: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        """(frames, n, 3) in the world, for the points that are `chosen` (frames, n) on each. The pose is whole."""
+        """Places the points that are `chosen` (frames, n) on each frame, as (frames, n, 3). The pose is whole."""
         rest, frames = self.skeleton.rest, np.arange(len(chosen))[:, None, None]
         axes = rot.to_matrix(pose.rotations) * scales[..., None, :] @ rot.to_matrix(rest.rotations).swapaxes(1, 2)
         origins = pose.positions - np.einsum("fbij,bj->fbi", axes, rest.positions)
@@ -97,5 +100,5 @@ class Skin:
         return np.einsum("fnij,fnj->fni", blended[..., :3], self.points[chosen]) + blended[..., 3]
 
     def lowest(self, pose: Pose, scales: np.ndarray) -> np.ndarray:
-        """The height of the lowest point on each frame. `pose` and `scales` are as for `heights`."""
+        """Measures the height of the lowest point on each frame. `pose` and `scales` are as for `heights`."""
         return np.concatenate([chunk.min(axis=1) for chunk in self.heights(pose, scales)])

@@ -46,6 +46,7 @@ class HandGoal(NamedTuple):
     places: np.ndarray
 
     def at(self, frames: slice | np.ndarray) -> "HandGoal":
+        """Keeps only some frames."""
         return self._replace(wanted=self.wanted[frames], places=self.places[frames])
 
 

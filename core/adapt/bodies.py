@@ -27,6 +27,7 @@ ANKLE_HEIGHT, BALL_HEIGHT, HEEL_BEHIND, BALL_AHEAD, TOE_LENGTH = 0.08, 0.02, 0.0
 
 
 def find_anatomy(skeleton: Skeleton, clip: Clip | None = None, chosen: Mapping[str, str] | None = None) -> Anatomy:
+    """Recognises which bones are what. `chosen` roles are taken as given."""
     return anatomy_of(skeleton, recognise(skeleton, clip, chosen).bones)
 
 
@@ -49,6 +50,7 @@ def build_body(
     clip: Clip | None = None,
     corrections: Corrections | None = None,
 ) -> Body:
+    """Builds a body from its rest pose or, given a take, from how it stands in that."""
     corrections = corrections or Corrections()
     match = match_pose(skeleton, anatomy, clip, corrections.legs)
     if corrections.pose:
@@ -126,7 +128,8 @@ def _skinned_sole(skin: Skin | None, limb: Limb) -> Skin | None:
 def _assumed_sole(skeleton: Skeleton, matched: Pose, limb: Limb, size: float, is_paw: bool) -> Skin:
     ankle = matched.positions[limb.end]
     if limb.toe is None:
-        ball, front = ankle + size * (BALL_AHEAD * (not is_paw) * FORWARD - ANKLE_HEIGHT * UP), limb.end
+        ahead = 0 if is_paw else BALL_AHEAD
+        ball, front = ankle + size * (ahead * FORWARD - ANKLE_HEIGHT * UP), limb.end
     else:
         ball, front = matched.positions[limb.toe] - size * BALL_HEIGHT * UP, limb.toe
     heel = np.r_[(ankle - size * HEEL_BEHIND * FORWARD)[:2], ball[2]]

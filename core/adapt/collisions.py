@@ -59,7 +59,7 @@ class Partner(NamedTuple):
     proxies: CollisionProxies
 
     def at(self, frames: slice | np.ndarray) -> "Partner":
-        """On some of them."""
+        """Keeps only some frames."""
         return Partner(self.clip.poses(frames), self.proxies)
 
     def surfaces(self, with_arms: bool) -> list[Surface]:
@@ -72,7 +72,7 @@ class Partner(NamedTuple):
         return found
 
     def points(self, bone: int) -> np.ndarray:
-        """(frames, n, 3): the outline of one of its parts."""
+        """Places the outline of one of its parts in the world, as (frames, n, 3)."""
         pose = self.clip.pose_of([bone])
         return pose.positions + self.proxies.outline(bone) @ rot.to_matrix(pose.rotations[:, 0]).transpose(0, 2, 1)
 

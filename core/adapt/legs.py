@@ -28,9 +28,9 @@ def adapt_legs(
     goals: Mapping[Limb, np.ndarray],
     is_authored: bool,
 ) -> Work[Clip]:
-    """With the source's and the target's `proxies`, a swinging leg goes round the other.
+    """Bends the legs to their `goals` (frames, 2) for the ankles.
 
-    `goals` (frames, 2) are places for ankles.
+    With both bodies' `proxies`, a swinging leg goes round the other.
     """
     down, constraints = [Footing.of(clip, foot).down for foot in body.feet], list[Constraint]()
     if proxies:

@@ -11,6 +11,7 @@ from .settings import Offsets
 
 
 def with_offsets(clip: Clip, body: Body, offsets: Offsets) -> Clip:
+    """Adds the artist's pose corrections to every frame."""
     if offsets == Offsets():
         return clip
     anatomy, turns = body.anatomy, clip.rotations.copy()

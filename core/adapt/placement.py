@@ -40,7 +40,7 @@ class Placement:
         self.travel, self.origins = np.full(len(self.scale), scale), (centre, centre)
 
     def placed(self, track: np.ndarray) -> np.ndarray:
-        """Where a track of the source's world lies in the target's."""
+        """Finds where a track of the source's world lies in the target's."""
         steps = np.diff(self.hips, axis=0, prepend=self.origins[0][None]) * self.travel[:, None]
         ground = self.origins[1] + np.cumsum(steps, axis=0) + (track[:, :2] - self.hips) * self.travel[:, None]
         return np.column_stack([ground + self.detour, self.target.floor + self.travel * (track[:, 2] - self.level)])

@@ -43,7 +43,7 @@ class PointPair:
 def follow_points(
     clip: Clip, source: Body | None, base: Clip, pairs: Sequence[PointPair], floor: float
 ) -> Work[tuple[Clip, float]]:
-    """The target's clip, and the mean distance that it stays from the points.
+    """Returns the target's clip, and the mean distance that it stays from the points.
 
     `base` is the target at rest over the same frames, standing on `floor`. If the source is a body, a point on one of
     its feet is planted whenever that foot is.

@@ -33,11 +33,12 @@ def steady_trunk(clip: Clip, body: Body, source_back: np.ndarray) -> Clip:
 
 
 def back_line(clip: Clip, body: Body) -> np.ndarray:
+    """Measures the vector from the hips to the head on each frame."""
     return clip.pose_of([body.anatomy.head]).positions[:, 0] - hips_track(clip, body)
 
 
 def flatten_big_feet(clip: Clip, body: Body, source: Body) -> Clip:
-    """Big boots tip less near the ground. Tipped like a person's feet, they would drive the knees up to the chest."""
+    """Tips big boots less near the ground. Tipped like a person's feet, they would drive the knees up to the chest."""
     world = {}
     for foot in body.feet:
         oversize = body.oversize(foot) / source.oversize(source.feet[0])

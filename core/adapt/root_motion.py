@@ -10,7 +10,7 @@ AT_REST = 1e-4  # radians, and metres on a person
 
 
 def height_at_rest(body: Body, bone: int) -> float:
-    """How far a bone is above the soles in the reference pose."""
+    """Measures how far a bone is above the soles in the reference pose."""
     soles = min(foot.sole.in_pose(body.reference_pose)[:, 2].min() for foot in body.feet)
     return float(body.reference_pose.positions[bone, 2] - soles)
 

@@ -11,6 +11,8 @@ from ..geometry.meshes import Mesh
 
 
 class Travel(Enum):
+    """How the character's way over the floor follows from the source's."""
+
     SCALED = "SCALED"
     SOURCE = "SOURCE"
     IN_PLACE = "IN_PLACE"

@@ -121,7 +121,7 @@ class SkinProbe:
         return PointsInSlabs([arm.end], frames, *columns)
 
     def near_frames(self, clip: Clip, arm: Limb, within: float) -> np.ndarray:
-        """The frames on which the hand may be this near to the body or to the other hand."""
+        """Finds the frames on which the hand may be this near to the body or to the other hand."""
         centre, reach = self.proxies.palm(arm)
         palm, frames = clip.pose_of([arm.end]).point(0, centre), np.arange(len(clip))
         gaps = [

@@ -36,12 +36,14 @@ class Touches:
 
 
 def palm_track(clip: Clip, flesh: CollisionProxies, arm: Limb) -> np.ndarray:
+    """Follows the middle of a palm through the world."""
     return clip.pose_of([arm.end]).point(0, flesh.palm(arm)[0])
 
 
 def carry_touches(
     source_clip: Clip, source: CollisionProxies, clip: Clip, target: CollisionProxies, arms: list[Limb]
 ) -> Touches:
+    """Finds where the source's hands meet or rest on its body, and asks the same of the target's `arms`."""
     pairs = [(theirs, ours) for ours in arms if (theirs := source.body.anatomy.limb(ours.name))]
     found = Touches(np.zeros(len(clip), bool), {ours: np.zeros(len(clip), bool) for _, ours in pairs})
     palms = [palm_track(source_clip, source, theirs) for theirs, _ in pairs]

@@ -12,7 +12,9 @@ from .names import read_names
 
 
 def twist_bones(body: Body, bone: int, child: int) -> dict[int, float]:
-    """The helpers along the segment from `bone` to `child`, each with how far along it its skin lies, from 0 to 1."""
+    """Finds the helpers along the segment from `bone` to `child`, each with how far along it its skin lies, from 0 to
+    1.
+    """
     skeleton, hints = body.skeleton, read_names(body.skeleton.names)
     below, rest = skeleton.tree.below, skeleton.rest.positions
     span = rest[child] - rest[bone]

@@ -25,6 +25,8 @@ class Bearing(NamedTuple):
 
 
 def bearing(anatomy: Anatomy, places: np.ndarray) -> Bearing:
+    """Measures which way the legs, arms, back and hips point."""
+
     def centre(bones: list[int]) -> np.ndarray:
         return places[..., bones, :].mean(axis=-2)
 
@@ -40,10 +42,12 @@ def bearing(anatomy: Anatomy, places: np.ndarray) -> Bearing:
 
 
 def on_four_legs(pose: Bearing) -> np.ndarray:
+    """Marks the frames on which all limbs point one way, across the back."""
     return (dot(pose.legs, pose.arms) > 0.55) & (np.abs(dot(unit(pose.legs + pose.arms), pose.back)) < 0.6)
 
 
 def on_two_legs(pose: Bearing) -> np.ndarray:
+    """Marks the frames on which the legs are in line with the back."""
     return dot(pose.legs, pose.back) > 0.6
 
 
@@ -96,7 +100,7 @@ def _standing_axis(poses: Bearing, is_quadruped: bool) -> np.ndarray | None:
 
 
 def turned_upright(clip: Clip, up: np.ndarray, back: bool = False) -> Clip:
-    """With the given axis turned to Z or, with `back`, Z turned to it again."""
+    """Turns the given axis to Z or, with `back`, Z to it again."""
     if dot(up, UP) > 0.999:
         return clip
     turn = rot.between(up, UP)

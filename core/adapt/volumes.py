@@ -30,6 +30,7 @@ class Volume:
     loft: Loft
 
     def moving(self, clip: Clip, body: Body) -> Placed[Loft]:
+        """Places the volume on each frame of a clip."""
         pose, size = clip.pose_of([self.bone]), float(np.median(clip.scales[:, self.bone]))
         path = Pose(rot.change(body.reference_pose.rotations[self.bone], pose.rotations[:, 0]), pose.positions[:, 0])
         return Placed(self.loft.moved(np.zeros(3), size), path)
@@ -109,7 +110,7 @@ class CollisionProxies:
         return self.body.reference_pose.local(bone, points[order[last]])
 
     def capsule(self, bone: int) -> Capsule:
-        """Thin enough to stay within the flesh, so that parts that merely brush are left alone."""
+        """Fits a capsule within a bone's flesh, so that parts that merely brush are left alone."""
         points = self.parts[bone]
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         axis = np.eye(3)[np.ptp(points, axis=0).argmax()]
@@ -118,7 +119,7 @@ class CollisionProxies:
         return Capsule(bone, self.body.reference_pose.local(bone, centre + np.outer([-half, half], axis)), radius)
 
     def palm(self, arm: Limb) -> tuple[np.ndarray, float]:
-        """The middle of the palm in the hand's space, and the hand's length."""
+        """Returns the middle of the palm in the hand's space, and the hand's length."""
         reach = float(dot(self.parts[arm.end] - self.body.reference_pose.positions[arm.end], arm.outward).max())
         reach = max(reach, 0.3 * HAND_LENGTH * self.body.size)
         return self.body.direction(arm.end, 0.45 * reach * arm.outward), reach

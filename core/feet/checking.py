@@ -33,6 +33,8 @@ class Fault:
 
 @dataclass(frozen=True)
 class Slide:
+    """How far planted feet stray, on average and at worst."""
+
     steps: int
     mean: float
     worst: Fault
@@ -80,7 +82,7 @@ def _extent(steps: np.ndarray) -> float:
 
 
 def measure_sinking(clip: Clip, body: Body, ground: Ground | None = None) -> Fault:
-    """How far a sole gets below what it walks on."""
+    """Measures how far a sole gets below what it walks on."""
     clip = held_still(clip, body.anatomy)
     ground, worst = ground or estimate_ground(clip, body), Fault()
     for foot in body.feet:

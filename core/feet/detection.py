@@ -28,18 +28,19 @@ SHORTEST = 0.04  # seconds
 
 
 def continuous_spans(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
-    """The clip without glitches in its legs, and the spans that are long enough to hold a step."""
+    """Returns the clip without glitches in its legs, and the spans that are long enough to hold a step."""
     bones = [bone for foot in body.feet for bone in foot.limb.joints]
     clip, spans = split_at_jumps(clip, bones, body.size)
     return clip, [(start, stop) for start, stop in spans if stop - start >= max(4, 0.08 * clip.fps)]
 
 
 def with_contacts(clip: Clip, body: Body) -> Clip:
-    """The clip with its contacts found, unless it has some already."""
+    """Finds a clip's contacts, unless it has some already."""
     return clip if clip.contacts else replace(clip, contacts=detect_contacts(clip, body))
 
 
 def detect_contacts(clip: Clip, body: Body) -> tuple[Contact, ...]:
+    """Finds when each part is on the ground, from its height and its speed against the floor."""
     clip, spans = continuous_spans(held_still(clip, body.anatomy), body)
     found = [c.shifted(start) for start, stop in spans for c in _Detector(clip.cut(start, stop), body).contacts()]
     return tuple(sorted(found, key=lambda contact: (contact.start, contact.part)))
@@ -95,7 +96,8 @@ class _Detector:
             pose = self.clip.pose_of([foot.limb.end])
             flat = flat_frames(pose.rotations[:, 0], pose.positions[:, 0, 2] / self.body.size)
             tilt = np.median((self.tracks[foot.heel_part] - self.tracks[foot.ball_part])[flat, 2])
-            self.tracks[foot.heel_part] = self.tracks[foot.heel_part] - [0, 0, tilt * (abs(tilt) < 0.05)]
+            if abs(tilt) < 2 * TILT:
+                self.tracks[foot.heel_part] = self.tracks[foot.heel_part] - tilt * UP
 
     def contacts(self) -> list[Contact]:
         found, standing = list[Contact](), np.zeros(len(self.clip), bool)

@@ -37,6 +37,8 @@ class Footing:
 
     @classmethod
     def of(cls, clip: Clip, foot: Foot, anchored: tuple[bool, bool] = (False, False)) -> "Footing":
+        """Reads one foot's masks from a clip's contacts."""
+
         def mask(part: str, *kinds: Kind) -> np.ndarray:
             return contact_mask(clip.contacts, len(clip), part, *kinds)
 
@@ -49,14 +51,16 @@ class Footing:
 
     @property
     def down(self) -> np.ndarray:
+        """The frames on which either end touches."""
         return self.heel_down | self.ball_down
 
     @property
     def fixed(self) -> np.ndarray:
+        """The frames on which either end stays in its place."""
         return self.heel_fixed | self.ball_fixed
 
     def centred(self, change: np.ndarray, start: int) -> np.ndarray:
-        """A stance's correction with a mean of zero, or with none at an anchored end that the stance reaches."""
+        """Shifts a stance's correction to a mean of zero, or to none at an anchored end that the stance reaches."""
         if start == 0 and self.anchored[0]:
             return change - change[0]
         return change - (
@@ -100,7 +104,7 @@ class Footwork:
 
 
 def foot_rotations(clip: Clip, body: Body, foot: Foot, footing: Footing) -> dict[int, np.ndarray]:
-    """World rotations for the foot and its toe."""
+    """Plans world rotations for the foot and its toe."""
     end, toe = foot.limb.end, foot.limb.toe
     pose = clip.pose_of([end, end if toe is None else toe])
     # On the ground the ankle swings about a fixed point, so any jitter in the foot would shake the whole leg.
@@ -142,18 +146,19 @@ def _corrected(turns: np.ndarray, wanted: np.ndarray, known: np.ndarray, fade: f
 
 
 def sole_heights(clip: Clip, foot: Foot) -> np.ndarray:
+    """Measures the height of a sole's lowest point on each frame."""
     return clip.lowest(foot.sole)
 
 
 def lift(gaps: np.ndarray, body: Body, foot: Foot, footing: Footing, fps: float) -> np.ndarray:
-    """How far to raise a foot whose sole is `gaps` above the ground."""
+    """Plans how far to raise a foot whose sole is `gaps` above the ground."""
     return decay_above(
         -gaps, footing.down, -gaps, LIFT_FADE * body.oversize(foot) ** 0.4 * fps, slack=0.0005 * body.size
     )
 
 
 def shift(clip: Clip, foot: Foot, footing: Footing, steps: np.ndarray) -> np.ndarray:
-    """How far to move a foot along the ground, (frames, 2), so that its pivot keeps its place in each stance.
+    """Plans how far to move a foot along the ground, (frames, 2), so that its pivot keeps its place in each stance.
 
     `steps` (frames - 1, heel and ball, 2) are what its pivots are to move by from frame to frame, even so.
     """
@@ -168,6 +173,6 @@ def shift(clip: Clip, foot: Foot, footing: Footing, steps: np.ndarray) -> np.nda
 
 
 def pivot_steps(clip: Clip, foot: Foot) -> np.ndarray:
-    """(frames - 1, heel and ball, 2): how far they move over the floor from each frame to the next."""
+    """Measures how far heel and ball move over the floor from each frame to the next, as (frames - 1, 2, 2)."""
     pose, scales = clip.pose_of([foot.limb.end]), clip.scales[:, foot.limb.end]
     return np.stack([np.diff(pose.point(0, local * scales)[:, :2], axis=0) for local in (foot.heel, foot.ball)], axis=1)

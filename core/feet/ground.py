@@ -36,17 +36,19 @@ class Ground:
     level: float
 
     def cut(self, start: int, stop: int) -> "Ground":
+        """Keeps only some frames."""
         return Ground({part: heights[start:stop] for part, heights in self.heights.items()}, self.level)
 
     def mapped(self, level: float, scale: np.ndarray | float) -> "Ground":
+        """Moves the floor to another level, and scales the heights above it."""
         return Ground({part: level + scale * (heights - self.level) for part, heights in self.heights.items()}, level)
 
     def above_level(self) -> "Ground":
-        """Without the dips that a swimmer or a sunken body is given."""
+        """Fills in the dips that a swimmer or a sunken body is given."""
         return Ground({part: np.maximum(heights, self.level) for part, heights in self.heights.items()}, self.level)
 
     def under(self, part: str) -> np.ndarray:
-        """The heights under a part. One that has no contacts, such as a tail, is over the floor."""
+        """Returns the heights under a part. One that has no contacts, such as a tail, is over the floor."""
         return self.heights[part] if part in self.heights else np.maximum(self.lowest, self.level)
 
     @property
@@ -56,6 +58,7 @@ class Ground:
 
     @property
     def lowest(self) -> np.ndarray:
+        """The lowest that anything rests on, on each frame."""
         return np.min(list(self.heights.values()), axis=0)
 
 

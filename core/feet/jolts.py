@@ -13,7 +13,10 @@ LEAST_TURN, LEAST_SHIFT = np.radians(0.3), 0.002
 
 
 def despike_trunk(clip: Clip, body: Body) -> Clip:
-    """A jolt of the pelvis carries the feet with it. With the feet held, it would have to come out at the knees."""
+    """Removes jolts that are too short to be motion.
+
+    A jolt of the pelvis carries the feet with it. With the feet held, it would have to come out at the knees.
+    """
     reach, anatomy = int(LONGEST_JOLT * clip.fps), body.anatomy
     if reach < 1:
         return clip

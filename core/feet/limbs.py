@@ -21,12 +21,12 @@ def hips_dof(body: Body, is_firm: bool = False) -> JointDof:
 
 
 def hinge_axis(body: Body, limb: Limb) -> np.ndarray:
-    """The axis of a knee or elbow, in the space of its parent."""
+    """Finds the axis of a knee or elbow, in the space of its parent."""
     return body.direction(int(body.skeleton.parents[limb.middle]), body.hinge(limb))
 
 
 def limb_dofs(body: Body, limb: Limb, easing: float = 0.06) -> list[JointDof]:
-    """A ball joint and a hinge, so that the limb cannot flip or twist at its middle."""
+    """Frees a ball joint and a hinge, so that the limb cannot flip or twist at its middle."""
     return [
         JointDof(limb.upper, easing=easing),
         JointDof(limb.middle, 1.0, hinge_axis(body, limb)[None], easing=easing),
@@ -34,7 +34,7 @@ def limb_dofs(body: Body, limb: Limb, easing: float = 0.06) -> list[JointDof]:
 
 
 def hinge_bend(clip: Clip, body: Body, limb: Limb) -> np.ndarray:
-    """How far a knee or elbow is from straight, on each frame."""
+    """Measures how far a knee or elbow is from straight, on each frame."""
     pose = clip.pose_of([*limb.joints, int(body.skeleton.parents[limb.middle])])
     top, middle, end, _ = pose.positions.transpose(1, 0, 2)
     return signed_angle(middle - top, end - middle, rot.rotate(pose.rotations[:, 3], hinge_axis(body, limb)))

@@ -16,7 +16,10 @@ PALM_DOWN = 0.5  # the cosine of the most that a hand may be rolled, and still b
 
 
 def with_flat_hands(clip: Clip, body: Body) -> Clip:
-    """Few captures bend the wrist of a hand that bears weight, which would leave a character on its fingertips."""
+    """Levels each hand while it is down.
+
+    Few captures bend the wrist of a hand that bears weight, which would leave a character on its fingertips.
+    """
     if body.skin is None:
         return clip
     downs = {arm: contact_mask(clip.contacts, len(clip), f"hand.{arm.side}") for arm in body.free_arms}

@@ -34,7 +34,10 @@ ATTEMPTS, SUNK = 3, 0.004
 
 
 def plant(clip: Clip, body: Body, ground: Ground | None = None, keep_path: bool = True) -> Work[Clip]:
-    """Without `keep_path`, the body's travel changes to fit its steps, rather than the steps to fit the travel."""
+    """Makes all contacts hold (after Kovar, Schreiner and Gleicher 2002, but in one solve).
+
+    Without `keep_path`, the body's travel changes to fit its steps, rather than the steps to fit the travel.
+    """
     if (still := held_still(clip, body.anatomy)) is not clip:
         return carried_like((yield from plant(still, body, ground, keep_path)), clip)
     clip, spans = despike_and_split(clip, body)
@@ -46,13 +49,13 @@ def plant(clip: Clip, body: Body, ground: Ground | None = None, keep_path: bool 
 
 
 def despike_and_split(clip: Clip, body: Body) -> tuple[Clip, list[tuple[int, int]]]:
-    """The clip without glitches and jolts, and its spans of unbroken motion."""
+    """Returns the clip without glitches and jolts, and its spans of unbroken motion."""
     clip, spans = continuous_spans(clip, body)
     return clip.patched([despike_trunk(clip.cut(*span), body) for span in spans]), spans
 
 
 def skate_velocity(clip: Clip, body: Body) -> np.ndarray:
-    """(frames, 2): how fast the feet are carried over the ground, by the clip's contacts."""
+    """Measures how fast the feet are carried over the ground, as (frames, 2), by the clip's contacts."""
     sums, counts = np.zeros((len(clip), 2)), np.zeros(len(clip))
     for foot in body.feet:
         footing = Footing.of(clip, foot)
@@ -74,7 +77,7 @@ def plant_span(
     anchored: tuple[bool, bool] | None = None,
     firm_hips: bool = False,
 ) -> Work[Clip]:
-    """For a clip that is one unbroken motion.
+    """Plants a clip that is one unbroken motion.
 
     For a window of an edited take, `anchored` says at which ends a standing foot must stay where it is.
     `firm_hips` are where the artist put them, and give way only if the legs cannot reach.

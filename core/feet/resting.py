@@ -62,12 +62,12 @@ class Heights:
     steps: Mapping[str, np.ndarray]
 
     def by_patch(self, body: Body) -> tuple[np.ndarray, np.ndarray]:
-        """The least and the most, as (frames, patches)."""
+        """Returns the least and the most, as (frames, patches)."""
         least, most = (np.column_stack([own[name] for name in body.sites.names]) for own in (self.least, self.most))
         return least, most
 
     def cut(self, start: int, stop: int) -> "Heights":
-        """Those of some frames."""
+        """Keeps only some frames."""
         least, most = ({name: own[start:stop] for name, own in table.items()} for table in (self.least, self.most))
         steps = {name: own[start : stop - 1] for name, own in self.steps.items()}
         return Heights(least, most, self.highest[start:stop], steps)
@@ -80,7 +80,7 @@ def gaps_of(clip: Clip, body: Body, ground: Ground) -> dict[str, np.ndarray]:
 
 
 def mended(gaps: Mapping[str, np.ndarray], clip: Clip, body: Body) -> dict[str, np.ndarray]:
-    """The gaps as they really were: a contact is on the ground, and nothing is in it.
+    """Estimates the gaps as they really were: a contact is on the ground, and nothing is in it.
 
     In a capture, a near miss is on it too. On a floor that is believed, what is far under it swims.
     """

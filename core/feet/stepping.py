@@ -21,7 +21,7 @@ SHORTEST = 0.25  # seconds
 
 
 def with_steps(clip: Clip, body: Body, within: np.ndarray) -> Clip:
-    """Wherever a planted foot is carried off on the frames `within` a mask, it steps instead."""
+    """Has a planted foot step wherever it is carried off on the frames `within` a mask."""
     for foot in body.feet:
         points = blurred(np.stack(rolling(clip, body, foot)[:2], axis=1)[..., :2], 0.03 * clip.fps)
         speeds, footing = length(velocity(points, clip.fps)).min(axis=1) / body.size, Footing.of(clip, foot)
@@ -35,7 +35,7 @@ def with_steps(clip: Clip, body: Body, within: np.ndarray) -> Clip:
 
 
 def stepping(clip: Clip, body: Body, foot: Foot, free: np.ndarray) -> Clip:
-    """With a foot let go, and raised clear of the floor, on each run of `free` frames."""
+    """Lets a foot go, and raises it clear of the floor, on each run of `free` frames."""
     contacts = [
         replace(contact, start=contact.start + start, stop=contact.start + stop)
         for contact in clip.contacts

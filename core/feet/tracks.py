@@ -38,6 +38,7 @@ def heading(body: Body, bone: int, rotations: np.ndarray) -> np.ndarray:
 
 
 def rolling(clip: Clip, body: Body, foot: Foot) -> Rolling:
+    """Follows a foot's heel, ball and heading through the world."""
     end = foot.limb.end
     pose, scales = clip.pose_of([end]), clip.scales[:, end]
     ball = pose.point(0, foot.ball * scales)
@@ -48,7 +49,7 @@ def rolling(clip: Clip, body: Body, foot: Foot) -> Rolling:
 
 
 def part_tracks(clip: Clip, body: Body) -> dict[str, np.ndarray]:
-    """For every contact part, (frames, 3) in the world, at the height of what it would rest on."""
+    """Follows every contact part through the world, as (frames, 3), at the height of what it would rest on."""
     tracks: dict[str, np.ndarray] = {}
     for foot in body.feet:
         heel, ball, _ = rolling(clip, body, foot)
@@ -60,7 +61,7 @@ def part_tracks(clip: Clip, body: Body) -> dict[str, np.ndarray]:
 
 
 def located(clip: Clip, body: Body, up: np.ndarray = UP) -> Clip:
-    """With each contact's place filled in, for a world in which this axis is up."""
+    """Fills in each contact's place, for a world in which this axis is up."""
     if not clip.contacts:
         return clip
     tracks = part_tracks(clip.poses(np.array([(contact.start + contact.stop) // 2 for contact in clip.contacts])), body)
@@ -74,13 +75,13 @@ def located(clip: Clip, body: Body, up: np.ndarray = UP) -> Clip:
 
 
 def hips_track(clip: Clip, body: Body) -> np.ndarray:
-    """Midway between the hip joints, which every rig places alike."""
+    """Follows the point midway between the hip joints, which every rig places alike."""
     pose: Pose = clip.pose_of([leg.upper for leg in body.anatomy.legs])
     return pose.positions.mean(axis=1)
 
 
 def floor_velocity(soles: np.ndarray, hips: np.ndarray, fps: float) -> np.ndarray:
-    """How the floor would have to move for the feet to stand on it: (frames, 2), from (frames, points, 3).
+    """Estimates how the floor would have to move for the feet to stand on it: (frames, 2), from (frames, points, 3).
 
     It is zero for a clean take, small for one that skates, and walking speed for a walk in place. All is at human size.
     """
