@@ -4,7 +4,7 @@ Retargeting keeps the source's distances from the floor (after Cheynel et al. 20
 and a hand are all held by the same rule. Lengths are in metres on a person.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -66,6 +66,14 @@ class Heights:
         least, most = (np.column_stack([own[name] for name in body.sites.names]) for own in (self.least, self.most))
         return least, most
 
+    def only_within(self, spans: Sequence[tuple[int, int]]) -> "Heights":
+        """Asks nothing of the frames between some spans, such as a glitch or an opening T-pose."""
+        slack = np.full(len(self.highest), np.inf)
+        for start, stop in spans:
+            slack[start:stop] = 0
+        least = {name: own - slack for name, own in self.least.items()}
+        return Heights(least, {name: own + slack for name, own in self.most.items()}, self.highest + slack, self.steps)
+
     def cut(self, start: int, stop: int) -> "Heights":
         """Keeps only some frames."""
         least, most = ({name: own[start:stop] for name, own in table.items()} for table in (self.least, self.most))
@@ -113,7 +121,7 @@ def heights_for(
         upper = upper + GRAZING * (flying / GRAZING) ** 2 / 4
         least[name] = ground.under(name) + size * lower
         most[name] = ground.under(name) + size * _unhurried(upper, fps) + (np.inf if name in feet else 0)
-    highest = ground.level + size * (_unhurried(flying, fps) * (1 + LEEWAY) + CLOSE_ENOUGH)
+    highest = ground.level + size * (_unhurried(flying, fps / 2) * (1 + LEEWAY) + CLOSE_ENOUGH)
     if not holds_feet:
         is_on_feet = np.min([own for name, own in gaps.items() if name in feet], axis=0) <= lowest
         highest[ndimage.maximum_filter1d(is_on_feet, 2 * round(LANDING * fps) + 1)] = np.inf
