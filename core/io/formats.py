@@ -27,6 +27,8 @@ class Format(NamedTuple):
 FORMATS = (
     # Arrays, which are told apart by their layout.
     Format((".npz", ".npy", ".pt", ".pkl"), "layouts"),
+    Format((".c3d",), "c3d"),
+    Format((".trc",), "trc"),
 )
 SUFFIXES = tuple(suffix for row in FORMATS for suffix in row.suffixes)
 # With those that only Blender's own importers read.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import MotionError
 from ..wording import first_few
 from ..work import Work
-from . import smpl
+from . import positions, smpl
 from .arrays import Arrays, load_arrays
 from .file_take import FileTake, ReadOptions
 
@@ -25,6 +25,8 @@ LAYOUTS = (
     Layout('SMPL, SMPL-H or SMPL-X ("poses" or "pose_body")', smpl.is_amass, smpl.read_amass),
     Layout('GVHMR ("smpl_params_global")', smpl.is_gvhmr, smpl.read_gvhmr),
     Layout('WHAM ("pose_world" for each person)', smpl.is_wham, smpl.read_wham),
+    Layout('MDM ("motion")', positions.is_mdm, positions.read_mdm),
+    Layout(f"one array of joint positions, {positions.SHAPES}", positions.is_positions, positions.read_array),
 )
 
 

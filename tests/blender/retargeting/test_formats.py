@@ -15,7 +15,7 @@ def load(path, **options):
     return stage.module("core.io.formats").load(path, **options)
 
 
-@pytest.mark.parametrize("name", ["gvhmr_results.pt"])
+@pytest.mark.parametrize("name", ["gvhmr_results.pt", "humanml3d_000612.npy", "pose2sim_markers.trc"])
 def test_the_rig_plays_what_core_has_read(name):
     clip = load(data.path(f"sources/{name}"))[0].clip
     ops.import_take(filepath=str(data.path(f"sources/{name}")))
