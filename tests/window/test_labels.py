@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-SCREEN = 830, 12_400
+SCREEN = 830, 14_400
 LINE = 16  # pixels
 
 
