@@ -22,6 +22,7 @@ from ...core.work import Work, stage
 from ..bridge.bodies import bone_maps, characters, decisions, fits
 from ..bridge.bodies.adapters import rig_for
 from ..bridge.bodies.characters import Character
+from ..bridge.controls.followers import carry_followers
 from ..bridge.properties.access import rig_record
 from ..bridge.properties.options import RetargetOptions
 from ..bridge.rigs.rigs import Reading
@@ -123,6 +124,7 @@ class Target:
         if riding:
             clip = carried_along(clip, root_of(body) or body.root_bone, riding, body.size / take.known_body.size)
         result = yield from self._keyed(rest, take.as_stated(located(clip, body)), Report("", {}))
+        carry_followers(take.rig, take.reading, self.rig, result.pending.basis, body.size / take.known_body.size)
         shown = done.clip if riding else self.rig.outcome(result.pending.basis, clip)
         checked = reports.retargeted(take, self.character, audit(take.clip, take.known_body, shown, body))
         summary, warnings = f"{report.summary}, {checked.summary}", [*checked.warnings, *result.report.warnings]

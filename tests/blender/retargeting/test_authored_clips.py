@@ -49,7 +49,7 @@ def test_a_clip_arrives_on_its_own_character_also_with_longer_shins(name, clip, 
                 bone.translate(step)
             added = (rig.matrix_world.to_3x3() @ step).length
     stage.retarget(source, rig)
-    names, times = [bone.name for bone in source.pose.bones if "IK" not in bone.name], stage.frames(rig)
+    names, times = [bone.name for bone in source.pose.bones], stage.frames(rig)
     theirs, ours = (stage.track(own, names, times) for own in (source, rig))
     # Longer legs stride further, so compare poses about their middles.
     apart = (ours - ours.mean(axis=1, keepdims=True)) - (theirs - theirs.mean(axis=1, keepdims=True))
