@@ -155,7 +155,7 @@ class _Draft:
             return limb.upper, middle, limb.end
         end = self.add(end_role, middle, far)
         for child in self.real.tree.children(last):
-            if is_digit(self.hints[child]):
+            if is_digit(self.real, self.hints, child):
                 self.parents[child] = end
         return limb.upper, middle, end
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
 from ..geometry.vectors import length
 from ..skeleton import Skeleton
 from .limb_search import ARM, LEG
@@ -11,6 +13,7 @@ from .names import FINGERS, Hint, read_names
 from .roles import SIDES
 
 LIMB_SHARE = 0.6  # of the next bone's length; a collar bone or half of a pelvis is shorter
+LINK_SHARE = 0.4  # of the next bone's length; no thigh or upper arm is as short
 
 
 class ShortLimb(NamedTuple):
@@ -35,7 +38,7 @@ def short_limbs(skeleton: Skeleton, chosen: Mapping[str, str]) -> list[ShortLimb
         else:
             named = [bone for bone, hint in enumerate(hints) if hint.side == side and _is_part(hint, parts)]
             lines = [_from_top(skeleton, hints, _line(skeleton, hints, bone, parts, end), parts) for bone in named]
-            line = max(lines, key=len, default=[])
+            line = _without_link(skeleton, hints, max(lines, key=len, default=[]), parts)
             if line and hints[line[0]][parts[2]] == 1:
                 continue
         if len(line) == 1:
@@ -46,9 +49,11 @@ def short_limbs(skeleton: Skeleton, chosen: Mapping[str, str]) -> list[ShortLimb
     return found
 
 
-def is_digit(hint: Hint) -> bool:
-    """Tells whether a name is a finger's or a toe's."""
-    return any(hint[meaning] for meaning in (*FINGERS, "finger", "toe"))
+def is_digit(skeleton: Skeleton, hints: list[Hint], bone: int) -> bool:
+    """Tells whether a bone is named as a finger or a toe, or as one of a palm's several bones."""
+    if hints[bone].is_palm:
+        return sum(hints[other].is_palm for other in skeleton.tree.children(int(skeleton.parents[bone]))) > 1
+    return any(hints[bone][meaning] for meaning in (*FINGERS, "finger", "toe"))
 
 
 def _is_part(hint: Hint, parts: tuple[str, ...]) -> bool:
@@ -62,7 +67,8 @@ def _line(skeleton: Skeleton, hints: list[Hint], first: int, parts: tuple[str, .
         hint = hints[bone]
         is_end = bone == end or hint[parts[2]] == 1
         rest = [] if is_end else max((lines[child] for child in skeleton.tree.children(bone)), key=len, default=[])
-        is_extra = hint["twist"] or hint.is_leaf or is_digit(hint) or (hint["helper"] and not hint.is_control)
+        is_helper = hint["helper"] and not hint.is_control
+        is_extra = hint["twist"] or hint.is_leaf or is_helper or is_digit(skeleton, hints, bone)
         lines[bone] = [bone, *rest] if is_end or bone == first or not is_extra else rest
     return lines[first]
 
@@ -80,6 +86,14 @@ def _from_top(skeleton: Skeleton, hints: list[Hint], line: list[int], parts: tup
                 break
             line = [above, *line]
     return line
+
+
+def _without_link(skeleton: Skeleton, hints: list[Hint], line: list[int], parts: tuple[str, ...]) -> list[int]:
+    """Some files lead to each limb by a short bone that is named after it, such as "Hips_LeftUpLeg"."""
+    if len(line) != 3 or hints[line[2]][parts[2]] == 1:
+        return line
+    link, upper = length(np.diff(skeleton.rest.positions[line], axis=0))
+    return line[1:] if link < LINK_SHARE * upper else line
 
 
 def _other_side(hints: list[Hint], hint: Hint) -> list[int]:

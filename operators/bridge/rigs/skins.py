@@ -41,14 +41,16 @@ def _wearer(obj: Object) -> Object:
 def read_skin(rig: PlainRig) -> Skin | None:
     """Reads a rig's skin at rest, if it has one.
 
-    A character made of rigid parts has its bone-parented meshes for a skin; on any other they are props.
+    A character whose limbs are rigid parts has its bone-parented meshes for a skin; on any other they are props.
     """
     if rig.obj.type != "ARMATURE":
         return None
     parts = [_skinned(rig, mesh) for mesh in skinned_meshes(rig.obj)]
-    if not parts:
-        carried = [child for child in _wearer(rig.obj).children if child.type == "MESH" and child.parent_type == "BONE"]
-        parts = [_rigid(rig, mesh) for mesh in _seen(carried) if rig.joint_of(mesh.parent_bone) is not None]
+    carried = [child for child in _wearer(rig.obj).children if child.type == "MESH" and child.parent_type == "BONE"]
+    carried = [mesh for mesh in _seen(carried) if rig.joint_of(mesh.parent_bone) is not None]
+    skinned = {bone for _, bones, _ in parts for bone in np.unique(bones).tolist()}
+    if not parts or _has_rigid_limbs(rig, carried, skinned):
+        parts += [_rigid(rig, mesh) for mesh in carried if not mesh.find_armature()]
     if not parts:
         return None
     points, bones, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
@@ -56,6 +58,12 @@ def read_skin(rig: PlainRig) -> Skin | None:
     held = totals[:, 0] > 0
     points = transform(rig.home, points[held])
     return rig.fitted(Skin(rig.skeleton, points, bones[held], weights[held] / totals[held])) if held.any() else None
+
+
+def _has_rigid_limbs(rig: PlainRig, carried: list[Object], skinned: set[int]) -> bool:
+    """Whether meshes stand in for skin on the upper bones of limbs. Props hang from skinned bones, or from sockets."""
+    tree, bare = rig.skeleton.tree, {rig.joint_of(mesh.parent_bone) or 0 for mesh in carried} - skinned
+    return sum(tree.depths[tree.below[bone]].max() >= tree.depths[bone] + 2 for bone in bare) >= 2
 
 
 @contextmanager

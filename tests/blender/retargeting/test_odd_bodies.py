@@ -1,5 +1,6 @@
 """Characters whose feet hang loose, whose limbs lack joints, or that walk on another number of legs."""
 
+import bpy
 import numpy as np
 import pytest
 import stage
@@ -115,6 +116,28 @@ def test_stiff_legs_can_be_edited(source):
     assert np.abs(stage.matrices(rig) - before).max() < 0.005
     assert ops.filter(kind="LOWPASS", cutoff=12) == {"FINISHED"}
     assert_walks(rig)
+
+
+def test_rigid_legs_under_a_skinned_body(source):
+    rig = stage.person()
+    mesh, parts = rig.children[0], []
+    for name in (f"{part}.{side}" for part in ("thigh", "shin", "foot", "toe") for side in "LR"):
+        mesh.vertex_groups.remove(mesh.vertex_groups[name])
+        bone = rig.data.bones[name]
+        # The soles are far thicker than any that could be guessed.
+        bpy.ops.mesh.primitive_cube_add(size=0.3, location=rig.matrix_world @ bone.head_local)
+        parts.append(part := bpy.context.object)
+        place = part.matrix_world.copy()
+        part.parent, part.parent_type, part.parent_bone = rig, "BONE", name
+        part.matrix_world = place
+
+    def lowest():
+        return min((part.matrix_world @ vertex.co).z for part in parts for vertex in part.data.vertices)
+
+    bpy.context.view_layer.update()
+    floor = lowest()
+    stage.retarget(source, rig)
+    assert np.abs(stage.sample(lowest, stage.frames(rig)) - floor).max() < 0.01
 
 
 def test_a_person_on_four_legs():

@@ -111,6 +111,20 @@ def test_controls_beside_a_whole_body_are_left_alone():
     assert not short_limbs(skeleton, {})
 
 
+def test_a_link_that_is_named_after_its_leg_is_no_thigh():
+    bones = {name: bone for name, bone in person().items() if not name.startswith(("thigh", "shin", "foot", "toe"))}
+    heads = [(0, 0, 0.94), (0.09, 0, 0.88), (0.09, 0, 0.48)]
+    skeleton = built(bones | chain("hips", "Hips_UpLeg.{} UpLeg.{} Leg.{}", heads))
+    assert short_limbs(skeleton, {})[0] == (True, "L", skeleton.index("UpLeg.L"), skeleton.index("Leg.L"), None)
+
+
+def test_several_palm_bones_on_a_forearm_are_no_hand():
+    bones = {name: bone for name, bone in person().items() if name != "hand.{}"}
+    skeleton = built(bones | {f"Palm{n}.{{}}": ("forearm.{}", (0.75, 0.02 * n, 1.42)) for n in range(3)})
+    whole = Completion(skeleton, short_limbs(skeleton, {}), None).skeleton
+    assert {whole.names[whole.parents[whole.index(f"Palm{n}.L")]] for n in range(3)} == {"(left hand)"}
+
+
 @settings(max_examples=10, derandomize=True, deadline=None)
 @given(st.integers(0, 1000))
 def test_a_leg_without_a_knee_reaches_the_place_of_its_foot(seed):
