@@ -46,7 +46,7 @@ def _tools_entry(menu: Menu, _context: Context) -> None:
 
 
 def _import_entry(menu: Menu, _context: Context) -> None:
-    layout_of(menu).operator("motionwright.import_take", text="Motionwright Take (.bvh, .fbx, .glb)")
+    layout_of(menu).operator("motionwright.import_take", text="Motionwright Take (.bvh, .fbx, .glb, .npz, ...)")
 
 
 _ENTRIES = [

@@ -77,9 +77,18 @@ def animation() -> None:
         render.save([np.hstack(pair)], scenes.CHECKOUT / "demo" / f"giant-{number:03}.png")
 
 
+def generated() -> None:
+    """Saves a take from a prompt, above the character that it is put on."""
+    scenes.clear()
+    ops.import_take(filepath=str(scenes.DATA / "sources/kimodo_01.npz"), frame_rate="TAKE")
+    source, rig = active_object(), scenes.character("m2m_human-female.glb")
+    compare("from-a-prompt", source, rig, range(40, 105, 11), 70, slice(None, None, 2))
+
+
 def main() -> None:
     """Saves every picture of retargeting."""
     animation()
+    generated()
     stride = range(60, 180, 20)
     scenes.clear()
     source, rig = scenes.take("cmu/14_37.bvh"), scenes.character("KayKit_Knight.glb")

@@ -12,10 +12,13 @@ import numpy as np
 
 from ..errors import MotionError
 from ..geometry import rotations as rot
-from ..limits import MOST_BONES, most_frames
+from ..wording import counted
 from ..work import Work
+from .end_sites import with_limb_ends
+from .file_take import check_size
+from .joints import bridged, gap_warnings, is_gap
 
-_CHANNELS = {f"{axis}{kind}" for axis in "xyz" for kind in ("position", "rotation")}
+_CHANNELS = {f"{axis}{kind}" for axis in "xyz" for kind in ("position", "rotation", "scale")}
 _MOTION = re.compile(r"(?im)^[^\S\n]*MOTION\s++Frames\s*+:?\s*+(\S+)\s++Frame\s*+Time\s*+:?\s*+(\S+)")
 _COMMENT = re.compile(r"(?m)^[ \t]*(#|//).*")
 BLOCK = 250_000  # characters that are read at once
@@ -25,6 +28,9 @@ USUAL_RATES = (24, 25, 30, 50, 60, 100, 120, 240)
 FEWEST_DIGITS = 3  # decimals of a frame time; one with fewer is taken as exact
 NTSC = 1.001  # 30 frames a second over this is 29.97
 SAME_RATE = 2e-4  # as a share; well under the step to an NTSC rate
+MOST_SURPLUS = 2  # values at the end of each row; three would be a joint that the hierarchy has lost
+UPRIGHT = 0.98  # a cosine; the offset of a root that stands over the origin is this near an axis
+LOWEST_HIPS = 0.04  # of their standing height; those of somebody who lies on the floor are twice as high
 LINES_PER_YIELD = 1000  # some hundredths of a second
 
 
@@ -34,18 +40,25 @@ class Joint(NamedTuple):
     offset: np.ndarray
     channels: list[str]
 
+    @property
+    def kinds(self) -> set[str]:
+        """Returns what its channels move: "position", "rotation" or both."""
+        return {channel[1:] for channel in self.channels}
+
 
 @dataclass(frozen=True, eq=False)
 class Bvh:
     """Holds a file.
 
-    `hierarchy` is in the one form that Blender's importer reads rightly; `table` is (frames, channels).
+    `hierarchy` is in the one form that Blender's importer reads rightly; `table` is (frames, channels), and is
+    not a number where the file has a gap.
     """
 
     hierarchy: list[str]
     joints: list[Joint]
     table: np.ndarray
     rate: float
+    warnings: tuple[str, ...] = ()
 
     def text(self) -> str:
         """Returns the file's text."""
@@ -64,8 +77,8 @@ class Bvh:
                     shifts[:, axis] = values - joint.offset[axis]
                 else:
                     turns = rot.multiply(turns, rot.about(np.eye(3)[axis], np.radians(values)))
-            kinds = {channel[1:] for channel in joint.channels}
-            yield from (track for kind, track in (("position", shifts), ("rotation", turns)) if kind in kinds)
+            both = {"position": shifts, "rotation": turns}
+            yield from (bridged(track) for kind, track in both.items() if kind in joint.kinds)
 
 
 def read_bvh(source: str | TextIO) -> Work[Bvh]:
@@ -74,8 +87,7 @@ def read_bvh(source: str | TextIO) -> Work[Bvh]:
     text = _COMMENT.sub("", file.read(LONGEST_HEADER) + file.readline(LONGEST_HEADER))
     if not (start := re.search(r"(?im)^[^\S\n]*HIERARCHY\b", text)):
         raise MotionError("it does not start with HIERARCHY, so it is not BVH in UTF-8")
-    if (bones := len(re.findall(r"(?im)(?:^|[{}])[^\S\n]*(?:ROOT|JOINT)\s", text))) > MOST_BONES:
-        raise MotionError(f"it has more than the {MOST_BONES:,} bones that a rig may have")
+    check_size(0, bones := len(re.findall(r"(?im)(?:^|[{}])[^\S\n]*(?:ROOT|JOINT)\s", text)))
     if not (motion := _MOTION.search(text)):
         raise MotionError('it lacks the lines "MOTION", "Frames:" and "Frame Time:"')
     lines, joints = _hierarchy(text[start.end() : motion.start()], text.count("\n", 0, start.end()) + 1)
@@ -83,23 +95,51 @@ def read_bvh(source: str | TextIO) -> Work[Bvh]:
     stated, period = _numbers([motion[1]], line - 1)[0], _numbers([motion[2]], line)[0]
     if not SHORTEST_PERIOD <= period <= LONGEST_PERIOD:
         raise MotionError(f"line {line} gives a frame time of {period:g} s")
-    channels, text = sum(len(joint.channels) for joint in joints), text[motion.end() :]
-    _check_length(stated, bones)
+    channels, text = [channel for joint in joints for channel in joint.channels], text[motion.end() :]
+    check_size(stated, bones)
+    rows = text.removesuffix("\n").split("\n")
+    width = len(next(filter(None, map(str.split, rows)), ()))
+    width = width if 0 < width - len(channels) <= MOST_SURPLUS else len(channels)
     # The stated number may be wrong, and counting words takes no memory.
-    frames = (len(text.split()) + (yield from _count_words(file))) // channels
-    _check_length(frames, bones)
-    table = yield from _table(chain(text.removesuffix("\n").split("\n"), file), line, channels, frames)
+    frames = (len(text.split()) + (yield from _count_words(file))) // width
+    check_size(frames, bones)
+    table, is_cut = yield from _table(chain(rows, file), line, width, frames)
     # Exporters often count one frame too many; more than that means the end is lost.
     if not len(table) or len(table) < stated - 1:
         raise MotionError(f"it should have {stated:g} frames, but ends after {len(table)}")
-    return Bvh(lines, joints, table, _rate(period, len(motion[2].replace(",", ".").partition(".")[2])))
+    kept = [column for column, channel in enumerate(channels) if not channel.endswith("scale")]
+    warnings = []
+    if len(kept) < len(channels):
+        warnings.append("Left out its scale channels")
+    if width > len(channels):
+        warnings.append(f"Left out {counted(width - len(channels), 'surplus value')} at the end of each frame")
+    if is_cut:
+        warnings.append("Left out its last frame, which is cut off")
+    table = table[:, kept] if len(kept) < width else table
+    table[is_gap(table[..., None])] = np.nan
+    rate = _rate(period, len(motion[2].replace(",", ".").partition(".")[2]))
+    lines, joints = _hierarchy("\n".join(with_limb_ends(lines)), 1)
+    if _counts_from_offset(root := joints[0], table):
+        for column, channel in enumerate(root.channels):
+            if channel.endswith("position"):
+                table[:, column] += root.offset["xyz".index(channel[0])]
+        warnings.append("Took the root's positions to count from its offset, since the body would be under the floor")
+    return Bvh(lines, joints, table, rate, (*warnings, *gap_warnings(is_gap(table))))
 
 
-def _check_length(frames: float, bones: int) -> None:
-    if frames > (most := most_frames(bones + 1)):
-        raise MotionError(
-            f"it has {frames:,.0f} frames, and the limit for {bones:,} bones is {most:,}. Split it into shorter files"
-        )
+def _counts_from_offset(root: Joint, table: np.ndarray) -> bool:
+    """Most exporters put a position in place of the offset. Some add it, and a standing root's then stays near zero."""
+    axis = int(np.argmax(root.offset))
+    height, channel = root.offset[axis], f"{'xyz'[axis]}position"
+    if channel not in root.channels or height <= UPRIGHT * np.linalg.norm(root.offset):
+        return False
+    heights = table[:, root.channels.index(channel)]
+    heights = heights[np.isfinite(heights)]
+    return len(heights) > 0 and max(abs(heights[0]), np.median(heights)) < LOWEST_HIPS * height
+
+
+def _without_scales(channels: list[str]) -> list[str]:
+    return [channel for channel in channels if not channel.lower().endswith("scale")]
 
 
 def _count_words(file: TextIO) -> Work[int]:
@@ -122,18 +162,18 @@ def _rate(period: float, digits: int) -> float:
     return float(nearest if abs(nearest / rate - 1) < SAME_RATE else rate)
 
 
-def _numbers(words: list[str], line: int) -> np.ndarray:
+def _numbers(words: list[str], line: int, allows_gaps: bool = False) -> np.ndarray:
     try:
         values = np.fromiter(map(float, " ".join(words).replace(",", ".").split()), float)
     except ValueError as error:
         raise MotionError(f"line {line} has {str(error).rpartition(': ')[2]} where a number should be") from None
-    if not np.isfinite(values).all():
+    if not (allows_gaps or np.isfinite(values).all()):
         raise MotionError(f"line {line} has {words[int(np.isfinite(values).argmin())]!r} where a number should be")
     return values
 
 
 def _hierarchy(text: str, first_line: int) -> tuple[list[str], list[Joint]]:
-    lines, names, joints, offset, depth = [], set[str](), list[Joint](), np.zeros(3), 0
+    lines, names, joints, offset, depth = list[str](), set[str](), list[Joint](), np.zeros(3), 0
     for number, line in enumerate(text.split("\n"), start=first_line):
         if not line.strip():
             continue
@@ -152,18 +192,24 @@ def _hierarchy(text: str, first_line: int) -> tuple[list[str], list[Joint]]:
                 words = [repr(value) for value in offset.tolist()]
             elif keyword == "CHANNELS" and words[:1] == [str(len(channels))] and _CHANNELS.issuperset(channels):
                 joints.append(Joint(offset, channels))
+                kept = _without_scales(words[1:])
+                words = [str(len(kept)), *kept]
             elif keyword in "{}":
                 depth += 1 if keyword == "{" else -1
             else:
                 raise MotionError(f"line {number} makes no sense in a hierarchy: {line.strip()[:60]!r}")
+            follows_name = bool(lines) and lines[-1].startswith(("ROOT", "JOINT", "END"))
+            is_outside = depth < 0 or (depth == 0 and keyword in ("OFFSET", "CHANNELS", "END"))
+            if is_outside or follows_name != (keyword == "{"):
+                raise MotionError(f"its curly brackets do not pair up, near line {number}")
             lines.append(" ".join([keyword, *words]))
-    if depth or not any(joint.channels for joint in joints):
+    if depth or not any(_without_scales(joint.channels) for joint in joints):
         raise MotionError("its curly brackets do not pair up" if depth else "its hierarchy has no channels")
     return lines, joints
 
 
-def _table(lines: Iterator[str], first_line: int, channels: int, frames: int) -> Work[np.ndarray]:
-    """A row for each of about so many `frames`, even where the file breaks a frame over several lines."""
+def _table(lines: Iterator[str], first_line: int, channels: int, frames: int) -> Work[tuple[np.ndarray, bool]]:
+    """A row for each of about so many `frames`, even if broken over several lines, and whether part of one is left."""
     values, pending = array("d"), 0
     for number, line in enumerate(lines, start=first_line):
         if (words := line.split()) and not _COMMENT.match(line):
@@ -171,10 +217,8 @@ def _table(lines: Iterator[str], first_line: int, channels: int, frames: int) ->
             if pending > channels:
                 needed = f"the {channels} values that the hierarchy needs"
                 raise MotionError(f"the frame that ends near line {number} does not have {needed}")
-            values.frombytes(_numbers(words, number).tobytes())
+            values.frombytes(_numbers(words, number, allows_gaps=True).tobytes())
             pending %= channels
         if number % LINES_PER_YIELD == 0:
             yield len(values) / channels / (frames + 1)
-    if pending:
-        raise MotionError(f"its last frame has {pending} values, and the hierarchy needs {channels}")
-    return np.frombuffer(values).reshape(-1, channels)
+    return np.frombuffer(values, count=len(values) - pending).reshape(-1, channels), pending > 0

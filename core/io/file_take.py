@@ -15,6 +15,9 @@ from .units import unit_note
 AXES = {"X": X, "Y": Y, "Z": Z, "-X": -X, "-Y": -Y, "-Z": -Z}
 SLOWEST, FASTEST = 0.1, 2000  # frames a second; no capture is outside these
 
+# Keys can lie any distance apart. A file may fill this many poses (frames times bones), and so many more for each byte.
+POSES_OF_ANY_FILE, POSES_PER_BYTE = 1_000_000, 10
+
 
 class FileTake(NamedTuple):
     """Holds one take of a file, in metres with Z up. Its skeleton's bone 0 is the object, which stays at the origin.
@@ -76,3 +79,10 @@ def check_size(frames: float, bones: int) -> None:
         raise MotionError(
             f"it has {frames:,.0f} frames, and the limit for {bones:,} bones is {most:,}. Split it into shorter files"
         )
+
+
+def check_sampling(frames: int, bones: int, size: int) -> None:
+    """Also refuses a file of `size` bytes whose few keys would fill a great deal of memory."""
+    check_size(frames, bones)
+    if frames * bones > POSES_OF_ANY_FILE + POSES_PER_BYTE * size:
+        raise MotionError(f"its few keys span {frames:,} frames. Look for a stray key far from the others")

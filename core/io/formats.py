@@ -25,6 +25,10 @@ class Format(NamedTuple):
 
 
 FORMATS = (
+    Format((".bvh",), "bvh_takes"),
+    Format((".glb", ".gltf", ".vrma"), "gltf"),
+    Format((".amc",), "amc"),
+    Format((".vmd",), "vmd"),
     # Arrays, which are told apart by their layout.
     Format((".npz", ".npy", ".pt", ".pkl"), "layouts"),
     Format((".c3d",), "c3d"),
@@ -32,7 +36,8 @@ FORMATS = (
 )
 SUFFIXES = tuple(suffix for row in FORMATS for suffix in row.suffixes)
 # With those that only Blender's own importers read.
-TAKE_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".vrm", *SUFFIXES)
+TAKE_SUFFIXES = (*SUFFIXES, ".fbx", ".vrm")
+TAKE_FILTER = ";".join(f"*{suffix}" for suffix in TAKE_SUFFIXES)
 
 
 def reading(path: Path, options: "ReadOptions") -> Work[list["FileTake"]]:

@@ -1,14 +1,15 @@
 """Makes a take from a tree of joints and their motion, as formats of rotations hold them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..clip import Clip
 from ..errors import MotionError
 from ..geometry import rotations as rot
-from ..geometry.kinematics import Tree
+from ..geometry.kinematics import Pose, Tree
 from ..geometry.vectors import UP, Y, length, unit
 from ..skeleton import Skeleton
 from ..wording import counted
@@ -31,10 +32,29 @@ class Joints:
     offsets: np.ndarray
     ends: np.ndarray | None = None
 
-    @property
+    @classmethod
+    def at(cls, names: Sequence[str], parents: Sequence[int], places: np.ndarray) -> "Joints":
+        """Makes joints from where they are at rest."""
+        return cls(names, parents, places - np.vstack([places, np.zeros(3)])[list(parents)])
+
+    @cached_property
     def tree(self) -> Tree:
         """Returns the tree with the object as bone 0, so that each joint's index is one higher."""
         return Tree(np.r_[-1, np.array(self.parents) + 1])
+
+    def to_world(self, turns: np.ndarray, offsets: np.ndarray) -> Pose:
+        """Takes rotations and offsets in each parent's space, with frames first, to the file's world."""
+        return Pose(*(part[:, 1:] for part in self.tree.to_world(*_with_object(turns, offsets))))
+
+    def to_local(self, world: Pose) -> tuple[np.ndarray, np.ndarray]:
+        """Undoes `to_world`."""
+        turns, offsets = self.tree.to_local(_with_object(*world))
+        return turns[:, 1:], offsets[:, 1:]
+
+    def standing(self, height: float) -> "Joints":
+        """Moves the first joint, so that the body rests over the origin with its lowest joint at a height along Y."""
+        places = self.to_world(rot.identity(1, len(self.names)), self.offsets[None]).positions[0]
+        return replace(self, offsets=np.vstack([(places[0, 1] - places[:, 1].min() + height) * Y, self.offsets[1:]]))
 
     def tails(self, shortest: float) -> np.ndarray:
         """Returns where each bone points: to its end, else amid its children, else on from its parent."""
@@ -46,6 +66,10 @@ class Joints:
             options = (tails[joint], amid, LEAF_SHARE * self.offsets[joint] if parent >= 0 else amid)
             tails[joint] = next((option for option in options if length(option) > shortest), shortest * Y)
         return tails
+
+
+def _with_object(turns: np.ndarray, places: np.ndarray) -> Pose:
+    return Pose(np.insert(turns, 0, rot.IDENTITY, axis=1), np.insert(places, 0, 0.0, axis=1))
 
 
 def is_gap(values: np.ndarray) -> np.ndarray:

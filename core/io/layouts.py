@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import MotionError
 from ..wording import first_few
 from ..work import Work
-from . import positions, smpl
+from . import kimodo, positions, smpl
 from .arrays import Arrays, load_arrays
 from .file_take import FileTake, ReadOptions
 
@@ -23,6 +23,7 @@ class Layout(NamedTuple):
 # The first that fits is used. Rotations come before joint positions, since some files hold both.
 LAYOUTS = (
     Layout('SMPL, SMPL-H or SMPL-X ("poses" or "pose_body")', smpl.is_amass, smpl.read_amass),
+    Layout('Kimodo ("posed_joints" and "global_rot_mats")', kimodo.is_kimodo, kimodo.read_kimodo),
     Layout('GVHMR ("smpl_params_global")', smpl.is_gvhmr, smpl.read_gvhmr),
     Layout('WHAM ("pose_world" for each person)', smpl.is_wham, smpl.read_wham),
     Layout('MDM ("motion")', positions.is_mdm, positions.read_mdm),

@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringPrope
 from bpy.types import Context, Event
 
 from ...core.errors import MotionError
+from ...core.io.formats import TAKE_FILTER
 from ...core.wording import counted
 from ...core.work import Work, finish, stage
 from ..base.runner import MotionOperator, Outcome, QuickOperator
@@ -94,14 +95,14 @@ class MOTIONWRIGHT_OT_library_add(_AddTakes):
 
 
 class MOTIONWRIGHT_OT_library_add_files(_AddTakes):
-    """Add a folder of BVH, FBX or glTF takes, or some files of it. The scene keeps compact copies, not actions"""
+    """Add a folder of takes, or some files of it. The scene keeps compact copies, not actions"""
 
     bl_idname = "motionwright.library_add_files"
     bl_label = "Add Folder to Library"
 
     directory: StringProperty(name="Folder", description="Holds the takes", subtype="DIR_PATH", options=RELATIVE_PATH)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
-    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
+    filter_glob: StringProperty(default=TAKE_FILTER, options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         return self.execute(context) if bpy.app.background else self.ask(context, for_files=True)

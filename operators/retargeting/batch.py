@@ -31,7 +31,7 @@ class MOTIONWRIGHT_OT_retarget_batch(RetargetOptions, CharacterOperator):
 
     directory: StringProperty(
         name="Folder",
-        description="Of BVH, FBX and glTF takes. If empty: the source's actions",
+        description="Of takes, in any format that Import Take reads. If empty: the source's actions",
         subtype="DIR_PATH",
         options={"SKIP_SAVE", *RELATIVE_PATH},
     )

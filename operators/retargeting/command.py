@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     retarget = commands.add_parser("retarget", help="write one file for each take of each file")
     retarget.add_argument(
-        "takes", nargs="+", type=Path, metavar="TAKE", help="a BVH, FBX or glTF file, or a folder of them"
+        "takes", nargs="+", type=Path, metavar="TAKE", help="a file of motion, such as BVH or FBX, or a folder of them"
     )
     retarget.add_argument("--character", required=True, type=Path, metavar="FILE", help="a .blend, FBX or glTF file")
     retarget.add_argument("--output", required=True, type=Path, metavar="DIR", help="gets each result and its report")

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, Object, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper
 
 from ...core.errors import MotionError
-from ...core.io.formats import TAKE_SUFFIXES
+from ...core.io.formats import TAKE_FILTER, TAKE_SUFFIXES
 from ...core.io.units import UNITS
-from ...core.work import Work
+from ...core.work import Work, stage
 from ..base.runner import MotionOperator, Outcome
 from ..bridge.properties.access import current_scene, scene_settings, take_record
 
@@ -24,7 +24,9 @@ class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
     bl_label = "Import Take"
     needs = None
 
-    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in TAKE_SUFFIXES), options={"HIDDEN"})
+    filter_glob: StringProperty(default=TAKE_FILTER, options={"HIDDEN"})
+    directory: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     frame_rate: EnumProperty(
         name="Frame Rate",
         description="Whose frame rate is used. The take plays at its true speed either way",
@@ -64,39 +66,68 @@ class MOTIONWRIGHT_OT_import_take(MotionOperator, ImportHelper):
     )
 
     def invoke(self, context: Context, event: Event) -> Outcome:  # type: ignore[override]
-        return self.ask(context, for_files=True)
+        # Files that were dropped are chosen already.
+        return super().invoke(context, event) if self.files else self.ask(context, for_files=True)
 
     def work(self, context: Context) -> Work[str]:
-        from ...core.io.file_take import ReadOptions
         from ..bridge import scenes
         from ..bridge.curves import actions
-        from ..bridge.io import files
 
         before, is_first = scenes.Snapshot(), not bpy.data.actions
-        if (path := Path(bpy.path.abspath(self.properties.filepath))).is_dir():
-            raise MotionError("Choose a file, not a folder")
-        unit = None if self.unit == "AUTO" else UNITS[UNIT_NAMES[self.unit]]
-        options = ReadOptions(self.file_rate or None, unit, None if self.up == "AUTO" else self.up)
-        imported = yield from files.importing(path, options)
+        names = [str(Path(self.directory, file.name)) for file in self.files if file.name] or [self.properties.filepath]
+        made = list[tuple[Object, str]]()
         try:
-            rig = imported.rig
-            if not actions.curves_of(rig):
-                raise MotionError(f'"{imported.path.name}" has no animation. For a character, use File > Import')
-            if self.frame_rate == "TAKE" or (self.frame_rate == "AUTO" and is_first):
-                scenes.set_scene_rate(imported.rate)
-            imported.key_at(scenes.scene_rate())
-            for action in imported.actions:
-                take_record(action).rate = scenes.scene_rate()
-            done = files.stand_up(imported, options) if self.life_size else imported.read_as
-        except MotionError:
+            for number, name in enumerate(names):
+                sets_rate = not made and (self.frame_rate == "TAKE" or (self.frame_rate == "AUTO" and is_first))
+                importing = self._import(Path(bpy.path.abspath(name)), sets_rate)
+                made.append((yield from stage(importing, number / len(names), (number + 1) / len(names))))
+        except (MotionError, GeneratorExit):
             before.roll_back()
             raise
-        span, scene = actions.key_range(actions.curves_of(rig)), current_scene(context)
+        span = actions.key_range([curve for rig, _ in made for curve in actions.curves_of(rig)])
+        scene, rig = current_scene(context), made[0][0]
         scene.frame_start = span.start if is_first else scene.frame_start
         scene.frame_end = span[-1] if is_first else max(scene.frame_end, span[-1])
         scene_settings(scene).source = rig
         # A character that was selected stays so, ready for Retarget.
         active = before.active
         scenes.select_only([active if active and active.type == "ARMATURE" and active.children else rig])
-        seconds = (len(span) - 1) / scenes.scene_rate()
-        return ", ".join([f'Imported "{rig.name}": {seconds:.1f} s at {imported.rate:.5g} fps', *done])
+        return "Imported " + "; ".join(summary for _, summary in made)
+
+    def _import(self, path: Path, sets_rate: bool) -> Work[tuple[Object, str]]:
+        """Returns a file's rig, and how it was read."""
+        from ...core.io.file_take import ReadOptions
+        from ..bridge import scenes
+        from ..bridge.curves import actions
+        from ..bridge.io import files
+
+        if path.is_dir():
+            raise MotionError("Choose a file, not a folder")
+        unit = None if self.unit == "AUTO" else UNITS[UNIT_NAMES[self.unit]]
+        options = ReadOptions(self.file_rate or None, unit, None if self.up == "AUTO" else self.up)
+        imported = yield from files.importing(path, options)
+        if not actions.curves_of(rig := imported.rig):
+            raise MotionError(f'"{path.name}" has no animation. For a character, use File > Import')
+        if sets_rate:
+            scenes.set_scene_rate(imported.rate)
+        imported.key_at(scenes.scene_rate())
+        for action in imported.actions:
+            take_record(action).rate = scenes.scene_rate()
+        done = files.stand_up(imported, options) if self.life_size else imported.read_as
+        seconds = (len(actions.key_range(actions.curves_of(rig))) - 1) / scenes.scene_rate()
+        return rig, ", ".join([f'"{rig.name}": {seconds:.1f} s at {imported.rate:.5g} fps', *done])
+
+
+class MOTIONWRIGHT_FH_takes(FileHandler):
+    """Passes the files that are dropped into the viewport to Import Take."""
+
+    bl_label = "Motionwright Take"
+    bl_import_operator = MOTIONWRIGHT_OT_import_take.bl_idname
+    bl_file_extensions = ";".join(TAKE_SUFFIXES)
+
+    @classmethod
+    def poll_drop(cls, context: Context | None) -> bool:
+        return bool(context and context.area and context.area.type == "VIEW_3D")
+
+
+register, unregister = bpy.utils.register_classes_factory([MOTIONWRIGHT_FH_takes])

@@ -42,7 +42,7 @@ def _add_bones(name: str, skeleton: Skeleton, scale: float) -> tuple[Object, lis
 
 
 def add_takes(name: str, takes: Sequence[FileTake]) -> Work[Object]:
-    """Adds a rig with an action for each take, which all have the same bones, and has it play the first."""
+    """Adds a rig with an action for each take, which all have the same bones and rate, and has it play the first."""
     scale, skeleton = 1 / current_scene().unit_settings.scale_length, takes[0].clip.skeleton
     obj, names = _add_bones(name, skeleton, scale)
     made = list[bpy.types.Action]()

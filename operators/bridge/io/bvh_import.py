@@ -14,6 +14,7 @@ from ....core.geometry import rotations as rot
 from ....core.geometry.vectors import X
 from ....core.io.bvh import read_bvh
 from ....core.work import Work, stage
+from .. import notes
 from ..curves import actions, channels, keys
 from ..properties.access import current_layer
 
@@ -25,7 +26,8 @@ def import_bvh(path: Path) -> Work[float]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         bvh = yield from stage(read_bvh(file), 0, 0.4)
     with tempfile.TemporaryDirectory() as folder:
-        (first := Path(folder, path.name)).write_text(replace(bvh, table=bvh.table[:1]).text(), encoding="utf-8")
+        text = replace(bvh, table=np.nan_to_num(bvh.table[:1])).text()
+        (first := Path(folder, path.name)).write_text(text, encoding="utf-8")
         bpy.ops.import_anim.bvh(filepath=str(first))
     obj, frames = cast(Object, current_layer().objects.active), np.arange(len(bvh.table)) + 1.0
     # The importer has made the curves in the order of the file's tracks.
@@ -43,4 +45,6 @@ def import_bvh(path: Path) -> Work[float]:
             keys.write(curve, frames, column)
         yield 0.4 + 0.6 * number / len(groups)
     obj.update_tag(refresh={"TIME"})
+    for warning in bvh.warnings:
+        notes.add(f'"{path.name}": {warning}')
     return bvh.rate

@@ -16,6 +16,8 @@ from ....core.geometry.vectors import UP
 from ....core.io import formats
 from ....core.io.file_take import AXES, ReadOptions
 from ....core.io.formats import TAKE_SUFFIXES
+from ....core.io.gltf_file import moves_bare_nodes
+from ....core.io.sizing import FRAMES_TO_TELL
 from ....core.io.units import likely_unit, unit_note
 from ....core.work import Work, finish, stage
 from .. import notes
@@ -28,9 +30,9 @@ from ..takes import takes
 from .armatures import add_takes
 from .bvh_import import Y_UP, import_bvh
 
+GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
 EXPORT_SUFFIXES = {"fbx": ".fbx", "gltf": ".glb", "bvh": ".bvh"}
 SAME_RATE = 1e-6  # as a share; rates are stored in single precision
-FRAMES_TO_STAND_UP = 20_000  # minutes of any take, which is plenty to tell its size and which way is up
 # A capture's keys: at least so many steps, even to within this share, at a rate in this range of frames a second.
 FEWEST_STEPS, UNEVEN, SLOWEST, FASTEST = 4, 0.1, 10, 1000
 AS_STATED = ReadOptions()
@@ -126,13 +128,14 @@ def _run_importer(path: Path, options: ReadOptions) -> Work[tuple[float | None, 
     if path.suffix.lower() == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(path))
         return scene_rate(), []
-    if path.suffix.lower() in formats.SUFFIXES:
+    if path.suffix.lower() not in GLTF_SUFFIXES or moves_bare_nodes(path):
         found = yield from stage(formats.reading(path, options), 0, READING_SHARE)
         yield from stage(add_takes(path.stem, found), READING_SHARE, 1)
         for take in found:
             for warning in take.warnings:
                 notes.add(" ".join(filter(None, [f'"{path.name}"', take.name])) + f": {warning}")
-        return found[0].clip.fps, list(found[0].notes) or ["as the file states"]
+        several = [f"the first of {len(found)} takes"] if len(found) > 1 else []
+        return found[0].clip.fps, [*several, *(found[0].notes or ["as the file states"])]
     check_gltf()
     bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     return None, []
@@ -160,9 +163,7 @@ def stand_up(imported: Imported, options: ReadOptions = AS_STATED) -> list[str]:
     rig = imported.rig
     if imported.read_as or any(obj.type == "MESH" for obj in imported.objects) or not actions.curves_of(rig):
         return imported.read_as
-    take = takes.with_any_body(
-        finish(takes.open_motion(rig, takes.take_span(rig)[:FRAMES_TO_STAND_UP])), with_skin=False
-    )
+    take = takes.with_any_body(finish(takes.open_motion(rig, takes.take_span(rig)[:FRAMES_TO_TELL])), with_skin=False)
     metres = current_scene().unit_settings.scale_length
     unit, scale = likely_unit(take.body.size * metres, take.body.is_quadruped) if take.body else ("", 1.0)
     if options.unit:

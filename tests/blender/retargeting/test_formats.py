@@ -15,7 +15,17 @@ def load(path, **options):
     return stage.module("core.io.formats").load(path, **options)
 
 
-@pytest.mark.parametrize("name", ["gvhmr_results.pt", "humanml3d_000612.npy", "pose2sim_markers.trc"])
+def pair():
+    people = {}
+    for person, frames in enumerate((10, 20)):
+        travel = np.linspace([0, 1.16, 0], [0, 1.16, 1], frames)
+        people[person] = {"pose_world": np.zeros((frames, 72)), "trans_world": travel}
+    return people
+
+
+@pytest.mark.parametrize(
+    "name", ["gvhmr_results.pt", "kimodo_01.npz", "original_01.vrma", "humanml3d_000612.npy", "pose2sim_markers.trc"]
+)
 def test_the_rig_plays_what_core_has_read(name):
     clip = load(data.path(f"sources/{name}"))[0].clip
     ops.import_take(filepath=str(data.path(f"sources/{name}")))
@@ -38,12 +48,46 @@ def test_the_artist_overrules_rate_unit_and_up(name):
 
 
 def test_a_batch_makes_each_take_of_a_file(tmp_path):
-    people = {}
-    for person, frames in enumerate((10, 20)):
-        travel = np.linspace([0, 1.16, 0], [0, 1.16, 1], frames)
-        people[person] = {"pose_world": np.zeros((frames, 72)), "trans_world": travel}
-    (tmp_path / "pair.pkl").write_bytes(pickle.dumps(people))
+    (tmp_path / "pair.pkl").write_bytes(pickle.dumps(pair()))
     stage.character().select_set(True)
     ops.retarget_batch(directory=str(tmp_path))
     made = {action.name: round(action.frame_range[1] - action.frame_range[0]) for action in bpy.data.actions}
     assert made == {"pair Person 0 on Pudding": 9, "pair Person 1 on Pudding": 19}
+
+
+def test_core_reads_a_gltf_as_blender_does():
+    path = data.path("characters/Fox.glb")
+    clip = next(take.clip for take in load(path, unit=1, up="Y") if take.name == "Survey")
+    ops.import_take(filepath=str(path), frame_rate="TAKE")
+    rig = bpy.context.scene.motionwright.source
+    shown = stage.track(rig, clip.skeleton.names[1:], stage.frames(rig)[::10])
+    assert np.abs(shown - clip.pose.positions[::10, 1:]).max() < 1e-4 * np.ptp(shown)
+
+
+def test_a_gltf_with_no_skin_is_a_take(tmp_path):
+    for name in ("parent", "child"):
+        bpy.context.scene.collection.objects.link(obj := bpy.data.objects.new(name, None))
+        for frame in (1, 11):
+            obj.location.x = frame / 10
+            obj.keyframe_insert("location", frame=frame)
+    obj.parent = bpy.data.objects["parent"]
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "bare.glb"), export_animation_mode="ACTIVE_ACTIONS")
+    ops.import_take(filepath=str(tmp_path / "bare.glb"))
+    rig = bpy.context.scene.motionwright.source
+    assert stage.track(rig, ["child"], [1, 11])[:, 0, 0] == pytest.approx([0.2, 2.2], abs=1e-4)
+
+
+def test_dropped_files_come_in_together_or_not_at_all():
+    assert ".vmd" in bpy.types.MOTIONWRIGHT_FH_takes.bl_file_extensions.split(";")
+    before, folder = stage.state(), str(data.path("sources"))
+    with pytest.raises(RuntimeError, match=r"gone\.npz"):
+        ops.import_take(directory=folder, files=[{"name": "kimodo_01.npz"}, {"name": "gone.npz"}])
+    assert stage.state() == before
+    ops.import_take(directory=folder, files=[{"name": "kimodo_01.npz"}, {"name": "mdm_results.bvh"}])
+    assert {"kimodo_01", "mdm_results"} <= set(bpy.data.objects.keys()) and bpy.context.scene.frame_end == 150
+
+
+def test_the_library_takes_each_take_of_a_file(tmp_path):
+    (tmp_path / "pair.pkl").write_bytes(pickle.dumps(pair()))
+    ops.library_add_files(directory=str(tmp_path))
+    assert [entry.name for entry in bpy.context.scene.motionwright.library.takes] == ["pair Person 0", "pair Person 1"]
