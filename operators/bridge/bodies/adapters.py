@@ -4,6 +4,7 @@ import numpy as np
 from bpy.types import Armature, Object
 
 from ....core.adapt.legless import find_legless
+from ....core.adapt.parted_limbs import is_parted
 from ....core.adapt.short_limbs import short_limbs
 from ..controls import hand_made
 from ..controls.completed_rig import CompletedRig
@@ -36,7 +37,8 @@ def adapted(plain: PlainRig) -> PlainRig:
     description = known_description(set(plain.hierarchy.names)) or hand_made.describe(plain)
     rig = ControlRig(plain.hierarchy, plain.home, obj, description) if description else plain
     chosen = {**rig.roles, **{row.name: row.bone for row in rig_record(obj).bone_map if row.is_chosen}}
-    short, legless = short_limbs(rig.skeleton, chosen), find_legless(rig.skeleton, chosen)
+    short = [limb for limb in short_limbs(rig.skeleton, chosen) if not is_parted(rig.skeleton, limb)]
+    legless = find_legless(rig.skeleton, chosen)
     if not (short or legless):
         return rig
     return CompletedRig(rig, description or hand_made.describe_tree(plain), short, legless)
