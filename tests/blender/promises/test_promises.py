@@ -46,6 +46,10 @@ def quadruped():
     return source, stage.retarget(source, stage.imported("Fox.glb"))
 
 
+def stiff():
+    return (source := stage.walker(2)), stage.retarget(source, stage.imported("kenney_soldier.glb"))
+
+
 def override(folder):
     stage.character()
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
@@ -58,7 +62,7 @@ def override(folder):
     return (source := stage.walker(2)), stage.retarget(source, rig)
 
 
-RIGS = {build.__name__: build for build in (plain, bvh, fbx, gltf, rigify, quadruped, override)}
+RIGS = {build.__name__: build for build in (plain, bvh, fbx, gltf, rigify, quadruped, stiff, override)}
 
 
 @pytest.fixture(
