@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ....core.adapt.recognition import recognise
+from ....core.adapt.roles import MAIN_ROLES
 from ....core.errors import MotionError
 from ....core.wording import MM_PER_METRE
 from ..properties.access import pose_bones, pose_of
@@ -29,6 +31,8 @@ def shortfall(rig: PlainRig, description: Description, distances: Mapping[int, n
     shares = gaps.max(axis=1) / rig.key_sizes[1]
     middles = {control.follows[1] for control in description.controls if len(control.follows) == 3}
     shares *= [MIDDLE_WEIGHT if rig.hierarchy.names[node] in middles else 1 for node in nodes]
+    if shares.max() >= SHORT:
+        shares *= np.isin(nodes, _body_nodes(rig))
     if shares.max() < SHORT:
         return ""
     first = int(np.argmax(shares > min(REFUSED, shares.max() / 2)))
@@ -40,3 +44,12 @@ def shortfall(rig: PlainRig, description: Description, distances: Mapping[int, n
     if shares.max() > REFUSED or (holder and holder.name in led):
         raise MotionError(f"{text}. {WAY_THROUGH}")
     return text
+
+
+def _body_nodes(rig: PlainRig) -> np.ndarray:
+    """The trunk and the limbs, or all of a rig that is no body. A tongue or a skirt goes where its constraints say."""
+    bones = recognise(rig.skeleton, chosen=rig.roles).bones
+    if "hips" not in bones:
+        return rig.members
+    main = [bones[role] for role in MAIN_ROLES if role in bones]
+    return rig.members[np.any(rig.skeleton.tree.below[:, main], axis=1)]

@@ -140,6 +140,18 @@ def test_rigid_legs_under_a_skinned_body(source):
     assert np.abs(stage.sample(lowest, stage.frames(rig)) - floor).max() < 0.01
 
 
+def test_constraints_on_a_tongue_and_a_skirt_are_no_reason_to_refuse(source, clean):
+    rig, wind = stage.character(), bpy.data.objects.new("Wind", None)
+    bpy.context.scene.collection.objects.link(wind)
+    with stage.editing(rig) as bones:
+        for name, parent in (("tongue", "head"), ("tongue_tip", "tongue"), ("skirt", "hips"), ("skirt_hem", "skirt")):
+            head = np.array(bones[parent].tail)
+            stage.add_bone(bones, name, head, np.add(head, (0, -0.1, 0)), parent, deform=True)
+    for name in ("tongue", "skirt"):
+        rig.pose.bones[name].constraints.new("DAMPED_TRACK").target = wind
+    assert stage.length(stage.track(stage.retarget(source, rig), LIMBS) - clean).max() < 0.002
+
+
 def test_a_person_on_four_legs():
     dog, rig = stage.bvh(DOG, 60), stage.person()
     with pytest.raises(RuntimeError, match="Walks On"):
