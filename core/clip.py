@@ -120,11 +120,18 @@ class Clip:
             clip = replace(clip, scales=self.scales + share * growth)
         return clip
 
+    def with_pose_known(self) -> "Clip":
+        """Works out the whole `pose` now, for a caller that is about to ask for many parts of it."""
+        _ = self.pose
+        return self
+
     def pose_of(self, bones: Sequence[int]) -> Pose:
         """Poses just these bones in the world, in the order given; cheaper than `pose` for a few of many."""
-        kept, tree = self.skeleton.tree.pruned(bones)
-        pose = tree.to_world(self.rotations[:, kept], self.offsets[:, kept])
-        picked = np.searchsorted(kept, bones)
+        if "pose" in vars(self):  # it has been worked out already
+            pose, picked = self.pose, np.array(bones, int)
+        else:
+            kept, tree = self.skeleton.tree.pruned(bones)
+            pose, picked = tree.to_world(self.rotations[:, kept], self.offsets[:, kept]), np.searchsorted(kept, bones)
         return Pose(pose.rotations[:, picked], pose.positions[:, picked])
 
     def lowest(self, skin: Skin) -> np.ndarray:

@@ -68,7 +68,7 @@ def adapt_arms(
     count = min(len(clip), int(len(clip) * SAMPLES_A_SECOND / clip.fps) + 2)
     frames = np.linspace(0, len(clip) - 1, count).round().astype(int)
     rate = clip.fps * len(frames) / len(clip)
-    theirs, sample = (replace(whole.poses(frames), fps=rate) for whole in (source_clip, clip))
+    theirs, sample = (replace(whole.poses(frames), fps=rate).with_pose_known() for whole in (source_clip, clip))
     body, sampled_goals = target.body, [goal.at(frames) for goal in goals]
     pairs = [(other, arm) for arm in body.free_arms if (other := source.body.anatomy.limb(arm.name))]
     touching = [arm for _, arm in pairs if settings.keep_touches and arm.name not in settings.reaching]

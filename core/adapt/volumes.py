@@ -33,7 +33,7 @@ class Volume:
         """Places the volume on each frame of a clip."""
         pose, size = clip.pose_of([self.bone]), float(np.median(clip.scales[:, self.bone]))
         path = Pose(rot.change(body.reference_pose.rotations[self.bone], pose.rotations[:, 0]), pose.positions[:, 0])
-        return Placed(self.loft.moved(np.zeros(3), size), path)
+        return Placed(self.loft if np.isclose(size, 1) else self.loft.moved(np.zeros(3), size), path)
 
 
 @dataclass(frozen=True, eq=False)

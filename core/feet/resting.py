@@ -35,7 +35,7 @@ GRAZING = 0.025  # a site this far above the lowest one may be as far again from
 CAPTURED, AIRBORNE = 0.045, 0.12  # a captured body this near the ground is on it; at the second it is as it reads
 CLOSE_ENOUGH = 0.004
 KEEP_OUT, TOUCH, STAY, FOOT, GUIDE = 300.0, 25.0, 150.0, 600.0, 10.0  # weights per metre
-FLAT = 12.0  # weight per radian
+FLAT, PRESS = 12.0, 4.0  # a pressing hand's weights: per radian, and per m/s
 BENT, NODDED, CARRIED = 0.03, 0.15, 0.2  # how far joints can bring the trunk, a neck the head, and a leg its foot
 RISING, STRAIGHT = 0.08, 0.99  # seconds over which a body rises onto its trunk; the share of a leg that it can reach
 PULLED = KEEP_OUT**2 * 0.005  # the hardest that a held foot pulls: enough to draw the skin 5 mm into the floor
@@ -121,7 +121,7 @@ def heights_for(
         upper = upper + GRAZING * (flying / GRAZING) ** 2 / 4
         least[name] = ground.under(name) + size * lower
         most[name] = ground.under(name) + size * _unhurried(upper, fps) + (np.inf if name in feet else 0)
-    highest = ground.level + size * (_unhurried(flying, fps / 2) * (1 + LEEWAY) + CLOSE_ENOUGH)
+    highest = ground.level + size * (flying * (1 + LEEWAY) + CLOSE_ENOUGH)
     if not holds_feet:
         is_on_feet = np.min([own for name, own in gaps.items() if name in feet], axis=0) <= lowest
         highest[ndimage.maximum_filter1d(is_on_feet, 2 * round(LANDING * fps) + 1)] = np.inf
@@ -278,7 +278,7 @@ def _pressing(clip: Clip, body: Body) -> list[Constraint]:
     for arm in body.free_arms:
         fixed = contact_mask(clip.contacts, len(clip), f"hand.{arm.side}", Kind.PLANTED)
         if len(frames := np.flatnonzero(fixed[:-1] & fixed[1:])):
-            found.append(PointStays(arm.end, frames, STAY * RELEASE * clip.fps / body.size))
+            found.append(PointStays(arm.end, frames, PRESS * clip.fps / body.size))
     return found
 
 
