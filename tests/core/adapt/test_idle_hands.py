@@ -25,17 +25,23 @@ def onto(clip, source, target):
     return finish(retarget(clip, source, target)).clip
 
 
+def in_skin(body):
+    return replace(body, skin=body.flesh)
+
+
 @pytest.mark.quick
 def test_a_take_without_finger_data_gets_relaxed_hands():
-    target, other = fingered(seed=1), fingered(reach=0.07)
-    for take in (walking(1, 30), (walk(other.skeleton, 1, 30), other)):
-        assert np.allclose(bend(onto(*take, target)), 22)
+    still = fingered(reach=0.07)
+    for take in (walking(1, 30), (walk(still.skeleton, 1, 30), still)):
+        assert np.allclose(bend(onto(*take, in_skin(fingered(seed=1)))), 22)
 
 
 @pytest.mark.quick
-def test_a_take_on_its_own_hands_keeps_them():
-    body = fingered()
-    assert bend(onto(walk(body.skeleton, 1, 30), body, fingered())).max() < 1e-3
+@pytest.mark.parametrize("is_skinned", [False, True])
+@pytest.mark.parametrize("reach", [0.09, 0.087])
+def test_a_take_on_a_copy_of_its_own_rig_keeps_its_hands(is_skinned, reach):
+    source, copy = (in_skin(body) if is_skinned else body for body in (fingered(), fingered(reach=reach)))
+    assert bend(onto(walk(source.skeleton, 1, 30), source, copy)).max() < 1e-3
 
 
 @pytest.mark.quick
@@ -44,7 +50,7 @@ def test_a_take_with_finger_motion_is_copied_also_where_a_hand_rests():
     clip, angles = walk(source.skeleton, 1, 30), np.linspace(0, 60, 31)
     rotations = clip.rotations.copy()
     rotations[:, source.skeleton.index("index_2.L")] = rot.about(np.array([0, 1.0, 0]), np.radians(angles))
-    result = onto(replace(clip, rotations=rotations), source, fingered(seed=1))
+    result = onto(replace(clip, rotations=rotations), source, in_skin(fingered(seed=1)))
     assert np.allclose(bend(result), angles, atol=1e-3) and bend(result, "R").max() < 1e-3
 
 
