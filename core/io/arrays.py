@@ -20,7 +20,7 @@ Arrays = dict[str, np.ndarray]
 
 MOST_BYTES = 2 * 2**30
 # Motion packs to a half or so. A file may unpack to this many times its size, or to the bytes that are always safe.
-MOST_GROWTH, ALWAYS_SAFE = 100, 64 * 2**20
+MOST_GROWTH, ALWAYS_SAFE = 100, 16 * 2**20
 MOST_ENTRIES, LONGEST_NAME = 100_000, 200
 # What zipfile, numpy and pickle raise on a damaged file.
 _DAMAGE = (

@@ -1,9 +1,10 @@
-"""Imports a long take through the file dialog: once cancelled with Esc, and once to its end."""
+"""Imports a long take through the file dialog: once cancelled with Esc, and once to its end. Then drops one."""
 
 import sys
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 from driver import FOLDER, facts, here, press, stage, start, window
@@ -50,6 +51,11 @@ def script():
     while is_importing():
         yield 0.1
     facts["seconds"] = bpy.data.actions["long"].frame_range[1] / bpy.context.scene.render.fps
+    np.savez(FOLDER / "dropped.npz", poses=np.zeros((5, 156)))
+    with here():
+        bpy.ops.wm.drop_import_file("INVOKE_DEFAULT", directory=str(FOLDER), files=[{"name": "dropped.npz"}])
+    yield 1
+    facts["source_after_drop"] = bpy.context.scene.motionwright.source.name
 
 
 start(script())

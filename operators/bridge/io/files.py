@@ -31,6 +31,7 @@ from .armatures import add_takes
 from .bvh_import import Y_UP, import_bvh
 
 GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
+RIG_SUFFIXES = (".bvh", ".fbx", *GLTF_SUFFIXES)
 EXPORT_SUFFIXES = {"fbx": ".fbx", "gltf": ".glb", "bvh": ".bvh"}
 SAME_RATE = 1e-6  # as a share; rates are stored in single precision
 # A capture's keys: at least so many steps, even to within this share, at a rate in this range of frames a second.
@@ -81,7 +82,9 @@ def takes_in(folder: Path) -> list[Path]:
     found = sorted(path for path in folder.iterdir() if path.suffix.lower() in TAKE_SUFFIXES and path.name[0] != ".")
     if not found:
         raise MotionError(f'"{folder}" holds no BVH, FBX, glTF or other file of motion')
-    return found
+    # Tools save their raw arrays or markers beside the finished take, under the same name.
+    finished = {path.stem.casefold() for path in found if path.suffix.lower() in RIG_SUFFIXES}
+    return [path for path in found if path.suffix.lower() in RIG_SUFFIXES or path.stem.casefold() not in finished]
 
 
 def import_file(path: Path) -> Imported:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import stage
 from stage import ops
+from test_files import run_command
 
 from tests import data
 
@@ -91,3 +92,29 @@ def test_the_library_takes_each_take_of_a_file(tmp_path):
     (tmp_path / "pair.pkl").write_bytes(pickle.dumps(pair()))
     ops.library_add_files(directory=str(tmp_path))
     assert [entry.name for entry in bpy.context.scene.motionwright.library.takes] == ["pair Person 0", "pair Person 1"]
+
+
+def test_a_folder_gives_each_take_once(tmp_path):
+    for name in ("walk.bvh", "Walk.npz", "run.npz", "run.asf"):
+        (tmp_path / name).touch()
+    assert [path.name for path in stage.module("operators.bridge.io.files").takes_in(tmp_path)] == [
+        "run.npz",
+        "walk.bvh",
+    ]
+
+
+def test_a_skeleton_that_is_no_body_takes_the_artist_s_unit(tmp_path):
+    head = (
+        "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition\nEnd Site\n{\nOFFSET 0 9 0\n}\n}"
+    )
+    (tmp_path / "a.bvh").write_text(f"{head}\nMOTION\nFrames: 2\nFrame Time: 0.04\n0 0 0\n0 100 0\n")
+    for unit, height in (("AUTO", 100), ("CENTIMETRES", 1)):
+        ops.import_take(filepath=str(tmp_path / "a.bvh"), unit=unit, frame_rate="TAKE")
+        assert stage.track(bpy.context.scene.motionwright.source, ["a"], [2])[0, 0, 2] == pytest.approx(height)
+
+
+def test_the_shell_command_makes_each_take_of_a_file(tmp_path):
+    (tmp_path / "pair.pkl").write_bytes(pickle.dumps(pair()))
+    options = ("--character", data.path("characters/m2m-sample-rig.glb"), "--output", tmp_path / "out")
+    assert run_command(tmp_path / "pair.pkl", *options, "--format", "bvh") == 0
+    assert [len(load(tmp_path / "out" / f"pair_Person_{n}.bvh")[0].clip) for n in (0, 1)] == [10, 20]

@@ -62,7 +62,7 @@ def test_small_files_that_claim_much_are_refused(tmp_path):
     for _ in range(60):
         nested = [nested, nested]
     packed = io.BytesIO()
-    np.savez_compressed(packed, poses=np.zeros(70 * 2**20, np.uint8))
+    np.savez_compressed(packed, poses=np.zeros(17 * 2**20, np.uint8))
     for content, cause in [
         (header.getvalue(), "ends before"),
         (pickle.dumps(nested), "parts"),
