@@ -50,10 +50,10 @@ def grow(frames: int) -> int:
     total, originals = sum(map(len, finish(library.open_library()))), [item.packed for item in stored.takes][:115]
     while total < frames:
         count = len(stored.takes)
-        clip = finish(files.FileTake(scenes.DATA, 0, "", "", originals[count % len(originals)]).read()).clip
+        clip = finish(files.PackedTake(scenes.DATA, 0, "", "", originals[count % len(originals)]).read()).clip
         clip = replace(clip, fps=clip.fps * (0.85 + 0.3 * (count * 0.618 % 1)))
         data = packing.packed(clip, recognise(clip.skeleton, clip).bones)
-        take = files.FileTake(scenes.DATA / f"copy {count}", 0, f"copy {count}", f"copy{count}", data)
+        take = files.PackedTake(scenes.DATA / f"copy {count}", 0, f"copy {count}", f"copy{count}", data)
         entry = finish(library.open_entry(take, bool(count // len(originals) % 2)))
         library.store(take, entry)
         total += len(entry)

@@ -1,6 +1,6 @@
 """Many takes at one frame rate: each ready to search, and on demand ready to blend with any other."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,8 +9,8 @@ from ..blend.source import Source
 from ..clip import Clip
 from ..compare.poses import Metric, Poses
 from ..errors import MotionError
-from ..work import Work, stage
-from .labels import Label
+from ..work import Work, finish, stage
+from .labels import Label, suggested
 from .memory import ClipCache
 from .performer import Performer
 from .profiles import Motion, Profile
@@ -78,6 +78,20 @@ class Library:
     performer: Performer | None = None
     left_out: Sequence[tuple[str, str]] = ()
     memory: ClipCache = field(default_factory=lambda: ClipCache(MOST_BYTES))
+
+    @classmethod
+    def of(cls, takes: Mapping[str, Motion], fps: float, performer: Performer | None = None) -> "Library":
+        """Makes a library of takes in memory, with the labels that they suggest."""
+
+        def entry(name: str, motion: Motion) -> Entry:
+            def read() -> Work[Motion]:
+                yield 0
+                return motion
+
+            profile = Profile.of(ready := finish(motion.prepare(fps)))
+            return Entry(name, name, profile, read, suggested(profile), False, ready.clip.start, motion.clip.fps / fps)
+
+        return cls([entry(*pair) for pair in takes.items()], fps, performer)
 
     def __len__(self) -> int:
         return len(self.entries)

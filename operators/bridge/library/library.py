@@ -22,7 +22,7 @@ from ..properties.library import LIBRARY_VERSION, LibraryItem, LibrarySettings, 
 from ..scenes import scene_rate
 from ..takes import new_takes, other_takes
 from ..takes.takes import Take
-from .library_takes import ActionTake, FileTake, take_of
+from .library_takes import ActionTake, PackedTake, take_of
 from .target_rigs import set_aside
 
 
@@ -108,7 +108,7 @@ def performer_of(host: Take) -> Performer:
     return Performer(body, other_takes.rest_of(host), repr((fits.corrections(host.rig.obj), body.floor)))
 
 
-def open_entry(take: ActionTake | FileTake, is_mirrored: bool, item: LibraryItem | None = None) -> Work[Entry]:
+def open_entry(take: ActionTake | PackedTake, is_mirrored: bool, item: LibraryItem | None = None) -> Work[Entry]:
     """Measures a take. It has an item's labels, unless they are only suggestions for a take that has changed since."""
     fps, key = scene_rate(), _key(take.fingerprint, getattr(take, "index", 0), is_mirrored)
     yield 0
@@ -133,7 +133,7 @@ def _key(fingerprint: str, index: int, is_mirrored: bool) -> str:
     return f"{fingerprint}-{index}{'m' if is_mirrored else ''}@{scene_rate():.5g}"
 
 
-def find_item(take: ActionTake | FileTake, is_mirrored: bool) -> LibraryItem | None:
+def find_item(take: ActionTake | PackedTake, is_mirrored: bool) -> LibraryItem | None:
     """Returns the library's item for a take, if it has one."""
 
     def is_same(item: LibraryItem) -> bool:
@@ -149,7 +149,7 @@ def highlighted_take() -> LibraryItem:
     return highlighted(settings().takes, settings().active_take, "take")
 
 
-def store(take: ActionTake | FileTake, entry: Entry) -> LibraryItem:
+def store(take: ActionTake | PackedTake, entry: Entry) -> LibraryItem:
     """Adds a take, or brings its item up to date. Labels that the artist has touched stay."""
     stored = settings()
     if (item := find_item(take, entry.is_mirrored)) is None:

@@ -53,7 +53,7 @@ class ActionTake:
         return Motion(take.as_stated(take.clip), take.known_body)
 
 
-class FileTake:
+class PackedTake:
     """A take from a file. `data` is its compact form, and `fingerprint` that of the file."""
 
     def __init__(self, path: Path, index: int, name: str, fingerprint: str, data: bytes | Text) -> None:
@@ -72,7 +72,7 @@ class FileTake:
         return self._data
 
 
-def take_of(item: LibraryItem) -> ActionTake | FileTake:
+def take_of(item: LibraryItem) -> ActionTake | PackedTake:
     """Returns an item's take. A file that has changed is read again; for one that is gone, the copy serves."""
     if not item.filepath:
         if item.action is None:
@@ -82,7 +82,7 @@ def take_of(item: LibraryItem) -> ActionTake | FileTake:
     path = Path(bpy.path.abspath(item.filepath))
     stamp = _stamp(path)
     if item.packed and stamp in ("", item.fingerprint):
-        return FileTake(path, item.file_take, item.name, item.fingerprint, item.packed)
+        return PackedTake(path, item.file_take, item.name, item.fingerprint, item.packed)
     if not stamp:
         raise MotionError("its file is gone. Remove it from the library, or put the file back")
     if found := [take for take in takes_in_file(path) if take.index == item.file_take]:
@@ -90,10 +90,10 @@ def take_of(item: LibraryItem) -> ActionTake | FileTake:
     raise MotionError("its file no longer has that take. Remove it from the library")
 
 
-def takes_in_file(path: Path) -> list[FileTake]:
+def takes_in_file(path: Path) -> list[PackedTake]:
     """Reads every take of a file."""
     stamp = _stamp(path)
-    return [FileTake(path, index, name, stamp, data) for index, name, data in _read_file(path, stamp)]
+    return [PackedTake(path, index, name, stamp, data) for index, name, data in _read_file(path, stamp)]
 
 
 @lru_cache(maxsize=8)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from core.adapt.names import read_names
 from core.adapt.recognition import recognise
 from core.example.figures import PERSON, STUBBY, skeleton_of
 
@@ -75,3 +76,8 @@ def test_namings(naming, proportions):
         name: name for name in plain.names[1:] if name not in ("spine", "neck")
     }
     assert found.doubtful == (set(found.bones) if naming == "None" else set())
+
+
+def test_a_corrective_bone_is_not_the_joint_that_it_corrects():
+    _, foot, corrective, finger = read_names(["(Object)", "foot_def_L", "ankle_fix_L", "fing_ind_2_def_L"])
+    assert foot["foot"] == 1 and corrective["foot"] == 0 and finger["index"] == 1

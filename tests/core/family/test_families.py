@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from libraries import library_of
 from takes import real, walking
 
 from core.blend.source import Source
@@ -29,6 +28,7 @@ from core.graph.commands import SteeringCommand
 from core.graph.course import PathGoal
 from core.graph.dubins import FloorPose
 from core.graph.travelling import follow
+from core.library.library import Library
 from core.library.performer import Performer
 from core.library.profiles import Motion
 from core.solve.mass import centre_of_mass
@@ -41,7 +41,7 @@ PUNCHES = [(start, start + 110) for start in (27, 115, 201, 289, 377, 459, 545, 
 def library(*names):
     read = {name: real(f"cmu/{name}.bvh", 2300) for name in names}
     takes = {name: Motion(clip.cut(10, len(clip)), body) for name, (clip, body) in read.items()}
-    return library_of(takes, 60, Performer(BODY, Clip.at_rest(BODY.skeleton, 1, 60)))
+    return Library.of(takes, 60, Performer(BODY, Clip.at_rest(BODY.skeleton, 1, 60)))
 
 
 @cache

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from libraries import library_of
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 from takes import real, skinned, walking
@@ -41,6 +40,7 @@ from core.graph.snapping import described, snap_clips
 from core.graph.steering import GraphDriver
 from core.graph.travelling import GraphPlanner, follow, go_to
 from core.graph.wandering import random_walk, wander
+from core.library.library import Library
 from core.library.memory import ClipCache
 from core.library.performer import Performer
 from core.library.profiles import Motion
@@ -61,7 +61,7 @@ def played(clips, body):
 
 def built(takes, body=None, metric=Metric.POINTS, fps=FPS, **options):
     body = body or next(iter(takes.values())).body
-    library = library_of(takes, fps, Performer(body, Clip.at_rest(body.skeleton, 1, fps)))
+    library = Library.of(takes, fps, Performer(body, Clip.at_rest(body.skeleton, 1, fps)))
     nodes = Nodes(library)
     return Graph(nodes, finish(find_matches(library, nodes, metric)), **options), library, body
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from libraries import library_of
 from takes import real, skinned, walking
 
 from core.adapt.retargeting import retarget
 from core.edit.placing import PlanarTransform
 from core.errors import MotionError
 from core.example.figures import STUBBY
+from core.library.library import Library
 from core.library.profiles import Motion
 from core.search import web as webs
 from core.search.finding import find
@@ -30,7 +30,7 @@ NAMES = WALKS + RUNS + OTHERS
 
 @cache
 def library():
-    return library_of({name: Motion(*real(name, 1900)) for name in NAMES}, 60)
+    return Library.of({name: Motion(*real(name, 1900)) for name in NAMES}, 60)
 
 
 def web_of(takes, parts=(), known=None):
@@ -69,7 +69,7 @@ def test_one_punch_finds_the_others_in_its_take_and_not_the_pauses():
 def test_a_cartoon_and_a_person_find_each_other(lengths):
     body = skinned(replace(STUBBY, **lengths))
     chosen = {"walk": WALKS[0], "run": RUNS[0], "jump": OTHERS[0]}
-    cartoon = library_of(
+    cartoon = Library.of(
         {kind: Motion(finish(retarget(*real(name), body)).clip, body) for kind, name in chosen.items()}, 60
     )
     web = web_of(replace(cartoon, entries=[*library(), *cartoon]))
@@ -88,7 +88,7 @@ def test_selected_limbs_alone_count():
     (clip, body), (puncher, _) = real("cmu/02_01.bvh"), real("cmu/02_05.bvh", 1900)
     arms = body.skeleton.tree.below[[arm.upper for arm in body.anatomy.arms]].any(axis=0)
     odd = replace(clip, rotations=np.where(arms[:, None], puncher.rotations[200 : 200 + len(clip)], clip.rotations))
-    takes = library_of({"punch": Motion(puncher, body), "walk": Motion(clip, body), "both": Motion(odd, body)}, 60)
+    takes = Library.of({"punch": Motion(puncher, body), "walk": Motion(clip, body), "both": Motion(odd, body)}, 60)
     hand = body.skeleton.mask(["RightHand"])
     assert parts_of(body, hand) == ("arm.R",) and parts_of(body, ~hand | hand) == ()
     assert {match.take for match in find(web_of(takes, ("arm.R",)), 0, 125, 200)} == {0, 2}
@@ -102,7 +102,7 @@ def test_place_heading_and_speed_do_not_count(speed, angle, shift):
     other = PlanarTransform(np.array(angle), np.array([shift, 0, 0])).applied(
         clip_at(clip, np.arange(4, len(clip), speed)), 0
     )
-    takes = library_of({"own": Motion(clip, body), "other": Motion(other, body), "walk": Motion(*walking())}, 60)
+    takes = Library.of({"own": Motion(clip, body), "other": Motion(other, body), "walk": Motion(*walking())}, 60)
     _, match = find(web_of(takes), 0, 40, 120)
     assert match.take == 1 and np.allclose([match.start * speed + 2, match.stop * speed + 2], [40, 120], atol=6)
 
@@ -129,7 +129,7 @@ def test_the_stored_web_is_the_same_and_a_damaged_one_is_dropped():
 
 def test_a_take_with_no_chains_and_a_range_that_is_too_short():
     clip, body = walking()
-    web = web_of(library_of({"step": Motion(clip.cut(0, 20), body)}, 60))
+    web = web_of(Library.of({"step": Motion(clip.cut(0, 20), body)}, 60))
     assert len(web) == 0 and len(find(web, 0, 0, 20)) == 1
     with pytest.raises(MotionError, match="Mark one action"):
         find(web, 0, 3, 6)
