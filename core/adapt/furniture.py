@@ -7,7 +7,7 @@ from ..body import Body
 from ..clip import Clip
 from ..contacts import contact_mask
 from ..feet.footprints import Footing
-from ..feet.ground import Ground
+from ..feet.ground import SAMPLES, Ground
 from ..feet.tracks import part_tracks
 from ..frames.spans import fill_gaps, interpolated, runs
 from ..geometry.meshes import Mesh
@@ -32,6 +32,18 @@ def is_used_by(clip: Clip, body: Body, ground: Ground, mesh: Mesh) -> bool:
     places = np.array([tracks[own.part][(own.start + own.stop) // 2] for own in clip.contacts]).reshape(-1, 3)
     places = places[places[:, 2] > ground.level + RAISED * body.size]
     return bool(len(places) and np.isfinite(_tops(mesh, places, IN_ONE_WORLD * body.size)).any())
+
+
+def under_own_seat(ground: Ground, clip: Clip, body: Body) -> Ground:
+    """Puts each raised seat that the take only implies where this body sits by itself, however fat it is."""
+    if "seat" not in body.site_bones or "seat" not in body.sites.names:
+        return ground
+    heights = ground.heights["seat"].copy()
+    for start, stop in runs(heights > ground.level + RAISED * body.size):
+        sitting = clip.cut(start, stop).sample(SAMPLES)
+        own = body.sites.by_name(body.sites.lowest(sitting.pose, sitting.scales, np.inf).heights)["seat"]
+        heights[start:stop] = max(float(np.median(own)), ground.level)
+    return Ground({**ground.heights, "seat": heights}, ground.level)
 
 
 def under_feet(ground: Ground, clip: Clip, body: Body, mesh: Mesh) -> Ground:

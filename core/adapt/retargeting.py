@@ -128,12 +128,17 @@ class Retargeting:
         yield 0
         clip, parts = self.copied(), []
         plain = self.placement.copied(self.given) if self.settings.planting < 1 else clip
+        if self.is_authored:
+            self.ground = furniture.under_own_seat(self.ground, clip, self.target)
         if self.settings.furniture:
             self.ground = furniture.under_feet(self.ground, clip, self.target, self.settings.furniture)
         for start, stop in self.spans:
             part = yield from stage(self._legs(clip.cut(start, stop), start, stop), start / len(clip), stop / len(clip))
             parts.append(self._as_firmly_as_asked(plain.cut(start, stop), part))
-        return plain.patched(parts)
+        clip = plain.patched(parts)
+        if not self.is_authored:  # a capture finds its height only as it is planted
+            self.ground = furniture.under_own_seat(self.ground, clip, self.target)
+        return clip
 
     def with_arms(self, clip: Clip, goals: Sequence[HandGoal] = (), partner: Partner | None = None) -> Work[Clip]:
         """Takes the arms out of the body and a partner's, onto what they touch, and to their goals."""

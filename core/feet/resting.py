@@ -43,7 +43,7 @@ STRAINED = 0.03  # a site that is further than this from what it should touch pu
 REACH, RELEASE = 0.4, 0.1  # seconds: around a fault in which the body may change, and over which a hold is let go
 LANDING = 0.07  # seconds
 LEVELS = (Level(0.1, 0.3, 4, 0.02), Level(0.05, 1.0, 4, 0.01))
-ATTEMPTS = 4  # the lowest points are others once the body has turned
+ATTEMPTS = 6  # the lowest points are others once the body has turned
 # The cost of a radian. A neck or a wrist gives before a back does, and a back before the whole body tips.
 TIPPING, BACK, SHOULDER, NECK, WRIST, TAIL = 3.0, 2.5, 2.5, 1.0, 0.7, 0.4
 
@@ -142,30 +142,30 @@ def rest_on_ground(clip: Clip, body: Body, heights: Heights, standing: np.ndarra
     sites, ends = body.sites, [foot.limb.end for foot in body.feet]
     least, most = heights.by_patch(body)
     feet, lowest = clip.pose_of(ends), sites.lowest(clip.pose, clip.scales, least.max(axis=1))
-    rise = _trunk_rise(lowest.heights, least, most, body, clip.fps)
-    ankles = feet.positions
-    if rise.any():
-        ankles = ankles + _foot_lifts(clip, body, rise, standing)[..., None] * UP
-        clip, lowest = (
-            clip.moved(body.root_bone, np.outer(rise, UP)),
-            Lowest(lowest.heights + rise[:, None], lowest.points),
-        )
-    stays = _stays(clip, body, heights)
+    ankles, stays, kept_out = feet.positions, _stays(clip, body, heights), list[PointsInSlabs]()
     for attempt in range(ATTEMPTS):
+        # Flesh that several bones share moves less than a solve expects, so the trunk may have to rise again.
+        bounds = (least + (BENT - CLOSE_ENOUGH) * body.size, most + np.inf) if attempt else (least, most)
+        rise = _trunk_rise(lowest.heights, *bounds, body, clip.fps)
+        if rise.any():
+            ankles = ankles + _foot_lifts(clip, body, rise, standing)[..., None] * UP
+            clip = clip.moved(body.root_bone, np.outer(rise, UP))
+            lowest = Lowest(lowest.heights + rise[:, None], lowest.points)
         own = sites.by_name(lowest.heights)
         # A site touches with whichever of its patches is lowest, and so does the body.
         upper = np.where(lowest.heights == np.column_stack([own[name] for name in sites.names]), most, np.inf)
         is_lowest = lowest.heights == lowest.heights.min(axis=1, keepdims=True)
         highest = np.where(is_lowest, heights.highest[:, None], np.inf)
         misses = np.maximum(least - lowest.heights, lowest.heights - highest).max(axis=1)
-        if attempt:
-            is_off = misses > CLOSE_ENOUGH * body.size
-        else:  # what merely wants to touch has one try, since it may be out of reach
-            wishes = np.maximum((lowest.heights - upper).max(axis=1), _strays(clip, stays))
-            is_off = np.max([misses, wishes / 2, 4 * np.abs(rise)], axis=0) > CLOSE_ENOUGH * body.size
-        if not is_off.any():
+        misses = np.maximum(misses, 4 * np.abs(rise))  # the feet must be brought back after the least of rises
+        if not attempt:  # what merely wants to touch has one try, since it may be out of reach
+            misses = np.max([misses, (lowest.heights - upper).max(axis=1) / 2, _strays(clip, stays) / 2], axis=0)
+        if not (is_off := misses > CLOSE_ENOUGH * body.size).any():
             break
-        constraints = _slabs(clip, body, lowest, least, highest, upper)
+        slabs, touches = _slabs(clip, body, lowest, least, highest, upper)
+        constraints: list[Constraint] = [slabs, touches, *kept_out]
+        # Points that were lowest before stay out too, or a round body would rock from one to the other.
+        kept_out.append(replace(slabs, most=np.inf))
         constraints += [HuberLoss(stay, PULLED / STAY / 2) for stay in stays]
         constraints += _limbs(clip, body, ankles, standing)
         if not heights.steps:
@@ -216,7 +216,7 @@ def _foot_lifts(clip: Clip, body: Body, rise: np.ndarray, standing: np.ndarray) 
 
 def _slabs(
     clip: Clip, body: Body, lowest: Lowest, least: np.ndarray, highest: np.ndarray, upper: np.ndarray
-) -> list[Constraint]:
+) -> tuple[PointsInSlabs, Constraint]:
     """For bounds (frames, patches): those that must hold, and those that give way if they are far off."""
     sites, pose = body.sites, clip.pose
     # Feet keep their turn in the world, so their lowest points only go along with the ankles.
@@ -227,7 +227,7 @@ def _slabs(
     above, frames = points[..., 2] - lowest.heights, np.arange(len(clip))
     slabs = PointsInSlabs(sites.bones.tolist(), frames, local, UP, least + above, highest + above, KEEP_OUT / body.size)
     touches = replace(slabs, least=-np.inf, most=upper + above, weights=TOUCH / body.size)
-    return [slabs, HuberLoss(touches, TOUCH * STRAINED)]
+    return slabs, HuberLoss(touches, TOUCH * STRAINED)
 
 
 def _limbs(clip: Clip, body: Body, ankles: np.ndarray, standing: np.ndarray) -> list[Constraint]:
