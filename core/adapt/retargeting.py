@@ -161,7 +161,7 @@ class Retargeting:
         """Rests the skin on the ground and on any furniture, and turns the twist bones."""
         target, mesh = self.target, self.settings.furniture
         if self.settings.planting > 0:
-            rested = clip if self.is_authored else with_flat_hands(clip, target)
+            rested = clip if self.is_authored else with_flat_hands(clip, target, self.ground)
             # Which of a seat's points are over a stool depends on the pose, which resting changes.
             for _ in range(furniture.LOOKS if mesh else 1):
                 ground = furniture.under_sites(self.ground, rested, target, mesh) if mesh else self.ground

@@ -24,6 +24,7 @@ ROLLING, SETTLED = 0.05, 0.3  # m/s, and the seconds for which a round part must
 RAISED_THIGH = np.radians(35)  # from hanging; a high stool needs no more
 LEVEL = 0.015  # how far a part that rests may rise or sink
 ON_ITS_SIDE = np.radians(65)  # of a sole, which is more than on tiptoe
+STATURE = 2.0  # of a tall person
 SHORTEST = 0.04  # seconds
 
 
@@ -131,7 +132,9 @@ class _Detector:
         that does not keep its height."""
         span = slice(contact.start, contact.stop)
         heights = self.tracks[contact.part][span, 2]
-        is_off_floor = np.abs(heights + self.wander[span] - self.body.floor / self.body.size).min() > 2 * ON_FLOOR
+        # An animator is as exact about the floor as the whole body's size asks, however short its legs are.
+        near = 2 * ON_FLOOR * max(self.body.stature / STATURE, 1)
+        is_off_floor = np.abs(heights + self.wander[span] - self.body.floor / self.body.size).min() > near
         if is_off_floor and contact.part in self.sole_tilts and self.sole_tilts[contact.part][span].min() > ON_ITS_SIDE:
             return True
         if self.body.grounding is Grounding.ON_FLOOR:

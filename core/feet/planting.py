@@ -86,7 +86,7 @@ def plant_span(
     clip = yield from stage(
         plant_feet(clip, body, ground, footings, keep_path, firm_hips, settles=not anchored), 0, 0.7
     )
-    clip = with_flat_hands(clip, body)
+    clip = with_flat_hands(clip, body, ground)
     heights = heights_for(mended(gaps_of(clip, body, ground), clip, body), body, ground, body.size, False, clip.fps)
     standing = np.array([footing.down for footing in footings])
     return (yield from stage(rest_on_ground(clip, body, heights, standing), 0.7, 1))

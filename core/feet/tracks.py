@@ -19,6 +19,7 @@ from .gait import JITTER, find_steps
 # How far each site's joint is above a floor that it rests on, for a person, in metres.
 CLEARANCES = {"hand": 0.05, "knee": 0.05, "elbow": 0.05, "seat": 0.13, "back": 0.12, "head": 0.1}
 STANDING_SPEED, FASTEST_WANDER = 0.2, 0.36  # m/s on a person: along the floor, and up or down
+SKIMMING = 0.25  # the steepest way, as a slope, on which a foot may pass over the floor and still bear on it
 DRIFT = 0.05  # metres on a person by which steps on one floor may differ
 WANDER_REACH = 0.25  # seconds either way, which is longer than a heel takes to settle
 
@@ -89,6 +90,8 @@ def floor_velocity(soles: np.ndarray, hips: np.ndarray, fps: float) -> np.ndarra
     heights, speeds = soles[frames, lowest, 2], velocity(soles, fps)[frames, lowest]
     near_floor = heights < ndimage.minimum_filter1d(heights, int(0.8 * fps) + 1, mode="nearest") + 0.025
     bearing = near_floor & (np.abs(speeds[:, 2]) < 0.3)
+    if not bearing.any():  # a cartoon's feet only skim the floor
+        bearing = near_floor & (np.abs(speeds[:, 2]) < SKIMMING * length(speeds[:, :2]))
     if not bearing.any():
         return np.zeros((len(soles), 2))
     drift = np.zeros((len(soles), 2))

@@ -77,6 +77,7 @@ def script():
     groups = {
         "clean": ("Scope", "Clean", "Filter", "Reduce Keys"),
         "restyle": ("Bands", "Shape"),
+        "hands": ("Hands",),
         "time": ("Time", "Warp Time"),
         "warp": ("Warp Pose", "Cut and Heal"),
     }

@@ -243,6 +243,7 @@ def export_take(obj: Object, path: Path, kind: str, rate: float) -> None:
                 use_selection=True,
                 export_def_bones=deforming,
                 export_animation_mode="ACTIVE_ACTIONS",
+                export_anim_single_armature=False,  # or Blender 4.3 merges in every other action of the file
                 export_frame_range=True,
                 export_anim_slide_to_zero=True,
             )

@@ -32,11 +32,15 @@ class Handle(NamedTuple):
 
 def main_joints(overlay: OverlayCache) -> list[int]:
     """Lists the joints that get a handle."""
+    names = overlay.take.clip.skeleton.names
     if (body := overlay.take.body) is None:
-        return list(range(1, min(len(overlay.take.clip.skeleton), MOST_JOINTS + 1)))
-    anatomy = body.anatomy
-    ends = (bone for limb in anatomy.limbs for bone in limb.joints[1:])
-    return sorted({anatomy.hips, anatomy.chest, anatomy.head, *ends} - {0})
+        joints = set(range(min(len(names), MOST_JOINTS + 1)))
+    else:
+        anatomy = body.anatomy
+        ends = (bone for limb in anatomy.limbs for bone in limb.joints[1:])
+        joints = {anatomy.hips, anatomy.chest, anatomy.head, *ends}
+    # Neither the object nor a joint that the rig lacks is a bone to pin.
+    return [joint for joint in sorted(joints) if joint and names[joint] in overlay.take.rig.hierarchy.index]
 
 
 def path_joints(overlay: OverlayCache, obj: Object) -> list[int]:

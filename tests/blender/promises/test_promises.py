@@ -157,9 +157,9 @@ def test_failure_changes_nothing(saved, name):
         options = {"frame_start": 900, "frame_end": 950}
     else:
         options = (EDITS | OTHERS)[name]
-        next(c for c in stage.curves(rig) if len(c.keyframe_points) > 9 and "rotation" in c.data_path).keyframe_points[
-            5
-        ].co.y = np.nan
+        curve = next(c for c in stage.curves(rig) if len(c.keyframe_points) > 9 and "rotation" in c.data_path)
+        for key in curve.keyframe_points[5:9]:  # a single key may lie between two frames, and show on neither
+            key.co.y = np.nan
     before = stage.state()
     with pytest.raises(RuntimeError, match="not a number|not in the take|no folder"):
         getattr(ops, name)(**options)

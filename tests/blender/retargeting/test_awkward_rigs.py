@@ -127,11 +127,11 @@ def test_missing_and_extra_bones(source):
         stage.add_bone(bones, "index.L", bones["hand.L"].tail, (1.1, 0, 1.42), "hand.L", True)
     stage.retarget(source, rig)
     assert stage.limb_error(source, rig) < 5 and stage.slide(rig, (("foot.L",), ("foot.R",))) < 0.06
-    assert np.allclose(
-        stage.sample(lambda: [rig.pose.bones[name].matrix_basis for name in ("antenna", "index.L")], [20]),
-        np.eye(4),
-        atol=1e-5,
-    )
+    antenna, finger = stage.sample(
+        lambda: [rig.pose.bones[name].matrix_basis for name in ("antenna", "index.L")], [20]
+    )[0]
+    assert np.allclose(antenna, np.eye(4), atol=1e-5)
+    assert 5 < stage.degrees(finger[:3, 1], np.array([0, 1, 0])) < 45  # relaxed, since the take has no fingers
 
 
 def test_twist_bones_share_the_twist(source):

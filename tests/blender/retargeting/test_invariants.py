@@ -68,7 +68,7 @@ def test_a_second_of_a_take_gives_that_second_of_the_result(place):
             # A second on stairs cannot tell how high it is.
             misses[name] = stage.length(apart - np.median(apart, axis=(0, 1))).max()
     assert np.median(list(misses.values())) < 0.04, misses
-    assert max(misses.values()) < 0.3, misses
+    assert {name: miss for name, miss in misses.items() if miss > 0.3} == {}
 
 
 @pytest.mark.parametrize("place", [*FOLDERS, *LIBRARIES])
