@@ -17,7 +17,7 @@ from benchmarks.measuring import print_row
 from staging import render, scenes
 from staging.scenes import DATA, ops
 
-ANIMALS, FRAMES, WORST = ("dog_biped", "Dog.fbx", "Fox.glb"), 600, 6
+ANIMALS, FRAMES, WORST = ("dog_biped", "Dog.fbx", "Fox.glb", "m2m_fox-dog.glb"), 600, 6
 
 
 def directions(take: Take) -> np.ndarray:

@@ -145,8 +145,8 @@ def rest_on_ground(clip: Clip, body: Body, heights: Heights, standing: np.ndarra
     ankles, stays, kept_out = feet.positions, _stays(clip, body, heights), list[PointsInSlabs]()
     for attempt in range(ATTEMPTS):
         # Flesh that several bones share moves less than a solve expects, so the trunk may have to rise again.
-        bounds = (least + (BENT - CLOSE_ENOUGH) * body.size, most + np.inf) if attempt else (least, most)
-        rise = _trunk_rise(lowest.heights, *bounds, body, clip.fps)
+        lower, upper = (least + (BENT - CLOSE_ENOUGH) * body.size, most + np.inf) if attempt else (least, most)
+        rise = _trunk_rise(lowest.heights, lower, upper, body, clip.fps)
         if rise.any():
             ankles = ankles + _foot_lifts(clip, body, rise, standing)[..., None] * UP
             clip = clip.moved(body.root_bone, np.outer(rise, UP))
