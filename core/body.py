@@ -142,6 +142,10 @@ class Body:
         """How tall the flesh is, at human size. It is more for a body whose legs are short for its bulk."""
         return float(np.ptp(self.flesh.in_pose(self.reference_pose)[:, 2])) / self.size
 
+    def site_heights(self, clip: Clip, floor: np.ndarray | float = np.inf) -> dict[str, np.ndarray]:
+        """Measures each site's lowest point on each frame. Far above a given `floor`, that is only a lower bound."""
+        return self.sites.by_name(self.sites.lowest(clip.pose, clip.scales, floor).heights)
+
     def lowest(self, clip: Clip) -> np.ndarray:
         """Measures the height of the body's lowest point on each frame."""
         return self.sites.lowest(clip.pose, clip.scales).heights.min(axis=1)

@@ -40,8 +40,7 @@ def under_own_seat(ground: Ground, clip: Clip, body: Body) -> Ground:
         return ground
     heights = ground.heights["seat"].copy()
     for start, stop in runs(heights > ground.level + RAISED * body.size):
-        sitting = clip.cut(start, stop).sample(SAMPLES)
-        own = body.sites.by_name(body.sites.lowest(sitting.pose, sitting.scales, np.inf).heights)["seat"]
+        own = body.site_heights(clip.cut(start, stop).sample(SAMPLES))["seat"]
         heights[start:stop] = max(float(np.median(own)), ground.level)
     return Ground({**ground.heights, "seat": heights}, ground.level)
 

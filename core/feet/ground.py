@@ -98,8 +98,7 @@ def estimate_ground(clip: Clip, body: Body, gentlest_slope: float = 0.0) -> Grou
         for start, stop in runs(contact_mask(clip.contacts, len(clip), part)):
             own, below = np.median(tracks[part][start:stop, 2]), np.median(floor[start:stop])
             if own - below >= ON_SAME_GROUND * body.size:
-                resting = clip.cut(start, stop).sample(SAMPLES)
-                lowest = body.sites.by_name(body.sites.lowest(resting.pose, resting.scales, np.inf).heights)
+                lowest = body.site_heights(clip.cut(start, stop).sample(SAMPLES))
                 below = np.median(lowest.get(part, own))
             result[part][start:stop] = below
     return Ground(result, level)

@@ -83,7 +83,7 @@ class Heights:
 
 def gaps_of(clip: Clip, body: Body, ground: Ground) -> dict[str, np.ndarray]:
     """Measures how far each site is above its ground, at human size."""
-    heights = body.sites.by_name(body.sites.lowest(clip.pose, clip.scales, ground.highest).heights)
+    heights = body.site_heights(clip, ground.highest)
     return {name: (own - ground.under(name)) / body.size for name, own in heights.items()}
 
 
@@ -145,8 +145,8 @@ def rest_on_ground(clip: Clip, body: Body, heights: Heights, standing: np.ndarra
     ankles, stays, kept_out = feet.positions, _stays(clip, body, heights), list[PointsInSlabs]()
     for attempt in range(ATTEMPTS):
         # Flesh that several bones share moves less than a solve expects, so the trunk may have to rise again.
-        lower, upper = (least + (BENT - CLOSE_ENOUGH) * body.size, most + np.inf) if attempt else (least, most)
-        rise = _trunk_rise(lowest.heights, lower, upper, body, clip.fps)
+        low, high = (least + (BENT - CLOSE_ENOUGH) * body.size, most + np.inf) if attempt else (least, most)
+        rise = _trunk_rise(lowest.heights, low, high, body, clip.fps)
         if rise.any():
             ankles = ankles + _foot_lifts(clip, body, rise, standing)[..., None] * UP
             clip = clip.moved(body.root_bone, np.outer(rise, UP))
